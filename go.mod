@@ -1,0 +1,3 @@
+module github.com/wavelift/wavelift
+
+go 1.26

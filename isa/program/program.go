@@ -1,0 +1,29 @@
+// Package program holds a guest program together with the hardware state that it runs under.
+package program
+
+// Program is one entry point, ready to be translated.
+type Program struct {
+	// Name is a kernel's name, or the stem of a raw program's file.
+	Name string
+	// Image is the program as it lies in guest memory: code, constant data and
+	// zeroed data. Kernels of one code object share it; it is never written.
+	Image []byte
+	// Entry is the offset in Image of the first instruction.
+	Entry uint32
+	// CodeBytes is the length of the code from Entry, or zero if it is not known.
+	CodeBytes uint32
+	// Relocations lists the places in Image that hold addresses, by offset.
+	Relocations []Relocation
+	// Functions lists the offsets of the functions, other than kernels, that
+	// a code object names.
+	Functions []uint32
+	Context   Context
+	// Kernel is nil unless the program comes from a code object.
+	Kernel *Kernel
+}
+
+// Relocation says that the 64 bits at Offset hold the image's address plus Target.
+type Relocation struct {
+	Offset uint32
+	Target int64
+}

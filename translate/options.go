@@ -1,0 +1,64 @@
+package translate
+
+import "github.com/wavelift/wavelift/translate/reflection"
+
+// Options says what to translate for. The zero value suits a common desktop
+// GPU with direct addressing.
+type Options struct {
+	// Model is the wave model; empty means [reflection.Auto]. A model that
+	// would be inexact for the program is refused.
+	Model reflection.WaveModel
+	// Addressing is how guest addresses reach memory; empty means [reflection.Direct].
+	Addressing reflection.Addressing
+	Device     Device
+
+	// GroupSize is a kernel's workgroup size, which a code object leaves to
+	// the dispatch. If it is zero, the size comes from the program, or else is
+	// assumed, with a warning.
+	GroupSize [3]uint32
+	// PartialGroups allows a grid that is no multiple of the workgroup size.
+	PartialGroups bool
+	// DynamicLDS is the LDS, in bytes, that the dispatch adds to the program's own.
+	DynamicLDS uint32
+	// PointerAlignment is a power of two that divides each of a kernel's
+	// buffer arguments; zero means 4. A larger one allows wider accesses.
+	PointerAlignment uint32
+
+	// ExactDenormals emulates the guest's treatment of subnormals where the
+	// device cannot be told to follow it.
+	ExactDenormals bool
+
+	// PushOffset is the first byte of push constants that the module may use,
+	// and Set the descriptor set of its bindings. Both let stages share a pipeline.
+	PushOffset uint32
+	Set        uint32
+}
+
+// Device is what the host's device offers. A zero limit stands for the value in brackets.
+type Device struct {
+	// SubgroupSize is the size that the pipeline will run with (32).
+	SubgroupSize uint32
+	// PushConstantBytes is where the module's push constants must end (128).
+	PushConstantBytes uint32
+	// WorkgroupBytes limits workgroup memory (no limit).
+	WorkgroupBytes uint32
+	// WorkgroupInvocations limits a workgroup's size (1024).
+	WorkgroupInvocations uint32
+	// Features lists what the device has. If it is nil, a module may need any
+	// feature, but declares no float control. Otherwise a program that needs
+	// a feature outside the list is refused.
+	Features []reflection.Feature
+	// IndependentDenormals and IndependentRounding say which float widths can
+	// have different modes.
+	IndependentDenormals, IndependentRounding Independence
+}
+
+// Independence is a VkShaderFloatControlsIndependence.
+type Independence uint8
+
+// The degrees of independence.
+const (
+	IndependentNone Independence = iota
+	Independent32Only
+	IndependentAll
+)

@@ -1,0 +1,83 @@
+// Package reflection describes what a translated module needs from its host.
+//
+// A [Reflection] is all that a host has to read to create a pipeline for the
+// module, bind it and dispatch it.
+package reflection
+
+// Reflection is the host's half of a translated module's interface.
+type Reflection struct {
+	// EntryPoint is the name of the module's only entry point.
+	EntryPoint string `json:"entry_point"`
+	// Arch and Stage repeat the program's context.
+	Arch  string `json:"arch"`
+	Stage string `json:"stage"`
+	// Instructions counts the guest instructions that were translated.
+	Instructions int `json:"instructions"`
+
+	Wave Wave `json:"wave"`
+
+	// GuestGroupSize is the guest's workgroup in lanes. The module is exact for
+	// this size only. One guest workgroup is one host workgroup.
+	GuestGroupSize [3]uint32 `json:"guest_group_size"`
+	// GroupSize is the host's workgroup in invocations.
+	GroupSize [3]uint32 `json:"group_size"`
+	// WorkgroupBytes is the workgroup memory that the module declares.
+	WorkgroupBytes uint32 `json:"workgroup_bytes"`
+
+	Addressing Addressing `json:"addressing"`
+	Parameters Parameters `json:"parameters"`
+
+	// Features lists what the device must have, and have enabled.
+	Features []Feature `json:"features"`
+	// Warnings lists where the module can differ from the hardware.
+	Warnings []Warning `json:"warnings"`
+}
+
+// Wave says how guest lanes are laid on host invocations, and why.
+type Wave struct {
+	Model WaveModel `json:"model"`
+	// Lanes is the width of a guest wave, 32 or 64.
+	Lanes uint32 `json:"lanes"`
+	// LanesPerInvocation is 1 in the lane model and Lanes in the whole model.
+	LanesPerInvocation uint32 `json:"lanes_per_invocation"`
+	// SubgroupSize is the size that the pipeline must require, with full
+	// subgroups in a compute stage. It is zero if any size will do.
+	SubgroupSize uint32 `json:"subgroup_size"`
+	// Reason says in words why this model was taken.
+	Reason string `json:"reason"`
+	// ForcedBy is the instruction that makes one lane depend on another, if any.
+	ForcedBy *Site `json:"forced_by,omitempty"`
+}
+
+// Site names a guest instruction.
+type Site struct {
+	// Offset is in bytes from the start of the program's image.
+	Offset uint32 `json:"offset"`
+	// Text is the instruction as assembly.
+	Text string `json:"text"`
+}
+
+// Warning is a way in which the module can differ from the hardware.
+type Warning struct {
+	Kind    WarningKind `json:"kind"`
+	Message string      `json:"message"`
+	// At is the first instruction concerned, if there is one.
+	At *Site `json:"at,omitempty"`
+}
+
+// WarningKind sorts warnings for programs that act on them.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	// WarnDenormals: the device cannot be told to treat subnormals as the guest does.
+	WarnDenormals WarningKind = "denormals"
+	// WarnRounding: the device cannot be told to round as the guest does.
+	WarnRounding WarningKind = "rounding"
+	// WarnSpecialValues: the device cannot be told to keep NaNs, infinities and signed zeros.
+	WarnSpecialValues WarningKind = "special_values"
+	// WarnGroupSize: neither the program nor the options gave a workgroup size, so one was assumed.
+	WarnGroupSize WarningKind = "group_size"
+	// WarnMachineState: the program reads state, such as a clock, that has no exact counterpart.
+	WarnMachineState WarningKind = "machine_state"
+)
