@@ -1,0 +1,182 @@
+package spirv
+
+import "slices"
+
+// features is the state of deriving capabilities and extensions from the grammar.
+type features struct {
+	declared []Capability
+	enabled  []Capability // the declared ones and all that they imply
+	seen     [len(needs)]bool
+	pending  []pendingNeed
+}
+
+// A pendingNeed waits until all that has no alternative is declared, so that
+// a choice can fall on something that the module has anyway.
+type pendingNeed struct {
+	need *need
+	user string
+}
+
+func (f *features) reset() {
+	f.declared, f.enabled, f.pending = f.declared[:0], f.enabled[:0], f.pending[:0]
+	clear(f.seen[:])
+}
+
+// Capabilities returns those that the module declared at the last Finish. The
+// slice is the builder's own, and is valid until the next Finish or Reset.
+func (b Builder) Capabilities() []Capability { return slices.Clip(b.m.features.declared) }
+
+func (m *module) deriveFeatures() {
+	m.features.reset()
+	for inst := range instructions(m.sections[sectionCapabilities]) {
+		if opOf(inst) == OpCapability {
+			m.declare(Capability(inst[1]))
+		}
+	}
+	for _, words := range &m.sections {
+		for inst := range instructions(words) {
+			sh := &shapes[shapeIndex[opOf(inst)]]
+			if sh.need != 0 {
+				m.require(sh.need, sh.name)
+			}
+			if sh.flags&hasScopes != 0 || sh.flags&hasEnums != 0 && len(inst) != int(sh.plainLen) {
+				m.requireOperands(inst, sh)
+			}
+			m.applyRules(inst, sh)
+		}
+	}
+	for _, p := range m.features.pending {
+		m.chooseCapability(p.need.capabilities)
+	}
+	// A capability's extension often serves its instructions too, so it goes first.
+	for _, c := range m.features.declared {
+		if e := enumCapability.find(uint32(c)); e != nil {
+			m.chooseExtension(&needs[e.need], e.name, false)
+		}
+	}
+	for _, p := range m.features.pending {
+		m.chooseExtension(p.need, p.user, len(p.need.capabilities) > 0)
+	}
+}
+
+func (m *module) require(index needIndex, user string) {
+	f := &m.features
+	if index == 0 || f.seen[index] {
+		return
+	}
+	f.seen[index] = true
+	n := &needs[index]
+	if len(n.capabilities) == 1 {
+		m.declare(n.capabilities[0])
+	}
+	f.pending = append(f.pending, pendingNeed{n, user})
+}
+
+func (m *module) requireOperands(inst []uint32, sh *shape) {
+	for _, s := range m.split(inst) {
+		word := inst[s.at]
+		switch s.kind {
+		case kindEnum:
+			if s.enum != enumCapability {
+				m.requireEnum(s.enum, word, sh)
+				m.applyEnumRules(s.enum, word)
+			}
+		case kindScope:
+			if c := m.declaration(word, OpConstant); c != nil {
+				m.requireEnum(enumScope, c[3], sh)
+				m.applyEnumRules(enumScope, c[3])
+			}
+		case kindSemantics:
+			if c := m.declaration(word, OpConstant); c != nil {
+				m.requireEnum(enumMemorySemantics, c[3], sh)
+			}
+		case kindSpecOp:
+			if inner := shapeOf(Op(word)); inner != nil {
+				m.require(inner.need, inner.name)
+			}
+		}
+	}
+}
+
+func (m *module) requireEnum(kind enumKind, word uint32, sh *shape) {
+	for _, e := range kind.parts(word) {
+		if e == nil || e.need == 0 {
+			continue
+		}
+		m.require(e.need, e.name)
+		// Where an opcode and its operand both offer a choice, only what they share
+		// allows the pair: a plain Reduce is not covered by GroupNonUniformClustered.
+		if ours, theirs := needs[e.need].capabilities, needs[sh.need].capabilities; len(ours) > 1 && len(theirs) > 1 {
+			shared, count := Capability(0), 0
+			for _, c := range ours {
+				if slices.Contains(theirs, c) {
+					shared, count = c, count+1
+				}
+			}
+			if count == 1 {
+				m.declare(shared)
+			}
+		}
+	}
+}
+
+func (m *module) declare(c Capability) {
+	if f := &m.features; !slices.Contains(f.declared, c) {
+		f.declared = append(f.declared, c)
+		f.enable(c)
+		Builder{m: m}.Capability(c)
+	}
+}
+
+func (f *features) enable(c Capability) {
+	if slices.Contains(f.enabled, c) {
+		return
+	}
+	f.enabled = append(f.enabled, c)
+	if e := enumCapability.find(uint32(c)); e != nil {
+		for _, implied := range needs[e.need].capabilities {
+			f.enable(implied)
+		}
+	}
+}
+
+func (m *module) chooseCapability(choices []Capability) {
+	for _, c := range choices {
+		if slices.Contains(m.features.enabled, c) {
+			return
+		}
+	}
+	for _, c := range choices {
+		if n := &needs[enumCapability.find(uint32(c)).need]; n.core <= m.version || len(n.extensions) > 0 {
+			m.declare(c)
+			return
+		}
+	}
+	if len(choices) > 0 {
+		m.declare(choices[0]) // chooseExtension reports its version
+	}
+}
+
+// chooseExtension declares an extension unless the version makes that needless.
+// What has a capability but names no extension comes with that capability's.
+func (m *module) chooseExtension(n *need, user string, hasCapability bool) {
+	switch {
+	case n.core <= m.version:
+	case len(n.extensions) > 0:
+		if !slices.ContainsFunc(n.extensions, m.hasExtension) {
+			Builder{m: m}.Extension(n.extensions[0])
+		}
+	case n.core != never && !hasCapability:
+		m.fail("%s needs SPIR-V %v, and the module is %v", user, n.core, m.version)
+	}
+}
+
+func (m *module) hasExtension(name string) bool {
+	m.scratch = m.appendString(m.scratch[:0], name)
+	for inst := range instructions(m.sections[sectionExtensions]) {
+		if opOf(inst) == OpExtension && slices.Equal(inst[1:], m.scratch) {
+			return true
+		}
+	}
+	return false
+}
