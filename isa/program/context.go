@@ -12,8 +12,7 @@ import (
 type Context struct {
 	Arch  isa.Arch `json:"arch"`
 	Stage Stage    `json:"stage"`
-	// Wave is the number of lanes in a wave, 32 or 64.
-	Wave uint32 `json:"wave"`
+	Wave  isa.Wave `json:"wave"`
 	// UserSGPRs is the number of SGPRs loaded from the user data registers.
 	UserSGPRs uint32 `json:"user_sgprs"`
 	// VGPRs is the number of VGPRs allocated.

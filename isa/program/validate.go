@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wavelift/wavelift/isa"
 )
 
 // Limits on a program, well above any real one.
@@ -54,11 +56,18 @@ func (c *Context) Validate() error {
 }
 
 func (c *Context) validateArch(f *faults) {
-	if c.Wave != 32 && c.Wave != 64 {
+	if c.Wave != isa.Wave32 && c.Wave != isa.Wave64 {
 		f.add("wave is %d, not 32 or 64", c.Wave)
 	}
-	if c.Arch == 0 {
+	switch generation := c.Arch.Generation(); {
+	case generation == 0:
 		f.add("arch is missing")
+	case generation < 10 && c.Wave == isa.Wave32:
+		f.add("wave is 32, but %v has only waves of 64", c.Arch)
+	case generation < 10 && c.Stage == StagePrimitive:
+		f.add("%v has no primitive stage", c.Arch)
+	case c.SharedVGPRs != 0 && (generation < 10 || c.Wave == isa.Wave32):
+		f.add("shared_vgprs is %d, but only a gfx10 wave of 64 has them", c.SharedVGPRs)
 	}
 }
 
@@ -94,6 +103,8 @@ func (p *Pixel) validate(f *faults) {
 			f.add("pixel.inputs[%d] needs exactly one of param, default and point_coord", i)
 		} else if in.Param != nil && *in.Param > 31 {
 			f.add("pixel.inputs[%d].param is %d, not 0 to 31", i, *in.Param)
+		} else if in.Default != nil && slices.ContainsFunc(in.Default[:], func(x float32) bool { return x != 0 && x != 1 }) {
+			f.add("pixel.inputs[%d].default is %v, but the register holds only zeros and ones", i, *in.Default)
 		}
 	}
 	if len(p.ColorFormats) > 8 || len(p.ColorTargets) > len(p.ColorFormats) {

@@ -1,0 +1,43 @@
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestFailureChangesNothing(t *testing.T) {
+	dir := t.TempDir()
+	old := filepath.Join(dir, "old")
+	if err := Write(File{old, []byte("before")}); err != nil {
+		t.Fatal(err)
+	}
+	err := Write(File{old, []byte("after")}, File{filepath.Join(dir, "absent", "new"), nil})
+	if !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v, want a missing folder", err)
+	}
+	if err := Write(File{old, []byte("after")}, File{t.TempDir(), nil}); err == nil {
+		t.Error("a folder was written as a file")
+	}
+	if data, _ := os.ReadFile(old); string(data) != "before" {
+		t.Errorf("the old file holds %q", data)
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
+		t.Errorf("files were left: %v", entries)
+	}
+}
+
+func TestLinkIsNotFollowed(t *testing.T) {
+	outside, link := filepath.Join(t.TempDir(), "outside"), filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(outside, link); err != nil {
+		t.Fatal(err)
+	}
+	if err := Write(File{link, []byte("data")}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(outside); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the link's target was written: %v", err)
+	}
+}

@@ -1,0 +1,64 @@
+package program
+
+import (
+	"github.com/wavelift/wavelift/internal/textfile"
+	"github.com/wavelift/wavelift/isa"
+)
+
+// ParseContext reads and validates a context in JSON. The text may have a
+// byte-order mark, be in UTF-16, and give numbers as strings in hex.
+//
+// If omitted, wave is 64, vgprs 256, float_mode 192 and dx10_clamp true; other
+// fields are zero. The error for an unknown architecture wraps an [*isa.ArchError].
+func ParseContext(text []byte) (Context, error) {
+	c := baseContext()
+	if err := textfile.DecodeJSON(text, &c); err != nil {
+		return Context{}, err
+	}
+	if err := c.Validate(); err != nil {
+		return Context{}, err
+	}
+	return c, nil
+}
+
+func baseContext() Context {
+	return Context{Wave: isa.Wave64, VGPRs: 256, FloatMode: DefaultFloatMode, DX10Clamp: true}
+}
+
+// DefaultContext returns a guess at the context of code that came without one:
+// a wave of 64 with 16 user SGPRs and no scratch memory, the usual system values
+// of the stage, and every attribute and export available.
+func DefaultContext(arch isa.Arch, stage Stage) Context {
+	c := baseContext()
+	c.Arch, c.Stage, c.UserSGPRs = arch, stage, 16
+	vertex := Vertex{VGPRComponents: 4, PosExports: 1, ParamExports: 32}
+	switch stage {
+	case StageCompute:
+		c.LDSBytes = 32 << 10
+		c.Compute = &Compute{GroupIDs: [3]bool{true, true, true}, ThreadIDComponents: 3}
+	case StagePixel:
+		c.Pixel = defaultPixel()
+	case StageVertex:
+		c.Vertex = &vertex
+	case StagePrimitive:
+		c.LDSBytes = 16 << 10
+		c.Primitive = &Primitive{
+			Vertex: vertex, Topology: Triangles, GSVGPRComponents: 3, VertexIndexScale: 1,
+			MaxVertices: 128, MaxPrimitives: 128, MaxOutputVertices: 128,
+		}
+	}
+	return c
+}
+
+func defaultPixel() *Pixel {
+	// Other inputs would move the centre weights from v0 and v1, where most code expects them.
+	p := &Pixel{InputAddr: PerspectiveCenter, InputEna: PerspectiveCenter, ZFormat: ExportZero, Kill: true, Samples: 1}
+	for n := range uint32(32) {
+		p.Inputs = append(p.Inputs, PixelInput{Param: &n})
+	}
+	for n := range uint32(8) {
+		p.ColorFormats = append(p.ColorFormats, Export32ABGR)
+		p.ColorTargets = append(p.ColorTargets, n)
+	}
+	return p
+}
