@@ -1,0 +1,215 @@
+package load
+
+import (
+	"bufio"
+	"bytes"
+	"compress/zlib"
+	"crypto/md5"
+	"debug/pe"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/wavelift/wavelift/isa"
+)
+
+const (
+	bundleMagic      = "__CLANG_OFFLOAD_BUNDLE__"
+	compressedMagic  = "CCOB"
+	maxBundleEntries = 1024
+	maxBundleID      = 1024
+)
+
+var le = binary.LittleEndian
+
+func isBundle(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(bundleMagic)) || bytes.HasPrefix(head, []byte(compressedMagic))
+}
+
+// bundles reads a run of bundles with zeros between them: a linker leaves one
+// for each translation unit.
+func (l *loader) bundles(r *io.SectionReader, decompressed bool) error {
+	for at := skipZeros(r, 0); at < r.Size() && !l.stopped; {
+		rest := io.NewSectionReader(r, at, r.Size()-at)
+		head, err := readRange(rest, "a bundle", 0, uint64(min(rest.Size(), int64(len(bundleMagic)))))
+		var size int64
+		switch {
+		case err != nil:
+		case string(head) == bundleMagic:
+			size, err = l.bundle(rest)
+		case isBundle(head) && !decompressed:
+			size, err = l.compressedBundle(rest)
+		default:
+			err = fmt.Errorf("no offload bundle starts at offset %d", at)
+		}
+		if err != nil {
+			return err
+		}
+		at = skipZeros(r, at+size)
+	}
+	return nil
+}
+
+func skipZeros(r *io.SectionReader, at int64) int64 {
+	rest := bufio.NewReader(io.NewSectionReader(r, at, r.Size()-at))
+	for b, err := rest.ReadByte(); err == nil && b == 0; b, err = rest.ReadByte() {
+		at++
+	}
+	return at
+}
+
+// bundle reads the bundle at the start of r and gives its length.
+func (l *loader) bundle(r *io.SectionReader) (int64, error) {
+	at := uint64(len(bundleMagic))
+	header, err := readRange(r, "a bundle's header", at, 8)
+	if err != nil {
+		return 0, err
+	}
+	count := le.Uint64(header)
+	if count > maxBundleEntries {
+		return 0, fmt.Errorf("a bundle has %d entries, over the limit of %d", count, maxBundleEntries)
+	}
+	at += 8
+	var end, total uint64
+	for range count {
+		if header, err = readRange(r, "a bundle's header", at, 24); err != nil {
+			return 0, err
+		}
+		offset, size, idSize := le.Uint64(header), le.Uint64(header[8:]), le.Uint64(header[16:])
+		if idSize > maxBundleID {
+			return 0, fmt.Errorf("a bundle entry's name has %d bytes, over the limit of %d", idSize, maxBundleID)
+		}
+		id, err := readRange(r, "a bundle's header", at+24, idSize)
+		if err != nil {
+			return 0, err
+		}
+		at += 24 + idSize
+		content, err := subrange(r, fmt.Sprintf("bundle entry %q", id), offset, size)
+		if err != nil {
+			return 0, err
+		}
+		if end, total = max(end, offset+size), total+size; total > end {
+			return 0, errors.New("a bundle's entries overlap")
+		}
+		l.bundleEntry(string(id), content)
+	}
+	return int64(max(at, end)), nil
+}
+
+// bundleEntry reads one entry, whose id is like "hipv4-amdgcn-amd-amdhsa--gfx906:xnack-".
+func (l *loader) bundleEntry(id string, r *io.SectionReader) {
+	if !strings.Contains(id, "-amdgcn-") || r.Size() == 0 || l.stopped {
+		return
+	}
+	target := ""
+	if i := strings.Index(id, "-gfx"); i >= 0 {
+		target = id[i+1:]
+	}
+	if arch, _ := isa.ParseArch(target); target != "" && l.Arch != 0 && arch != l.Arch {
+		l.emit(Entry{Target: target, Err: ErrNotPicked})
+		return
+	}
+	if err := l.codeObject(r, true); err != nil {
+		l.emit(Entry{Target: target, Err: fmt.Errorf("bundle entry %q: %w", id, err)})
+	}
+}
+
+// compressedBundle reads the compressed bundle at the start of r and gives its length.
+func (l *loader) compressedBundle(r *io.SectionReader) (int64, error) {
+	const what = "a compressed bundle"
+	header, err := readRange(r, what, 0, 32)
+	if err != nil {
+		return 0, err
+	}
+	var start, size, plainSize uint64
+	switch version := le.Uint16(header[4:]); version {
+	case 1: // It has no length, so it can only be the last.
+		start, size, plainSize = 20, uint64(r.Size()), uint64(le.Uint32(header[8:]))
+	case 2:
+		start, size, plainSize = 24, uint64(le.Uint32(header[8:])), uint64(le.Uint32(header[12:]))
+	case 3:
+		start, size, plainSize = 32, le.Uint64(header[8:]), le.Uint64(header[16:])
+	default:
+		return 0, fmt.Errorf("%s has version %d; 1 to 3 are supported", what, version)
+	}
+	if plainSize > MaxBundleBytes {
+		return 0, fmt.Errorf("%s holds %d bytes, over the limit of %d", what, plainSize, MaxBundleBytes)
+	}
+	stream, err := subrange(r, what, start, max(size, start)-start)
+	if err != nil {
+		return 0, err
+	}
+	plain, err := l.decompress(le.Uint16(header[6:]), stream, int64(plainSize))
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", what, err)
+	}
+	if sum := md5.Sum(plain); !bytes.Equal(sum[:8], header[start-8:start]) {
+		return 0, fmt.Errorf("%s is damaged: its content does not match its hash", what)
+	}
+	return int64(size), l.bundles(inMemory(plain), true)
+}
+
+func (l *loader) decompress(method uint16, stream io.Reader, size int64) ([]byte, error) {
+	open := zlib.NewReader
+	switch {
+	case method > 1:
+		return nil, fmt.Errorf("unknown compression method %d", method)
+	case method == 1 && l.Zstd == nil:
+		return nil, errors.New("it needs Zstandard, and the options give no decompressor")
+	case method == 1:
+		open = l.Zstd
+	}
+	r, err := open(stream)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close() //nolint:errcheck // The hash decides whether the content is whole.
+	return io.ReadAll(io.LimitReader(r, size))
+}
+
+var errNoFatBinary = fmt.Errorf("%w: it is a host program without a HIP fat binary", ErrNotProgram)
+
+func (l *loader) hostELF(r *io.SectionReader) error {
+	f, err := parseELF(r)
+	if err != nil {
+		return err
+	}
+	for _, s := range f.sections {
+		if s.name == ".hip_fatbin" {
+			return l.fatBinary(r, s.Off, s.Size)
+		}
+	}
+	return errNoFatBinary
+}
+
+func isPE(r io.ReaderAt, head []byte) bool {
+	if len(head) < 64 || string(head[:2]) != "MZ" {
+		return false
+	}
+	var signature [4]byte
+	_, err := r.ReadAt(signature[:], int64(le.Uint32(head[60:])))
+	return err == nil && string(signature[:]) == "PE\x00\x00"
+}
+
+func (l *loader) hostPE(r *io.SectionReader) error {
+	f, err := pe.NewFile(r)
+	if err != nil {
+		return fmt.Errorf("a damaged PE file: %w", err)
+	}
+	for _, s := range f.Sections {
+		if strings.HasPrefix(s.Name, ".hip_fat") { // Images cut names to eight characters.
+			return l.fatBinary(r, uint64(s.Offset), uint64(min(s.Size, s.VirtualSize)))
+		}
+	}
+	return errNoFatBinary
+}
+
+func (l *loader) fatBinary(r *io.SectionReader, offset, size uint64) error {
+	fat, err := subrange(r, "the fat binary", offset, size)
+	if err != nil {
+		return err
+	}
+	return l.bundles(fat, false)
+}

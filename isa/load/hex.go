@@ -1,0 +1,136 @@
+package load
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wavelift/wavelift/internal/textfile"
+)
+
+// asText tells text from code, which always has bytes that no text has.
+func asText(data []byte) (string, bool) {
+	text := textfile.UTF8(data)
+	control := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+	if !utf8.Valid(text) || bytes.ContainsFunc(text, control) {
+		return "", false
+	}
+	// Almost any bytes are valid UTF-16, so ask that most characters be ASCII.
+	if utf8.RuneCount(text) < len(text)*3/4 {
+		return "", false
+	}
+	return string(text), true
+}
+
+// hexUnit is what one number of a dump stands for.
+type hexUnit uint8
+
+const (
+	hexBytes hexUnit = iota // one byte or a run of them, in memory order
+	hexWord                 // a little-endian 32-bit word
+)
+
+// parseHex reads a list of words or bytes, as C, llvm-mc or a debugger prints
+// it, or the output of xxd or hexdump -C. The widest number decides between words and bytes.
+func parseHex(text string) ([]byte, error) {
+	if open, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}'); open >= 0 && open < end &&
+		strings.HasSuffix(strings.TrimSpace(text[:open]), "=") {
+		text = strings.Repeat("\n", strings.Count(text[:open], "\n")) + text[open+1:end]
+	}
+	widest := 0
+	if err := eachNumber(text, func(digits string, _ bool) error {
+		widest = max(widest, len(digits))
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	unit := hexBytes
+	if widest > 4 && widest <= 8 {
+		unit = hexWord
+	}
+	var code []byte
+	err := eachNumber(text, func(digits string, prefixed bool) (err error) {
+		code, err = appendNumber(code, digits, prefixed, unit)
+		return err
+	})
+	if err == nil && len(code) == 0 {
+		err = errors.New("it has no numbers")
+	}
+	return code, err
+}
+
+func appendNumber(code []byte, digits string, prefixed bool, unit hexUnit) ([]byte, error) {
+	if unit == hexWord && (prefixed || len(digits) == 8) {
+		word, err := strconv.ParseUint(digits, 16, 32)
+		return binary.LittleEndian.AppendUint32(code, uint32(word)), err
+	}
+	if len(digits) == 1 {
+		digits = "0" + digits
+	}
+	if unit == hexWord || len(digits)%2 != 0 || prefixed && len(digits) > 2 {
+		return nil, fmt.Errorf("%.20q does not fit: a dump has either bytes or 32-bit words", digits)
+	}
+	return hex.AppendDecode(code, []byte(digits))
+}
+
+func eachNumber(text string, visit func(digits string, prefixed bool) error) error {
+	number, canonical := 0, false
+	for line := range strings.Lines(text) {
+		number++
+		line = strings.TrimSpace(line)
+		if line == "*" {
+			return fmt.Errorf("line %d: repeated lines were left out; dump again with -v", number)
+		}
+		// hexdump -C puts an offset first and characters last, and ends with an offset alone.
+		if data, _, ok := strings.Cut(line, "  |"); ok && strings.HasSuffix(line, "|") || canonical {
+			_, line, _ = strings.Cut(data, " ")
+			canonical = true
+		}
+		for token := range strings.FieldsFuncSeq(withoutComment(withoutOffset(line)), isSeparator) {
+			digits, prefixed := strings.CutPrefix(strings.ToLower(token), "0x")
+			if prefixed {
+				digits = strings.TrimSuffix(digits, "u")
+			}
+			if !isHex(digits) {
+				return fmt.Errorf("line %d: %.20q is not a hex number", number, token)
+			}
+			if err := visit(digits, prefixed); err != nil {
+				return fmt.Errorf("line %d: %w", number, err)
+			}
+		}
+	}
+	return nil
+}
+
+// withoutOffset drops a leading "offset:" and, after one, xxd's column of characters.
+func withoutOffset(line string) string {
+	offset, rest, ok := strings.Cut(line, ":")
+	if !ok || !isHex(strings.TrimPrefix(strings.ToLower(offset), "0x")) {
+		return line
+	}
+	data, column, _ := strings.Cut(strings.TrimSpace(rest), "  ")
+	// The column has a character for each byte, so further numbers would be too wide for it.
+	column = strings.TrimSpace(column)
+	if digits := len(data) - strings.Count(data, " "); len(column) <= digits/2 && !isNumbers(column) {
+		return data
+	}
+	return rest
+}
+
+func withoutComment(line string) string {
+	for _, mark := range []string{"//", "#", ";"} {
+		line, _, _ = strings.Cut(line, mark)
+	}
+	return line
+}
+
+func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r,[]{}", r) }
+
+func isHex(s string) bool { return s != "" && strings.Trim(s, "0123456789abcdef") == "" }
+
+func isNumbers(s string) bool { return strings.Trim(strings.ToLower(s), "0123456789abcdefx, ") == "" }

@@ -1,0 +1,113 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/isa/store"
+)
+
+// raw reads code that carries no description of itself.
+func (l *loader) raw(r *io.SectionReader) error {
+	contexts := l.contextFiles()
+	if len(contexts) == 0 && l.Arch == 0 {
+		return fmt.Errorf("%w: it is no code object or offload bundle, and raw code needs a context (%s.json) or an architecture",
+			ErrNotProgram, l.name)
+	}
+	code, err := readRange(r, "the code", 0, uint64(r.Size()))
+	if err != nil {
+		return err
+	}
+	if text, ok := asText(code); ok {
+		if code, err = parseHex(text); err != nil {
+			if len(contexts) == 0 {
+				return fmt.Errorf("%w: it is text, but no hex dump: %w", ErrNotProgram, err)
+			}
+			return fmt.Errorf("it is text, but no hex dump: %w", err)
+		}
+	}
+	if len(code) < 4 {
+		return fmt.Errorf("truncated: %d bytes are less than one instruction", len(code))
+	}
+	l.underContexts(Entry{Name: l.name, Source: code}, program.Program{Name: l.name, Image: code}, l.Arch, contexts)
+	return nil
+}
+
+func (l *loader) contextFiles() []string {
+	if l.Contexts != nil || l.path == "" {
+		return l.Contexts
+	}
+	dir := filepath.Dir(l.path)
+	files, _ := os.ReadDir(dir) // Without the listing, the message asks for the context.
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.Name()
+	}
+	contexts := store.ContextFiles(filepath.Base(l.path), names)
+	for i, name := range contexts {
+		contexts[i] = filepath.Join(dir, name)
+	}
+	return contexts
+}
+
+// underContexts emits a program once for each context file, or else under the default context.
+func (l *loader) underContexts(e Entry, p program.Program, arch isa.Arch, contexts []string) {
+	if len(contexts) == 0 {
+		p.Context = program.DefaultContext(arch, cmp.Or(l.Stage, program.StageCompute))
+		p.Context.Wave = cmp.Or(l.Wave, p.Context.Wave)
+		e.Target, e.Assumed = cmp.Or(e.Target, arch.String()), true
+		if e.Err = p.Context.Validate(); e.Err == nil {
+			e.Program = &p
+		}
+		l.emit(e)
+	}
+	for _, path := range contexts {
+		l.emit(l.underContext(e, p, path))
+	}
+}
+
+func (l *loader) underContext(e Entry, p program.Program, path string) Entry {
+	e.Context = path
+	var err error
+	if p.Context, err = readContext(path); err != nil {
+		e.Err = fmt.Errorf("context %s: %w", path, err)
+		if other, ok := errors.AsType[*isa.ArchError](err); ok && other.Unsupported {
+			e.Target = other.Name
+			if l.Arch != 0 {
+				e.Err = ErrNotPicked
+			}
+		}
+		return e
+	}
+	if own, err := isa.ParseArch(e.Target); err == nil && own != p.Context.Arch {
+		e.Err = fmt.Errorf("context %s is for %v, but the code is for %s", path, p.Context.Arch, e.Target)
+		return e
+	}
+	e.Target = cmp.Or(e.Target, p.Context.Arch.String())
+	p.CodeBytes = cmp.Or(p.Context.Origin.CodeBytes(), p.CodeBytes)
+	if have := uint32(len(p.Image)) - p.Entry; p.CodeBytes > have {
+		e.Err = fmt.Errorf("truncated: context %s gives %d bytes of code, but there are %d", path, p.CodeBytes, have)
+		return e
+	}
+	e.Program = &p
+	return e
+}
+
+func readContext(path string) (program.Context, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return program.Context{}, withoutPath(err)
+	}
+	defer f.Close() //nolint:errcheck // The file is only read.
+	text, err := readAtMost(f, MaxContextBytes)
+	if err != nil {
+		return program.Context{}, err
+	}
+	return program.ParseContext(text)
+}

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// KeyOf gives the record that a file completes, if it is the context of one or
+// a code object. The path is within the store, with forward slashes.
+func KeyOf(file string) (Key, bool) {
+	folder, name := path.Split(file)
+	parts := strings.Split(name, ".")
+	if strings.Count(folder, "/") != 1 || !isDigest(parts[0], codeDigits) {
+		return "", false
+	}
+	isObject := folder == objectFolder+"/" && len(parts) == 2 && parts[1] == "bin"
+	if isObject || len(parts) == 3 && isDigest(parts[1], contextDigits) && parts[2] == "json" {
+		return Key(strings.TrimSuffix(file, path.Ext(file))), true
+	}
+	return "", false
+}
+
+// ContextFiles picks the contexts of a program from the sorted names of the
+// files in its folder. Those of NAME.bin are NAME.json and NAME.DIGEST.json,
+// where DIGEST is 16 hex digits.
+func ContextFiles(program string, folder []string) []string {
+	prefix := strings.TrimSuffix(program, path.Ext(program)) + "."
+	first, _ := slices.BinarySearch(folder, prefix)
+	contexts := []string{}
+	for _, name := range folder[first:] {
+		rest, ok := strings.CutPrefix(name, prefix)
+		if !ok {
+			break
+		}
+		tag, ok := strings.CutSuffix(rest, ".json")
+		if name != program && (rest == "json" || ok && isDigest(tag, contextDigits)) {
+			contexts = append(contexts, name)
+		}
+	}
+	return contexts
+}
+
+func isDigest(s string, digits int) bool {
+	return len(s) == digits && strings.Trim(s, "0123456789abcdef") == ""
+}
