@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavelift/wavelift/gen/internal/isagen"
 	"github.com/wavelift/wavelift/gen/internal/spirvgen"
 )
 
@@ -22,6 +23,7 @@ type generator func(root string) (map[string][]byte, error)
 
 var generators = []generator{
 	spirvgen.Generate,
+	isagen.Generate,
 }
 
 func main() {

@@ -1,0 +1,236 @@
+package isa
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+// MaxSize is the size in bytes of the longest instruction.
+const MaxSize = 20
+
+// Decode decodes the instruction at the start of code into inst. It allocates
+// only to fail, and leaves inst zero then.
+//
+// It accepts what the hardware would run: unaligned register ranges, a range
+// that runs from SGPRs into VCC, bits that the instruction ignores, and
+// modifiers that an assembler would refuse, which are reported like any other.
+// No operand reaches past its register file.
+//
+// The error is a [*DecodeError], unless it is about arch or wave.
+func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
+	*inst = Inst{}
+	if !arch.valid() || wave != Wave64 && (wave != Wave32 || processors[arch].generation < 10) {
+		return fmt.Errorf("%v has no waves of %d lanes", arch, wave)
+	}
+	if len(code) < 4 {
+		return &DecodeError{Err: ErrTruncated, Arch: arch, detail: fmt.Sprintf("%d bytes are left of at least 4", len(code))}
+	}
+	first := binary.LittleEndian.Uint32(code)
+	for _, c := range candidates[archPrefixes[arch][first>>prefixShift]] {
+		if first&c.mask != c.match {
+			continue
+		}
+		d := decoder{coder: coder{layout: &layouts[c.layout], word: uint64(first)}, code: code}
+		inst.Arch, inst.Wave, inst.Encoding = arch, wave, d.layout.encoding
+		if problem := d.decode(opcodeTables[c.opcodes], inst); problem != nil {
+			err := d.explain(problem, inst)
+			*inst = Inst{}
+			return err
+		}
+		return nil
+	}
+	return &DecodeError{Err: ErrUnknownOpcode, Arch: arch, detail: fmt.Sprintf("%#08x is in no encoding", first)}
+}
+
+// A decoder is the state of one call of Decode.
+type decoder struct {
+	coder
+	code []byte
+
+	// What was invalid, for the error message.
+	badField fieldID
+	badValue uint32
+}
+
+// decode returns the reason for a DecodeError, or nil.
+func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
+	l := d.layout
+	inst.Size = l.size
+	if l.size == 8 {
+		if len(d.code) < 8 {
+			return ErrTruncated
+		}
+		d.word = binary.LittleEndian.Uint64(d.code)
+	}
+	opcode := d.get(fieldOp)
+	if int(opcode) >= len(byOpcode) || byOpcode[opcode] == 0 {
+		inst.Size = d.unknownSize()
+		return ErrUnknownOpcode
+	}
+	f := &forms[byOpcode[opcode]]
+	inst.Op, d.form, d.shape = f.op, f, &shapes[f.shape]
+	d.modifiers(inst)
+	inst.Size += 4 * inst.Image.NSA
+
+	var problem error
+	memory := l.encoding >= DS || l.encoding == SMEM || l.encoding == SMRD
+	for i := range d.shape.operands {
+		spec := &d.shape.operands[i]
+		if spec.syntax != syntaxOperand {
+			continue
+		}
+		code, width := d.get(spec.field), spec.width
+		switch {
+		case memory:
+			if code, width = d.memoryOperand(spec, code, inst); width == 0 {
+				continue
+			}
+		case spec.typ == Mask:
+			width = uint8(inst.Wave / Wave32)
+			if l.has(fieldSd) && spec.role == Dst && d.get(fieldSd) == 0 {
+				code = d.get(fieldVcc)
+			}
+		}
+		if !d.operand(spec, code, width, inst) {
+			problem = d.invalid(spec.field, code)
+		}
+	}
+	if problem == nil {
+		problem = d.finish(inst)
+	}
+	if int(inst.Size) > len(d.code) {
+		return ErrTruncated
+	}
+	return problem
+}
+
+// operand fills in one operand, and reports whether the code is valid there.
+func (d *decoder) operand(spec *operandSpec, code uint32, width uint8, inst *Inst) bool {
+	o := &inst.Args[spec.role]
+	o.Type, o.Width = spec.typ, width
+	if source := &d.layout.sources[spec.slot]; source.neg != 0 {
+		free := d.word &^ d.form.operandBits
+		o.Neg, o.Abs, o.Sext = free&source.neg != 0, free&source.abs != 0, free&source.sext != 0
+	}
+	switch {
+	case spec.flags&AllowImmediate != 0:
+		o.Kind, o.Value = Immediate, code
+		if spec.typ == I32 {
+			o.Value = uint32(int16(code))
+		}
+		return true
+	case code >= firstVGPR:
+		o.Kind, o.Reg = Vector, Reg(code-firstVGPR)
+		return int(o.Reg)+int(width) <= numVGPRs || spec.role == Addr && inst.Image.NSA != 0
+	}
+
+	codes := archCodes[inst.Arch]
+	o.Kind, o.Reg, o.Value = codes[code].kind, codes[code].reg, codes[code].value
+	switch o.Kind {
+	case None:
+		return false
+	case Scalar:
+		for i := uint8(1); i < width; i++ {
+			if next := &codes[uint8(code)+i]; next.kind != Scalar || next.reg != o.Reg+Reg(i) {
+				return false
+			}
+		}
+		return true
+	case Literal:
+		if !d.layout.has(fieldLiteral) {
+			return false
+		}
+		o.Value = d.literal(inst)
+	}
+	return spec.role > SDst || o.Kind == Special && o.Reg == Null
+}
+
+// literal returns the dword after the instruction, which becomes part of it.
+func (d *decoder) literal(inst *Inst) uint32 {
+	inst.Size = d.layout.size + 4
+	if int(inst.Size) > len(d.code) {
+		return 0
+	}
+	return binary.LittleEndian.Uint32(d.code[d.layout.size:])
+}
+
+// finish does what needs both the operands and the modifiers.
+func (d *decoder) finish(inst *Inst) error {
+	switch inst.Encoding {
+	case SDWA:
+		return d.checkSelections(inst)
+	case VOP3P:
+		d.packedSources(inst)
+	case MIMG:
+		return d.addressRegisters(inst)
+	case SMRD:
+		// Offset holds 32 bits of bytes.
+		if inst.Size > d.layout.size && d.literal(inst)>>30 != 0 {
+			return d.invalid(fieldOffset, d.literal(inst))
+		}
+	}
+	return nil
+}
+
+func (d *decoder) checkSelections(inst *Inst) error {
+	for _, id := range [...]fieldID{fieldDstSel, fieldSrc0Sel, fieldSrc1Sel} {
+		if d.get(id) >= numSels {
+			return d.invalid(id, d.get(id))
+		}
+	}
+	if inst.SDWA.DstUnused > UnusedPreserve {
+		return d.invalid(fieldDstUnused, uint32(inst.SDWA.DstUnused))
+	}
+	return nil
+}
+
+// packedSources settles the bits that are NEG_HI for packed operations and ABS
+// for the mixed-precision ones, whose OpSelHi picks each source's type.
+func (d *decoder) packedSources(inst *Inst) {
+	for i := range 3 {
+		o := &inst.Args[Src0+Role(i)]
+		if !d.shape.mixed() {
+			o.Abs = false
+		} else if inst.OpSelHi>>i&1 != 0 {
+			o.Type = F16
+		}
+	}
+}
+
+// unknownSize returns the size that an unknown opcode's fields imply.
+func (d *decoder) unknownSize() uint8 {
+	l := d.layout
+	if l.has(fieldLiteral) {
+		sources := []fieldID{fieldSrc0, fieldSrc1, fieldSrc2}
+		switch {
+		case l.encoding == VOP2:
+			sources = sources[:1]
+		case l.encoding == SMRD && d.get(fieldImm) == 0:
+			sources = []fieldID{fieldSoffset}
+		}
+		for _, id := range sources {
+			if d.get(id) == d.get(fieldLiteral) {
+				return l.size + 4
+			}
+		}
+	}
+	return l.size + 4*uint8(d.get(fieldNsa))
+}
+
+func (d *decoder) invalid(id fieldID, value uint32) error {
+	d.badField, d.badValue = id, value
+	return ErrInvalid
+}
+
+func (d *decoder) explain(problem error, inst *Inst) error {
+	e := &DecodeError{Err: problem, Arch: inst.Arch, Encoding: inst.Encoding, Op: inst.Op, Size: int(inst.Size)}
+	switch {
+	case e.Size > len(d.code):
+		e.Err, e.detail = ErrTruncated, fmt.Sprintf("%d bytes are left of a %v instruction's %d", len(d.code), e.Encoding, e.Size)
+	case e.Op == 0:
+		e.detail = fmt.Sprintf("%v has no opcode %d (%s)", e.Encoding, d.get(fieldOp), dwords(d.code[:e.Size]))
+	default:
+		e.detail = fmt.Sprintf("%v cannot have %d in its %s field (%s)", e.Op, d.badValue, fieldNames[d.badField], dwords(d.code[:e.Size]))
+	}
+	return e
+}

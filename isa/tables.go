@@ -1,0 +1,172 @@
+package isa
+
+import "math/bits"
+
+// The types of the generated tables. All of them are static data.
+
+// archSet has bit n set for Arch n.
+type archSet uint16
+
+func (s archSet) has(a Arch) bool { return s>>a&1 != 0 }
+
+type opInfo struct {
+	mnemonic       string
+	family         Family
+	archs          archSet
+	firstForm, end uint16 // its range of forms
+}
+
+// A prefixIndex maps the top bits of an instruction to a list of candidates.
+type prefixIndex [1 << (32 - prefixShift)]uint16
+
+// A candidate is a layout that an instruction may have. The first that matches is the one.
+type candidate struct {
+	mask, match uint32
+	layout      uint16
+	opcodes     uint16 // which of opcodeTables maps its opcodes to forms
+}
+
+// A layout is the bit fields of an encoding on some architectures.
+type layout struct {
+	encoding Encoding
+	size     uint8 // without a literal or NSA dwords
+	sources  [noSlot + 1]sourceBits
+	fields   [numFields]field
+}
+
+// sourceBits are the modifier bits of the source in one slot.
+type sourceBits struct{ neg, abs, sext uint64 }
+
+// noSlot is the slot of an operand that has no modifier bits.
+const noSlot = 3
+
+type fieldID uint8
+
+// A field is up to two runs of bits, which a rotation each brings into place.
+// One with no bits is the constant xor, and the zero field is absent.
+type field struct {
+	loMask, hiMask uint32
+	sign           uint32 // the value's sign bit, if it is signed
+	xor            uint16
+	loRot, hiRot   uint8
+}
+
+func (f *field) get(word uint64) uint32 {
+	lo := uint32(bits.RotateLeft64(word, -int(f.loRot))) & f.loMask
+	hi := uint32(bits.RotateLeft64(word, -int(f.hiRot))) & f.hiMask
+	return (lo | hi) ^ uint32(f.xor)
+}
+
+// extend sign-extends the value of a signed field.
+func (f *field) extend(value uint32) uint32 { return (value ^ f.sign) - f.sign }
+
+// place returns the bits that stand for a value, less any that do not fit.
+func (f *field) place(value uint32) uint64 {
+	value ^= uint32(f.xor)
+	return bits.RotateLeft64(uint64(value&f.loMask), int(f.loRot)) | bits.RotateLeft64(uint64(value&f.hiMask), int(f.hiRot))
+}
+
+func (f *field) mask() uint64 { return f.place(^uint32(f.xor)) }
+
+func (f *field) set(word uint64, value uint32) uint64 { return word&^f.mask() | f.place(value) }
+
+func (l *layout) has(id fieldID) bool { return l.fields[id].loMask != 0 || l.fields[id].xor != 0 }
+
+// A form is an operation in one layout.
+type form struct {
+	word        uint64 // with the opcode, and without operands
+	operandBits uint64 // modifier fields do not exist where they overlap these
+	op          Op
+	archs       archSet
+	shape       uint16
+	layout      uint16
+}
+
+// A shape is what forms can share: their operands and modifiers.
+type shape struct {
+	suffix    string
+	modifiers Modifiers
+	addresses *addressCounts
+	operands  []operandSpec // in the order of the text
+}
+
+// addressCounts gives an image operation's address registers for each Dim, without and then with A16.
+type addressCounts [2 * numDims]uint8
+
+const numDims = Dim2DMSAAArray + 1
+
+type operandSpec struct {
+	role   Role
+	field  fieldID
+	typ    Type
+	width  uint8 // in wave64, and before modifiers that change it
+	slot   uint8
+	syntax syntax
+	flags  Allowed
+}
+
+// Flags of an operandSpec beside the exported ones.
+const (
+	hidden    = AllowSext << (iota + 1) // not in the text
+	needsGLC                            // what an atomic returns
+)
+
+// syntax says how a word of the text is printed. All but syntaxOperand stand
+// for fields of Inst outside Args.
+type syntax uint8
+
+const (
+	syntaxOperand syntax = iota
+	syntaxDecimal
+	syntaxHex
+	syntaxAttr
+	syntaxParam
+	syntaxHwreg
+	syntaxSendmsg
+	syntaxWaitcnt
+	syntaxGprIdx
+)
+
+// firstVGPR is the operand code of v0. A codeSet has the meanings of the codes below it.
+const firstVGPR = 256
+
+type codeSet [firstVGPR]struct {
+	kind  Kind
+	reg   Reg
+	value uint32
+}
+
+type inlineFloat struct {
+	f16          uint16
+	f32          uint32
+	f64          uint64
+	text, text64 string
+}
+
+// A symbol is the assembler's name for a field's value. Tables are sorted by value.
+type symbol struct {
+	value uint16
+	archs archSet
+	text  string
+}
+
+// findForm returns the form of an operation in an encoding, or nil.
+func findForm(arch Arch, op Op, encoding Encoding) *form {
+	all := op.forms()
+	for i := range all {
+		if f := &all[i]; f.archs.has(arch) && layouts[f.layout].encoding == encoding {
+			return f
+		}
+	}
+	return nil
+}
+
+// spec returns the operand with a role, or nil.
+func (s *shape) spec(role Role) *operandSpec {
+	for i := range s.operands {
+		if o := &s.operands[i]; o.syntax == syntaxOperand && o.role == role {
+			return o
+		}
+	}
+	return nil
+}
