@@ -1,0 +1,338 @@
+package ir
+
+import "math/bits"
+
+// fold returns a simpler value equal to in, or None. It may put in into a
+// canonical form. A rule returns an operand only if that has all the result's bits.
+func (f *Func) fold(in *Inst) Value {
+	x, y := in.Args[0], in.Args[1]
+	if in.Op >= And && in.Op <= Hi && f.Op(x) == Const && (y == None || f.Op(y) == Const) {
+		if bits, ok := evaluate(in, f.Type(x), f.Insts[x].Max, f.Insts[y].Max); ok {
+			return f.Const(in.Type, bits)
+		}
+	}
+	switch in.Op {
+	case Select, Masked:
+		return f.foldSelect(in)
+	case And, Or, Xor:
+		return f.foldLogic(in.Op, in.Type, x, y)
+	case Not:
+		if f.Op(x) == Not {
+			return f.Arg(x, 0)
+		}
+	case Add, Sub, Mul, UDiv, URem:
+		return f.foldArithmetic(in.Op, x, y)
+	case Shl, Shr, Sar:
+		return f.foldShift(in)
+	case UMin, UMax, SMin, SMax:
+		if k, ok := f.Constant(y); x == y || ok && in.Op == UMin && f.Insts[x].Max <= k || ok && in.Op == UMax && k == 0 {
+			return x
+		}
+	case FieldU, FieldS:
+		return f.foldField(in)
+	case Eq, ULt, SLt:
+		return f.foldCompare(in.Op, x, y)
+	case Pack:
+		return f.foldPack(x, y)
+	case Lo, Hi:
+		return f.foldHalf(in.Op, x)
+	case Vector:
+		return f.foldVector(in)
+	case Word:
+		if f.Op(x) == Vector {
+			return f.Arg(x, int(in.Imm))
+		}
+		if f.Op(x) == Undef {
+			return f.Undef(I32)
+		}
+	case Ballot, LaneBit, Any, ReadLane, ReadFirst, Shuffle, SubgroupAny, SubgroupShuffle:
+		return f.foldLanes(in)
+	default:
+		if in.Op.IsFloat() {
+			return f.foldFloat(in)
+		}
+	}
+	return None
+}
+
+func (f *Func) foldSelect(in *Inst) Value {
+	c, x, y := in.Args[0], in.Args[1], in.Args[2]
+	switch {
+	case c == True || x == y || f.Op(y) == Undef:
+		return x
+	case c == False || f.Op(x) == Undef:
+		return y
+	case in.Type == Bool && x == True:
+		return f.Or(c, y)
+	case in.Type == Bool && x == False:
+		return f.And(f.Not(c), y)
+	case in.Type == Bool && y == False:
+		return f.And(c, x)
+	case in.Type == Bool && y == True:
+		return f.Or(f.Not(c), x)
+	case f.Op(c) == Not && in.Op == Select:
+		return f.Select(f.Arg(c, 0), y, x)
+	case f.chooses(x, c):
+		return f.Make(in.Op, in.Type, 0, c, f.Arg(x, 1), y)
+	case f.chooses(y, c):
+		return f.Make(in.Op, in.Type, 0, c, x, f.Arg(y, 2))
+	}
+	return None
+}
+
+// chooses reports whether v is a choice on the condition c.
+func (f *Func) chooses(v, c Value) bool {
+	in := &f.Insts[v]
+	return (in.Op == Select || in.Op == Masked) && in.Args[0] == c
+}
+
+// has reports whether v is op of x and something.
+func (f *Func) has(v Value, op Op, x Value) bool {
+	in := &f.Insts[v]
+	return in.Op == op && (in.Args[0] == x || in.Args[1] == x)
+}
+
+// other returns the operand of the binary v that is not x.
+func (f *Func) other(v, x Value) Value { return f.Arg(v, 0) ^ f.Arg(v, 1) ^ x }
+
+// withConstant splits v into x op k.
+func (f *Func) withConstant(v Value, op Op) (x Value, k uint64, ok bool) {
+	if f.Op(v) != op {
+		return None, 0, false
+	}
+	k, ok = f.Constant(f.Arg(v, 1))
+	return f.Arg(v, 0), k, ok
+}
+
+func (f *Func) foldLogic(op Op, t Type, x, y Value) Value {
+	if k, ok := f.Constant(y); ok {
+		return f.foldLogicConstant(op, t, x, k)
+	}
+	opposite := f.has(x, Not, y) || f.has(y, Not, x)
+	dual := And + Or - op
+	switch {
+	case opposite && op == And, x == y && op == Xor:
+		return f.Const(t, 0)
+	case opposite:
+		return f.Const(t, t.Ones())
+	case op == Xor && f.has(x, Xor, y):
+		return f.other(x, y)
+	case op == Xor && f.has(y, Xor, x):
+		return f.other(y, x)
+	case op == Xor && t == Bool && f.has(y, And, x):
+		return f.And(x, f.Not(f.other(y, x)))
+	case op == Xor:
+		return None
+	case x == y, f.has(x, op, y), f.has(y, dual, x):
+		return x
+	case f.has(y, op, x), f.has(x, dual, y):
+		return y
+	}
+	return None
+}
+
+func (f *Func) foldLogicConstant(op Op, t Type, x Value, k uint64) Value {
+	// possible has the bits that can be set in x.
+	possible := smear(f.Insts[x].Max)
+	if align := f.Insts[x].Align; align < 64 {
+		possible &^= 1<<align - 1
+	}
+	switch {
+	case op == And && possible&k == 0:
+		return f.Const(t, 0)
+	case op == And && possible&^k == 0, op != And && k == 0:
+		return x
+	case op == Or && possible&^k == 0:
+		return f.Const(t, k)
+	case op == Xor && k == t.Ones():
+		return f.Not(x)
+	}
+	if inner, j, ok := f.withConstant(x, op); ok {
+		both, _ := evaluate(&Inst{Op: op}, t, j, k)
+		return f.Binary(op, inner, f.Const(t, both))
+	}
+	if op != And {
+		return None
+	}
+	if f.Op(x) == Or {
+		// One side of a merge of bit fields may be masked away.
+		for i := range 2 {
+			side := &f.Insts[f.Arg(x, i)]
+			if side.Op == Const && side.Max&k == 0 || smear(side.Max)&k == 0 || int(side.Align) >= bits.Len64(k) {
+				return f.AndK(f.Arg(x, 1-i), k)
+			}
+		}
+	}
+	if in := &f.Insts[x]; in.Op == FieldS && k&(k+1) == 0 {
+		if offset, width := in.Field(); uint32(bits.Len64(k)) <= width {
+			return f.FieldU(in.Args[0], offset, uint32(bits.Len64(k)))
+		}
+	}
+	return None
+}
+
+func (f *Func) foldArithmetic(op Op, x, y Value) Value {
+	k, constant := f.Constant(y)
+	if !constant {
+		switch {
+		case op == Sub && x == y:
+			return f.Like(x, 0)
+		case op == Sub && f.has(x, Add, y):
+			return f.other(x, y)
+		}
+		return None
+	}
+	power := k != 0 && k&(k-1) == 0
+	switch {
+	case op == Add && k == 0:
+		return x
+	case op == Add:
+		if inner, j, ok := f.withConstant(x, Add); ok {
+			return f.AddK(inner, int64(j+k))
+		}
+	case op == Sub:
+		return f.AddK(x, -int64(k))
+	case op == Mul && power:
+		return f.ShlK(x, uint32(bits.TrailingZeros64(k)))
+	case op == UDiv && power:
+		return f.ShrK(x, uint32(bits.TrailingZeros64(k)))
+	case op == URem && power:
+		return f.AndK(x, k-1)
+	case op == URem && f.Insts[x].Max < k:
+		return x
+	}
+	return None
+}
+
+func (f *Func) foldShift(in *Inst) Value {
+	x, n, last := in.Args[0], in.Args[1], uint64(in.Type.Width()-1)
+	if in.Op == Sar && f.Insts[x].Max <= in.Type.Ones()>>1 {
+		return f.Shr(x, n)
+	}
+	k, constant := f.Constant(n)
+	switch {
+	case !constant:
+		return None
+	case k > last:
+		return f.Binary(in.Op, x, f.U32(uint32(k&last)))
+	case k == 0:
+		return x
+	case in.Type == I64 && k >= 32 && in.Op == Shl:
+		return f.Pack(Zero, f.ShlK(f.Lo(x), uint32(k-32)))
+	case in.Type == I64 && k >= 32 && in.Op == Shr:
+		return f.ZExt(f.ShrK(f.Hi(x), uint32(k-32)))
+	}
+	if inner, j, ok := f.withConstant(x, in.Op); ok && j+k <= last {
+		return f.Binary(in.Op, inner, f.U32(uint32(j+k)))
+	}
+	if inner, j, ok := f.withConstant(x, Shl); ok && in.Op == Shr && j == k {
+		return f.AndK(inner, in.Type.Ones()>>k)
+	}
+	if in.Op == Shr && f.Op(x) == Or {
+		for i := range 2 {
+			if f.Insts[f.Arg(x, i)].Max>>k == 0 {
+				return f.Shr(f.Arg(x, 1-i), n)
+			}
+		}
+	}
+	return None
+}
+
+func (f *Func) foldField(in *Inst) Value {
+	x := in.Args[0]
+	offset, width := in.Field()
+	above := f.Insts[x].Max >> offset
+	switch {
+	case width == 0:
+		return Zero
+	case above>>(width-1) == 0, in.Op == FieldU && above>>width == 0:
+		return f.ShrK(x, offset)
+	case in.Op == FieldU && offset == 0:
+		return f.AndK(x, 1<<width-1)
+	case in.Op == FieldS && offset+width == 32:
+		return f.SarK(x, offset)
+	}
+	if inner, k, ok := f.withConstant(x, And); ok && ^k>>offset&(1<<width-1) == 0 {
+		return f.Make(in.Op, I32, in.Imm, inner)
+	}
+	return None
+}
+
+func (f *Func) foldCompare(op Op, x, y Value) Value {
+	if x == y {
+		return Truth(op == Eq)
+	}
+	half := f.Type(x).Bits().Ones() >> 1
+	xMax, yMax := f.Insts[x].Max, f.Insts[y].Max
+	yConst := f.Op(y) == Const
+	switch {
+	case op == SLt && xMax <= half && yMax <= half:
+		return f.ULt(x, y)
+	case op == ULt && yConst && xMax < yMax:
+		return True
+	case op == ULt && (yMax == 0 || f.Op(x) == Const && xMax >= yMax), op == Eq && yConst && xMax < yMax:
+		return False
+	case op == ULt && f.has(x, Add, y) && xMax < 2*half && xMax >= yMax && f.Insts[f.other(x, y)].Max <= 2*half-yMax:
+		return False // the carry of a sum that cannot overflow
+	case op == ULt && f.IsConst(x, 0):
+		return f.NonZero(y)
+	case f.Op(x) == Pack && f.Op(y) == Pack && op != SLt && f.Arg(x, 1) == f.Arg(y, 1):
+		return f.compare(op, f.Arg(x, 0), f.Arg(y, 0))
+	}
+	if in := f.Insts[x]; yConst && in.Op == Select && f.Op(in.Args[1]) == Const && f.Op(in.Args[2]) == Const {
+		return f.Select(in.Args[0], f.compare(op, in.Args[1], y), f.compare(op, in.Args[2], y))
+	}
+	return None
+}
+
+func (f *Func) foldVector(in *Inst) Value {
+	whole := f.Arg(in.Args[0], 0)
+	for i, word := range in.Args[:in.Type.Len()] {
+		if w := &f.Insts[word]; w.Op != Word || w.Args[0] != whole || w.Imm != uint32(i) {
+			return None
+		}
+	}
+	if f.Type(whole) != in.Type {
+		return None
+	}
+	return whole
+}
+
+func (f *Func) foldLanes(in *Inst) Value {
+	x := in.Args[0]
+	switch uniform := !f.Insts[x].Varying; {
+	case in.Op == LaneBit:
+		return f.foldLaneBit(x)
+	case in.Op == Ballot && uniform:
+		return f.Select(x, f.Const(in.Type, in.Type.Ones()), f.Const(in.Type, 0))
+	case in.Op == Ballot && f.Op(x) == LaneBit:
+		return f.Arg(x, 0)
+	case in.Op == Any && f.Op(x) == LaneBit:
+		return f.NonZero(f.Arg(x, 0))
+	case in.Op == Any && f.Op(x) == And && !uniform:
+		for i := range 2 {
+			if !f.Insts[f.Arg(x, i)].Varying {
+				return f.And(f.Arg(x, i), f.Make(Any, Bool, 0, f.Arg(x, 1-i)))
+			}
+		}
+	case in.Op == Any && f.Op(x) == Present:
+		return True
+	case in.Op == Shuffle && f.Op(in.Args[1]) == LaneID:
+		return x
+	case in.Op != Ballot && uniform:
+		return x
+	}
+	return None
+}
+
+func (f *Func) foldLaneBit(mask Value) Value {
+	switch in := &f.Insts[mask]; {
+	case in.Op == Ballot:
+		return in.Args[0]
+	case in.Max == 0:
+		return False
+	case in.Op == Const && in.Max == in.Type.Ones():
+		return True
+	}
+	return None
+}

@@ -1,0 +1,268 @@
+package ir
+
+import "iter"
+
+// Rewriter copies a function through the folder, which is how passes change
+// it. Blocks keep their numbers; branches on constants are taken, and what
+// they cut off becomes Dead. It keeps its storage between uses.
+type Rewriter struct {
+	From, To *Func
+
+	mapped []Value
+	live   []bool
+	stack  []Value
+	loops  []loopPhi
+	// kept lists the places, among the old predecessors of the open block, of the edges that remain.
+	kept []int
+	args []Value
+}
+
+type loopPhi struct{ old, made Value }
+
+// Start begins a copy. Every value counts as dead until it is marked.
+func (r *Rewriter) Start(from, to *Func) {
+	r.From, r.To = from, to
+	to.Reset(len(from.Insts))
+	to.Floats = from.Floats
+	to.Blocks = append(to.Blocks, from.Blocks...)
+	r.mapped = Cleared(r.mapped, len(from.Insts))
+	r.live = Cleared(r.live, len(from.Insts))
+	r.mapped[False], r.mapped[True], r.mapped[Zero] = False, True, Zero
+	r.loops = r.loops[:0]
+}
+
+// MarkLive marks the effects and the branch conditions, and all that they
+// use. If same is not nil, a value v with same[v] set uses only that.
+func (r *Rewriter) MarkLive(same []Value) {
+	f := r.From
+	for v := range f.Insts {
+		if f.Insts[v].Op.Is(Effect) {
+			r.mark(Value(v))
+		}
+	}
+	for b := range f.Blocks {
+		r.mark(f.Blocks[b].Cond)
+		r.mark(f.Blocks[b].Exec)
+	}
+	for len(r.stack) > 0 {
+		v := r.stack[len(r.stack)-1]
+		r.stack = r.stack[:len(r.stack)-1]
+		if same != nil && same[v] != None {
+			r.mark(same[v])
+			continue
+		}
+		for _, a := range f.Args(v) {
+			r.mark(a)
+		}
+	}
+}
+
+func (r *Rewriter) mark(v Value) {
+	if !r.live[v] && v != None {
+		r.live[v] = true
+		r.stack = append(r.stack, v)
+	}
+}
+
+// Live reports whether v is marked.
+func (r *Rewriter) Live(v Value) bool { return r.live[v] }
+
+// Keep marks v alone.
+func (r *Rewriter) Keep(v Value) { r.live[v] = true }
+
+// Get returns what stands for v in the copy, which is undefined if nothing was set.
+func (r *Rewriter) Get(v Value) Value {
+	if m := r.mapped[v]; m != None || v == None {
+		return m
+	}
+	return r.To.Undef(r.From.Type(v))
+}
+
+// Set makes m stand for v.
+func (r *Rewriter) Set(v, m Value) { r.mapped[v] = m }
+
+// Blocks opens each reachable block in turn, and copies its branch after the
+// caller has copied its values. Call [Rewriter.Finish] afterwards.
+func (r *Rewriter) Blocks() iter.Seq[BlockID] {
+	return func(yield func(BlockID) bool) {
+		for b := range BlockID(len(r.From.Blocks)) {
+			if !r.enter(b) {
+				// Floating values may have been first made here, and used elsewhere.
+				for v := range r.Values(b) {
+					if !r.From.Op(v).Is(Pinned) {
+						r.Set(v, r.Copy(v))
+					}
+				}
+				continue
+			}
+			if !yield(b) {
+				return
+			}
+			r.leave(b)
+		}
+	}
+}
+
+// Values gives the marked values that were made in b, and sets the site for each.
+func (r *Rewriter) Values(b BlockID) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for v, last := r.From.Blocks[b].First, r.From.Blocks[b].Last; v < last; v++ {
+			if r.live[v] {
+				r.To.Site = r.From.Insts[v].Site
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// All gives the marked values of all reachable blocks, and then finishes.
+func (r *Rewriter) All() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for b := range r.Blocks() {
+			for v := range r.Values(b) {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+		r.Finish()
+	}
+}
+
+func (f *Func) leadsTo(from, to BlockID) bool {
+	b := &f.Blocks[from]
+	return b.Kind == Jump && b.Succs[0] == to || b.Kind == Branch && (b.Succs[0] == to || b.Succs[1] == to)
+}
+
+func (r *Rewriter) enter(b BlockID) (reached bool) {
+	old, block := &r.From.Blocks[b], &r.To.Blocks[b]
+	r.To.Open(b)
+	block.Preds, r.kept = r.To.NewPreds(len(old.Preds)), r.kept[:0]
+	for i, p := range old.Preds {
+		if p >= b || r.To.leadsTo(p, b) {
+			block.Preds, r.kept = append(block.Preds, p), append(r.kept, i)
+			reached = reached || p < b
+		}
+	}
+	if !reached && b != 0 {
+		block.Kind, block.Preds, block.Cond, block.Exec = Dead, nil, None, None
+		return false
+	}
+	return true
+}
+
+func (r *Rewriter) leave(b BlockID) {
+	block := &r.To.Blocks[b]
+	block.Cond, block.Exec = r.Get(block.Cond), r.Get(block.Exec)
+	if block.Kind != Branch {
+		return
+	}
+	switch c := r.To.At(block.Cond); {
+	case c.Op == Not:
+		block.Cond, block.Succs = c.Args[0], [2]BlockID{block.Succs[1], block.Succs[0]}
+	case block.Cond == True:
+		block.Kind, block.Cond = Jump, None
+	case block.Cond == False || c.Op == Undef:
+		block.Kind, block.Cond, block.Succs[0] = Jump, None, block.Succs[1]
+	}
+}
+
+// Kept returns the places, among the old predecessors of the open block, of its present ones.
+func (r *Rewriter) Kept() []int { return r.kept }
+
+// Copy returns v made again from what stands for its operands.
+func (r *Rewriter) Copy(v Value) Value {
+	old := &r.From.Insts[v]
+	switch {
+	case old.Op == Const:
+		return r.To.Const(old.Type, old.Max)
+	case old.Op == Phi:
+		return r.copyPhi(v)
+	case old.Op.Is(Listed):
+		r.args = r.args[:0]
+		for _, a := range r.From.Args(v) {
+			r.args = append(r.args, r.Get(a))
+		}
+		return r.To.MakeListed(old.Op, old.Type, old.Imm, r.args)
+	}
+	in := Inst{Op: old.Op, Type: old.Type, Imm: old.Imm}
+	for i, a := range old.Args {
+		if a == None {
+			break
+		}
+		in.Args[i] = r.Get(a)
+	}
+	return r.To.make(&in)
+}
+
+func (r *Rewriter) copyPhi(v Value) Value {
+	old, args := &r.From.Insts[v], r.From.Args(v)
+	if r.From.IsHeader(old.Block) {
+		entry := r.Get(args[0])
+		made := r.To.LoopPhi(entry, old.Varying || r.To.At(entry).Varying)
+		r.To.Insts[made].Max, r.To.Insts[made].Align = old.Max, old.Align
+		r.loops = append(r.loops, loopPhi{v, made})
+		return made
+	}
+	r.args = r.args[:0]
+	for _, i := range r.kept {
+		r.args = append(r.args, r.Get(args[i]))
+	}
+	return r.To.Phi(r.args)
+}
+
+// Finish completes the loop phis, and drops the back edges that are no longer taken.
+func (r *Rewriter) Finish() {
+	to := r.To
+	for _, phi := range r.loops {
+		block := r.From.Insts[phi.old].Block
+		for i, p := range to.Blocks[block].Preds[1:] {
+			arg := r.Get(r.From.Args(phi.old)[r.From.PredIndex(p, block)])
+			to.Args(phi.made)[i+1] = arg
+		}
+	}
+	to.Close()
+	for b := range BlockID(len(to.Blocks)) {
+		if to.IsHeader(b) && to.Blocks[b].Kind != Dead {
+			to.pruneBackEdges(b)
+		}
+	}
+	for b := range BlockID(len(to.Blocks)) {
+		block := &to.Blocks[b]
+		outer := &block.Loop
+		if to.IsHeader(b) {
+			outer = &block.Outer
+		}
+		if *outer != NoBlock {
+			*outer = to.Blocks[*outer].Loop
+		}
+		if to.IsHeader(b) && len(block.Preds) < 2 {
+			block.Loop, block.Exec = block.Outer, None
+		}
+	}
+}
+
+func (f *Func) pruneBackEdges(header BlockID) {
+	block := &f.Blocks[header]
+	n := 0
+	for i, p := range block.Preds {
+		if !f.leadsTo(p, header) {
+			continue
+		}
+		for v := block.First; v < block.Body && n != i; v++ {
+			if f.Op(v) == Phi {
+				f.Args(v)[n] = f.Args(v)[i]
+			}
+		}
+		block.Preds[n] = p
+		n++
+	}
+	block.Preds = block.Preds[:n]
+	for v := block.First; v < block.Body; v++ {
+		if f.Op(v) == Phi {
+			f.Insts[v].Args[1] = Value(n)
+		}
+	}
+}
