@@ -26,6 +26,10 @@ func (m *module) applyRules(inst []uint32, sh *shape) {
 		m.formatRule(inst[3], CapabilityStorageImageReadWithoutFormat)
 	case OpImageWrite:
 		m.formatRule(inst[1], CapabilityStorageImageWriteWithoutFormat)
+	case OpExtInstImport:
+		if hasPrefix(inst[2:], glslSet+"\x00") { // the caller may have imported it by name
+			m.glsl = inst[1]
+		}
 	case OpExtInst:
 		if inst[3] == m.glsl && uint(inst[4]) < uint(len(glslNeeds)) {
 			m.require(glslNeeds[inst[4]], glslSet)

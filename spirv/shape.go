@@ -92,7 +92,7 @@ const (
 	kindID
 	kindScope
 	kindSemantics
-	kindLiteral
+	kindLiteral // the last kind that is always one word
 	kindString
 	kindNumber  // as wide as the result type
 	kindExtInst // its set decides what follows

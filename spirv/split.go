@@ -101,6 +101,11 @@ func (s *splitter) list(operands []operand, forward bool) {
 			}
 			return
 		}
+		if o.kind <= kindLiteral && o.count == once { // the usual case, without a call
+			s.spans = append(s.spans, span{uint16(s.at), 1, o})
+			s.at++
+			continue
+		}
 		s.one(o)
 		for o.count == repeated && s.more() {
 			s.one(o)

@@ -16,26 +16,26 @@ import (
 
 // Tool returns the path of the first of the named programs that is on PATH.
 // When none is, it calls [Skip].
-func Tool(t testing.TB, names ...string) string {
-	t.Helper()
+func Tool(tb testing.TB, names ...string) string {
+	tb.Helper()
 	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
-	Skip(t, "%s is not on PATH; `make test` installs it", strings.Join(names, " or "))
+	Skip(tb, "%s is not on PATH; `make test` installs it", strings.Join(names, " or "))
 	return ""
 }
 
 // Skip skips the test for the given reason, or fails it when CI=true.
-func Skip(t testing.TB, format string, args ...any) {
-	t.Helper()
+func Skip(tb testing.TB, format string, args ...any) {
+	tb.Helper()
 	reason := fmt.Sprintf(format, args...)
 	if os.Getenv("CI") == "true" {
-		t.Fatalf("cannot skip with CI=true: %s", reason)
+		tb.Fatalf("cannot skip with CI=true: %s", reason)
 		return
 	}
-	t.Skipf("skipped: %s", reason)
+	tb.Skipf("skipped: %s", reason)
 }
 
 // Testdata returns an absolute path under the repository's testdata folder.

@@ -87,6 +87,11 @@ func (k *kind) hasParameters() bool {
 	return slices.ContainsFunc(k.Enumerants, func(e *enumerant) bool { return len(e.Parameters) > 0 })
 }
 
+// hasNeeds reports whether an operand of this kind, or a parameter, can ask anything of a module.
+func (k *kind) hasNeeds() bool {
+	return k.hasParameters() || slices.ContainsFunc(k.Enumerants, func(e *enumerant) bool { return e.needs() != "" })
+}
+
 // numberType names the Go type of the kind's numbers. Where enumerants take
 // parameters, the kind's own name goes to the type that holds both.
 func (k *kind) numberType() string {

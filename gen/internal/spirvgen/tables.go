@@ -71,7 +71,7 @@ func (t *tables) shape(in *instruction) jen.Code {
 	for i, o := range in.Operands {
 		f, _ := t.form(o)
 		isID := strings.HasPrefix(o.Kind, "Id") && !o.forward
-		hasEnums = hasEnums || f.shape == "kindEnum" || f.shape == "kindSpecOp"
+		hasEnums = hasEnums || f.shape == "kindEnum" && t.kinds[o.Kind].hasNeeds() || f.shape == "kindSpecOp"
 		if o.Quantifier == "" {
 			required++
 			if isID {
@@ -178,12 +178,8 @@ func (t *tables) need(r requirement) int {
 	return n
 }
 
-func (t *tables) capabilityRank(name string) int {
-	if slices.Contains(t.overlay.LastResort, name) {
-		return 1
-	}
-	return 0
-}
+// capabilityRank keeps the grammar's order, apart from the overlay's last resorts.
+func (t *tables) capabilityRank(name string) int { return slices.Index(t.overlay.LastResort, name) }
 
 // extensionRank prefers Khronos' extensions, then those of several vendors.
 func extensionRank(name string) int {
