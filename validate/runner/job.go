@@ -1,0 +1,166 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"time"
+)
+
+// DefaultTimeout is the time limit of a job that gives none.
+const DefaultTimeout = 60 * time.Second
+
+// Job is one dispatch with its memory.
+type Job struct {
+	// Kernel is the kernel's name in a job file. Running ignores it.
+	Kernel string
+	// Grid is the dispatch's size in lanes, and need not be a multiple of
+	// Group. Either may end in zeros, which count as ones. If Group is all
+	// zero, the program gives it.
+	Grid, Group [3]uint32
+	// Dimensions is what a kernel reads as its number of dimensions; zero means 3.
+	Dimensions uint32
+	Buffers    []Buffer
+	// Args are a kernel's arguments, without the hidden ones. For a raw
+	// program they fill the user data registers in order, and the rest are zero.
+	Args []Arg
+	// Timeout limits each dispatch; zero means [DefaultTimeout].
+	Timeout time.Duration
+	// Repeat is how many more times to dispatch, for their times alone, after
+	// the buffers have been read. The buffers are not restored in between.
+	Repeat int
+}
+
+// Buffer is a piece of guest memory. Running a job does not change its Data.
+type Buffer struct {
+	Name string
+	// Data is the start of the buffer. Zeros follow it, or with Tile it repeats.
+	Data []byte
+	Tile bool
+	// Size is in bytes; zero means the length of Data.
+	Size uint64
+	// Address, if not zero, fixes the guest address. It needs paged addressing,
+	// and pages that no other buffer has.
+	Address uint64
+}
+
+func (b *Buffer) size() uint64 { return cmp.Or(b.Size, uint64(len(b.Data))) }
+
+// Arg is a pointer, a value, or an allocation of LDS.
+type Arg struct {
+	// Buffer names a buffer. The argument is its 64-bit guest address plus
+	// Offset, which may also carry the upper fields of a buffer descriptor.
+	Buffer string
+	Offset uint64
+	// Value is an argument's bytes.
+	Value []byte
+	// Local is a size in bytes. The argument is the offset of that much LDS.
+	Local uint32
+}
+
+type number interface {
+	int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64
+}
+
+// Scalar makes an argument of an integer or a float of a fixed size.
+func Scalar[T number](value T) Arg {
+	data, _ := binary.Append(nil, binary.LittleEndian, value) // Every T has a fixed size.
+	return Arg{Value: data}
+}
+
+func (a *Arg) size() uint32 {
+	switch {
+	case a.Buffer != "":
+		return 8
+	case a.Local != 0:
+		return 4
+	}
+	return uint32(len(a.Value))
+}
+
+func badJob(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrJob, fmt.Errorf(format, args...))
+}
+
+// check finds what is wrong with a job whatever its program.
+func (j *Job) check() error {
+	names := map[string]bool{}
+	for _, b := range j.Buffers {
+		switch {
+		case b.Name == "" || names[b.Name]:
+			return badJob("each buffer needs a name of its own, and %q is not one", b.Name)
+		case b.Size != 0 && b.Size < uint64(len(b.Data)) && !b.Tile:
+			return badJob("buffer %q has %d bytes of data but a size of %d", b.Name, len(b.Data), b.Size)
+		case b.Tile && len(b.Data) == 0:
+			return badJob("buffer %q repeats no data", b.Name)
+		case b.size() > maxBufferBytes:
+			return badJob("buffer %q has %d bytes, over the limit of %d", b.Name, b.size(), uint64(maxBufferBytes))
+		}
+		names[b.Name] = true
+	}
+	for i, a := range j.Args {
+		kinds := 0
+		for _, is := range []bool{a.Buffer != "", len(a.Value) > 0, a.Local != 0} {
+			if is {
+				kinds++
+			}
+		}
+		if kinds != 1 {
+			return badJob("argument %d must be exactly one of a buffer, a value and a local size above zero", i)
+		}
+		if a.Buffer != "" && !names[a.Buffer] {
+			return badJob("argument %d names the buffer %q, which the job does not have", i, a.Buffer)
+		}
+	}
+	if j.Dimensions > 3 {
+		return badJob("it has %d dimensions", j.Dimensions)
+	}
+	return nil
+}
+
+// shape is a dispatch's sizes in lanes, none of them zero.
+type shape struct{ grid, group [3]uint32 }
+
+func (j *Job) shape(programGroup [3]uint32) (shape, error) {
+	s := shape{completed(j.Grid), completed(j.Group)}
+	if j.Group == [3]uint32{} {
+		s.group = programGroup
+	}
+	for axis := range 3 {
+		if s.grid[axis] == 0 {
+			return s, badJob("the grid %v is empty", j.Grid)
+		}
+		if s.group[axis] == 0 {
+			return s, badJob("the group %v is empty, and the program gives no size", j.Group)
+		}
+	}
+	if programGroup != [3]uint32{} && s.group != programGroup {
+		return s, badJob("the group is %v, but the program needs %v", s.group, programGroup)
+	}
+	return s, nil
+}
+
+func completed(size [3]uint32) [3]uint32 {
+	for axis := 2; axis > 0 && size[axis] == 0; axis-- {
+		size[axis] = 1
+	}
+	return size
+}
+
+// groups counts the workgroups along each axis, partial ones included.
+func (s shape) groups() (n [3]uint32) {
+	for axis := range n {
+		n[axis] = (s.grid[axis]-1)/s.group[axis] + 1
+	}
+	return n
+}
+
+func (s shape) ragged() bool {
+	return s.grid[0]%s.group[0] != 0 || s.grid[1]%s.group[1] != 0 || s.grid[2]%s.group[2] != 0
+}
+
+// volume is the product of three sizes, or some number over 2^20 if it is that large.
+func volume(size [3]uint32) uint64 {
+	const most = 1<<20 + 1
+	return uint64(min(size[0], most)) * uint64(min(size[1], most)) * uint64(min(size[2], most))
+}

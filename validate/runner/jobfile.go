@@ -1,0 +1,177 @@
+package runner
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wavelift/wavelift/internal/textfile"
+)
+
+const (
+	maxJobBytes    = 16 << 20
+	maxBufferBytes = 16 << 30
+)
+
+type jobFile struct {
+	Kernel  string                `json:"kernel"`
+	Grid    []uint32              `json:"grid"`
+	Group   []uint32              `json:"group"`
+	Buffers map[string]bufferSpec `json:"buffers"`
+	Args    []argSpec             `json:"args"`
+}
+
+type bufferSpec struct {
+	File    string  `json:"file"`
+	Tile    string  `json:"tile"`
+	Bytes   *uint64 `json:"bytes"`
+	Address uint64  `json:"address"`
+}
+
+type argSpec struct {
+	Buffer *string  `json:"buffer"`
+	Offset uint64   `json:"offset"`
+	Local  *uint32  `json:"local"`
+	Hex    *string  `json:"hex"`
+	I8     *int8    `json:"i8"`
+	U8     *uint8   `json:"u8"`
+	I16    *int16   `json:"i16"`
+	U16    *uint16  `json:"u16"`
+	I32    *int32   `json:"i32"`
+	U32    *uint32  `json:"u32"`
+	I64    *int64   `json:"i64"`
+	U64    *uint64  `json:"u64"`
+	F32    *float32 `json:"f32"`
+	F64    *float64 `json:"f64"`
+}
+
+// ReadJob reads a job file and the files that it names. Buffers come in the
+// order of their names, each of which is safe to use as a file's name. Errors wrap [ErrJob].
+func ReadJob(path string) (*Job, error) {
+	text, err := readFile(path, maxJobBytes)
+	if err != nil {
+		return nil, badJob("%w", err)
+	}
+	job, err := parseJob(text, func(name string) ([]byte, error) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(path), name)
+		}
+		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("%s is not a regular file", name)
+		}
+		return readFile(name, maxBufferBytes)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return job, nil
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // The file is only read.
+	tooLarge := fmt.Errorf("%s is over the limit of %d bytes", path, limit)
+	if info, err := f.Stat(); err == nil && info.Size() > limit {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(f, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge
+	}
+	return data, err
+}
+
+func parseJob(text []byte, read func(name string) ([]byte, error)) (*Job, error) {
+	var f jobFile
+	if err := textfile.DecodeJSON(text, &f); err != nil {
+		return nil, badJob("%w", err)
+	}
+	if len(f.Grid) == 0 || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
+		return nil, badJob("grid is %v and group %v, but each is one to three sizes above zero", f.Grid, f.Group)
+	}
+	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid))}
+	copy(job.Grid[:], f.Grid)
+	copy(job.Group[:], f.Group)
+	folded := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(f.Buffers)) {
+		if !isFileName(name) || folded[strings.ToLower(name)] {
+			return nil, badJob("the buffer name %q cannot be the name of a file of its own", name)
+		}
+		folded[strings.ToLower(name)] = true
+		b, err := f.Buffers[name].buffer(read)
+		if err != nil {
+			return nil, badJob("buffer %q: %w", name, err)
+		}
+		b.Name = name
+		job.Buffers = append(job.Buffers, b)
+	}
+	for i, spec := range f.Args {
+		arg, err := spec.arg()
+		if err != nil {
+			return nil, badJob("args[%d]: %w", i, err)
+		}
+		job.Args = append(job.Args, arg)
+	}
+	return job, job.check()
+}
+
+func isFileName(name string) bool {
+	return len(name) <= 200 && filepath.IsLocal(name) && !strings.HasPrefix(name, ".") &&
+		!strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || strings.ContainsRune(`/\:`, r) })
+}
+
+func (s bufferSpec) buffer(read func(name string) ([]byte, error)) (b Buffer, err error) {
+	b.Address, b.Tile = s.Address, s.Tile != ""
+	if s.Bytes != nil {
+		b.Size = *s.Bytes
+	}
+	switch {
+	case s.File != "" && b.Tile:
+		err = errors.New("it has both file and tile")
+	case s.File != "":
+		b.Data, err = read(s.File)
+	case s.Bytes == nil || b.Tile && b.Size == 0:
+		err = errors.New("it needs file, or bytes")
+	case b.Tile:
+		b.Data, err = read(s.Tile)
+	}
+	return b, err
+}
+
+func (s argSpec) arg() (Arg, error) {
+	args := slices.Concat(scalar(s.I8), scalar(s.U8), scalar(s.I16), scalar(s.U16), scalar(s.I32),
+		scalar(s.U32), scalar(s.I64), scalar(s.U64), scalar(s.F32), scalar(s.F64))
+	if s.Buffer != nil {
+		args = append(args, Arg{Buffer: *s.Buffer, Offset: s.Offset})
+	}
+	if s.Local != nil {
+		args = append(args, Arg{Local: *s.Local})
+	}
+	if s.Hex != nil {
+		value, err := hex.DecodeString(strings.Join(strings.Fields(*s.Hex), ""))
+		if err != nil {
+			return Arg{}, fmt.Errorf("hex is not pairs of hex digits: %w", err)
+		}
+		args = append(args, Arg{Value: value})
+	}
+	if len(args) != 1 || s.Offset != 0 && s.Buffer == nil {
+		return Arg{}, errors.New("it needs exactly one of buffer, local, hex and a scalar type; only buffer takes an offset")
+	}
+	return args[0], nil
+}
+
+func scalar[T number](value *T) []Arg {
+	if value == nil {
+		return nil
+	}
+	return []Arg{Scalar(*value)}
+}

@@ -1,0 +1,255 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+var le = binary.LittleEndian
+
+// launch is a job fitted to a program: all that is known before memory has addresses.
+type launch struct {
+	*program.Program
+	job *Job
+	shape
+	// slots places each of the job's arguments in the argument segment, or in a raw program's user data.
+	slots []slot
+	// argumentBytes is the size of that segment or of the user data.
+	argumentBytes uint32
+	dynamicLDS    uint32
+}
+
+type slot struct {
+	offset uint32
+	// lds is the value of a local argument.
+	lds uint32
+}
+
+func newLaunch(p *program.Program, job *Job) (*launch, error) {
+	if err := job.check(); err != nil {
+		return nil, err
+	}
+	if p.Context.Compute == nil {
+		return nil, badJob("a job is a dispatch, but %s is a %s shader", p.Name, p.Context.Stage)
+	}
+	l := &launch{Program: p, job: job}
+	var err error
+	if l.shape, err = job.shape(p.Context.Compute.Threads); err != nil {
+		return nil, err
+	}
+	most := uint32(program.MaxGroupSize)
+	if p.Kernel != nil {
+		most = min(most, cmp.Or(p.Kernel.MaxGroupSize, most))
+	}
+	if volume(l.group) > uint64(most) {
+		return nil, badJob("the group %v has more than the %d lanes that %s allows", l.group, most, p.Name)
+	}
+	declared, err := l.declaredArgs()
+	if err != nil {
+		return nil, err
+	}
+	return l, l.placeArgs(declared)
+}
+
+// declaredArgs gives the program's view of each of the job's arguments.
+// Without metadata, it follows from the job.
+func (l *launch) declaredArgs() ([]program.Arg, error) {
+	if l.Kernel != nil && len(l.Kernel.Args) > 0 {
+		l.argumentBytes = l.Kernel.KernargBytes
+		return l.matchArgs()
+	}
+	var args []program.Arg
+	for i, a := range l.job.Args {
+		align := uint32(4)
+		if l.Kernel != nil {
+			align = min(a.size()&-a.size(), 8)
+		} else if a.size()%4 != 0 {
+			return nil, badJob("argument %d has %d bytes, but user data comes in words of 4", i, a.size())
+		}
+		args = append(args, program.Arg{Offset: alignUp(l.argumentBytes, align), Size: a.size()})
+		l.argumentBytes = args[i].Offset + a.size()
+	}
+	if l.Kernel != nil {
+		l.argumentBytes = max(l.argumentBytes, l.Kernel.KernargBytes)
+	} else if l.argumentBytes > 4*l.Context.UserSGPRs {
+		return nil, badJob("the arguments take %d words, but %s has %d user SGPRs", l.argumentBytes/4, l.Name, l.Context.UserSGPRs)
+	}
+	return args, nil
+}
+
+func (l *launch) matchArgs() ([]program.Arg, error) {
+	args := slices.DeleteFunc(slices.Clone(l.Kernel.Args), func(a program.Arg) bool { return a.Kind.Hidden() })
+	if len(args) != len(l.job.Args) {
+		return nil, badJob("%s takes %d arguments, but the job has %d", l.Name, len(args), len(l.job.Args))
+	}
+	for i, want := range args {
+		have := &l.job.Args[i]
+		switch {
+		case want.Kind != program.ArgByValue && want.Kind != program.ArgGlobalBuffer && want.Kind != program.ArgDynamicShared:
+			return nil, badJob("argument %d of %s is of the kind %s, which a job cannot give", i, l.Name, want.Kind)
+		case (want.Kind == program.ArgDynamicShared) != (have.Local != 0):
+			return nil, badJob("argument %d of %s is a %s; a local size goes with a %s and nothing else", i, l.Name, want.Kind, program.ArgDynamicShared)
+		case want.Size != have.size():
+			return nil, badJob("argument %d of %s is a %s of %d bytes, but the job's has %d", i, l.Name, want.Kind, want.Size, have.size())
+		}
+	}
+	return args, nil
+}
+
+// placeArgs fills the slots. Local arguments follow the program's own LDS.
+func (l *launch) placeArgs(declared []program.Arg) error {
+	const defaultAlign = 16
+	end := uint64(l.Context.LDSBytes)
+	for i, a := range l.job.Args {
+		s := slot{offset: declared[i].Offset}
+		if a.Local != 0 {
+			end = alignUp(end, uint64(max(cmp.Or(declared[i].PointeeAlign, defaultAlign), 4)))
+			s.lds, end = uint32(end), end+uint64(a.Local)
+		}
+		l.slots = append(l.slots, s)
+	}
+	if end > program.MaxLDSBytes {
+		return badJob("the program and the local arguments take %d bytes of LDS, but there are %d", end, program.MaxLDSBytes)
+	}
+	l.dynamicLDS = uint32(end) - l.Context.LDSBytes
+	return nil
+}
+
+// pointerAlignment gives the largest power of two, up to 256, that divides every pointer argument.
+func (l *launch) pointerAlignment() uint32 {
+	bits := uint64(bufferAlignment)
+	for _, b := range l.job.Buffers {
+		bits |= b.Address
+	}
+	for _, a := range l.job.Args {
+		bits |= a.Offset
+	}
+	return uint32(bits & -bits)
+}
+
+// The runtime's own block of guest memory holds these three in turn.
+const (
+	packetOffset  = 0
+	queueOffset   = 256
+	kernargOffset = 512
+	packetBytes   = 64
+)
+
+// state is what the hardware and the runtime give a dispatch.
+type state struct {
+	userData []byte
+	// runtime is the runtime's block. It is empty for a raw program.
+	runtime []byte
+}
+
+func (l *launch) runtimeBytes() uint64 {
+	if l.Kernel == nil {
+		return 0
+	}
+	// Compilers widen the loads of the last arguments.
+	return kernargOffset + alignUp(uint64(l.argumentBytes), 64) + 64
+}
+
+// addresses says where things lie in guest memory.
+type addresses struct {
+	buffers        map[string]uint64
+	image, runtime uint64
+}
+
+func (l *launch) state(at addresses) state {
+	s := state{userData: make([]byte, 4*l.Context.UserSGPRs), runtime: make([]byte, l.runtimeBytes())}
+	if l.Kernel == nil {
+		l.writeArgs(s.userData, at)
+		return s
+	}
+	l.writeArgs(s.runtime[kernargOffset:], at)
+	for _, a := range l.Kernel.Args {
+		if a.Kind.Hidden() {
+			copy(s.runtime[kernargOffset+a.Offset:][:a.Size], le.AppendUint64(nil, l.hiddenArg(a.Kind, at)))
+		}
+	}
+	l.writePacket(s.runtime[packetOffset:], at)
+	// Before gfx9, a kernel reads its apertures from amd_queue_t.
+	le.PutUint32(s.runtime[queueOffset+0x40:], reflection.SharedAperture)
+	le.PutUint32(s.runtime[queueOffset+0x44:], reflection.PrivateAperture)
+	for value, content := range map[program.UserSGPRs][]byte{
+		program.DispatchPtr:        le.AppendUint64(nil, at.runtime+packetOffset),
+		program.QueuePtr:           le.AppendUint64(nil, at.runtime+queueOffset),
+		program.KernargPtr:         le.AppendUint64(nil, at.runtime+kernargOffset),
+		program.PrivateSegmentSize: le.AppendUint32(nil, alignUp(l.Context.ScratchBytes, 4)),
+	} {
+		if sgpr, ok := l.Kernel.UserSGPRs.First(value); ok && sgpr < l.Context.UserSGPRs {
+			copy(s.userData[4*sgpr:], content)
+		}
+	}
+	return s
+}
+
+func (l *launch) writeArgs(segment []byte, at addresses) {
+	for i, a := range l.job.Args {
+		switch to := segment[l.slots[i].offset:]; {
+		case a.Buffer != "":
+			le.PutUint64(to, at.buffers[a.Buffer]+a.Offset)
+		case a.Local != 0:
+			le.PutUint32(to, l.slots[i].lds)
+		default:
+			copy(to, a.Value)
+		}
+	}
+}
+
+// hiddenArg gives zero for the global offset, and for services such as printf, which are then null pointers.
+func (l *launch) hiddenArg(kind program.ArgKind, at addresses) uint64 {
+	axis := kind[len(kind)-1] - 'x'
+	switch kind {
+	case program.ArgHiddenBlockCountX, program.ArgHiddenBlockCountY, program.ArgHiddenBlockCountZ:
+		return uint64(l.grid[axis] / l.group[axis]) // A partial group does not count.
+	case program.ArgHiddenGroupSizeX, program.ArgHiddenGroupSizeY, program.ArgHiddenGroupSizeZ:
+		return uint64(l.group[axis])
+	case program.ArgHiddenRemainderX, program.ArgHiddenRemainderY, program.ArgHiddenRemainderZ:
+		return uint64(l.grid[axis] % l.group[axis])
+	case program.ArgHiddenGridDims:
+		return uint64(cmp.Or(l.job.Dimensions, 3))
+	case program.ArgHiddenDynamicLDSSize:
+		return uint64(l.dynamicLDS)
+	case program.ArgHiddenSharedBase:
+		return uint64(reflection.SharedAperture)
+	case program.ArgHiddenPrivateBase:
+		return uint64(reflection.PrivateAperture)
+	case program.ArgHiddenQueuePtr:
+		return at.runtime + queueOffset
+	}
+	return 0
+}
+
+// writePacket writes an hsa_kernel_dispatch_packet_t.
+func (l *launch) writePacket(packet []byte, at addresses) {
+	const kernelDispatch, systemAcquire, systemRelease = 2, 2 << 9, 2 << 11
+	le.PutUint16(packet, kernelDispatch|systemAcquire|systemRelease)
+	le.PutUint16(packet[2:], uint16(cmp.Or(l.job.Dimensions, 3)))
+	for axis := range 3 {
+		le.PutUint16(packet[4+2*axis:], uint16(l.group[axis]))
+		le.PutUint32(packet[12+4*axis:], l.grid[axis])
+	}
+	le.PutUint32(packet[24:], l.Context.ScratchBytes)
+	le.PutUint32(packet[28:], l.Context.LDSBytes+l.dynamicLDS)
+	le.PutUint64(packet[40:], at.runtime+kernargOffset)
+}
+
+// relocatedImage gives the program's image as it is at a guest address.
+func (l *launch) relocatedImage(address uint64) []byte {
+	if len(l.Relocations) == 0 {
+		return l.Image
+	}
+	image := slices.Clone(l.Image)
+	for _, r := range l.Relocations {
+		le.PutUint64(image[r.Offset:], address+uint64(r.Target))
+	}
+	return image
+}
+
+func alignUp[T uint32 | uint64](n, align T) T { return (n + align - 1) / align * align }

@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate/internal/vulkan"
+)
+
+// Vulkan leaves it undefined what happens past a limit, so the runner checks each one first.
+
+func (r *Runner) checkModule(ref *reflection.Reflection) error {
+	limits := &r.adapter.Limits
+	has := func(f reflection.Feature) bool { return slices.Contains(r.info.Device.Features, f) }
+	if missing := slices.DeleteFunc(slices.Clone(ref.Features), has); len(missing) > 0 {
+		return fmt.Errorf("the module needs %v, which the device lacks", missing)
+	}
+	if ref.WorkgroupBytes > limits.MaxComputeSharedMemorySize {
+		return fmt.Errorf("the module needs %d bytes of workgroup memory, over the limit of %d", ref.WorkgroupBytes, limits.MaxComputeSharedMemorySize)
+	}
+	if size := 4 * len(ref.Parameters.Words); ref.Parameters.Uniform && uint64(size) > uint64(limits.MaxUniformBufferRange) {
+		return fmt.Errorf("the module has %d bytes of parameters, over the limit of %d", size, limits.MaxUniformBufferRange)
+	}
+	if err := r.checkGroupSize(ref.GroupSize); err != nil || ref.Wave.SubgroupSize == 0 {
+		return err
+	}
+	return r.checkSubgroups(ref.Wave.SubgroupSize, ref.GroupSize)
+}
+
+func (r *Runner) checkSubgroups(size uint32, group [3]uint32) error {
+	s := r.adapter.Subgroups
+	if s.RequirableStages&vulkan.ComputeStage == 0 {
+		s.MinSize, s.MaxSize = s.Size, s.Size
+	} else if volume(group) > uint64(size)*uint64(s.MaxPerWorkgroup) {
+		return fmt.Errorf("the workgroup %v has more than the limit of %d subgroups of %d", group, s.MaxPerWorkgroup, size)
+	}
+	if size < s.MinSize || size > s.MaxSize {
+		return fmt.Errorf("the module needs subgroups of %d, but the device's are of %d to %d", size, s.MinSize, s.MaxSize)
+	}
+	if group[0]%size != 0 {
+		return fmt.Errorf("the workgroup %v cannot have full subgroups of %d, which must divide its x size", group, size)
+	}
+	return nil
+}
+
+func (r *Runner) checkGroupSize(size [3]uint32) error {
+	limits := &r.adapter.Limits
+	if exceeds(size, limits.MaxComputeWorkGroupSize) || volume(size) > uint64(limits.MaxComputeWorkGroupInvocations) {
+		return fmt.Errorf("the workgroup %v is over the limit of %v, or of %d in all",
+			size, limits.MaxComputeWorkGroupSize, limits.MaxComputeWorkGroupInvocations)
+	}
+	return nil
+}
+
+func (r *Runner) checkGroups(groups [3]uint32) error {
+	if limit := r.adapter.Limits.MaxComputeWorkGroupCount; exceeds(groups, limit) {
+		return fmt.Errorf("the grid has %v workgroups, over the limit of %v", groups, limit)
+	}
+	return nil
+}
+
+func (r *Runner) checkStorageRange(job *Job) error {
+	for _, b := range job.Buffers {
+		if limit := r.adapter.Limits.MaxStorageBufferRange; alignUp(b.size(), 4) > uint64(limit) {
+			return fmt.Errorf("buffer %q has %d bytes, over the limit of %d for a storage buffer", b.Name, b.size(), limit)
+		}
+	}
+	return nil
+}
+
+func exceeds(size, limit [3]uint32) bool {
+	return size[0] > limit[0] || size[1] > limit[1] || size[2] > limit[2]
+}

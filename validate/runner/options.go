@@ -1,0 +1,35 @@
+package runner
+
+import (
+	"cmp"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// Options completes o for running a job on this device. It fills only what is
+// zero: the device, paged addressing, and what follows from the job.
+func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (translate.Options, error) {
+	l, err := newLaunch(p, job)
+	if err != nil {
+		return o, err
+	}
+	if o.GroupSize = cmp.Or(o.GroupSize, l.group); o.GroupSize != l.group {
+		return o, badJob("the group is %v, but the options ask for %v", l.group, o.GroupSize)
+	}
+	o.Addressing = cmp.Or(o.Addressing, reflection.Paged)
+	o.PartialGroups = o.PartialGroups || l.ragged()
+	o.DynamicLDS = max(o.DynamicLDS, l.dynamicLDS)
+	o.PointerAlignment = cmp.Or(o.PointerAlignment, l.pointerAlignment())
+
+	d, own := &o.Device, r.Info().Device
+	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)
+	d.PushConstantBytes = cmp.Or(d.PushConstantBytes, own.PushConstantBytes)
+	d.WorkgroupBytes = cmp.Or(d.WorkgroupBytes, own.WorkgroupBytes)
+	d.WorkgroupInvocations = cmp.Or(d.WorkgroupInvocations, own.WorkgroupInvocations)
+	if d.Features == nil {
+		d.Features, d.IndependentDenormals, d.IndependentRounding = own.Features, own.IndependentDenormals, own.IndependentRounding
+	}
+	return o, nil
+}

@@ -1,0 +1,204 @@
+// Package runner runs translated programs on a Vulkan device.
+//
+// It binds a module from its reflection alone, as an emulator would, and plays
+// the part of the HSA runtime for a kernel. The Vulkan loader is opened at run
+// time, so a program that imports this package still starts without it.
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate"
+	"github.com/wavelift/wavelift/validate/internal/vulkan"
+)
+
+// Errors that sort the runner's failures.
+var (
+	// ErrUnavailable is wrapped when there is no device, or it cannot do what is asked.
+	ErrUnavailable = errors.New("device unavailable")
+	// ErrJob is wrapped when a job is malformed or does not fit its program.
+	ErrJob = errors.New("bad job")
+	// ErrInvalid is wrapped when the validator rejects a module, which is then not run.
+	ErrInvalid = errors.New("invalid module")
+	// ErrTimeout is wrapped when a dispatch passes its time limit. Vulkan cannot
+	// stop it, so it goes on until the process ends, and the Runner is of no more use.
+	ErrTimeout = errors.New("time limit passed")
+)
+
+// DeviceVariable is the environment variable that stands in for an empty [Config.Device].
+const DeviceVariable = "WAVELIFT_DEVICE"
+
+// Config says how to open a runner.
+type Config struct {
+	// Device is a device's number in the loader's order, or part of its name
+	// in any letter case. By default a real GPU goes before a software device.
+	Device string
+	// SkipValidation runs modules without showing them to spirv-val first.
+	SkipValidation bool
+}
+
+// Runner is an open device. It is safe for concurrent use; jobs take turns on the device.
+type Runner struct {
+	adapter *vulkan.Adapter
+	info    Info
+	// validator is nil if validation is turned off.
+	validator *validate.Validator
+
+	mu       sync.Mutex
+	instance *vulkan.Instance
+	device   *vulkan.Device
+}
+
+// Info describes a runner's device.
+type Info struct {
+	Name, Driver string
+	// Software says that the device is the CPU.
+	Software bool
+	// Unfit, if not empty, says why the device's results cannot be trusted.
+	Unfit string
+	// Device is what the translator needs to know.
+	Device translate.Device
+}
+
+// Open opens a device. Its errors wrap [ErrUnavailable].
+func Open(c Config) (*Runner, error) {
+	instance, err := vulkan.NewInstance()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	r := &Runner{instance: instance}
+	if err := r.open(cmp.Or(c.Device, os.Getenv(DeviceVariable))); err != nil {
+		instance.Close()
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	if !c.SkipValidation {
+		r.validator = new(validate.Find())
+	}
+	return r, nil
+}
+
+func (r *Runner) open(choice string) error {
+	adapters, err := r.instance.Adapters()
+	if err != nil {
+		return err
+	}
+	if r.adapter, err = pick(adapters, choice); err != nil {
+		return err
+	}
+	if r.device, err = r.adapter.Open(); err != nil {
+		return fmt.Errorf("%s: %w", r.adapter.Name, err)
+	}
+	r.info = describe(r.adapter)
+	return nil
+}
+
+// Info describes the device.
+func (r *Runner) Info() Info {
+	info := r.info
+	info.Device.Features = slices.Clone(info.Device.Features)
+	return info
+}
+
+// Close releases the device. It does not wait for a dispatch that passed its time limit.
+func (r *Runner) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.device != nil && r.device.Abandoned() == nil {
+		r.device.Close()
+		r.instance.Close()
+	}
+	r.device = nil
+}
+
+// withDevice gives work sole use of the device, and a scope for its objects.
+func (r *Runner) withDevice(work func(*vulkan.Scope) (*Result, error)) (*Result, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.device == nil {
+		return nil, fmt.Errorf("%w: the runner is closed", ErrUnavailable)
+	}
+	if err := r.device.Abandoned(); err != nil {
+		return nil, fmt.Errorf("%w: an earlier job left it unusable: %s", ErrUnavailable, err.Error())
+	}
+	scope := r.device.NewScope()
+	defer scope.Release()
+	result, err := work(scope)
+	if err != nil && !errors.Is(err, ErrTimeout) && !errors.Is(err, ErrJob) {
+		err = fmt.Errorf("%w: %s: %w", ErrUnavailable, r.info.Name, err)
+	}
+	return result, err
+}
+
+func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {
+	preference := map[vulkan.AdapterKind]int{vulkan.DiscreteGPU: 4, vulkan.IntegratedGPU: 3, vulkan.VirtualGPU: 2, vulkan.OtherAdapter: 1}
+	number, numberErr := strconv.ParseUint(choice, 10, 4)
+	var best *vulkan.Adapter
+	var listing []string
+	for i, a := range adapters {
+		line := fmt.Sprintf("%d: %s", i, a.Name)
+		named := numberErr == nil && number == uint64(i) ||
+			numberErr != nil && strings.Contains(strings.ToLower(a.Name), strings.ToLower(choice)) ||
+			a.Lavapipe && strings.EqualFold(choice, "lavapipe")
+		if a.APIVersion < vulkan.Version13 {
+			line += " (older than Vulkan 1.3)"
+		} else if named && (best == nil || preference[a.Kind] > preference[best.Kind]) {
+			best = a
+		}
+		listing = append(listing, line)
+	}
+	switch {
+	case best != nil:
+		return best, nil
+	case len(adapters) == 0:
+		return nil, errors.New("the Vulkan loader finds no device")
+	case choice == "":
+		return nil, fmt.Errorf("no device will do; there are %s", strings.Join(listing, "; "))
+	}
+	return nil, fmt.Errorf("no usable device matches %q; there are %s", choice, strings.Join(listing, "; "))
+}
+
+func describe(a *vulkan.Adapter) Info {
+	independence := map[vulkan.Independence]translate.Independence{
+		vulkan.Independent32BitOnly: translate.Independent32Only,
+		vulkan.IndependentAll:       translate.IndependentAll,
+		vulkan.IndependentNone:      translate.IndependentNone,
+	}
+	info := Info{Name: a.Name, Driver: a.Driver, Software: a.Kind == vulkan.CPU, Unfit: unfit(a), Device: translate.Device{
+		SubgroupSize:         a.Subgroups.Size,
+		PushConstantBytes:    a.Limits.MaxPushConstantsSize,
+		WorkgroupBytes:       a.Limits.MaxComputeSharedMemorySize,
+		WorkgroupInvocations: a.Limits.MaxComputeWorkGroupInvocations,
+		IndependentDenormals: independence[a.DenormIndependence],
+		IndependentRounding:  independence[a.RoundingIndependence],
+	}}
+	for _, name := range a.Features {
+		info.Device.Features = append(info.Device.Features, reflection.Feature(name))
+	}
+	return info
+}
+
+// unfit knows the ways in which lavapipe gives wrong results without an error.
+func unfit(a *vulkan.Adapter) string {
+	const oldestKnownGood, widestSubgroup = 26, 16
+	if !a.Lavapipe {
+		return ""
+	}
+	_, version, _ := strings.Cut(a.Driver, "Mesa ")
+	version, _, _ = strings.Cut(version, ".")
+	if major, _ := strconv.Atoi(version); major < oldestKnownGood {
+		return fmt.Sprintf("%s is older than Mesa %d; old versions do not fuse fma and stop loops after 65,535 turns", a.Driver, oldestKnownGood)
+	}
+	if a.Subgroups.Size > widestSubgroup {
+		return fmt.Sprintf("lavapipe reports subgroups of %d but runs %d lanes; set LP_NATIVE_VECTOR_WIDTH to 512 or less", a.Subgroups.Size, widestSubgroup)
+	}
+	return ""
+}
