@@ -30,6 +30,8 @@ linters:
     errcheck:
       # Printing to a terminal or a buffer has no useful failure.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    misspell:
+      ignore-rules: [rela]
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -40,8 +42,14 @@ linters:
         begin: false
       tb:
         begin: false
+        name: false
   exclusions:
     generated: strict
+    rules:
+      # C structures need their members whether or not Go sets them.
+      - path: validate/internal/vulkan/
+        linters: [unused]
+        text: field .* is unused
 
 issues:
   max-issues-per-linter: 0

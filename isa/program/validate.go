@@ -99,11 +99,12 @@ func (p *Pixel) validate(f *faults) {
 				sources++
 			}
 		}
-		if sources != 1 {
+		switch {
+		case sources != 1:
 			f.add("pixel.inputs[%d] needs exactly one of param, default and point_coord", i)
-		} else if in.Param != nil && *in.Param > 31 {
+		case in.Param != nil && *in.Param > 31:
 			f.add("pixel.inputs[%d].param is %d, not 0 to 31", i, *in.Param)
-		} else if in.Default != nil && slices.ContainsFunc(in.Default[:], func(x float32) bool { return x != 0 && x != 1 }) {
+		case in.Default != nil && slices.ContainsFunc(in.Default[:], func(x float32) bool { return x != 0 && x != 1 }):
 			f.add("pixel.inputs[%d].default is %v, but the register holds only zeros and ones", i, *in.Default)
 		}
 	}

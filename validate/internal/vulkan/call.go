@@ -32,18 +32,15 @@ func (h *header) extend(other *header) {
 	other.next, h.next = h.next, unsafe.Pointer(other)
 }
 
-// Result is a VkResult other than success.
-type Result int32
+// resultError is a VkResult.
+type resultError int32
 
 const (
-	success    Result = 0
-	timeout    Result = 2
-	incomplete Result = 5
-	// DeviceLost is the result of all work after a fault.
-	DeviceLost Result = -4
+	errTimeout    resultError = 2
+	errIncomplete resultError = 5
 )
 
-func (r Result) Error() string {
+func (r resultError) Error() string {
 	switch r {
 	case -1:
 		return "out of host memory"
@@ -51,7 +48,7 @@ func (r Result) Error() string {
 		return "out of device memory"
 	case -3:
 		return "initialisation failed"
-	case DeviceLost:
+	case -4:
 		return "the device was lost"
 	case -7, -8:
 		return "an extension or feature is missing"
@@ -111,7 +108,7 @@ func (c commands) check(name string, args ...uintptr) error {
 	if c.find(name) == 0 {
 		return fmt.Errorf("the driver lacks %s", name)
 	}
-	if result := Result(c.call(name, args...)); result != success {
+	if result := resultError(c.call(name, args...)); result != 0 {
 		return fmt.Errorf("%s: %w", name, result)
 	}
 	return nil
@@ -124,7 +121,7 @@ func enumerate[T any](get func(count *uint32, list *T) error) ([]T, error) {
 		return nil, err
 	}
 	list := make([]T, count)
-	if err := get(&count, &list[0]); err != nil && !errors.Is(err, incomplete) {
+	if err := get(&count, &list[0]); err != nil && !errors.Is(err, errIncomplete) {
 		return nil, err
 	}
 	return list[:count], nil

@@ -104,7 +104,7 @@ func (d *Device) wait(ctx context.Context) error {
 		switch err := d.check("vkWaitForFences", d.handle, 1, uintptr(unsafe.Pointer(&d.fence)), 1, uintptr(slice)); {
 		case err == nil:
 			return d.check("vkResetFences", d.handle, 1, uintptr(unsafe.Pointer(&d.fence)))
-		case !errors.Is(err, timeout):
+		case !errors.Is(err, errTimeout):
 			return err
 		}
 	}

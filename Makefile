@@ -1,0 +1,35 @@
+# Nothing here needs cgo, and the command starts faster without it.
+export CGO_ENABLED ?= 0
+
+PACKAGES ?= ./...
+TESTFLAGS ?=
+FUZZTIME ?= 30s
+
+.PHONY: build test lint cross generate fuzz
+
+build:
+	go build -trimpath -o wavelift ./cmd/wavelift
+
+# Installs the test tools that are missing or unfit; see .ci/with-tools.
+test:
+	.ci/with-tools test go test -timeout 30m $(PACKAGES) $(TESTFLAGS)
+
+lint:
+	go vet $(PACKAGES)
+	.ci/with-tools lint golangci-lint run $(PACKAGES)
+
+cross:
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/wavelift
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/wavelift
+
+generate:
+	go generate ./...
+
+# Runs each fuzz target for FUZZTIME. Their seeds are part of `make test`.
+fuzz:
+	@set -e; for package in $$(go list $(PACKAGES)); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			echo "$$package $$target"; \
+			.ci/with-tools test go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
