@@ -56,7 +56,7 @@ func (f *inlineFloat) bits(o Operand) uint64 {
 // literal that is written as a plain number.
 func (o Operand) looksInline(arch Arch) bool {
 	value := o.Value
-	if o.Type.Bits() == 16 && value <= math.MaxUint16 && o.Type == F16 {
+	if o.Type == F16 && value <= math.MaxUint16 {
 		value = uint32(int16(value))
 	}
 	codes := archCodes[arch]

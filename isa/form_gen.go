@@ -680,12 +680,12 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, hidden | needsGLC},
 	}},
-	{"", ModA16, &addressCounts{0xc, 0xc, 0xc, 0xc, 0xc, 0xc, 0xc, 0xc, 0x9, 0x9, 0x9, 0x9, 0x9, 0x9, 0x9, 0x9}, []operandSpec{
+	{"", ModA16, &addressCounts{0xc, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x9, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 12, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModA16, &addressCounts{0xb, 0xb, 0xb, 0xb, 0xb, 0xb, 0xb, 0xb, 0x8, 0x8, 0x8, 0x8, 0x8, 0x8, 0x8, 0x8}, []operandSpec{
+	{"", ModA16, &addressCounts{0xb, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x8, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 11, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 4, noSlot, syntaxOperand, AllowScalar},
@@ -732,13 +732,13 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x2, 0x2, 0x2, 0x3, 0x3, 0x2, 0x3, 0x3, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x2, 0x2, 0x3, 0x3, 0x2, 0x3, 0x3, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x2, 0x2, 0x3, 0x3, 0x3, 0x3, 0x3, 0x3, 0x4}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x0, 0x2, 0x3, 0x3, 0x3, 0x3, 0x3, 0x3, 0x4}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 3, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -762,13 +762,13 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x3, 0x3, 0x4, 0x4, 0x4, 0x4, 0x4, 0x4, 0x5}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x0, 0x3, 0x4, 0x4, 0x4, 0x4, 0x4, 0x4, 0x5}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x3, 0x3, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x4}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x0, 0x3, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x4}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 3, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -798,13 +798,13 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x4, 0x4, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x5}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x0, 0x4, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x5}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -858,12 +858,12 @@ var shapes = [...]shape{
 		{Addr, fieldVaddr, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -873,7 +873,7 @@ var shapes = [...]shape{
 		{Addr, fieldVaddr, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x1, 0x2, 0x3, 0x3, 0x2, 0x3, 0x3, 0x4, 0x1, 0x1, 0x2, 0x2, 0x1, 0x2, 0x2, 0x2}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x3, 0x4, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x2, 0x2}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 3, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -914,13 +914,13 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x2, 0x2, 0x2, 0x3, 0x3, 0x2, 0x3, 0x3, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x2, 0x2, 0x3, 0x3, 0x2, 0x3, 0x3, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x2, 0x2, 0x3, 0x3, 0x3, 0x3, 0x3, 0x3, 0x4}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x0, 0x2, 0x3, 0x3, 0x3, 0x3, 0x3, 0x3, 0x4}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 3, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -944,13 +944,13 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x3, 0x3, 0x4, 0x4, 0x4, 0x4, 0x4, 0x4, 0x5}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x0, 0x3, 0x4, 0x4, 0x4, 0x4, 0x4, 0x4, 0x5}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x3, 0x3, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x4}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x3, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x0, 0x3, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x4}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 3, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -980,7 +980,7 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x4, 0x4, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x5}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x4, 0x5, 0x6, 0x6, 0x5, 0x6, 0x6, 0x0, 0x4, 0x4, 0x5, 0x5, 0x4, 0x5, 0x5, 0x5}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 4, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -1058,7 +1058,7 @@ var shapes = [...]shape{
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 		{Sampler, fieldSsamp, B32, 4, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Dst, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -1084,7 +1084,7 @@ var shapes = [...]shape{
 		{Addr, fieldVaddr, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModD16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Data, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
@@ -1094,7 +1094,7 @@ var shapes = [...]shape{
 		{Addr, fieldVaddr, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},
 	}},
-	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x1, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
+	{"", ModGLC | ModSLC | ModDLC | ModTFE | ModUNorm | ModR128 | ModA16 | ModLWE, &addressCounts{0x2, 0x3, 0x4, 0x4, 0x3, 0x4, 0x4, 0x0, 0x1, 0x2, 0x2, 0x2, 0x2, 0x2, 0x2, 0x3}, []operandSpec{
 		{Data, fieldVdata, B32, 1, noSlot, syntaxOperand, AllowVector},
 		{Addr, fieldVaddr, B32, 2, noSlot, syntaxOperand, AllowVector},
 		{Resource, fieldSrsrc, B32, 8, noSlot, syntaxOperand, AllowScalar},

@@ -70,13 +70,14 @@ type Inst struct {
 	// SImm16 is the raw immediate of SOPP and SOPK. A branch goes to the next
 	// instruction plus 4×SImm16 bytes. Where SOPK computes with it, it is an
 	// operand too (Src0 of s_movk and s_cmovk, otherwise Src1), and Encode
-	// takes the operand.
+	// takes the operand. It is also the first operand of s_atc_probe.
 	SImm16 int16
 
 	Args [NumRoles]Operand
 
 	// Offset is a memory instruction's constant offset in bytes, extended to
-	// 32 bits. For ds_swizzle_b32 it is the pattern.
+	// 32 bits. For ds_swizzle_b32 it is the pattern. SMRD's is unsigned, so that
+	// with a literal it can look negative.
 	Offset int32
 	// Offset0 and Offset1 replace Offset in LDS instructions that have two
 	// addresses. They count elements, or runs of 64 elements for st64.

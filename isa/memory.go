@@ -112,6 +112,9 @@ func (d *decoder) imageWidth(spec *operandSpec, inst *Inst) uint8 {
 
 // addressRegisters reads the NSA dwords of an image instruction.
 func (d *decoder) addressRegisters(inst *Inst) error {
+	if inst.Args[Addr].Kind == None {
+		return d.invalid(fieldDim, uint32(inst.Image.Dim))
+	}
 	nsa, more := inst.Image.NSA, inst.Args[Addr].Width-1
 	if nsa == 0 {
 		return nil

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"math"
 	"strconv"
 	"strings"
 )
@@ -98,6 +99,10 @@ func (p *printer) argument(spec *operandSpec) {
 		o.Width = p.imageWidth(spec, o.Width)
 	case inst.Encoding == VOP3P && !p.shape.mixed():
 		o.Neg = false // it is printed as neg_lo
+	case inst.Encoding == SOPK && o.Kind == Literal:
+		if _, small := archCodes[inst.Arch].find(Operand{Kind: InlineInt, Value: o.Value}); small {
+			o.Kind = InlineInt // in decimal, though it stays a literal
+		}
 	case o.Kind == Immediate && spec.field != fieldSimm16:
 		p.symbol(symbolsGprIdx[:], uint16(o.Value), "")
 		return
@@ -147,7 +152,12 @@ func (p *printer) operand(o Operand, forceLiteral bool) {
 	}
 	p.flag("|", o.Abs)
 	p.flag("lit(", forceLiteral)
-	p.value(o)
+	// LLVM takes no modifier on the high half of an f64, only on the number.
+	if f := math.Float64frombits(o.Bits()); o.Kind == Literal && o.Type == F64 && (o.Neg || o.Abs) && !math.IsNaN(f) && !math.IsInf(f, 0) {
+		p.buf = strconv.AppendFloat(p.buf, f, 'e', 16, 64)
+	} else {
+		p.value(o)
+	}
 	p.flag(")", forceLiteral)
 	p.flag("|", o.Abs)
 	p.flag(")", function)

@@ -46,9 +46,14 @@ func (p *printer) modifiers() {
 		}
 		p.cache()
 	case VOP3:
-		p.flag(" high", inst.Interp.High)
-		p.opSel()
-		p.output()
+		if inst.Op.Family() == FamilyInterpolation {
+			p.flag(" high", inst.Interp.High)
+			p.output()
+			p.opSel()
+		} else {
+			p.opSel()
+			p.output()
+		}
 	case VOP3P:
 		p.packed()
 	case SDWA:

@@ -90,7 +90,8 @@ type shape struct {
 	operands  []operandSpec // in the order of the text
 }
 
-// addressCounts gives an image operation's address registers for each Dim, without and then with A16.
+// addressCounts gives an image operation's address registers for each Dim, without
+// and then with A16. It has 0 for a Dim that the operation cannot have.
 type addressCounts [2 * numDims]uint8
 
 const numDims = Dim2DMSAAArray + 1
@@ -107,8 +108,8 @@ type operandSpec struct {
 
 // Flags of an operandSpec beside the exported ones.
 const (
-	hidden    = AllowSext << (iota + 1) // not in the text
-	needsGLC                            // what an atomic returns
+	hidden   = AllowSext << (iota + 1) // not in the text
+	needsGLC                           // what an atomic returns
 )
 
 // syntax says how a word of the text is printed. All but syntaxOperand stand

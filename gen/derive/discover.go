@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -160,7 +161,7 @@ func (t *target) countAddresses() error {
 		if !f.format.Has("dim") {
 			continue
 		}
-		images, f.addresses = append(images, f), make([]byte, 2*dims)
+		images, f.addresses = append(images, f), bytes.Repeat([]byte{'0'}, 2*dims)
 		for i := range uint64(2 * dims) {
 			words = append(words, f.format.Field("a16").Set(f.format.Field("dim").Set(f.sample.word, i%dims), i/dims))
 			sizes = append(sizes, f.format.Size)
@@ -173,19 +174,17 @@ func (t *target) countAddresses() error {
 	if err != nil {
 		return err
 	}
-	for _, f := range images {
-		for _, a := range answers {
-			if t.same(f, a) {
-				_, width := parseRegister(parseStatement(a.text).operands[1])
-				f.addresses[f.format.Field("a16").Get(a.word)*dims+f.format.Field("dim").Get(a.word)] = strconv.FormatInt(int64(width), 16)[0]
+	// The disassembler prints some width even where it knows none that fits.
+	var b batch
+	for _, guess := range answers {
+		b.ask(guess.text, func(a answer) {
+			for _, f := range images {
+				if t.same(f, a) {
+					_, width := parseRegister(parseStatement(a.text).operands[1])
+					f.addresses[f.format.Field("a16").Get(a.word)*dims+f.format.Field("dim").Get(a.word)] = strconv.FormatInt(int64(width), 16)[0]
+				}
 			}
-		}
-		// Ray intersection has no dimensionality.
-		for i, count := range f.addresses {
-			if count == 0 {
-				f.addresses[i] = f.addresses[i/dims*dims]
-			}
-		}
+		})
 	}
-	return nil
+	return b.run(t.llvm)
 }

@@ -34,7 +34,14 @@ func deriveSymbols(targets []*target, r *rule) ([]isagen.Symbol, error) {
 	var texts []string
 	for _, t := range targets {
 		f := carrier(t)
-		if f == nil || !t.canDisassemble() {
+		if f == nil {
+			continue
+		}
+		if !t.canDisassemble() {
+			// Where the assembler takes a number for the field, it prints the name.
+			for value := range count {
+				texts = append(texts, f.adding(fmt.Sprint(fieldName, ":", value))[0].String())
+			}
 			continue
 		}
 		var words []uint64

@@ -20,7 +20,7 @@ type Row struct {
 	Modifiers []string  // the fields of those that are allowed
 	Settings  []Setting // fields that differ from their defaults in a well-formed instruction
 	// Addresses has a hexadecimal digit for each image dimensionality, without
-	// and then with A16: the number of address registers.
+	// and then with A16: the number of address registers, or 0 if there is no such form.
 	Addresses string
 }
 

@@ -1,0 +1,36 @@
+package isa_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/wavelift/wavelift/isa"
+)
+
+// benchmarkCorpus times Decode and then use on one instruction of the corpus after another.
+func benchmarkCorpus(b *testing.B, use func(*isa.Inst)) {
+	pieces := corpus(b)
+	for _, tg := range []target{gfx7, gfx9, gfx1030} {
+		b.Run(tg.String(), func(b *testing.B) {
+			code := slices.Concat(pieces[tg]...)
+			var inst isa.Inst
+			b.ReportAllocs()
+			for offset := 0; b.Loop(); offset += int(inst.Size) {
+				if offset == len(code) {
+					offset = 0
+				}
+				if err := isa.Decode(tg.arch, tg.wave, code[offset:], &inst); err != nil {
+					b.Fatal(err)
+				}
+				use(&inst)
+			}
+		})
+	}
+}
+
+func BenchmarkDecode(b *testing.B) { benchmarkCorpus(b, func(*isa.Inst) {}) }
+
+func BenchmarkDecodeAndPrint(b *testing.B) {
+	var text []byte
+	benchmarkCorpus(b, func(inst *isa.Inst) { text = inst.Append(text[:0]) })
+}

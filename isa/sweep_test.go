@@ -1,0 +1,146 @@
+package isa_test
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/wavelift/wavelift/isa"
+)
+
+// A sample is an instruction and its code.
+type sample struct {
+	inst isa.Inst
+	code []byte
+}
+
+// samples returns the variants of every form, as Decode gives them back.
+func (tg target) samples(tb testing.TB) []sample {
+	tb.Helper()
+	r := rand.New(rand.NewPCG(uint64(tg.arch), uint64(tg.wave)))
+	var samples []sample
+	add := func(inst *isa.Inst) {
+		code, err := isa.Encode(nil, inst)
+		if err != nil {
+			tb.Error(err)
+			return
+		}
+		*inst = mustDecode(tb, tg, code)
+		samples = append(samples, sample{*inst, code})
+	}
+	for form := range tg.forms() {
+		for i, inst := range variants(r, form) {
+			if add(&inst); i%2 == 0 && useNSA(r, &inst) {
+				add(&inst)
+			}
+		}
+	}
+	return samples
+}
+
+func forEachTarget(t *testing.T, test func(*failures, target)) {
+	for _, tg := range targets() {
+		t.Run(tg.String(), func(t *testing.T) {
+			t.Parallel()
+			test(&failures{T: t}, tg)
+		})
+	}
+}
+
+// Every form, with varied operands and modifiers: llvm-mc assembles our text to
+// our bytes, and prints the same text. This is the whole check for gfx7.
+func TestEveryFormAssembles(t *testing.T) {
+	forEachTarget(t, func(t *failures, tg target) {
+		samples := tg.samples(t)
+		texts := make([]string, len(samples))
+		for i, s := range samples {
+			texts[i] = s.inst.String()
+			if again, err := isa.Encode(nil, &s.inst); err != nil || !bytes.Equal(again, s.code) || int(s.inst.Size) != len(s.code) {
+				t.add("%s: % x is decoded with size %d and encoded as % x, %v", texts[i], s.code, s.inst.Size, again, err)
+			}
+		}
+		for i, theirs := range tg.assemble(t.T, texts) {
+			if !bytes.Equal(theirs.code, samples[i].code) {
+				t.add("%s: we encode % x; llvm-mc gives % x, %s", texts[i], samples[i].code, theirs.code, theirs.text)
+			} else if !sameText(texts[i], theirs.text) {
+				t.add("%s: llvm-mc prints %s", texts[i], theirs.text)
+			}
+		}
+		t.Logf("%d instructions", len(samples))
+	})
+}
+
+// The other direction does not start from our tables' idea of what is allowed:
+// whatever llvm-mc can disassemble and assemble again, we must read and print alike.
+func TestAgreesWithDisassembler(t *testing.T) {
+	forEachTarget(t, func(t *failures, tg target) {
+		if tg.arch.Generation() == 7 {
+			return // LLVM has no disassembler
+		}
+		listings := tg.disassemble(t.T, tg.mutants(t))
+		texts := make([]string, len(listings))
+		for i, l := range listings {
+			texts[i] = l.text
+		}
+		var ours []string
+		var want [][]byte
+		for i, again := range tg.assemble(t.T, texts) {
+			theirs := listings[i]
+			if !bytes.Equal(again.code, theirs.code) {
+				continue
+			}
+			var inst isa.Inst
+			if err := isa.Decode(tg.arch, tg.wave, theirs.code, &inst); err != nil {
+				t.add("%s: %v", theirs.text, err)
+			} else if int(inst.Size) != len(theirs.code) || !sameText(inst.String(), theirs.text) {
+				t.add("%s: we read %d bytes of % x as %v", theirs.text, inst.Size, theirs.code, inst)
+			} else {
+				ours, want = append(ours, inst.String()), append(want, theirs.code)
+			}
+		}
+		for i, l := range tg.assemble(t.T, ours) {
+			if !bytes.Equal(l.code, want[i]) {
+				t.add("%s: llvm-mc gives % x, %s; want % x", ours[i], l.code, l.text, want[i])
+			}
+		}
+		compared := len(ours)
+		if compared < len(listings)/2 || compared == 0 {
+			t.Errorf("only %d of %d instructions could be compared", compared, len(listings))
+		}
+		t.Logf("%d instructions", compared)
+	})
+}
+
+// mutants returns each form's template with a few bits flipped, several times.
+func (tg target) mutants(t *failures) [][]byte {
+	r := rand.New(rand.NewPCG(uint64(tg.arch), uint64(tg.wave)))
+	var codes [][]byte
+	for form := range tg.forms() {
+		code, err := isa.Encode(nil, &form.Template)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for flips := range 5 {
+			mutant := slices.Clone(code)
+			for range flips {
+				mutant[r.IntN(len(code))] ^= 1 << r.IntN(8)
+			}
+			if !tg.crashesLLVM(mutant) {
+				codes = append(codes, mutant)
+			}
+		}
+	}
+	return codes
+}
+
+// crashesLLVM reports a reserved SDWA selection or a literal buffer offset.
+func (tg target) crashesLLVM(code []byte) bool {
+	var inst isa.Inst
+	var e *isa.DecodeError
+	if !errors.As(isa.Decode(tg.arch, tg.wave, code, &inst), &e) || len(code) < 8 {
+		return false
+	}
+	return e.Encoding == isa.SDWA || code[4] == 0xf9 || (e.Encoding == isa.MUBUF || e.Encoding == isa.MTBUF) && code[7] == 0xff
+}
