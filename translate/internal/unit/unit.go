@@ -16,8 +16,9 @@ import (
 type Unit struct {
 	Program *program.Program
 	Context *program.Context
-	// Code is the program's image.
-	Code []byte
+	// Code is the program's image. If FetchOffset is not zero, the fetch shader follows from there.
+	Code        []byte
+	FetchOffset uint32
 	// Wave is the number of lanes in a wave.
 	Wave uint32
 

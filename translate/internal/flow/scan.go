@@ -1,0 +1,181 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// ending is what an instruction does to the flow.
+type ending uint8
+
+const (
+	goesOn   ending = iota
+	jumps           // to target
+	branches        // to target, or on
+	stops
+	callsDirect // target
+	callsIndirect
+	jumpsIndirect
+)
+
+// A step is what the graph needs to know of an instruction.
+type step struct {
+	offset, target uint32
+	size           uint8
+	ending         ending
+	// leader marks the start of a block.
+	leader bool
+	writes [2]span
+}
+
+func (s *step) next() uint32 { return s.offset + uint32(s.size) }
+
+// scanner decodes the reachable code once.
+type scanner struct {
+	steps []step
+	// index has, for each dword of the code, one more than the place in steps of
+	// the instruction that starts there. It is all zero between uses.
+	index    []int32
+	work     []uint32
+	computed bool // some jump or call takes its target from registers
+}
+
+func (g *Graph) stepAt(offset uint32) *step { return &g.steps[g.index[offset/4]-1] }
+
+func (g *Graph) forget() {
+	for i := range g.steps {
+		g.index[g.steps[i].offset/4] = 0
+	}
+	g.steps, g.u = g.steps[:0], nil
+}
+
+// discover decodes from the entry, and from each target that tracking finds, until there is no new one.
+func (g *Graph) discover() bool {
+	if words := len(g.u.Code)/4 + 2; len(g.index) < words {
+		g.index = make([]int32, words)
+	}
+	g.computed, g.Barriers, g.VGPRs, g.targets = false, false, 0, nil
+	g.work = append(g.work[:0], g.u.Program.Entry)
+	for len(g.work) > 0 {
+		for len(g.work) > 0 {
+			offset := g.work[len(g.work)-1]
+			g.work = g.work[:len(g.work)-1]
+			if !g.scan(offset) {
+				return false
+			}
+		}
+		if g.computed && !g.track() {
+			return false
+		}
+	}
+	g.Instructions = len(g.steps)
+	return true
+}
+
+// scan decodes from a leader to the end of its straight line.
+func (g *Graph) scan(offset uint32) bool {
+	var inst isa.Inst
+	for leader := true; ; {
+		if g.index[offset/4] != 0 {
+			g.stepAt(offset).leader = true
+			return true
+		}
+		if len(g.steps) == MaxInstructions {
+			g.u.Refuse(offset, fmt.Sprintf("the program has more than %d instructions, the limit", MaxInstructions))
+			return false
+		}
+		s := g.decode(offset, &inst)
+		s.leader = leader
+		g.steps = append(g.steps, s)
+		g.index[offset/4] = int32(len(g.steps))
+		switch s.ending {
+		case jumps, branches, callsDirect:
+			g.work = append(g.work, s.target)
+		case callsIndirect, jumpsIndirect:
+			g.computed = true
+		}
+		if s.ending == jumps || s.ending == stops || s.ending == jumpsIndirect {
+			return true
+		}
+		offset, leader = s.next(), s.ending != goesOn
+	}
+}
+
+func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
+	s := step{offset: offset}
+	if err := g.u.Decode(offset, inst); err != nil {
+		var bad *isa.DecodeError
+		switch {
+		case int(offset) >= len(g.u.Code):
+			g.u.Refuse(offset, "the code is truncated: it ends before s_endpgm")
+		case errors.As(err, &bad) && !errors.Is(err, isa.ErrTruncated) && bad.Size > 0:
+			s.size = uint8(bad.Size)
+			fallthrough
+		default:
+			g.u.Refuse(offset, err.Error())
+		}
+		if s.size == 0 {
+			s.ending = stops
+		}
+		return s
+	}
+	s.size, s.ending = inst.Size, endingOf(inst.Op)
+	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
+	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
+	g.Barriers = g.Barriers || inst.Op == isa.SBarrier
+	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
+		target := int64(s.next()) + 4*int64(inst.SImm16)
+		if s.target = uint32(target); !g.inCode(target) {
+			g.u.Refuse(offset, fmt.Sprintf("it leads to offset %#x, outside the %d bytes of the program", target, len(g.u.Code)))
+			if s.ending == jumps {
+				s.ending = stops
+			} else {
+				s.ending = goesOn
+			}
+		}
+	}
+	return s
+}
+
+func (g *Graph) inCode(offset int64) bool {
+	return offset >= 0 && offset < int64(len(g.u.Code)) && offset%4 == 0
+}
+
+func endingOf(op isa.Op) ending {
+	switch op {
+	case isa.SBranch:
+		return jumps
+	case isa.SCbranchScc0, isa.SCbranchScc1, isa.SCbranchVccz, isa.SCbranchVccnz, isa.SCbranchExecz,
+		isa.SCbranchExecnz, isa.SSubvectorLoopBegin, isa.SSubvectorLoopEnd:
+		return branches
+	case isa.SEndpgm, isa.SEndpgmSaved, isa.SEndpgmOrderedPsDone, isa.SCodeEnd, isa.SRfeB64:
+		return stops
+	case isa.SCallB64:
+		return callsDirect
+	case isa.SSwappcB64:
+		return callsIndirect
+	case isa.SSetpcB64:
+		return jumpsIndirect
+	}
+	return goesOn
+}
+
+// straight returns the block of instructions that starts at a leader, its last step, and their number.
+func (g *Graph) straight(offset uint32) (block Block, last *step, count int) {
+	block = Block{Start: offset, Succs: [2]ir.BlockID{ir.NoBlock, ir.NoBlock}}
+	for s := g.stepAt(offset); ; s = g.stepAt(s.next()) {
+		count++
+		for _, w := range s.writes {
+			for i := range int(w.count) {
+				block.Writes.Add(int(w.first) + i)
+			}
+		}
+		if s.ending != goesOn || g.stepAt(s.next()).leader {
+			block.End = s.next()
+			return block, s, count
+		}
+	}
+}

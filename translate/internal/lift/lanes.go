@@ -1,0 +1,229 @@
+package lift
+
+import (
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// laneOperand returns the lane that v_readlane or v_writelane names.
+func (l *lifter) laneOperand() ir.Value { return l.AndK(l.read(isa.Src1), uint64(l.u.Wave-1)) }
+
+func (l *lifter) readLane() {
+	l.write(isa.Dst, l.Make(ir.ReadLane, ir.I32, 0, l.whole(isa.Src0), l.laneOperand()))
+}
+
+func (l *lifter) readFirstLane() {
+	l.write(isa.Dst, l.Make(ir.ReadFirst, ir.I32, 0, l.whole(isa.Src0), l.execBit()))
+}
+
+func (l *lifter) writeLane() {
+	r, v, lane := l.arg(isa.Dst).Reg, l.read(isa.Src0), l.laneOperand()
+	written := l.Make(ir.WriteLane, ir.I32, 0, l.wholeVGPR(r), v, lane)
+	if l.isShared(r) && l.u.Wave == 64 {
+		written = l.Make(ir.WriteLane, ir.I32, 0, written, v, l.XorK(lane, 32))
+	}
+	l.setWholeVGPR(r, written)
+}
+
+// countBelow adds the number of bits, in one half of a mask, that stand for lower lanes.
+func (l *lifter) countBelow() {
+	mask, sum := l.read(isa.Src0), l.read(isa.Src1)
+	below := l.Binary(ir.UMin, l.laneID(), l.U32(32))
+	if l.inst.Op == isa.VMbcntHiU32B32 {
+		below = l.Sub(l.laneID(), below)
+	}
+	if !l.IsConst(mask, ir.I32.Ones()) {
+		ones := l.AddK(l.Shl(l.U32(1), below), -1)
+		if l.inst.Op == isa.VMbcntLoU32B32 {
+			ones = l.Select(l.ULt(l.laneID(), l.U32(32)), ones, l.Like(ones, ir.I32.Ones()))
+		}
+		below = l.Unary(ir.BitCount, l.And(mask, ones))
+	}
+	l.write(isa.Dst, l.Add(below, sum))
+}
+
+// shuffle returns v as it is in the source lane, which lies in the same aligned group of span lanes.
+func (l *lifter) shuffle(v, source ir.Value, span uint32) ir.Value {
+	return l.Make(ir.Shuffle, l.Type(v).Bits(), min(span, l.u.Wave), v, source)
+}
+
+// within returns the lane with the given number in this lane's group of span lanes.
+func (l *lifter) within(span uint32, number ir.Value) ir.Value {
+	return l.Or(l.AndK(l.laneID(), ^uint64(span-1)), l.AndK(number, uint64(span-1)))
+}
+
+// pick returns the lane that a table of fields names for this lane, in its group of span lanes.
+func (l *lifter) pick(table ir.Value, span uint32) ir.Value {
+	width := uint32(bits.TrailingZeros32(span))
+	number := l.Shr(table, l.MulK(l.AndK(l.laneID(), uint64(span-1)), width))
+	if l.Type(number) == ir.I64 {
+		number = l.Lo(number)
+	}
+	return l.within(span, number)
+}
+
+// A route says where each lane reads.
+type route struct {
+	source ir.Value
+	span   uint32
+	// valid is false in the lanes that have no source.
+	valid ir.Value
+}
+
+// fetch reads an operand along a route. A lane whose source is missing, or is
+// inactive unless fetchInactive is set, reads zero or else is disabled.
+func (l *lifter) fetch(role isa.Role, r route, fetchInactive, zero bool) ir.Value {
+	v := l.whole(role)
+	if active := l.execBit(); !fetchInactive && zero {
+		v = l.Make(ir.Masked, ir.I32, 0, active, v, ir.Zero)
+	} else if !fetchInactive {
+		r.valid = l.And(r.valid, l.shuffle(active, r.source, r.span))
+	}
+	v = l.shuffle(v, r.source, r.span)
+	if zero {
+		return l.Select(r.valid, v, ir.Zero)
+	}
+	l.narrow(r.valid)
+	return v
+}
+
+func (l *lifter) readDPP() ir.Value {
+	dpp := &l.inst.DPP
+	if l.inst.Encoding == isa.DPP8 {
+		var table uint32
+		for i, lane := range dpp.Lanes {
+			table |= uint32(lane) << (3 * i)
+		}
+		return l.fetch(isa.Src0, route{l.pick(l.U32(table), 8), 8, ir.True}, dpp.FI, true)
+	}
+	var enabled uint64
+	for bank := range 16 {
+		if dpp.RowMask>>(bank/4)&(dpp.BankMask>>(bank%4))&1 != 0 {
+			enabled |= 0xf << (4 * bank)
+		}
+	}
+	l.narrow(l.laneBit(l.Const(l.maskType(), enabled)))
+	return l.fetch(isa.Src0, l.dppRoute(uint32(dpp.Ctrl)), dpp.FI, dpp.BoundCtrl)
+}
+
+// The values of DPP_CTRL. Those that take a count have it in their low four bits.
+const (
+	dppRowLeft        = 0x100
+	dppRowRight       = 0x110
+	dppRowRotate      = 0x120
+	dppWaveLeft       = 0x130
+	dppWaveRotateLeft = 0x134
+	dppWaveRight      = 0x138
+	dppWaveRotate     = 0x13c
+	dppRowMirror      = 0x140
+	dppHalfMirror     = 0x141
+	dppBroadcast15    = 0x142
+	dppBroadcast31    = 0x143
+	dppRowShare       = 0x150
+	dppRowXor         = 0x160
+)
+
+func (l *lifter) dppRoute(ctrl uint32) route {
+	lane, n := l.laneID(), ctrl&15
+	inRow := l.AndK(lane, 15)
+	along := func(span uint32, number, valid ir.Value) route { return route{l.within(span, number), span, valid} }
+	switch {
+	case ctrl < dppRowLeft:
+		return route{l.pick(l.U32(ctrl), 4), 4, ir.True}
+	case ctrl-n == dppRowLeft:
+		return along(16, l.AddK(lane, int64(n)), l.ULt(inRow, l.U32(16-n)))
+	case ctrl-n == dppRowRight:
+		return along(16, l.AddK(lane, -int64(n)), l.ULe(l.U32(n), inRow))
+	case ctrl-n == dppRowRotate:
+		return along(16, l.AddK(lane, -int64(n)), ir.True)
+	case ctrl == dppRowMirror:
+		return route{l.XorK(lane, 15), 16, ir.True}
+	case ctrl == dppHalfMirror:
+		return route{l.XorK(lane, 7), 8, ir.True}
+	case l.generation >= 10 && ctrl-n == dppRowShare:
+		return along(16, l.U32(n), ir.True)
+	case l.generation >= 10 && ctrl-n == dppRowXor:
+		return route{l.XorK(lane, uint64(n)), 16, ir.True}
+	case l.generation >= 10:
+	case ctrl == dppWaveLeft, ctrl == dppWaveRotateLeft:
+		return along(64, l.AddK(lane, 1), l.Or(ir.Truth(ctrl != dppWaveLeft), l.Not(l.EqK(lane, 63))))
+	case ctrl == dppWaveRight, ctrl == dppWaveRotate:
+		return along(64, l.AddK(lane, -1), l.Or(ir.Truth(ctrl != dppWaveRight), l.NonZero(lane)))
+	case ctrl == dppBroadcast15:
+		return along(64, l.AddK(l.AndK(lane, 0x30), -1), l.ULe(l.U32(16), lane))
+	case ctrl == dppBroadcast31:
+		return route{l.U32(31), 64, l.ULe(l.U32(32), lane)}
+	}
+	l.refuse("its DPP control is reserved on this architecture")
+	return route{lane, 1, ir.True}
+}
+
+func (l *lifter) permuteRow() {
+	r := route{l.pick(l.Pack(l.read(isa.Src1), l.read(isa.Src2)), 16), 16, ir.True}
+	if l.inst.Op == isa.VPermlanex16B32 {
+		r.source, r.span = l.XorK(r.source, 16), 32
+	}
+	l.write(isa.Dst, l.fetch(isa.Src0, r, l.inst.OpSel&1 != 0, l.inst.OpSel&2 != 0))
+}
+
+func (l *lifter) swizzle() {
+	pattern, lane := uint32(l.inst.Offset)&0xffff, l.laneID()
+	low, middle, high := uint64(pattern&31), uint64(pattern>>5&31), uint64(pattern>>10&31)
+	r := route{span: 32, valid: ir.True}
+	switch {
+	case pattern >= 0xe000 && l.generation >= 9: // for an FFT
+		reversed := l.ShrK(l.Unary(ir.BitReverse, lane), 27)
+		r.source = l.within(32, l.Or(l.ShrK(reversed, uint32(bits.OnesCount64(low))), l.AndK(lane, low)))
+	case pattern >= 0xc000 && l.generation >= 9: // a rotation
+		by := int64(middle)
+		if high&1 != 0 {
+			by = -by
+		}
+		r.source = l.within(32, l.Or(l.AndK(lane, low), l.AndK(l.AddK(lane, by), ^low)))
+	case pattern >= 0x8000:
+		r.source, r.span = l.pick(l.U32(pattern&0xff), 4), 4
+	default:
+		r.source = l.XorK(l.OrK(l.AndK(lane, low|32), middle), high)
+		r.span = 1 << bits.Len64(low^31|middle|high)
+	}
+	data := isa.Addr
+	if !l.has(data) {
+		data = isa.Data
+	}
+	l.write(isa.Dst, l.fetch(data, r, false, true))
+}
+
+// permuteLane returns the lane that a permute's address names, and the span
+// within which it lies. From generation 10 each half of a wave64 is on its own.
+func (l *lifter) permuteLane() (lane ir.Value, span uint32) {
+	span = 64
+	if l.generation >= 10 {
+		span = 32
+	}
+	return l.within(span, l.ShrK(l.AddK(l.read(isa.Addr), int64(l.inst.Offset)), 2)), span
+}
+
+func (l *lifter) gather() {
+	source, span := l.permuteLane()
+	l.write(isa.Dst, l.fetch(isa.Data, route{source, span, ir.True}, false, true))
+}
+
+// scatter gives each lane the data of the highest active lane that names it, or zero.
+func (l *lifter) scatter() {
+	target, span := l.permuteLane()
+	senders := l.mask(isa.ExecLo)
+	for bit := uint64(1); bit < uint64(l.u.Wave); bit *= 2 {
+		set := l.ballot(l.And(l.execBit(), l.NonZero(l.AndK(target, bit))))
+		senders = l.And(senders, l.Select(l.NonZero(l.AndK(l.laneID(), bit)), set, l.Not(set)))
+	}
+	var source ir.Value
+	if l.u.Wave == 64 {
+		high := l.Hi(senders)
+		source = l.Select(l.NonZero(high), l.AddK(l.Unary(ir.FindMSB, high), 32), l.Unary(ir.FindMSB, l.Lo(senders)))
+	} else {
+		source = l.Unary(ir.FindMSB, senders)
+	}
+	l.write(isa.Dst, l.fetch(isa.Data, route{l.within(span, source), span, l.NonZero(senders)}, true, true))
+}

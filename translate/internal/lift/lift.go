@@ -1,0 +1,170 @@
+// Package lift turns guest instructions into SSA for the exact machine: a value
+// is uniform or per-lane, masks are integers, and the whole wave takes every branch.
+//
+// Each operation has one meaning, a method of [lifter] that reads operands by
+// role. It knows nothing of the wave model.
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/flow"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+)
+
+// Lifter lifts programs. It keeps its storage between uses.
+type Lifter struct{ l lifter }
+
+type lifter struct {
+	*ir.Func
+	u     *unit.Unit
+	graph *flow.Graph
+	// generation is that of the architecture, 7 to 10.
+	generation int
+
+	// inst is the instruction being lifted. Its offset is Site.
+	inst isa.Inst
+	// taken is the condition of a branch instruction.
+	taken ir.Value
+
+	state
+	joiner
+	floatState
+}
+
+// A meaning lifts l.inst.
+type meaning func(l *lifter)
+
+// Lift builds f from the graph. What cannot be lifted is recorded in the unit.
+func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func) {
+	l := &x.l
+	l.Func, l.u, l.graph, l.generation = f, u, graph, u.Context.Arch.Generation()
+	l.everywhere = flow.Registers{}
+	for _, r := range [...]isa.Reg{isa.ExecLo, isa.ExecHi, isa.SCC, regSelector, regTarget} {
+		l.everywhere.Add(int(r))
+	}
+	blockers, warnings := len(u.Blockers), len(u.Warnings)
+	for !l.attempt() {
+		u.Blockers, u.Warnings = u.Blockers[:blockers], u.Warnings[:warnings]
+	}
+	l.u, l.graph, l.Func = nil, nil, nil
+}
+
+// attempt reports false if a loop turned out to change a register that has no
+// phi at its header. The next attempt gives that register one in every loop.
+func (l *lifter) attempt() bool {
+	l.Reset(3*l.graph.Instructions + 64)
+	l.startJoins()
+	l.startFloats()
+	for b := range ir.BlockID(len(l.graph.Blocks)) {
+		block := &l.graph.Blocks[b]
+		l.Site = block.Start
+		l.Open(b)
+		if b == 0 {
+			l.enterProgram()
+		} else {
+			l.enterBlock(b)
+		}
+		l.taken = ir.False
+		l.run(block)
+		l.finishBlock(b)
+		l.leaveBlock(b)
+	}
+	l.Close()
+	l.finishFloats()
+	return l.complete
+}
+
+func (l *lifter) run(block *flow.Block) {
+	for offset := block.Start; offset < block.End; offset += uint32(l.inst.Size) {
+		l.Site = offset
+		if l.u.Decode(offset, &l.inst) != nil {
+			return // the graph has reported it
+		}
+		switch lift := meaningOf(l.inst.Op); {
+		case lift == nil:
+			l.refuse(Refusal(l.inst.Op))
+		case l.writesSharedVGPR():
+			l.inHalves(lift)
+		default:
+			l.lanes = ir.None
+			lift(l)
+		}
+	}
+}
+
+func (l *lifter) finishBlock(b ir.BlockID) {
+	from, block := &l.graph.Blocks[b], &l.Blocks[b]
+	block.Site = l.Site
+	switch from.Kind {
+	case flow.Branch:
+		block.Cond = l.taken
+	case flow.TestTarget:
+		block.Cond = l.Eq(l.scalar(regTarget), l.Lo(l.codeAddress(from.Key)))
+		if base, ok := l.codeOffset(l.scalar(regTarget)); ok {
+			block.Cond = ir.Truth(base == from.Key)
+		}
+	case flow.TestSelector:
+		block.Cond = l.ULt(l.scalar(regSelector), l.U32(from.Key))
+	case flow.SetSelector:
+		l.setScalar(regSelector, l.U32(from.Key))
+	case flow.Exit:
+		l.leaveProgram()
+	}
+}
+
+// refuse records that the current instruction cannot be translated.
+func (l *lifter) refuse(reason string) { l.u.Refuse(l.Site, reason) }
+
+// meaningOf returns nil for an operation that is refused.
+func meaningOf(op isa.Op) meaning {
+	if m := waveMeanings[op]; m != nil {
+		return m
+	}
+	if m := aluMeaning(op); m != nil {
+		return m
+	}
+	return memoryMeaning(op)
+}
+
+// waveMeanings holds the operations on the wave itself: its flow, its modes and its lanes.
+var waveMeanings = [isa.NumOps]meaning{
+	isa.SNop: nothing, isa.VNop: nothing, isa.VPipeflush: nothing, isa.VClrexcp: nothing,
+	isa.SWaitcnt: nothing, isa.SWaitcntDepctr: nothing, isa.SWaitcntExpcnt: nothing, isa.SWaitcntLgkmcnt: nothing,
+	isa.SWaitcntVmcnt: nothing, isa.SWaitcntVscnt: nothing, isa.SWaitIdle: nothing,
+	isa.SClause: nothing, isa.SInstPrefetch: nothing, isa.SIcacheInv: nothing, isa.SVersion: nothing,
+	isa.SSetprio: nothing, isa.SSleep: nothing, isa.SWakeup: nothing,
+	isa.SIncperflevel: nothing, isa.SDecperflevel: nothing, isa.STtracedata: nothing, isa.STtracedataImm: nothing,
+	// No debugger is attached, so these never branch.
+	isa.SCbranchCdbgsys: nothing, isa.SCbranchCdbguser: nothing,
+	isa.SCbranchCdbgsysOrUser: nothing, isa.SCbranchCdbgsysAndUser: nothing,
+
+	isa.SEndpgm: nothing, isa.SEndpgmOrderedPsDone: nothing, isa.SBranch: nothing,
+	isa.SCbranchScc0: (*lifter).branch, isa.SCbranchScc1: (*lifter).branch,
+	isa.SCbranchVccz: (*lifter).branch, isa.SCbranchVccnz: (*lifter).branch,
+	isa.SCbranchExecz: (*lifter).branch, isa.SCbranchExecnz: (*lifter).branch,
+	isa.SSubvectorLoopBegin: (*lifter).beginSubvector, isa.SSubvectorLoopEnd: (*lifter).endSubvector,
+	isa.SGetpcB64: (*lifter).link, isa.SCallB64: (*lifter).link,
+	isa.SSetpcB64: (*lifter).jump, isa.SSwappcB64: (*lifter).jump,
+	isa.SBarrier: (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
+	isa.SGetWaveidInWorkgroup: (*lifter).getWaveID,
+
+	isa.SGetregB32: (*lifter).getRegister, isa.SSetregB32: (*lifter).setRegister, isa.SSetregImm32B32: (*lifter).setRegister,
+	isa.SRoundMode: (*lifter).setFloatMode, isa.SDenormMode: (*lifter).setFloatMode,
+	isa.SSetGprIdxOn: (*lifter).setIndexing, isa.SSetGprIdxOff: (*lifter).setIndexing,
+	isa.SSetGprIdxIdx: (*lifter).setIndexing, isa.SSetGprIdxMode: (*lifter).setIndexing,
+
+	isa.SMovrelsB32: (*lifter).moveScalarRelative, isa.SMovrelsB64: (*lifter).moveScalarRelative,
+	isa.SMovreldB32: (*lifter).moveScalarRelative, isa.SMovreldB64: (*lifter).moveScalarRelative,
+	isa.SMovrelsd2B32: (*lifter).moveScalarRelative,
+	isa.VSwapB32:      (*lifter).swap, isa.VSwaprelB32: (*lifter).swap,
+
+	isa.VReadlaneB32: (*lifter).readLane, isa.VReadfirstlaneB32: (*lifter).readFirstLane,
+	isa.VWritelaneB32:  (*lifter).writeLane,
+	isa.VMbcntLoU32B32: (*lifter).countBelow, isa.VMbcntHiU32B32: (*lifter).countBelow,
+	isa.VPermlane16B32: (*lifter).permuteRow, isa.VPermlanex16B32: (*lifter).permuteRow,
+	isa.DsSwizzleB32: (*lifter).swizzle, isa.DsBpermuteB32: (*lifter).gather, isa.DsPermuteB32: (*lifter).scatter,
+}
+
+// nothing is the meaning of waits and hints, and of what the flow graph has already expressed.
+func nothing(*lifter) {}

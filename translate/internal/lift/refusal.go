@@ -1,0 +1,42 @@
+package lift
+
+import "github.com/wavelift/wavelift/isa"
+
+// The reasons for refusing an operation.
+const (
+	reasonTrap      = "Vulkan has no trap handler"
+	reasonDebug     = "it halts or kills the wave for a debugger or the scheduler"
+	reasonPadding   = "it is padding after the code, and traps if it is run"
+	reasonBranching = "the branch stack of fork and join is not translated"
+	reasonSkip      = "skipping vector instructions is not translated"
+	reasonGWS       = "Vulkan has no global wave sync"
+	reasonOrdered   = "Vulkan cannot order waves by their launch"
+	reasonRays      = "Vulkan does not expose the nodes of an acceleration structure"
+	reasonGraphics  = "image, interpolation and export instructions are not translated"
+	reasonMissing   = "it is not translated"
+)
+
+var refusals = [isa.NumOps]string{
+	isa.STrap: reasonTrap, isa.SRfeB64: reasonTrap, isa.SEndpgmSaved: reasonTrap,
+	isa.SSethalt: reasonDebug, isa.SSetkill: reasonDebug, isa.SSendmsghalt: reasonDebug,
+	isa.SCodeEnd:      reasonPadding,
+	isa.SCbranchGFork: reasonBranching, isa.SCbranchIFork: reasonBranching, isa.SCbranchJoin: reasonBranching,
+	isa.SSetvskip: reasonSkip,
+	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
+	isa.DsGwsSemaBr: reasonGWS, isa.DsGwsSemaReleaseAll: reasonGWS,
+	isa.DsOrderedCount:       reasonOrdered,
+	isa.ImageBvhIntersectRay: reasonRays, isa.ImageBvh64IntersectRay: reasonRays,
+}
+
+// Refusal returns why an operation is refused, or "" if it is translated.
+func Refusal(op isa.Op) string {
+	switch family := op.Family(); {
+	case meaningOf(op) != nil:
+		return ""
+	case refusals[op] != "":
+		return refusals[op]
+	case family == isa.FamilyImage || family == isa.FamilyInterpolation || family == isa.FamilyExport:
+		return reasonGraphics
+	}
+	return reasonMissing
+}

@@ -1,0 +1,179 @@
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/flow"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// Registers that no operand names. They are numbered between the scalar registers and v0.
+const (
+	regSelector isa.Reg = isa.LDSDirect + 1 + iota // picks an entry of an irreducible loop
+	regTarget                                      // the low word of the last computed jump's address
+	regMode
+
+	_ = uint(flow.FirstVector - iota - isa.LDSDirect - 1) // they must fit
+)
+
+// state is the machine's state at the instruction being lifted.
+type state struct {
+	// regs is indexed as flow.Registers is. None means never written. SCC is a Bool.
+	regs []ir.Value
+	// mode is the MODE register, as far as it is known at translation time.
+	mode mode
+
+	// active is this lane's bit of EXEC, or None until it is asked for.
+	active ir.Value
+	// lanes narrows active for the rest of this instruction, unless it is None.
+	lanes ir.Value
+	// half is 1 or 2 while an instruction is lifted for the low or the high 32 lanes alone.
+	half uint8
+
+	// fresh has what each VGPR in dirty holds in the active lanes. Most such
+	// values are read and overwritten before EXEC changes, and never need their mask.
+	fresh [256]ir.Value
+	dirty []isa.Reg
+}
+
+func (l *lifter) register(i int) ir.Value {
+	switch {
+	case i < len(l.regs) && l.regs[i] != ir.None:
+		return l.regs[i]
+	case i == int(isa.SCC):
+		return ir.False
+	}
+	return l.Undef(ir.I32)
+}
+
+// scalar returns a scalar register.
+func (l *lifter) scalar(r isa.Reg) ir.Value { return l.register(int(r)) }
+
+func (l *lifter) setScalar(r isa.Reg, v ir.Value) {
+	if (r == isa.ExecLo || r == isa.ExecHi && l.u.Wave == 64) && l.regs[r] != v {
+		l.flush()
+		l.active = ir.None
+	}
+	l.regs[r] = v
+}
+
+// scalarPair returns two scalar registers as 64 bits.
+func (l *lifter) scalarPair(r isa.Reg) ir.Value { return l.Pack(l.scalar(r), l.scalar(r+1)) }
+
+// setScalars writes 32 or 64 bits.
+func (l *lifter) setScalars(r isa.Reg, v ir.Value) {
+	if l.Type(v).Bits() == ir.I32 {
+		l.setScalar(r, v)
+		return
+	}
+	l.setScalar(r, l.Lo(v))
+	l.setScalar(r+1, l.Hi(v))
+}
+
+// scc returns SCC as a Bool.
+func (l *lifter) scc() ir.Value { return l.scalar(isa.SCC) }
+
+func (l *lifter) setSCC(c ir.Value) { l.regs[isa.SCC] = c }
+
+// maskType is the type of a lane mask.
+func (l *lifter) maskType() ir.Type {
+	if l.u.Wave == 64 {
+		return ir.I64
+	}
+	return ir.I32
+}
+
+// mask returns the lane mask that starts at a scalar register.
+func (l *lifter) mask(r isa.Reg) ir.Value {
+	if l.u.Wave == 64 {
+		return l.scalarPair(r)
+	}
+	return l.scalar(r)
+}
+
+// laneBit returns this lane's bit of a mask.
+func (l *lifter) laneBit(mask ir.Value) ir.Value { return l.Make(ir.LaneBit, ir.Bool, 0, mask) }
+
+// ballot returns the mask of the lanes in which c holds.
+func (l *lifter) ballot(c ir.Value) ir.Value { return l.Make(ir.Ballot, l.maskType(), 0, c) }
+
+// laneID returns this lane's number in the wave.
+func (l *lifter) laneID() ir.Value { return l.Bounded(ir.LaneID, 0, l.u.Wave-1) }
+
+// execBit returns this lane's bit of EXEC.
+func (l *lifter) execBit() ir.Value {
+	if l.active == ir.None {
+		l.active = l.laneBit(l.mask(isa.ExecLo))
+	}
+	return l.active
+}
+
+// exec returns whether the current instruction acts in this lane: the predicate of its effects.
+func (l *lifter) exec() ir.Value {
+	if l.lanes != ir.None {
+		return l.And(l.execBit(), l.lanes)
+	}
+	return l.execBit()
+}
+
+// narrow disables, for the rest of the instruction, the lanes in which c does not hold.
+func (l *lifter) narrow(c ir.Value) {
+	switch {
+	case c == ir.True:
+	case l.lanes == ir.None:
+		l.lanes = c
+	default:
+		l.lanes = l.And(l.lanes, c)
+	}
+}
+
+// vgpr returns a VGPR for use in the active lanes only; in the others it may be anything.
+func (l *lifter) vgpr(r isa.Reg) ir.Value {
+	if v := l.fresh[r]; v != ir.None {
+		return v
+	}
+	v, active := l.register(flow.FirstVector+int(r)), l.execBit()
+	if in := l.At(v); in.Op == ir.Masked && in.Args[0] == active {
+		return in.Args[1]
+	}
+	return v
+}
+
+// wholeVGPR returns a VGPR in all lanes.
+func (l *lifter) wholeVGPR(r isa.Reg) ir.Value {
+	old := l.register(flow.FirstVector + int(r))
+	if v := l.fresh[r]; v != ir.None {
+		return l.Make(ir.Masked, ir.I32, 0, l.execBit(), v, old)
+	}
+	return old
+}
+
+// setVGPR writes 32 bits in the lanes where the instruction acts.
+func (l *lifter) setVGPR(r isa.Reg, v ir.Value) {
+	if l.lanes != ir.None {
+		v = l.Select(l.lanes, v, l.vgpr(r))
+	}
+	if flow.FirstVector+int(r) >= len(l.regs) {
+		return // past the allocation, where writes are dropped
+	}
+	if l.fresh[r] == ir.None {
+		l.dirty = append(l.dirty, r)
+	}
+	l.fresh[r] = v
+	if l.half != 0 && l.isShared(r) {
+		l.share(r)
+	}
+}
+
+// setWholeVGPR writes a VGPR in all lanes.
+func (l *lifter) setWholeVGPR(r isa.Reg, v ir.Value) {
+	l.flush()
+	l.regs[flow.FirstVector+int(r)] = v
+}
+
+// flush gives the fresh values their masks.
+func (l *lifter) flush() {
+	for _, r := range l.dirty {
+		l.regs[flow.FirstVector+int(r)], l.fresh[r] = l.wholeVGPR(r), ir.None
+	}
+	l.dirty = l.dirty[:0]
+}
