@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -87,7 +88,8 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 			return fmt.Errorf("line %d: repeated lines were left out; dump again with -v", number)
 		}
 		// hexdump -C puts an offset first and characters last, and ends with an offset alone.
-		if data, _, ok := strings.Cut(line, "  |"); ok && strings.HasSuffix(line, "|") || canonical {
+		offset, _, _ := strings.Cut(line, " ")
+		if data, _, ok := strings.Cut(line, "  |"); isHex(offset) && (ok && strings.HasSuffix(line, "|") || canonical) {
 			_, line, _ = strings.Cut(data, " ")
 			canonical = true
 		}
@@ -114,12 +116,32 @@ func withoutOffset(line string) string {
 		return line
 	}
 	data, column, _ := strings.Cut(strings.TrimSpace(rest), "  ")
-	// The column has a character for each byte, so further numbers would be too wide for it.
-	column = strings.TrimSpace(column)
-	if digits := len(data) - strings.Count(data, " "); len(column) <= digits/2 && !isNumbers(column) {
+	inOrder, err := hex.DecodeString(strings.ReplaceAll(data, " ", ""))
+	if err != nil {
+		return rest
+	}
+	// Only the column tells xxd's little-endian words from its groups of four bytes.
+	asWords := slices.Clone(inOrder)
+	for word := range slices.Chunk(asWords, 4) {
+		slices.Reverse(word)
+	}
+	switch column = strings.TrimSpace(column); {
+	case strings.IndexByte(data+" ", ' ') == 8 && column == characters(asWords):
 		return data
+	case column == characters(inOrder):
+		return fmt.Sprintf("% x", inOrder)
 	}
 	return rest
+}
+
+func characters(data []byte) string {
+	column := slices.Clone(data)
+	for i, b := range column {
+		if b < ' ' || b > '~' {
+			column[i] = '.'
+		}
+	}
+	return strings.TrimSpace(string(column))
 }
 
 func withoutComment(line string) string {
@@ -132,5 +154,3 @@ func withoutComment(line string) string {
 func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r,[]{}", r) }
 
 func isHex(s string) bool { return s != "" && strings.Trim(s, "0123456789abcdef") == "" }
-
-func isNumbers(s string) bool { return strings.Trim(strings.ToLower(s), "0123456789abcdefx, ") == "" }

@@ -43,6 +43,9 @@ type Options struct {
 	// Contexts names the context files of raw code, which gives a program for
 	// each. If it is nil, [File] looks for them beside the code.
 	Contexts []string
+	// NeedContext makes a file with no context no program, though Arch is set.
+	// It suits a search among files of which most are data.
+	NeedContext bool
 	// Zstd opens a Zstandard stream. Without it, a bundle compressed that way is an error.
 	Zstd func(io.Reader) (io.ReadCloser, error)
 }
@@ -153,6 +156,8 @@ func (l *loader) file(r *io.SectionReader) {
 		err = l.hostPE(r)
 	case isBitcode(head):
 		err = errBitcode
+	case bytes.HasPrefix(head, []byte("\x03\x02\x23\x07")):
+		err = fmt.Errorf("%w: it is a SPIR-V module", ErrNotProgram)
 	default:
 		err = l.raw(r)
 	}

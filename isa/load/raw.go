@@ -16,7 +16,7 @@ import (
 // raw reads code that carries no description of itself.
 func (l *loader) raw(r *io.SectionReader) error {
 	contexts := l.contextFiles()
-	if len(contexts) == 0 && l.Arch == 0 {
+	if len(contexts) == 0 && (l.Arch == 0 || l.NeedContext) {
 		return fmt.Errorf("%w: it is no code object or offload bundle, and raw code needs a context (%s.json) or an architecture",
 			ErrNotProgram, l.name)
 	}
@@ -26,10 +26,7 @@ func (l *loader) raw(r *io.SectionReader) error {
 	}
 	if text, ok := asText(code); ok {
 		if code, err = parseHex(text); err != nil {
-			if len(contexts) == 0 {
-				return fmt.Errorf("%w: it is text, but no hex dump: %w", ErrNotProgram, err)
-			}
-			return fmt.Errorf("it is text, but no hex dump: %w", err)
+			return fmt.Errorf("%w: it is text, but no hex dump: %w", ErrNotProgram, err)
 		}
 	}
 	if len(code) < 4 {

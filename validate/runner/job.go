@@ -42,6 +42,8 @@ type Buffer struct {
 	// Address, if not zero, fixes the guest address. It needs paged addressing,
 	// and pages that no other buffer has.
 	Address uint64
+	// Path is the file that [ReadJob] took Data from, if any.
+	Path string
 }
 
 func (b *Buffer) size() uint64 { return cmp.Or(b.Size, uint64(len(b.Data))) }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -58,10 +59,7 @@ func ReadJob(path string) (*Job, error) {
 	if err != nil {
 		return nil, badJob("%w", err)
 	}
-	job, err := parseJob(text, func(name string) ([]byte, error) {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(filepath.Dir(path), name)
-		}
+	job, err := parseJob(text, filepath.Dir(path), func(name string) ([]byte, error) {
 		if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s is not a regular file", name)
 		}
@@ -90,7 +88,7 @@ func readFile(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
-func parseJob(text []byte, read func(name string) ([]byte, error)) (*Job, error) {
+func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (*Job, error) {
 	var f jobFile
 	if err := textfile.DecodeJSON(text, &f); err != nil {
 		return nil, badJob("%w", err)
@@ -107,7 +105,7 @@ func parseJob(text []byte, read func(name string) ([]byte, error)) (*Job, error)
 			return nil, badJob("the buffer name %q cannot be the name of a file of its own", name)
 		}
 		folded[strings.ToLower(name)] = true
-		b, err := f.Buffers[name].buffer(read)
+		b, err := f.Buffers[name].buffer(dir, read)
 		if err != nil {
 			return nil, badJob("buffer %q: %w", name, err)
 		}
@@ -129,21 +127,23 @@ func isFileName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || strings.ContainsRune(`/\:`, r) })
 }
 
-func (s bufferSpec) buffer(read func(name string) ([]byte, error)) (b Buffer, err error) {
+func (s bufferSpec) buffer(dir string, read func(name string) ([]byte, error)) (b Buffer, err error) {
 	b.Address, b.Tile = s.Address, s.Tile != ""
 	if s.Bytes != nil {
 		b.Size = *s.Bytes
 	}
 	switch {
 	case s.File != "" && b.Tile:
-		err = errors.New("it has both file and tile")
-	case s.File != "":
-		b.Data, err = read(s.File)
-	case s.Bytes == nil || b.Tile && b.Size == 0:
-		err = errors.New("it needs file, or bytes")
-	case b.Tile:
-		b.Data, err = read(s.Tile)
+		return b, errors.New("it has both file and tile")
+	case s.File == "" && s.Bytes == nil || b.Tile && b.Size == 0:
+		return b, errors.New("it needs file, or bytes")
+	case s.File == "" && !b.Tile:
+		return b, nil
 	}
+	if b.Path = cmp.Or(s.File, s.Tile); !filepath.IsAbs(b.Path) {
+		b.Path = filepath.Join(dir, b.Path)
+	}
+	b.Data, err = read(b.Path)
 	return b, err
 }
 

@@ -22,11 +22,12 @@ func readA(name string) ([]byte, error) {
 }
 
 func TestParseJob(t *testing.T) {
-	got, err := parseJob([]byte("\ufeff"+fullJob), readA)
+	got, err := parseJob([]byte("\ufeff"+fullJob), ".", readA)
 	want := &Job{
 		Kernel: "k", Grid: [3]uint32{256, 2}, Group: [3]uint32{64}, Dimensions: 2,
 		Buffers: []Buffer{
-			{Name: "big", Data: []byte("abcd"), Tile: true, Size: 9}, {Name: "in", Data: []byte("abcd")}, {Name: "out", Size: 6, Address: 0x8000},
+			{Name: "big", Data: []byte("abcd"), Tile: true, Size: 9, Path: "a"}, {Name: "in", Data: []byte("abcd"), Path: "a"},
+			{Name: "out", Size: 6, Address: 0x8000},
 		},
 		Args: []Arg{
 			{Buffer: "in", Offset: 2}, {Value: []byte{0xff}}, {Value: []byte{0x34, 0x12}}, {Value: []byte{0, 0, 0xc0, 0x3f}},
@@ -56,7 +57,7 @@ func TestBadJobs(t *testing.T) {
 		`"args": [{"u8": 256}]`:                             "args[0].u8 is 256",
 		`"args": [{"hex": "123"}]`:                          "pairs of hex digits",
 	} {
-		_, err := parseJob([]byte(`{"grid": [1], `+fields+`}`), readA)
+		_, err := parseJob([]byte(`{"grid": [1], `+fields+`}`), ".", readA)
 		if !errors.Is(err, ErrJob) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", fields, err, want)
 		}
@@ -66,7 +67,7 @@ func TestBadJobs(t *testing.T) {
 func FuzzParseJob(f *testing.F) {
 	f.Add([]byte(fullJob))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		job, err := parseJob(text, readA)
+		job, err := parseJob(text, ".", readA)
 		if err != nil {
 			return
 		}
