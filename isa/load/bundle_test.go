@@ -51,6 +51,9 @@ func TestChoiceInABundle(t *testing.T) {
 	if e := one(t, path, "", load.Options{Arch: isa.GFX900}); !bytes.Equal(e.Source, read(t, saxpy("gfx900"))) {
 		t.Error("the source is not the code object")
 	}
+	whole := read(t, path)
+	_, err = load.One(load.Bytes("cut", whole[:len(whole)-1], load.Options{}), "", "")
+	wantError(t, err, "truncated")
 }
 
 // plainBundle and zlibBundle follow clang's documentation, for what today's bundler does not write.

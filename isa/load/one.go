@@ -34,10 +34,11 @@ func One(entries iter.Seq[Entry], name, target string) (Entry, error) {
 		}
 	}
 	switch {
+	// What could not be read may be the program that was meant.
+	case failure != nil && (!unsupported(failure) || len(matches)+len(names) == 0):
+		return Entry{}, failure
 	case len(matches) > 0:
 		return choose(matches, target)
-	case failure != nil && (!unsupported(failure) || len(names) == 0):
-		return Entry{}, failure
 	case len(names) > 0:
 		return Entry{}, &ChoiceError{Missing: name, Names: distinct(names)}
 	}
