@@ -1,0 +1,86 @@
+// Package emit writes host IR as a SPIR-V module.
+package emit
+
+import (
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/structure"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// EntryPoint is the name of every module's entry point.
+const EntryPoint = "main"
+
+// Input is a function that is ready to be written.
+type Input struct {
+	Unit     *unit.Unit
+	Func     *ir.Func
+	Schedule *ir.Schedule
+	Plan     *structure.Plan
+	Layout   lanes.Layout
+}
+
+// Emitter writes modules. It keeps its storage between uses.
+type Emitter struct{ e emitter }
+
+type emitter struct {
+	*spirv.Builder
+	u        *unit.Unit
+	f        *ir.Func
+	schedule *ir.Schedule
+	plan     *structure.Plan
+	layout   lanes.Layout
+	// out is the reflection, to which the emitter adds what the module needs.
+	out  *reflection.Reflection
+	main spirv.Func
+
+	valueState
+	controlState
+	inputState
+	memoryState
+	floatState
+}
+
+// Emit returns the module, and completes its reflection.
+func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
+	e := &x.e
+	if e.Builder == nil {
+		e.Builder = spirv.NewBuilder(spirv.Version16)
+	} else {
+		e.Reset(spirv.Version16)
+	}
+	e.u, e.f, e.schedule, e.plan, e.layout, e.out = in.Unit, in.Func, in.Schedule, in.Plan, in.Layout, out
+	defer func() { e.u, e.out = nil, nil }()
+
+	e.startValues()
+	e.MemoryModel(spirv.AddressingModelLogical, spirv.MemoryModelVulkan)
+	e.main = e.Function(e.TypeVoid(), spirv.FunctionControlNone, e.TypeFunction(e.TypeVoid()))
+	e.declareStage()
+	e.label = e.Label()
+	e.startInputs()
+	e.startMemory()
+	e.startFloats()
+	e.body()
+	e.FunctionEnd()
+	e.finishFloats()
+
+	words, err := e.Finish()
+	e.listFeatures()
+	return words, err
+}
+
+func (e *emitter) declareStage() {
+	size := e.layout.Group
+	e.EntryPoint(spirv.ExecutionModelGLCompute, e.main, EntryPoint)
+	e.ExecutionMode(e.main, spirv.ExecutionModeLocalSize(size[0], size[1], size[2]))
+	if e.layout.Subgroup != 0 {
+		e.need(reflection.SubgroupSizeControl)
+		e.need(reflection.ComputeFullSubgroups)
+		if e.u.Device.Has(reflection.ShaderMaximalReconvergence) {
+			e.ExecutionMode(e.main, spirv.ExecutionModeMaximallyReconvergesKHR())
+			e.need(reflection.ShaderMaximalReconvergence)
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// featureOf names the Vulkan feature behind each capability that needs one.
+// A feature that no single capability stands for is added with need.
+var featureOf = [...]struct {
+	capability spirv.Capability
+	feature    reflection.Feature
+}{
+	{spirv.CapabilityVulkanMemoryModel, reflection.VulkanMemoryModel},
+	{spirv.CapabilityVulkanMemoryModelDeviceScope, reflection.VulkanMemoryModelDeviceScope},
+	{spirv.CapabilityPhysicalStorageBufferAddresses, reflection.BufferDeviceAddress},
+	{spirv.CapabilityInt64, reflection.ShaderInt64},
+	{spirv.CapabilityInt16, reflection.ShaderInt16},
+	{spirv.CapabilityInt8, reflection.ShaderInt8},
+	{spirv.CapabilityFloat64, reflection.ShaderFloat64},
+	{spirv.CapabilityFloat16, reflection.ShaderFloat16},
+	{spirv.CapabilityStorageBuffer8BitAccess, reflection.StorageBuffer8BitAccess},
+	{spirv.CapabilityStorageBuffer16BitAccess, reflection.StorageBuffer16BitAccess},
+	{spirv.CapabilityInt64Atomics, reflection.ShaderBufferInt64Atomics},
+	{spirv.CapabilityShaderClockKHR, reflection.ShaderSubgroupClock},
+	{spirv.CapabilityGroupNonUniform, reflection.SubgroupBasic},
+	{spirv.CapabilityGroupNonUniformVote, reflection.SubgroupVote},
+	{spirv.CapabilityGroupNonUniformArithmetic, reflection.SubgroupArithmetic},
+	{spirv.CapabilityGroupNonUniformBallot, reflection.SubgroupBallot},
+	{spirv.CapabilityGroupNonUniformShuffle, reflection.SubgroupShuffle},
+	{spirv.CapabilityGroupNonUniformQuad, reflection.SubgroupQuad},
+}
+
+// need records that the module needs a feature.
+func (e *emitter) need(f reflection.Feature) {
+	if e.out.Features == nil {
+		e.out.Features = make([]reflection.Feature, 0, 8)
+	}
+	if !slices.Contains(e.out.Features, f) {
+		e.out.Features = append(e.out.Features, f)
+	}
+}
+
+func (e *emitter) listFeatures() {
+	for _, row := range featureOf {
+		if slices.Contains(e.Capabilities(), row.capability) {
+			e.need(row.feature)
+		}
+	}
+	slices.Sort(e.out.Features)
+}

@@ -1,0 +1,64 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// machine writes the operations on the host itself: its inputs, its subgroup and its barriers.
+func (e *emitter) machine(in *ir.Inst) spirv.Value {
+	x := in.Args[0]
+	switch in.Op {
+	case ir.Param:
+		return e.parameter(ir.Parameter(in.Imm))
+	case ir.Builtin:
+		return e.hostInput(ir.HostInput(in.Imm))
+	case ir.GroupID:
+		return e.CompositeExtract(e.typeOf(ir.I32), e.builtin(spirv.BuiltInWorkgroupId, e.typeOf(ir.Vec3)), in.Imm)
+	case ir.SubgroupBallot:
+		mask := e.GroupNonUniformBallot(e.typeOf(ir.Vec4), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
+		if in.Type == ir.I64 {
+			return e.Bitcast(e.typeOf(ir.I64), e.VectorShuffle(e.typeOf(ir.Vec2), mask, mask, 0, 1))
+		}
+		return e.CompositeExtract(e.typeOf(ir.I32), mask, 0)
+	case ir.SubgroupAny:
+		return e.GroupNonUniformAny(e.typeOf(ir.Bool), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
+	case ir.SubgroupShuffle:
+		return e.GroupNonUniformShuffle(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.bits(in.Args[1]))
+	case ir.SlotLoad:
+		return e.Load(e.typeOf(in.Type), e.slot(in, in.Type))
+	case ir.SlotStore:
+		e.Store(e.slot(in, e.f.Type(in.Args[1]).Bits()), e.bits(in.Args[1]))
+	case ir.Barrier:
+		e.synchronize(spirv.ScopeWorkgroup)
+	case ir.WaveSync:
+		e.synchronize(spirv.ScopeSubgroup)
+	default:
+		panic(fmt.Sprintf("%s reached the emitter", in.Op))
+	}
+	return 0
+}
+
+// slot returns a pointer to an element of one of the arrays that hold an invocation's lanes.
+func (e *emitter) slot(in *ir.Inst, t ir.Type) spirv.Value {
+	const class = spirv.StorageClassFunction
+	for int(in.Imm) >= len(e.slots) {
+		e.slots = append(e.slots, 0)
+	}
+	if e.slots[in.Imm] == 0 {
+		if e.slotTypes[t] == 0 {
+			e.slotTypes[t] = e.TypePointer(class, e.TypeArray(e.typeOf(t), e.ConstU32(e.layout.Lanes)))
+		}
+		e.slots[in.Imm] = e.Variable(e.slotTypes[t], class)
+	}
+	return e.AccessChain(e.TypePointer(class, e.typeOf(t)), e.slots[in.Imm], e.bits(in.Args[0]))
+}
+
+// synchronize waits for the invocations of a scope, and lets them see each other's writes.
+func (e *emitter) synchronize(scope spirv.Scope) {
+	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | spirv.MemorySemanticsUniformMemory |
+		spirv.MemorySemanticsMakeAvailable | spirv.MemorySemanticsMakeVisible
+	e.ControlBarrier(e.ConstScope(scope), e.ConstScope(scope), e.ConstSemantics(semantics))
+}

@@ -1,0 +1,225 @@
+package emit
+
+import (
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// valueState maps IR values, which are plain bits, to typed SPIR-V values.
+type valueState struct {
+	defs  []definition
+	types [ir.NumTypes]spirv.Type
+	// open says of each scope whether its code dominates the present point.
+	// Scope 0 is the function.
+	open   []bool
+	scopes []int32
+}
+
+type definition struct {
+	id spirv.Value
+	// other is the same bits as otherType, made in scope.
+	other          spirv.Value
+	scope          int32
+	typ, otherType ir.Type
+}
+
+func (e *emitter) startValues() {
+	e.defs, e.types = ir.Cleared(e.defs, len(e.f.Insts)), [ir.NumTypes]spirv.Type{}
+	e.open, e.scopes = append(e.open[:0], true), append(e.scopes[:0], 0)
+	e.chooseTypes()
+}
+
+// chooseTypes gives a phi or a select a float type if its operands have one,
+// which saves casts. The second round carries that over back edges.
+func (e *emitter) chooseTypes() {
+	for round, again := 0, true; round < 2 && again; round++ {
+		again = false
+		for v, home := range e.schedule.Home {
+			if home == ir.NoBlock {
+				continue
+			}
+			in := &e.f.Insts[v]
+			e.defs[v].typ = in.Type
+			switch in.Op {
+			case ir.Phi:
+				again = again || e.f.IsHeader(home)
+				e.defs[v].typ = e.commonType(in.Type, e.f.Args(ir.Value(v)))
+			case ir.Select, ir.Masked:
+				e.defs[v].typ = e.commonType(in.Type, in.Args[1:3])
+			}
+		}
+	}
+}
+
+func (e *emitter) commonType(bits ir.Type, choices []ir.Value) ir.Type {
+	common := bits
+	for _, c := range choices {
+		in := e.f.At(c)
+		switch t := e.defs[c].typ; {
+		case in.Type.IsFloat() && in.Type != ir.F16:
+			common = in.Type
+		case t.IsFloat() && t != ir.F16:
+			common = t
+		}
+	}
+	return common
+}
+
+// enter and leave bracket code that does not dominate what follows it. A helper
+// function cannot use the values of the main one at all.
+func (e *emitter) enter() {
+	e.scopes, e.open = append(e.scopes, int32(len(e.open))), append(e.open, true)
+}
+
+func (e *emitter) leave() {
+	last := len(e.scopes) - 1
+	e.open[e.scopes[last]], e.scopes = false, e.scopes[:last]
+}
+
+// typeOf returns the SPIR-V type of an IR type. Integers are unsigned.
+func (e *emitter) typeOf(t ir.Type) spirv.Type {
+	if e.types[t] != 0 {
+		return e.types[t]
+	}
+	switch t {
+	case ir.Void:
+		e.types[t] = e.TypeVoid()
+	case ir.Bool:
+		e.types[t] = e.TypeBool()
+	case ir.I32, ir.I64:
+		e.types[t] = e.TypeInt(t.Width(), 0)
+	case ir.F16:
+		e.types[t] = e.TypeFloat(16)
+	case ir.F32, ir.F64:
+		e.types[t] = e.TypeFloat(t.Width())
+	default:
+		e.types[t] = e.TypeVector(e.typeOf(ir.I32), uint32(t.Len()))
+	}
+	return e.types[t]
+}
+
+// bits returns v as a boolean, an integer or a vector of words.
+func (e *emitter) bits(v ir.Value) spirv.Value { return e.as(v, e.f.Type(v).Bits()) }
+
+// as returns v as a type of the same storage.
+func (e *emitter) as(v ir.Value, t ir.Type) spirv.Value {
+	d := &e.defs[v]
+	switch {
+	case d.typ == t && d.id != 0:
+		return d.id
+	case d.otherType == t && e.open[d.scope]:
+		return d.other
+	}
+	d.otherType = t
+	if in := e.f.At(v); in.Op == ir.Const || in.Op == ir.Undef {
+		d.other, d.scope = e.constant(t, in.Max), 0
+	} else {
+		d.other, d.scope = e.cast(d.id, d.typ, t), e.scopes[len(e.scopes)-1]
+	}
+	return d.other
+}
+
+func (e *emitter) constant(t ir.Type, bits uint64) spirv.Value {
+	switch t {
+	case ir.Bool:
+		return e.ConstBool(bits != 0)
+	case ir.I32:
+		return e.ConstU32(uint32(bits))
+	case ir.I64:
+		return e.ConstU64(bits)
+	case ir.F16:
+		return e.ConstF16Bits(uint16(bits))
+	case ir.F32:
+		return e.ConstF32Bits(uint32(bits))
+	case ir.F64:
+		return e.ConstF64Bits(bits)
+	}
+	return e.ConstantNull(e.typeOf(t))
+}
+
+// cast keeps the bits. An F16 is the low half of a word.
+func (e *emitter) cast(id spirv.Value, from, to ir.Type) spirv.Value {
+	switch {
+	case from == to:
+		return id
+	case from == ir.F16:
+		pair := e.CompositeConstruct(e.TypeVector(e.typeOf(ir.F16), 2), id, e.ConstF16Bits(0))
+		return e.Bitcast(e.typeOf(to), pair)
+	case to == ir.F16:
+		return e.CompositeExtract(e.typeOf(to), e.Bitcast(e.TypeVector(e.typeOf(ir.F16), 2), id), 0)
+	}
+	return e.Bitcast(e.typeOf(to), id)
+}
+
+// define records the SPIR-V value of v, of the given type.
+func (e *emitter) define(v ir.Value, id spirv.Value, t ir.Type) { e.defs[v].id, e.defs[v].typ = id, t }
+
+// values writes the values of a block, but for its phis.
+func (e *emitter) values(b ir.BlockID) {
+	values := e.schedule.Values(b)
+	for i := 0; i < len(values); i++ {
+		v := values[i]
+		switch in := e.f.At(v); {
+		case in.Op == ir.Phi || in.Op == ir.Const || in.Op == ir.Undef:
+		case in.Op.Is(ir.Predicated) && e.f.Args(v)[0] != ir.True:
+			n := e.samePredicate(values[i:])
+			e.predicated(values[i : i+n])
+			i += n - 1
+		default:
+			e.value(v)
+		}
+	}
+}
+
+// samePredicate counts the operations at the start of a list that can share one branch.
+func (e *emitter) samePredicate(values []ir.Value) int {
+	predicate := e.f.Args(values[0])[0]
+	for n, v := range values {
+		if !e.f.Op(v).Is(ir.Predicated) || e.f.Args(v)[0] != predicate {
+			return n
+		}
+	}
+	return len(values)
+}
+
+func (e *emitter) predicated(values []ir.Value) {
+	condition, from := e.bits(e.f.Args(values[0])[0]), e.label
+	body, merge := e.NewLabel(), e.NewLabel()
+	e.SelectionMerge(merge, spirv.SelectionControlNone)
+	e.BranchConditional(condition, body, merge)
+	e.enter()
+	e.begin(body)
+	for _, v := range values {
+		e.value(v)
+	}
+	e.leave()
+	e.Branch(merge)
+	last := e.label
+	e.begin(merge)
+	for _, v := range values {
+		if d := &e.defs[v]; d.typ != ir.Void {
+			d.id = e.Phi(e.typeOf(d.typ),
+				spirv.Incoming{Value: d.id, Parent: last}, spirv.Incoming{Value: e.constant(d.typ, 0), Parent: from})
+		}
+	}
+}
+
+// value writes one value. The result of each family's method has the type in defs, which is
+// the value's own unless the method changes it. A predicate has already been tested.
+func (e *emitter) value(v ir.Value) {
+	var id spirv.Value
+	switch in := e.f.At(v); {
+	case in.Op.IsFloat():
+		id = e.float(v, in)
+	case in.Op.IsMemory():
+		id = e.memory(v, in)
+	case in.Op == ir.Select || in.Op == ir.Masked:
+		t := e.defs[v].typ
+		id = e.Select(e.typeOf(t), e.bits(in.Args[0]), e.as(in.Args[1], t), e.as(in.Args[2], t))
+	case in.Op >= ir.And && in.Op <= ir.Word:
+		id = e.integer(in)
+	default:
+		id = e.machine(in)
+	}
+	e.defs[v].id = id
+}
