@@ -139,6 +139,9 @@ func decodeNumber(raw json.RawMessage, v reflect.Value, path string) error {
 		setBits(v, bits)
 		return nil
 	}
+	if whole, fraction, _ := strings.Cut(text, "."); whole != "" && strings.Trim(fraction, "0") == "" {
+		text = whole // Some writers give every number a point.
+	}
 	switch {
 	case v.CanFloat():
 		f, err := strconv.ParseFloat(text, width)

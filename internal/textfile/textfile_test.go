@@ -35,7 +35,7 @@ func inUTF16(text string, order binary.AppendByteOrder) string {
 
 func TestEncodings(t *testing.T) {
 	const text = "{\r\n" + `"count": "0xFf", "name": "π𝄞", "signed": "0xfffe", "real": "0x3fc00000",
-		"size": ["010", 18446744073709551615], "list": [{"count": 1}], "named": {"a": {"count": 2}}}`
+		"size": ["010", 18446744073709551615], "list": [{"count": 1.0}], "named": {"a": {"count": 2}}}`
 	want := sample{Inner{255}, "π𝄞", true, -2, 1.5, [2]uint64{10, math.MaxUint64}, []*Inner{{1}}, map[string]Inner{"a": {2}}}
 	for name, encoded := range map[string]string{
 		"plain":           text,

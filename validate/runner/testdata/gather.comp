@@ -15,13 +15,15 @@ layout(set = 2, binding = 3) uniform Parameters { uint64_t from, to, directory; 
 layout(push_constant) uniform Parameters { layout(offset = 16) uint64_t from; uint64_t to, directory; uint count; };
 #endif
 
+// The masks are of 32 bits because lavapipe 26.2, with subgroups of 16, aborts on
+// anything that it turns into packing two words, as it does a 64-bit mask.
 uint64_t device(uint64_t guest) {
 #ifdef PAGED
-    uint64_t table = Entry(directory + 8 * ((guest >> 30) & 0x3ffff)).value;
+    uint64_t table = Entry(directory + 8 * (uint(guest >> 30) & 0x3ffff)).value;
     if (table == 0)
         return 0;
-    uint64_t page = Entry(table + 8 * ((guest >> 14) & 0xffff)).value;
-    return page == 0 ? 0 : page + (guest & 0x3fff);
+    uint64_t page = Entry(table + 8 * (uint(guest >> 14) & 0xffff)).value;
+    return page == 0 ? 0 : page + (uint(guest) & 0x3fff);
 #else
     return guest;
 #endif
