@@ -30,7 +30,8 @@ func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
 		if first&c.mask != c.match {
 			continue
 		}
-		d := decoder{coder: coder{layout: &layouts[c.layout], word: uint64(first)}, code: code}
+		var d decoder
+		d.layout, d.word, d.code = &layouts[c.layout], uint64(first), code
 		inst.Arch, inst.Wave, inst.Encoding = arch, wave, d.layout.encoding
 		if problem := d.decode(opcodeTables[c.opcodes], inst); problem != nil {
 			err := d.explain(problem, inst)
@@ -74,8 +75,9 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 
 	var problem error
 	memory := l.encoding >= DS || l.encoding == SMEM || l.encoding == SMRD
-	for i := range d.shape.operands {
-		spec := &d.shape.operands[i]
+	operands := d.shape.operands
+	for i := range operands {
+		spec := &operands[i]
 		if spec.syntax != syntaxOperand {
 			continue
 		}

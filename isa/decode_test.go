@@ -242,7 +242,8 @@ func TestAddrReg(t *testing.T) {
 func TestDecodeAndAppendDoNotAllocate(t *testing.T) {
 	samples := gfx10.samples(t)
 	text, printed := make([]byte, 0, 256), new(isa.Inst)
-	allocations := testing.AllocsPerRun(1, func() {
+	// The count is for the whole process. One of ours would recur in every run.
+	allocations := testing.AllocsPerRun(20, func() {
 		for _, s := range samples {
 			var inst isa.Inst
 			if err := isa.Decode(gfx10.arch, gfx10.wave, s.code, &inst); err != nil {

@@ -72,6 +72,33 @@ func TestEveryFormAssembles(t *testing.T) {
 	})
 }
 
+// The bytes are put together from the manuals' opcode tables.
+func TestFormsThatLLVMLacks(t *testing.T) {
+	tests := []struct {
+		target
+		code []byte
+		text string
+	}{
+		{gfx7, dwords(0xd0000005|(2+0x180)<<17, 0x107), "v_readfirstlane_b32_e64 s5, v7"},
+		{gfx9, dwords(0xd0000005|(2+0x140)<<16, 0x107), "v_readfirstlane_b32_e64 s5, v7"},
+		{gfx10, dwords(0xd4000005|(2+0x180)<<16, 0x107), "v_readfirstlane_b32_e64 s5, v7"},
+		{gfx7, dwords(0xd0000005|(1+0x100)<<17, 0x107|3<<9), "v_readlane_b32_e64 s5, v7, s3"},
+		{gfx7, dwords(0xd0000005|(2+0x100)<<17, 7|131<<9), "v_writelane_b32_e64 v5, s7, 3"},
+		{gfx9, dwords(0xf0000300|74<<18, 0x00820104), "image_gather4h_pck v[1:2], v4, s[8:15], s[16:19] dmask:0x3"},
+		{gfx9, dwords(0xf0000f00|75<<18, 0x00820104), "image_gather8h_pck v[1:4], v4, s[8:15], s[16:19] dmask:0xf"},
+	}
+	for _, test := range tests {
+		inst := mustDecode(t, test.target, test.code)
+		code, err := isa.Encode(nil, &inst)
+		if inst.String() != test.text || !llvmLacks(inst) || !bytes.Equal(code, test.code) {
+			t.Errorf("% x: got %v, encoded as % x, %v; want %s", test.code, inst, code, err, test.text)
+		}
+		if theirs := test.assemble(t, []string{test.text})[0]; bytes.Equal(theirs.code, test.code) {
+			t.Errorf("%s: llvm-mc takes it, so it needs no exception", test.text)
+		}
+	}
+}
+
 // The other direction does not start from our tables' idea of what is allowed:
 // whatever llvm-mc can disassemble and assemble again, we must read and print alike.
 func TestAgreesWithDisassembler(t *testing.T) {

@@ -9,7 +9,18 @@ import (
 	"github.com/wavelift/wavelift/isa"
 )
 
-// forms iterates over every form of every operation.
+// llvmLacks reports the forms of additions.txt, which TestFormsThatLLVMLacks checks.
+func llvmLacks(inst isa.Inst) bool {
+	switch inst.Op {
+	case isa.VReadfirstlaneB32:
+		return inst.Encoding == isa.VOP3
+	case isa.VReadlaneB32, isa.VWritelaneB32:
+		return inst.Encoding == isa.VOP3 && inst.Arch == isa.GFX700
+	}
+	return inst.Op == isa.ImageGather4hPck || inst.Op == isa.ImageGather8hPck
+}
+
+// forms iterates over every form of every operation that LLVM has too.
 func (tg target) forms() iter.Seq[isa.Form] {
 	return func(yield func(isa.Form) bool) {
 		for op := range tg.arch.Ops() {
@@ -18,7 +29,7 @@ func (tg target) forms() iter.Seq[isa.Form] {
 				if !ok {
 					panic("no template for " + op.String() + " in " + encoding.String())
 				}
-				if !yield(form) {
+				if !llvmLacks(form.Template) && !yield(form) {
 					return
 				}
 			}

@@ -14,7 +14,7 @@ import (
 func extended(t *testing.T, file, line string) fs.FS {
 	t.Helper()
 	fsys := fstest.MapFS{}
-	for _, name := range []string{"encodings.txt", "opcodes.txt", "symbols.txt"} {
+	for _, name := range []string{"encodings.txt", "opcodes.txt", "additions.txt", "symbols.txt"} {
 		text, err := fs.ReadFile(data.ISA(), name)
 		if err != nil {
 			t.Fatal(err)

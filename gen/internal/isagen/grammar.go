@@ -39,9 +39,13 @@ func load(fsys fs.FS) (*grammar, error) {
 	if g.symbols, err = enc.readSymbols(fsys); err != nil {
 		return nil, err
 	}
-	rows, err := enc.readRows(fsys)
-	if err != nil {
-		return nil, err
+	var rows []*Row
+	for _, name := range []string{"opcodes.txt", "additions.txt"} {
+		more, err := enc.readRows(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, more...)
 	}
 	ops := map[string]*op{}
 	var mnemonics []string

@@ -87,9 +87,9 @@ func (r *Row) Columns() []string {
 		column(r.Modifiers, ","), column(settings, ","), column(strings.Fields(r.Addresses), ""))
 }
 
-func (e *Encodings) readRows(fsys fs.FS) ([]*Row, error) {
+func (e *Encodings) readRows(fsys fs.FS, name string) ([]*Row, error) {
 	var rows []*Row
-	err := eachRecord(fsys, "opcodes.txt", func(w []string) error {
+	err := eachRecord(fsys, name, func(w []string) error {
 		if want := 8 + len(e.Archs); len(w) != want {
 			return fmt.Errorf("%d columns, want %d", len(w), want)
 		}
