@@ -20,6 +20,9 @@ type Options struct {
 	PartialGroups bool
 	// DynamicLDS is the LDS, in bytes, that the dispatch adds to the program's own.
 	DynamicLDS uint32
+	// DynamicStack is the scratch memory, in bytes for each lane, added for a
+	// kernel whose stack has no fixed size; zero means 2048.
+	DynamicStack uint32
 	// PointerAlignment is a power of two that divides each of a kernel's
 	// buffer arguments; zero means 4. A larger one allows wider accesses.
 	PointerAlignment uint32
@@ -32,6 +35,9 @@ type Options struct {
 	// and Set the descriptor set of its bindings. Both let stages share a pipeline.
 	PushOffset uint32
 	Set        uint32
+
+	// Dump, if set, is called with the IR after each pass. The name suits a file.
+	Dump func(name string, text []byte)
 }
 
 // Device is what the host's device offers. A zero limit stands for the value in brackets.

@@ -19,6 +19,8 @@ type Reflection struct {
 	// GuestGroupSize is the guest's workgroup in lanes. The module is exact for
 	// this size only. One guest workgroup is one host workgroup.
 	GuestGroupSize [3]uint32 `json:"guest_group_size"`
+	// PartialGroups says that the grid need not be a multiple of that size.
+	PartialGroups bool `json:"partial_groups"`
 	// GroupSize is the host's workgroup in invocations.
 	GroupSize [3]uint32 `json:"group_size"`
 	// WorkgroupBytes is the workgroup memory that the module declares.

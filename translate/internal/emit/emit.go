@@ -41,6 +41,8 @@ type emitter struct {
 	inputState
 	memoryState
 	floatState
+	stageState
+	imageState
 }
 
 // Emit returns the module, and completes its reflection.
@@ -62,6 +64,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.startInputs()
 	e.startMemory()
 	e.startFloats()
+	e.startImages()
 	e.body()
 	e.FunctionEnd()
 	e.finishFloats()
@@ -69,18 +72,4 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	words, err := e.Finish()
 	e.listFeatures()
 	return words, err
-}
-
-func (e *emitter) declareStage() {
-	size := e.layout.Group
-	e.EntryPoint(spirv.ExecutionModelGLCompute, e.main, EntryPoint)
-	e.ExecutionMode(e.main, spirv.ExecutionModeLocalSize(size[0], size[1], size[2]))
-	if e.layout.Subgroup != 0 {
-		e.need(reflection.SubgroupSizeControl)
-		e.need(reflection.ComputeFullSubgroups)
-		if e.u.Device.Has(reflection.ShaderMaximalReconvergence) {
-			e.ExecutionMode(e.main, spirv.ExecutionModeMaximallyReconvergesKHR())
-			e.need(reflection.ShaderMaximalReconvergence)
-		}
-	}
 }

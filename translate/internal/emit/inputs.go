@@ -108,6 +108,8 @@ func (e *emitter) hostInput(which ir.HostInput) spirv.Value {
 	switch which {
 	case ir.LocalIndex:
 		return e.builtin(spirv.BuiltInLocalInvocationIndex, word)
+	case ir.Helper:
+		return e.Select(word, e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)), e.ConstU32(1), e.ConstU32(0))
 	case ir.SubgroupID:
 		return e.builtin(spirv.BuiltInSubgroupId, word)
 	case ir.SubgroupInvocation:

@@ -27,6 +27,10 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 		return e.GroupNonUniformAny(e.typeOf(ir.Bool), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
 	case ir.SubgroupShuffle:
 		return e.GroupNonUniformShuffle(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.bits(in.Args[1]))
+	case ir.QuadBroadcast:
+		return e.GroupNonUniformQuadBroadcast(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.ConstU32(in.Imm))
+	case ir.QuadSwap:
+		return e.GroupNonUniformQuadSwap(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.ConstU32(in.Imm-1))
 	case ir.SlotLoad:
 		return e.Load(e.typeOf(in.Type), e.slot(in, in.Type))
 	case ir.SlotStore:

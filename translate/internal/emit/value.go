@@ -213,6 +213,10 @@ func (e *emitter) value(v ir.Value) {
 		id = e.float(v, in)
 	case in.Op.IsMemory():
 		id = e.memory(v, in)
+	case in.Op.IsStage():
+		id = e.stage(v, in)
+	case in.Op.IsImage():
+		id = e.image(v, in)
 	case in.Op == ir.Select || in.Op == ir.Masked:
 		t := e.defs[v].typ
 		id = e.Select(e.typeOf(t), e.bits(in.Args[0]), e.as(in.Args[1], t), e.as(in.Args[2], t))

@@ -45,7 +45,7 @@ func (f *Func) fold(in *Inst) Value {
 		if f.Op(x) == Undef {
 			return f.Undef(I32)
 		}
-	case Ballot, LaneBit, Any, ReadLane, ReadFirst, Shuffle, SubgroupAny, SubgroupShuffle:
+	case Ballot, LaneBit, Any, ReadLane, ReadFirst, Shuffle, QuadAny, SubgroupAny, SubgroupShuffle, QuadBroadcast, QuadSwap:
 		return f.foldLanes(in)
 	default:
 		if in.Op.IsFloat() {
@@ -315,8 +315,12 @@ func (f *Func) foldLanes(in *Inst) Value {
 				return f.And(f.Arg(x, i), f.Make(Any, Bool, 0, f.Arg(x, 1-i)))
 			}
 		}
-	case in.Op == Any && f.Op(x) == Present:
+	case in.Op == Any && (f.Op(x) == Present || f.Op(x) == Covered):
 		return True
+	case in.Op == QuadAny && (f.Op(x) == Present || f.Op(x) == Covered):
+		return f.Make(Present, Bool, 0)
+	case in.Op == QuadAny && f.Op(x) == QuadAny:
+		return x
 	case in.Op == Shuffle && f.Op(in.Args[1]) == LaneID:
 		return x
 	case in.Op != Ballot && uniform:

@@ -16,6 +16,7 @@ const (
 	WaveID   // within the workgroup
 	WaveCount
 	Present // whether the lane holds a thread: EXEC at entry
+	Covered // whether the lane holds a pixel that is no helper
 	GroupID // along axis Imm
 
 	// The host's view.
@@ -70,6 +71,7 @@ const (
 	WriteLane // (old, value, lane)
 	// Shuffle (value, lane) reads another lane of the same aligned group of Imm lanes.
 	Shuffle
+	QuadAny // (bool) holds in some lane of this one's quad
 	// Barrier waits for the workgroup and orders its memory accesses.
 	Barrier
 	// WaveSync orders the memory accesses of a wave's lanes.
@@ -79,12 +81,15 @@ const (
 	SubgroupBallot  // (bool) as a mask of the result's width
 	SubgroupAny     // (bool)
 	SubgroupShuffle // (value, invocation)
+	QuadBroadcast   // (value) from invocation Imm of the quad
+	QuadSwap        // (value) from the invocation whose number differs by the bits of Imm
 	SlotLoad        // (index) of slot Imm
 	SlotStore       // (index, value)
 
 	firstFloatOp  Op = 96
 	firstMemoryOp Op = 160
 	firstStageOp  Op = 192
+	firstImageOp  Op = 224
 )
 
 // Trait is a property of an operation.
@@ -107,6 +112,9 @@ const (
 	Uniform
 	// CrossLane marks an operation that reads its first operand in other lanes.
 	CrossLane
+	// Quad marks a pinned operation that takes derivatives: all four lanes of
+	// a quad must run it together, and need all its operands.
+	Quad
 )
 
 type opInfo struct {
@@ -118,8 +126,9 @@ var coreOps = [firstFloatOp]opInfo{
 	Const: {"const", 0}, Undef: {"undef", 0}, Param: {"param", 0},
 	LaneID: {"lane_id", PerLane}, ThreadID: {"thread_id", PerLane}, WaveID: {"wave_id", 0},
 	WaveCount: {"wave_count", 0}, Present: {"present", PerLane}, GroupID: {"group_id", 0},
-	Builtin: {"builtin", PerLane},
-	Phi:     {"phi", Pinned | Listed}, Select: {"select", 0}, Masked: {"masked", 0},
+	Covered: {"covered", PerLane}, Builtin: {"builtin", PerLane},
+	QuadAny: {"quad_any", Pinned | CrossLane}, QuadBroadcast: {"quad_broadcast", Pinned}, QuadSwap: {"quad_swap", Pinned},
+	Phi: {"phi", Pinned | Listed}, Select: {"select", 0}, Masked: {"masked", 0},
 	And: {"and", Commutative}, Or: {"or", Commutative}, Xor: {"xor", Commutative}, Not: {"not", 0},
 	Add: {"add", Commutative}, Sub: {"sub", 0}, Mul: {"mul", Commutative},
 	MulHiU: {"mul_hi_u", Commutative}, MulHiS: {"mul_hi_s", Commutative}, UDiv: {"udiv", 0}, URem: {"urem", 0},
@@ -144,6 +153,8 @@ var ops = func() (all [256]opInfo) {
 	copy(all[:], coreOps[:])
 	copy(all[firstFloatOp:], floatOps[firstFloatOp:])
 	copy(all[firstMemoryOp:], memoryOps[firstMemoryOp:])
+	copy(all[firstStageOp:], stageOps[firstStageOp:])
+	copy(all[firstImageOp:], imageOps[firstImageOp:])
 	return all
 }()
 
@@ -157,6 +168,12 @@ func (op Op) IsFloat() bool { return op >= firstFloatOp && op < firstMemoryOp }
 
 // IsMemory reports whether op is one of the memory operations.
 func (op Op) IsMemory() bool { return op >= firstMemoryOp && op < firstStageOp }
+
+// IsStage reports whether op is an input or an output of a graphics stage.
+func (op Op) IsStage() bool { return op >= firstStageOp && op < firstImageOp }
+
+// IsImage reports whether op is one of the operations on descriptors and images.
+func (op Op) IsImage() bool { return op >= firstImageOp }
 
 // Parameter names a word that the host supplies: a source, and an index within it.
 type Parameter uint32
@@ -194,4 +211,5 @@ const (
 	LocalIndex
 	SubgroupID
 	SubgroupInvocation
+	Helper // 1 in a fragment shader's helper invocation
 )

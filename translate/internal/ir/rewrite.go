@@ -81,20 +81,12 @@ func (r *Rewriter) Get(v Value) Value {
 // Set makes m stand for v.
 func (r *Rewriter) Set(v, m Value) { r.mapped[v] = m }
 
-// Blocks opens each reachable block in turn, and copies its branch after the
-// caller has copied its values. Call [Rewriter.Finish] afterwards.
+// Blocks opens each block in turn, and copies its branch after the caller has
+// copied its values. Call [Rewriter.Finish] afterwards.
 func (r *Rewriter) Blocks() iter.Seq[BlockID] {
 	return func(yield func(BlockID) bool) {
 		for b := range BlockID(len(r.From.Blocks)) {
-			if !r.enter(b) {
-				// Floating values may have been first made here, and used elsewhere.
-				for v := range r.Values(b) {
-					if !r.From.Op(v).Is(Pinned) {
-						r.Set(v, r.Copy(v))
-					}
-				}
-				continue
-			}
+			r.enter(b)
 			if !yield(b) {
 				return
 			}
@@ -103,11 +95,17 @@ func (r *Rewriter) Blocks() iter.Seq[BlockID] {
 	}
 }
 
-// Values gives the marked values that were made in b, and sets the site for each.
+// Reached reports whether the open block can still be reached.
+func (r *Rewriter) Reached() bool { return r.To.Blocks[r.To.open].Kind != Dead }
+
+// Values gives the marked values that were made in the open block b, and sets
+// the site for each. Of an unreachable block it gives the floating ones, which
+// other blocks may use.
 func (r *Rewriter) Values(b BlockID) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
+		reached := r.Reached()
 		for v, last := r.From.Blocks[b].First, r.From.Blocks[b].Last; v < last; v++ {
-			if r.live[v] {
+			if r.live[v] && (reached || !r.From.Op(v).Is(Pinned)) {
 				r.To.Site = r.From.Insts[v].Site
 				if !yield(v) {
 					return
@@ -117,7 +115,7 @@ func (r *Rewriter) Values(b BlockID) iter.Seq[Value] {
 	}
 }
 
-// All gives the marked values of all reachable blocks, and then finishes.
+// All gives the marked values of all blocks, and then finishes.
 func (r *Rewriter) All() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for b := range r.Blocks() {
@@ -136,7 +134,8 @@ func (f *Func) leadsTo(from, to BlockID) bool {
 	return b.Kind == Jump && b.Succs[0] == to || b.Kind == Branch && (b.Succs[0] == to || b.Succs[1] == to)
 }
 
-func (r *Rewriter) enter(b BlockID) (reached bool) {
+func (r *Rewriter) enter(b BlockID) {
+	reached := b == 0
 	old, block := &r.From.Blocks[b], &r.To.Blocks[b]
 	r.To.Open(b)
 	block.Preds, r.kept = r.To.NewPreds(len(old.Preds)), r.kept[:0]
@@ -146,11 +145,9 @@ func (r *Rewriter) enter(b BlockID) (reached bool) {
 			reached = reached || p < b
 		}
 	}
-	if !reached && b != 0 {
+	if !reached {
 		block.Kind, block.Preds, block.Cond, block.Exec = Dead, nil, None, None
-		return false
 	}
-	return true
 }
 
 func (r *Rewriter) leave(b BlockID) {

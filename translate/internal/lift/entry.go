@@ -44,7 +44,7 @@ func (l *lifter) enterCompute() {
 		l.setWholeVGPR(isa.Reg(axis), l.Bounded(ir.ThreadID, axis, u.Group[axis]-1))
 	}
 	present := ir.True
-	if u.Partial || u.Threads()%u.Wave != 0 {
+	if u.HasAbsentLanes() {
 		present = l.Make(ir.Present, ir.Bool, 0)
 	}
 	l.setScalar(isa.ExecHi, ir.Zero)

@@ -108,3 +108,13 @@ func (u *Unit) Warn(site uint32, kind reflection.WarningKind, message string) {
 	}
 	u.Warnings = append(u.Warnings, w)
 }
+
+// HasAbsentLanes reports whether a wave can have lanes that hold no thread.
+func (u *Unit) HasAbsentLanes() bool {
+	return u.Partial || u.Threads()%u.Wave != 0 || !u.HasWorkgroup()
+}
+
+// HasWorkgroup is false in the pixel and vertex stages, where the host decides which lanes run together.
+func (u *Unit) HasWorkgroup() bool {
+	return u.Context.Stage == program.StageCompute || u.Context.Stage == program.StagePrimitive
+}

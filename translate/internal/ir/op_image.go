@@ -1,0 +1,3 @@
+package ir
+
+var imageOps = [256]opInfo{}

@@ -1,0 +1,3 @@
+package ir
+
+var stageOps = [firstImageOp]opInfo{}

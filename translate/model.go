@@ -1,0 +1,80 @@
+package translate
+
+import (
+	"fmt"
+
+	"github.com/wavelift/wavelift/translate/internal/analyse"
+	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+const reasonRace = "it shares memory with other lanes of its wave, and no barrier lies between"
+
+// chooseModel takes the fastest exact model that the options allow, and simplifies the IR for it.
+func (p *pipeline) chooseModel() bool {
+	u, a, wave := &p.unit, &p.analysis, &p.out.Wave
+	p.refiner.Refine(p.f)
+	a.Run(u, p.f)
+	dependence, independent := a.Alone()
+	wantLane := p.options.Model != reflection.Split && p.options.Model != reflection.Whole &&
+		lanes.Independent(u).Invocations() <= u.Device.Invocations
+
+	// Addresses are clearer without their masks, so a race is looked for again before it counts.
+	together := !independent || !wantLane
+	if !together {
+		_, together = p.races.Find(u, p.f)
+	}
+	if p.racy = false; together {
+		a.Together()
+		a.Apply(p.spare)
+		p.refiner.Refine(p.spare)
+		var site uint32
+		if site, p.racy = p.races.Find(u, p.spare); p.racy && independent {
+			dependence, independent = analyse.Dependence{Site: site, Reason: reasonRace}, false
+		}
+	}
+	if independent && wantLane {
+		if together {
+			a.Alone()
+		}
+		a.Apply(p.spare)
+		p.layout, wave.Model, wave.Reason = lanes.Independent(u), reflection.Lane, "no lane depends on another"
+		return p.swap()
+	}
+	if wave.Reason = "it was asked for"; !independent {
+		wave.ForcedBy, wave.Reason = u.Site(dependence.Site), "one lane depends on another: "+dependence.Reason
+	}
+	p.layOutWaves(dependence)
+	return p.swap()
+}
+
+// layOutWaves chooses among the models that keep a wave's lanes in step.
+func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
+	u, wave := &p.unit, &p.out.Wave
+	split := lanes.Split(u)
+	fits := split.Invocations() <= u.Device.Invocations
+	switch model := p.options.Model; {
+	case model == reflection.Whole:
+		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
+	case model == reflection.Lane && split.Lanes > 1 && dependence.Reason != "":
+		u.Refuse(dependence.Site, fmt.Sprintf("the lane model would be inexact on a subgroup of %d: %s; use auto, split or whole",
+			u.Device.Subgroup, dependence.Reason))
+	case model == reflection.Lane && (!fits || split.Lanes > 1), model == reflection.Split && !fits:
+		u.Refuse(unit.NoSite, fmt.Sprintf("the %s model needs more than the device's %d invocations in a workgroup; use auto or whole",
+			model, u.Device.Invocations))
+	case !fits || !hasSubgroups(&u.Device) && model != reflection.Split && model != reflection.Lane:
+		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
+		wave.Reason += "; the device cannot give each wave a subgroup"
+	case split.Lanes == 1 && model != reflection.Split:
+		p.layout, wave.Model = split, reflection.Lane
+		wave.Reason += "; a subgroup holds a whole wave"
+	default:
+		p.layout, wave.Model = split, reflection.Split
+	}
+}
+
+func hasSubgroups(d *unit.Device) bool {
+	return d.Features == nil || d.Has(reflection.SubgroupVote) && d.Has(reflection.SubgroupBallot) &&
+		d.Has(reflection.SubgroupShuffle) && d.Has(reflection.ComputeFullSubgroups)
+}

@@ -1,0 +1,204 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/analyse"
+	"github.com/wavelift/wavelift/translate/internal/emit"
+	"github.com/wavelift/wavelift/translate/internal/flow"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/lift"
+	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/simplify"
+	"github.com/wavelift/wavelift/translate/internal/structure"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/internal/verify"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// A pass is one step of a translation. It may record blockers, which end it.
+type pass struct {
+	name string
+	// run reports whether it changed the IR.
+	run func(*pipeline) bool
+}
+
+// passes is the whole pipeline, with the reason for each one's place.
+var passes = [...]pass{
+	// The exact machine comes first: masks are integers and branches are the wave's.
+	{"lift", (*pipeline).lift},
+	// Masks can be spilled, so the spills must be undone before they can be recovered.
+	{"spills", (*pipeline).spills},
+	{"masks", (*pipeline).masks},
+	// Recovery shows which loops leave EXEC alone; the analysis is cheaper without those phis.
+	{"phis", (*pipeline).phis},
+	// The model decides what each lane needs, and so which masked writes can go.
+	{"model", (*pipeline).chooseModel},
+	// Checks on addresses profit from all that is known by now, and need lanes still apart from invocations.
+	{"memory", (*pipeline).lowerMemory},
+	{"lanes", (*pipeline).mapLanes},
+	// Structure is last, since it invents phis that would blind the analyses.
+	{"structure", (*pipeline).structure},
+}
+
+// pipeline holds the storage of every stage, which is used again by the next translation.
+type pipeline struct {
+	unit    unit.Unit
+	options *Options
+	out     *reflection.Reflection
+
+	// f is the present IR. A pass writes the next into spare, and swaps them.
+	f, spare *ir.Func
+	funcs    [2]ir.Func
+	layout   lanes.Layout
+	// racy says that races holds the accesses of f that must wait for other lanes.
+	racy bool
+
+	graph      flow.Graph
+	lifter     lift.Lifter
+	simplifier simplify.Simplifier
+	refiner    ir.Refiner
+	analysis   analyse.Analysis
+	races      memory.Races
+	lowerer    memory.Lowerer
+	mapper     lanes.Mapper
+	schedule   ir.Schedule
+	plan       structure.Plan
+	emitter    emit.Emitter
+	checker    spirv.Checker
+}
+
+func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
+	u := &p.unit
+	if err := settle(u, prog, o); err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	p.options, p.out, p.f, p.spare = o, &result.Reflection, &p.funcs[0], &p.funcs[1]
+	for i, pass := range &passes {
+		changed := pass.run(p)
+		if len(u.Blockers) > 0 {
+			return nil, refusal(u)
+		}
+		if changed && o.Dump != nil {
+			o.Dump(fmt.Sprintf("%02d-%s.ir", i+1, pass.name), []byte(p.f.String()))
+		}
+		if changed && verify.Always {
+			if err := p.f.Verify(); err != nil {
+				return nil, &MalformedError{fmt.Errorf("after %s: %w", pass.name, err)}
+			}
+		}
+	}
+
+	words, err := p.emitter.Emit(emit.Input{Unit: u, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout}, p.out)
+	if err == nil {
+		err = p.checker.Check(words)
+	}
+	if err != nil {
+		return nil, &MalformedError{err}
+	}
+	result.Words = words
+	if p.describe(); len(u.Blockers) > 0 {
+		return nil, refusal(u)
+	}
+	return result, nil
+}
+
+// release lets go of the caller's data.
+func (p *pipeline) release() {
+	p.unit = unit.Unit{Blockers: p.unit.Blockers[:0]}
+	p.options, p.out = nil, nil
+}
+
+func (p *pipeline) swap() bool {
+	p.f, p.spare = p.spare, p.f
+	return true
+}
+
+func (p *pipeline) lift() bool {
+	if stage := p.unit.Context.Stage; stage != program.StageCompute {
+		p.unit.Refuse(unit.NoSite, fmt.Sprintf("the %s stage is not translated", stage))
+	}
+	if !p.graph.Build(&p.unit) {
+		return false
+	}
+	p.lifter.Lift(&p.unit, &p.graph, p.f)
+	return true
+}
+
+func (p *pipeline) spills() bool {
+	if !simplify.HasSpills(p.f) {
+		return false
+	}
+	p.simplifier.Spills(p.f, p.spare)
+	return p.swap()
+}
+
+func (p *pipeline) masks() bool {
+	maskType := ir.I32
+	if p.unit.Wave == 64 {
+		maskType = ir.I64
+	}
+	p.simplifier.Masks(p.f, p.spare, maskType)
+	return p.swap()
+}
+
+func (p *pipeline) phis() bool {
+	if !p.simplifier.HasNeedlessPhis(p.f) {
+		return false
+	}
+	p.simplifier.Phis(p.f, p.spare)
+	return p.swap()
+}
+
+func (p *pipeline) lowerMemory() bool {
+	var races *memory.Races
+	if p.racy {
+		races = &p.races
+	} else {
+		p.refiner.Refine(p.f)
+	}
+	p.lowerer.Lower(&p.unit, p.f, p.spare, races)
+	return p.swap()
+}
+
+func (p *pipeline) mapLanes() bool {
+	p.schedule.Build(p.f)
+	p.mapper.Map(&p.unit, p.f, &p.schedule, p.layout, p.spare)
+	return p.swap()
+}
+
+func (p *pipeline) structure() bool {
+	p.schedule.Build(p.f)
+	if at, ok := p.plan.Build(p.f, &p.schedule); !ok {
+		p.unit.Refuse(p.f.Blocks[at].Site, fmt.Sprintf("branches nest more than %d deep, the limit", structure.MaxDepth))
+	}
+	return false
+}
+
+// describe completes the reflection, and refuses a module that the device could not run.
+func (p *pipeline) describe() {
+	u, out := &p.unit, p.out
+	out.EntryPoint, out.Arch, out.Stage = emit.EntryPoint, u.Context.Arch.String(), string(u.Context.Stage)
+	out.Instructions, out.GuestGroupSize, out.GroupSize = p.graph.Instructions, u.Group, p.layout.Group
+	out.Wave.Lanes, out.Wave.LanesPerInvocation, out.Wave.SubgroupSize = u.Wave, p.layout.Lanes, p.layout.Subgroup
+	out.PartialGroups = u.Partial
+	if out.Addressing = reflection.Direct; u.Paged {
+		out.Addressing = reflection.Paged
+	}
+	if out.Warnings = u.Warnings; out.Warnings == nil {
+		out.Warnings = []reflection.Warning{}
+	}
+	if limit := u.Device.WorkgroupBytes; limit != 0 && out.WorkgroupBytes > limit {
+		u.Refuse(unit.NoSite, fmt.Sprintf("it needs %d bytes of workgroup memory, and the device has %d", out.WorkgroupBytes, limit))
+	}
+	for _, f := range out.Features {
+		if u.Device.Features != nil && !slices.Contains(u.Device.Features, f) {
+			u.Refuse(unit.NoSite, fmt.Sprintf("it needs %s, which the device lacks", f))
+		}
+	}
+}

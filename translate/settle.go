@@ -1,0 +1,120 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// The guest's limits.
+const (
+	maxThreads = 1024
+	maxLDS     = 64 << 10
+	ldsGranule = 512
+	// maxScratch is what a wave32 lane can address.
+	maxScratch = 256 << 10
+)
+
+// assumedThreads is the workgroup of a kernel that states no limit.
+const assumedThreads = 256
+
+func optionError(option, format string, args ...uint32) error {
+	values := make([]any, len(args))
+	for i, a := range args {
+		values[i] = a
+	}
+	return &OptionError{option, fmt.Sprintf(format, values...)}
+}
+
+func isPowerOfTwo(n uint32) bool { return bits.OnesCount32(n) == 1 }
+
+// settle checks the program and the options, and fills in the defaults.
+func settle(u *unit.Unit, p *program.Program, o *Options) error {
+	if p == nil {
+		return &OptionError{"program", "there is none"}
+	}
+	if err := p.Context.Validate(); err != nil {
+		return &OptionError{"context", err.Error()}
+	}
+	*u = unit.Unit{
+		Program: p, Context: &p.Context, Code: p.Image, Wave: uint32(p.Context.Wave),
+		Partial: o.PartialGroups, Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
+		PushOffset: o.PushOffset, Set: o.Set, Blockers: u.Blockers[:0],
+		Device: unit.Device{
+			Subgroup: cmp.Or(o.Device.SubgroupSize, 32), PushBytes: cmp.Or(o.Device.PushConstantBytes, 128),
+			WorkgroupBytes: o.Device.WorkgroupBytes, Invocations: cmp.Or(o.Device.WorkgroupInvocations, 1024),
+			Features:             o.Device.Features,
+			IndependentDenormals: uint8(o.Device.IndependentDenormals), IndependentRounding: uint8(o.Device.IndependentRounding),
+		},
+	}
+	alignment := cmp.Or(o.PointerAlignment, 4)
+	u.PointerAlign = uint8(bits.TrailingZeros32(alignment))
+	switch size := u.Device.Subgroup; {
+	case p.Entry%4 != 0 || int(p.Entry) > len(p.Image):
+		return optionError("program", "its entry, %#x, is not a dword of its %d bytes", p.Entry, uint32(len(p.Image)))
+	case o.Model != "" && o.Model != reflection.Auto && o.Model != reflection.Lane && o.Model != reflection.Split && o.Model != reflection.Whole:
+		return &OptionError{"wave model", fmt.Sprintf("%q is none of auto, lane, split and whole", o.Model)}
+	case o.Addressing != "" && o.Addressing != reflection.Direct && !u.Paged:
+		return &OptionError{"addressing", fmt.Sprintf("%q is neither direct nor paged", o.Addressing)}
+	case !isPowerOfTwo(size) || size > 128:
+		return optionError("subgroup size", "%d is not a power of two up to 128", size)
+	case !isPowerOfTwo(alignment):
+		return optionError("pointer alignment", "%d is not a power of two", alignment)
+	case o.PushOffset%4 != 0 || o.PushOffset > u.Device.PushBytes:
+		return optionError("push offset", "%d is not a multiple of 4 within the %d bytes of push constants", o.PushOffset, u.Device.PushBytes)
+	case uint64(p.Context.LDSBytes)+uint64(o.DynamicLDS) > maxLDS:
+		return optionError("dynamic LDS", "%d bytes and the program's %d exceed the hardware's %d", o.DynamicLDS, p.Context.LDSBytes, maxLDS)
+	case o.DynamicStack > maxScratch:
+		return optionError("dynamic stack", "%d bytes exceed the hardware's %d", o.DynamicStack, maxScratch)
+	}
+	u.LDSBytes, u.ScratchBytes = p.Context.LDSBytes+o.DynamicLDS, p.Context.ScratchBytes
+	if k := p.Kernel; k != nil && k.DynamicStack {
+		u.ScratchBytes += cmp.Or(o.DynamicStack, 2048)
+	}
+	if o.DynamicLDS == 0 && takesDynamicLDS(p.Kernel) {
+		u.LDSBytes = max(u.LDSBytes, 16<<10)
+		u.Warn(unit.NoSite, reflection.WarnGroupSize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
+	}
+	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
+	return settleGroup(u, o)
+}
+
+func takesDynamicLDS(k *program.Kernel) bool {
+	if k == nil {
+		return false
+	}
+	for _, arg := range k.Args {
+		if arg.Kind == program.ArgDynamicShared || arg.Kind == program.ArgHiddenDynamicLDSSize {
+			return true
+		}
+	}
+	return false
+}
+
+func settleGroup(u *unit.Unit, o *Options) error {
+	if u.Context.Stage != program.StageCompute {
+		u.Group = [3]uint32{u.Wave, 1, 1}
+		return nil
+	}
+	var none [3]uint32
+	fixed, limit := u.Context.Compute.Threads, uint32(maxThreads)
+	if k := u.Program.Kernel; k != nil {
+		limit = min(cmp.Or(k.MaxGroupSize, limit), limit)
+	}
+	g := cmp.Or(o.GroupSize, fixed)
+	if g == none {
+		g = [3]uint32{min(limit, assumedThreads), 1, 1}
+		u.Warn(unit.NoSite, reflection.WarnGroupSize, fmt.Sprintf("no workgroup size was given; the module is for %d×1×1", g[0]))
+	}
+	switch u.Group = g; {
+	case fixed != none && g != fixed:
+		return optionError("group size", "the program needs %d×%d×%d", fixed[:]...)
+	case max(g[0], g[1], g[2]) > limit || u.Threads() > limit || u.Threads() == 0:
+		return optionError("group size", "%d×%d×%d is not from 1 to %d lanes, the program's limit", g[0], g[1], g[2], limit)
+	}
+	return nil
+}

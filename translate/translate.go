@@ -1,0 +1,60 @@
+// Package translate turns AMD GCN and RDNA machine code into SPIR-V for Vulkan 1.3.
+//
+// [Translate] gives a module that computes what the hardware would, whatever
+// the host's subgroup size, or refuses the program and says why. The module's
+// [reflection.Reflection] tells a host how to bind and run it.
+package translate
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/lift"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// Result is a translated program.
+type Result struct {
+	// Words is the SPIR-V module.
+	Words      []uint32
+	Reflection reflection.Reflection
+}
+
+var pipelines = sync.Pool{New: func() any { return new(pipeline) }}
+
+// Translate translates a program. The same program and options always give the
+// same result. It is safe for concurrent use, and changes neither argument.
+//
+// The error is a [*RefusedError], an [*OptionError] or a [*MalformedError].
+func Translate(p *program.Program, o Options) (result *Result, err error) {
+	pipe := pipelines.Get().(*pipeline)
+	defer func() {
+		if fault := recover(); fault != nil {
+			// The pipeline is dropped, since its storage may be in any state.
+			result, err = nil, &MalformedError{fmt.Errorf("panic: %v\n%s", fault, debug.Stack())}
+		}
+	}()
+	result, err = pipe.run(p, &o)
+	pipe.release()
+	pipelines.Put(pipe)
+	return result, err
+}
+
+// Support says whether an operation is translated.
+type Support struct {
+	Op isa.Op
+	// Refusal is why it is not, or empty.
+	Refusal string
+}
+
+// Coverage lists every operation of an architecture, from the tables that [Translate] uses.
+func Coverage(arch isa.Arch) []Support {
+	var all []Support
+	for op := range arch.Ops() {
+		all = append(all, Support{op, lift.Refusal(op)})
+	}
+	return all
+}
