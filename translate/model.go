@@ -17,6 +17,10 @@ func (p *pipeline) chooseModel() bool {
 	p.refiner.Refine(p.f)
 	a.Run(u, p.f)
 	dependence, independent := a.Alone()
+	if !u.HasWorkgroup() {
+		p.fillPartly(dependence, independent)
+		return p.swap()
+	}
 	wantLane := p.options.Model != reflection.Split && p.options.Model != reflection.Whole &&
 		lanes.Independent(u).Invocations() <= u.Device.Invocations
 
@@ -49,6 +53,34 @@ func (p *pipeline) chooseModel() bool {
 	return p.swap()
 }
 
+// fillPartly lays out a pixel or a vertex shader, whose invocations always have one thread each.
+func (p *pipeline) fillPartly(dependence analyse.Dependence, independent bool) {
+	u, a, wave := &p.unit, &p.analysis, &p.out.Wave
+	p.racy, p.layout, wave.Model, wave.Reason = false, lanes.Independent(u), reflection.Lane, "no lane depends on another outside its quad"
+	if !independent {
+		a.Together()
+		p.layout = lanes.PartlyFilled(u, false)
+		wave.ForcedBy, wave.Reason = u.Site(dependence.Site), "a wave holds one quad or one vertex, since one lane depends on another: "+dependence.Reason
+		if site, absent := a.NeedsAbsentLanes(p.layout.Sharers); absent {
+			p.layout, wave.Model, wave.ForcedBy = lanes.PartlyFilled(u, true), reflection.Split, u.Site(site)
+			wave.Reason = "it computes in lanes that hold no thread, so each invocation carries its share of them"
+			if p.options.Model == reflection.Lane {
+				u.Refuse(site, "the lane model would be inexact: it computes in lanes that hold no thread; use auto")
+			}
+		}
+	}
+	a.Apply(p.spare)
+}
+
+// whole gives each wave an invocation.
+func (p *pipeline) whole() lanes.Layout {
+	u := &p.unit
+	if apart := lanes.Apart(u); p.graph.Barriers && u.Waves() > 1 && apart.Invocations() <= u.Device.Invocations && lanes.WavesCanPart(p.spare) {
+		return apart
+	}
+	return lanes.Whole(u)
+}
+
 // layOutWaves chooses among the models that keep a wave's lanes in step.
 func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 	u, wave := &p.unit, &p.out.Wave
@@ -56,7 +88,7 @@ func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 	fits := split.Invocations() <= u.Device.Invocations
 	switch model := p.options.Model; {
 	case model == reflection.Whole:
-		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
+		p.layout, wave.Model = p.whole(), reflection.Whole
 	case model == reflection.Lane && split.Lanes > 1 && dependence.Reason != "":
 		u.Refuse(dependence.Site, fmt.Sprintf("the lane model would be inexact on a subgroup of %d: %s; use auto, split or whole",
 			u.Device.Subgroup, dependence.Reason))
@@ -64,7 +96,7 @@ func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 		u.Refuse(unit.NoSite, fmt.Sprintf("the %s model needs more than the device's %d invocations in a workgroup; use auto or whole",
 			model, u.Device.Invocations))
 	case !fits || !hasSubgroups(&u.Device) && model != reflection.Split && model != reflection.Lane:
-		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
+		p.layout, wave.Model = p.whole(), reflection.Whole
 		wave.Reason += "; the device cannot give each wave a subgroup"
 	case split.Lanes == 1 && model != reflection.Split:
 		p.layout, wave.Model = split, reflection.Lane

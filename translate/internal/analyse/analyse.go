@@ -85,20 +85,3 @@ func (a *Analysis) depend(site uint32, reason string) {
 		a.dependence = Dependence{site, reason}
 	}
 }
-
-// checkAbsentLanes makes sure that the lanes without a thread, which get no invocation, do nothing.
-func (a *Analysis) checkAbsentLanes() {
-	if a.present == always {
-		return
-	}
-	for v := range a.f.Next() {
-		switch in := a.f.At(v); {
-		case in.Op == ir.Barrier && a.u.Partial:
-			a.depend(in.Site, "a barrier in a workgroup that may be partial")
-		case !in.Op.Is(ir.Effect) || !in.Op.Is(ir.Predicated):
-		case in.Op.IsMemory() && in.Access().Space() == ir.Scratch:
-		case !a.implies(a.and(a.path[in.Block], a.value[a.f.Args(v)[0]]), a.present):
-			a.depend(in.Site, "it can act in lanes that hold no thread")
-		}
-	}
-}

@@ -3,10 +3,12 @@ package analyse
 import "github.com/wavelift/wavelift/translate/internal/ir"
 
 // Apply copies the function into to, leaving out what is not in demand. For lanes
-// that run alone, no work across lanes remains; otherwise no ReadFirst does.
+// that run alone, no work across lanes remains but that within
+// the quads of a pixel shader; otherwise no ReadFirst does.
 func (a *Analysis) Apply(to *ir.Func) {
 	f, r := a.f, &a.rewriter
 	r.Start(f, to)
+	to.Divergent = a.alone
 	for b := range to.Blocks {
 		if to.Blocks[b].Exec = ir.None; !a.hopeless {
 			to.Blocks[b].Cond = a.outcome[b]
@@ -41,12 +43,7 @@ func (a *Analysis) rewrite(v ir.Value) ir.Value {
 	if in.Op == ir.ReadFirst {
 		return r.To.Make(ir.ReadLane, ir.I32, 0, r.Get(in.Args[0]), a.firstLane(r.Get(in.Args[1])))
 	}
-	made := r.Copy(v)
-	if a.alone && a.isLoopPhi(v) {
-		// Alone, a lane can keep its own value in what was a scalar.
-		r.To.At(made).Varying = true
-	}
-	return made
+	return r.Copy(v)
 }
 
 // firstLane returns the first lane in which c holds, or 0.

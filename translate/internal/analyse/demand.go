@@ -3,6 +3,7 @@ package analyse
 import (
 	"math/bits"
 
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -141,6 +142,10 @@ func (a *Analysis) pass(v ir.Value) {
 		a.passMasked(v, when)
 	case in.Op.Is(ir.Predicated):
 		a.passPredicated(v)
+	case a.inQuad(in):
+		for _, arg := range a.f.Args(v) {
+			a.use(arg, a.reached(in.Block))
+		}
 	case in.Op.Is(ir.CrossLane):
 		a.passAcross(v, when)
 	case in.Type == ir.Bool && in.Op >= ir.Select && in.Op <= ir.Not:
@@ -150,6 +155,12 @@ func (a *Analysis) pass(v ir.Value) {
 			a.use(arg, when)
 		}
 	}
+}
+
+// inQuad reports whether an operation needs the other lanes of a pixel's quad, and no more.
+// It can stay in the lane model wherever no branch can part them.
+func (a *Analysis) inQuad(in *ir.Inst) bool {
+	return in.Op.Is(ir.Quad) || in.Op == ir.QuadAny || in.Op == ir.Shuffle && in.Imm <= 4 && a.u.Context.Stage == program.StagePixel
 }
 
 // simpler returns another boolean that equals v wherever care holds, or None.
@@ -276,7 +287,7 @@ func (a *Analysis) uniformWhere(v ir.Value, care cond) bool {
 	for i := 0; i < len(a.visited); i++ {
 		switch w, in := a.visited[i], f.At(a.visited[i]); {
 		case !in.Varying:
-		case i > maxVisits || in.Op.Is(ir.PerLane|ir.CrossLane) || in.Op.IsMemory() && in.Access()&ir.Coherent != 0:
+		case i > maxVisits || in.Op.Is(ir.PerLane|ir.CrossLane|ir.Quad) || in.Op.IsMemory() && in.Access()&ir.Coherent != 0:
 			return false
 		case in.Op == ir.Masked && a.implies(care, a.value[in.Args[0]]):
 			visit(in.Args[1])

@@ -139,6 +139,13 @@ func (a *Analysis) evaluate(v ir.Value) (value, solo cond) {
 		value = cond(in.Max)
 	case ir.Present:
 		value = a.present
+	case ir.Covered:
+		value = a.and(a.present, a.atom(v))
+	case ir.QuadAny:
+		if value = a.atom(v); a.implies(a.value[x], a.present) {
+			value = a.and(a.present, value) // a quad is there whole or not at all
+		}
+		value = a.or(a.value[x], value)
 	case ir.Any:
 		return a.or(a.value[x], a.and(a.atom(v), a.forgetLanes(a.value[x]))), a.solo[x]
 	case ir.And, ir.Or, ir.Xor, ir.Not, ir.Select:

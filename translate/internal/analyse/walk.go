@@ -137,6 +137,9 @@ func (a *Analysis) cross(b ir.BlockID, solo bool) bool {
 	a.steps += int(block.Last-block.First) / 16
 	here := a.and(a.care, a.path[b])
 	for v := block.Body; v < block.Last; v++ {
+		if a.inQuad(f.At(v)) && a.demand[v] != never && a.instead[v] == ir.None {
+			return false
+		}
 		// A load that only the lone lane makes could fault.
 		if op := f.Op(v); op.Is(ir.Effect) || solo && op.Is(ir.Predicated) && a.demand[v] != never {
 			if !op.Is(ir.Predicated) || !a.excludes(here, a.value[f.Args(v)[0]]) {

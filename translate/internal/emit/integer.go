@@ -36,7 +36,7 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 		if hi := e.f.At(in.Args[1]); hi.Op == ir.Sar && hi.Args[0] == in.Args[0] && e.f.IsConst(hi.Args[1], 31) {
 			return e.SConvert(t, e.bits(in.Args[0]))
 		}
-		return e.Bitcast(t, e.CompositeConstruct(e.typeOf(ir.Vec2), e.bits(in.Args[0]), e.bits(in.Args[1])))
+		return e.pack(e.bits(in.Args[0]), e.bits(in.Args[1]))
 	case ir.Lo, ir.Hi:
 		return e.half(in.Args[0], uint32(in.Op-ir.Lo))
 	}
@@ -49,6 +49,12 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 	case ir.Shl, ir.Shr, ir.Sar:
 		if last := in.Type.Width() - 1; e.f.At(in.Args[1]).Max > uint64(last) {
 			y = e.BitwiseAnd(e.typeOf(ir.I32), y, e.ConstU32(last))
+		}
+	case ir.And, ir.Or:
+		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.packsByShifting() {
+			word := e.typeOf(ir.I32)
+			return e.pack(binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 0), e.ConstU32(uint32(k))),
+				binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 1), e.ConstU32(uint32(k>>32))))
 		}
 	case ir.MulHiU:
 		return e.CompositeExtract(t, e.UMulExtended(e.wordPair(), x, y), 1)
@@ -67,6 +73,19 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 		return logicals[in.Op](*e.Builder, t, x, y)
 	}
 	return binaries[in.Op](*e.Builder, t, x, y)
+}
+
+// packsByShifting reports whether to spare the driver from joining two words
+// itself: lavapipe overruns its stack doing that for a subgroup of 16.
+func (e *emitter) packsByShifting() bool { return e.u.Device.Subgroup == 16 }
+
+// pack joins two words.
+func (e *emitter) pack(lo, hi spirv.Value) spirv.Value {
+	t := e.typeOf(ir.I64)
+	if e.packsByShifting() {
+		return e.BitwiseOr(t, e.UConvert(t, lo), e.ShiftLeftLogical(t, e.UConvert(t, hi), e.ConstU32(32)))
+	}
+	return e.Bitcast(t, e.CompositeConstruct(e.typeOf(ir.Vec2), lo, hi))
 }
 
 // half returns word i of a 64-bit value. Both come from one cast to a vector.

@@ -7,7 +7,7 @@ func smear(x uint64) uint64 { return 1<<bits.Len64(x) - 1 }
 
 // derive sets what is known of a value from what is known of its operands.
 func (f *Func) derive(in *Inst, args []Value) {
-	in.Varying = in.Op.Is(PerLane)
+	in.Varying = in.Op.Is(PerLane) || in.Op == Phi && f.Divergent
 	if !in.Op.Is(Uniform) {
 		for _, a := range args {
 			in.Varying = in.Varying || f.Insts[a].Varying
@@ -130,7 +130,7 @@ func (r *Refiner) Refine(f *Func) {
 			for v := block.First; v < block.Body; v++ {
 				if f.Op(v) == Phi {
 					r.phis, r.saved = append(r.phis, v), append(r.saved, f.Insts[v])
-					f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = false, 0, 64
+					f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = f.Divergent, 0, 64
 				}
 			}
 		}

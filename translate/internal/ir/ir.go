@@ -178,6 +178,8 @@ type Func struct {
 	Site uint32
 	// Floats says what float operations may be folded.
 	Floats FloatRules
+	// Divergent says that lanes can take different branches, so that any phi varies.
+	Divergent bool
 
 	lists []Value
 	preds []BlockID
@@ -190,7 +192,7 @@ type Func struct {
 func (f *Func) Reset(hint int) {
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.lists, f.preds = f.Blocks[:0], f.lists[:0], f.preds[:0]
-	f.Site, f.open, f.used = 0, NoBlock, 0
+	f.Site, f.open, f.used, f.Divergent = 0, NoBlock, 0, false
 	size := 256
 	for size < 2*hint {
 		size *= 2

@@ -183,7 +183,7 @@ func (f *Func) LoopPhi(entry Value, varying bool) Value {
 	t, n := f.Type(entry).Bits(), len(f.Blocks[f.open].Preds)
 	v := f.Next()
 	f.Insts = append(f.Insts, Inst{
-		Op: Phi, Type: t, Varying: varying, Max: t.Ones(), Block: f.open, Site: f.Site,
+		Op: Phi, Type: t, Varying: varying || f.Divergent, Max: t.Ones(), Block: f.open, Site: f.Site,
 		Args: [4]Value{Value(len(f.lists)), Value(n)},
 	})
 	f.lists = append(f.lists, entry)

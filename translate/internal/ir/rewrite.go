@@ -23,7 +23,7 @@ type loopPhi struct{ old, made Value }
 func (r *Rewriter) Start(from, to *Func) {
 	r.From, r.To = from, to
 	to.Reset(len(from.Insts))
-	to.Floats = from.Floats
+	to.Floats, to.Divergent = from.Floats, from.Divergent
 	to.Blocks = append(to.Blocks, from.Blocks...)
 	r.mapped = Cleared(r.mapped, len(from.Insts))
 	r.live = Cleared(r.live, len(from.Insts))

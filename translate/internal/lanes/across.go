@@ -11,8 +11,8 @@ func (m *Mapper) vote(v, votes, element ir.Value) ir.Value {
 	}
 	var part ir.Value
 	switch {
-	case m.layout.Sharers == 1:
-		part = f.Bit(c)
+	case m.layout.Sharers == 1 || m.layout.Quad:
+		part = f.Shl(f.Bit(c), m.invocation())
 	case m.layout.Sharers == 64:
 		return f.Make(ir.SubgroupBallot, ir.I64, 0, c)
 	default:
@@ -26,6 +26,9 @@ func (m *Mapper) vote(v, votes, element ir.Value) ir.Value {
 
 // tally completes a vote to which every element has added.
 func (m *Mapper) tally(v, votes ir.Value) ir.Value {
+	if m.layout.Quad {
+		return m.quadOr(votes)
+	}
 	if m.from.Op(v) == ir.Ballot || m.layout.Sharers == 1 {
 		return votes
 	}
@@ -34,7 +37,10 @@ func (m *Mapper) tally(v, votes ir.Value) ir.Value {
 
 // exchange returns x as it is in the invocation that holds a lane.
 func (m *Mapper) exchange(x, lane ir.Value) ir.Value {
-	if m.layout.Sharers == 1 {
+	switch {
+	case m.layout.Quad:
+		return m.quadRead(x, m.to.AndK(lane, 3))
+	case m.layout.Sharers == 1:
 		return x
 	}
 	return m.to.Make(ir.SubgroupShuffle, m.to.Type(x).Bits(), 0, x, m.to.AndK(lane, uint64(m.layout.Sharers-1)))
@@ -56,7 +62,7 @@ func (m *Mapper) readLane(x, lane ir.Value) ir.Value {
 // know which element is wanted, so it offers each that the span allows.
 func (m *Mapper) shuffle(in *ir.Inst, element ir.Value) ir.Value {
 	f, x, lane := m.to, in.Args[0], m.get(in.Args[1], element)
-	if m.layout.Sharers == 1 || !m.from.At(in.Args[1]).Varying {
+	if m.layout.Sharers == 1 || m.layout.Lanes == 1 || !m.from.At(in.Args[1]).Varying {
 		return m.readLane(x, lane)
 	}
 	offers := max(in.Imm/m.layout.Sharers, 1)

@@ -8,7 +8,11 @@ func (m *Mapper) input(which ir.HostInput, count uint32) ir.Value {
 
 // invocation is this invocation's number among those that share its wave.
 func (m *Mapper) invocation() ir.Value {
-	if m.layout.Subgroup == 0 {
+	switch {
+	case m.layout.Quad:
+		const largestSubgroup = 128
+		return m.to.AndK(m.input(ir.SubgroupInvocation, largestSubgroup), 3)
+	case m.layout.Subgroup == 0:
 		return ir.Zero
 	}
 	return m.to.AndK(m.input(ir.SubgroupInvocation, m.layout.Subgroup), uint64(m.layout.Sharers-1))
@@ -27,17 +31,19 @@ func (m *Mapper) localIndex() ir.Value { return m.input(ir.LocalIndex, m.layout.
 
 func (m *Mapper) waveID() ir.Value {
 	switch {
+	case !m.u.HasWorkgroup():
+		return ir.Zero
 	case m.layout.Sharers == 0:
 		return m.to.Binary(ir.UDiv, m.localIndex(), m.to.U32(m.u.Wave))
 	case m.layout.Subgroup == 0:
-		return m.localIndex()
+		return m.to.Binary(ir.UDiv, m.localIndex(), m.to.U32(max(m.layout.Stride, 1)))
 	}
 	return m.input(ir.SubgroupID, m.u.Waves())
 }
 
 // laneID is the lane that an element of this invocation stands for.
 func (m *Mapper) laneID(element ir.Value) ir.Value {
-	if m.layout.Sharers == 0 {
+	if m.layout.Sharers == 0 && m.u.HasWorkgroup() {
 		return m.to.AndK(m.localIndex(), uint64(m.u.Wave-1))
 	}
 	return m.to.Add(m.to.MulK(element, m.layout.Sharers), m.invocation())
@@ -83,7 +89,12 @@ func (m *Mapper) threadID(axis uint32, element ir.Value) ir.Value {
 	return f.Binary(ir.UMin, id, f.U32(group[axis]-1))
 }
 
-func (m *Mapper) present(element ir.Value) ir.Value { return m.to.ULt(m.flatID(element), m.threads()) }
+func (m *Mapper) present(element ir.Value) ir.Value {
+	if !m.u.HasWorkgroup() {
+		return m.to.EqK(element, 0)
+	}
+	return m.to.ULt(m.flatID(element), m.threads())
+}
 
 func (m *Mapper) waveCount() ir.Value {
 	return m.to.Binary(ir.UDiv, m.to.AddK(m.threads(), int64(m.u.Wave-1)), m.to.U32(m.u.Wave))
@@ -91,10 +102,18 @@ func (m *Mapper) waveCount() ir.Value {
 
 // launched is whether this invocation has anything to do.
 func (m *Mapper) launched() ir.Value {
-	if m.layout.Sharers == 0 {
-		return m.present(ir.Zero)
+	launched := ir.True
+	switch {
+	case !m.u.Partial:
+	case m.layout.Sharers == 0:
+		launched = m.present(ir.Zero)
+	default:
+		launched = m.to.ULt(m.waveID(), m.waveCount())
 	}
-	return m.to.ULt(m.waveID(), m.waveCount())
+	if m.layout.Stride > 1 {
+		return m.to.And(launched, m.to.EqK(m.to.AndK(m.localIndex(), uint64(m.layout.Stride-1)), 0))
+	}
+	return launched
 }
 
 // local returns a value that an invocation works out from its own position, or None if v is no such value.
@@ -106,6 +125,8 @@ func (m *Mapper) local(v, element ir.Value) ir.Value {
 		return m.threadID(in.Imm, element)
 	case ir.Present:
 		return m.present(element)
+	case ir.Covered:
+		return m.to.And(m.present(element), m.to.EqK(m.input(ir.Helper, 2), 0))
 	case ir.WaveID:
 		return m.waveID()
 	case ir.WaveCount:
@@ -124,7 +145,7 @@ func (m *Mapper) local(v, element ir.Value) ir.Value {
 // isLocal reports whether local gives a varying value, which is then never stored.
 func (m *Mapper) isLocal(v ir.Value) bool {
 	switch in := m.from.At(v); in.Op {
-	case ir.LaneID, ir.ThreadID, ir.Present:
+	case ir.LaneID, ir.ThreadID, ir.Present, ir.Covered:
 		return true
 	case ir.LaneBit:
 		return !m.from.At(in.Args[0]).Varying

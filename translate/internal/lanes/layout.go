@@ -9,6 +9,7 @@
 package lanes
 
 import (
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
@@ -21,7 +22,11 @@ type Layout struct {
 	// Subgroup is the size of the subgroup that the sharers are, or 0 if none is used.
 	// If it exceeds Sharers, the other invocations idle.
 	Subgroup uint32
-	// Group is the host's workgroup.
+	// Quad says that the invocations are a fragment shader's, and reach each other by quad operations.
+	Quad bool
+	// Stride, if it is more than 1, spaces out the invocations that work, and the rest end at once.
+	Stride uint32
+	// Group is the host's workgroup. It is zero in a stage that has none.
 	Group [3]uint32
 }
 
@@ -30,6 +35,9 @@ const maxGroupZ = 64
 
 // Independent gives each lane an invocation that takes no notice of the others.
 func Independent(u *unit.Unit) Layout {
+	if !u.HasWorkgroup() {
+		return Layout{Lanes: 1, Quad: u.Context.Stage == program.StagePixel}
+	}
 	if u.Partial || u.Group[2] > maxGroupZ {
 		return Layout{Lanes: 1, Group: [3]uint32{u.Threads(), 1, 1}}
 	}
@@ -46,6 +54,28 @@ func Split(u *unit.Unit) Layout {
 // Whole gives each wave an invocation.
 func Whole(u *unit.Unit) Layout {
 	return Layout{Lanes: u.Wave, Sharers: 1, Group: [3]uint32{u.Waves(), 1, 1}}
+}
+
+// Apart is Whole with each wave in a subgroup of its own, so that waves can wait at different barriers.
+func Apart(u *unit.Unit) Layout {
+	layout := Whole(u)
+	layout.Stride = u.Device.Subgroup
+	layout.Group[0] *= layout.Stride
+	return layout
+}
+
+// PartlyFilled serves the stages without a workgroup, in which the hardware may
+// fill a wave with as little as one quad or one vertex. An invocation holds that
+// one lane, or with absent set, its share of the empty ones too.
+func PartlyFilled(u *unit.Unit, absent bool) Layout {
+	layout := Independent(u)
+	if layout.Sharers = 1; layout.Quad {
+		layout.Sharers = 4
+	}
+	if absent {
+		layout.Lanes = u.Wave / layout.Sharers
+	}
+	return layout
 }
 
 // Invocations is the size of the host's workgroup.

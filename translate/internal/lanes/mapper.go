@@ -31,7 +31,7 @@ type Mapper struct {
 func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout Layout, to *ir.Func) {
 	m.u, m.from, m.to, m.schedule, m.layout, m.loop = u, from, to, schedule, layout, ir.NoBlock
 	to.Reset(len(from.Insts) * int(min(layout.Lanes, maxUnrolled)))
-	to.Floats = from.Floats
+	to.Floats, to.Divergent = from.Floats, true
 	m.copies = ir.Cleared(m.copies, len(from.Insts))
 	m.first, m.last = ir.Cleared(m.first, len(from.Blocks)), ir.Cleared(m.last, len(from.Blocks))
 	if layout.looped() {
@@ -40,10 +40,7 @@ func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout 
 
 	m.oldLoops, m.args = m.oldLoops[:0], m.args[:0]
 	m.open(1)
-	guard := ir.True
-	if u.Partial {
-		guard = m.launched()
-	}
+	guard := m.launched()
 	for b := range ir.BlockID(len(from.Blocks)) {
 		if from.Blocks[b].Kind != ir.Dead && (b == 0 || len(from.Blocks[b].Preds) > 0) {
 			m.block(b)
@@ -207,6 +204,8 @@ func (m *Mapper) value(v, element ir.Value) ir.Value {
 		return m.readLane(in.Args[0], m.get(in.Args[1], element))
 	case ir.Shuffle:
 		return m.shuffle(in, element)
+	case ir.QuadAny:
+		return m.quadOr(m.get(in.Args[0], element))
 	case ir.WriteLane:
 		here := f.Eq(m.laneID(element), m.get(in.Args[2], element))
 		return f.Select(here, m.get(in.Args[1], element), m.get(in.Args[0], element))
