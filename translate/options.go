@@ -36,6 +36,13 @@ type Options struct {
 	PushOffset uint32
 	Set        uint32
 
+	// Snapshot holds the descriptors that image instructions will find. Where it
+	// has none, the reflection's bindings say what was assumed.
+	Snapshot reflection.Snapshot
+	// ReportMisses makes the module write down the descriptors that it does not
+	// find in its [reflection.Table]. That is a store, which can delay depth tests.
+	ReportMisses bool
+
 	// Dump, if set, is called with the IR after each pass. The name suits a file.
 	Dump func(name string, text []byte)
 }

@@ -28,6 +28,9 @@ type Reflection struct {
 
 	Addressing Addressing `json:"addressing"`
 	Parameters Parameters `json:"parameters"`
+	// Bindings lists the images and samplers, and Trace the way to their guest descriptors.
+	Bindings []Binding `json:"bindings,omitempty"`
+	Trace    []Step    `json:"trace,omitempty"`
 
 	// Features lists what the device must have, and have enabled.
 	Features []Feature `json:"features"`

@@ -36,6 +36,9 @@ type Unit struct {
 	// PushOffset and Set place the module's parameters and bindings.
 	PushOffset, Set uint32
 
+	Snapshot     reflection.Snapshot
+	ReportMisses bool
+
 	Blockers []Blocker
 	Warnings []reflection.Warning
 }

@@ -1,0 +1,118 @@
+package reflection
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wavelift/wavelift/isa"
+)
+
+// Snapshot holds descriptors as image instructions will find them, sorted by
+// offset. It tells the translator what the code cannot; see [Expectation].
+type Snapshot []Sighting
+
+// Sighting is what one instruction finds. Either descriptor may be left out.
+type Sighting struct {
+	// Offset is that of the instruction, in bytes from the start of the program's image.
+	Offset  uint32   `json:"offset"`
+	Image   []uint32 `json:"image,omitempty"`
+	Sampler []uint32 `json:"sampler,omitempty"`
+}
+
+// Expectation is the part of a descriptor that is compiled into a module. An empty string allows anything.
+type Expectation struct {
+	Number Number `json:"number,omitempty"`
+	// Dim is the descriptor's type, which matters before gfx10.
+	Dim Dim `json:"dim,omitempty"`
+	// Unnormalized is a sampler's FORCE_UNNORMALIZED bit.
+	Unnormalized bool `json:"unnormalized,omitempty"`
+}
+
+var imageTypes = [16]Dim{8: Dim1D, Dim2D, Dim3D, DimCube, Dim1DArray, Dim2DArray, Dim2DMSAA, Dim2DMSAAArray}
+
+// DescribeImage reads an image descriptor. It gives the zero value for one that is null.
+func DescribeImage(arch isa.Arch, words []uint32) Expectation {
+	if len(words) < 4 || imageTypes[words[3]>>28] == "" {
+		return Expectation{}
+	}
+	e := Expectation{Number: Float, Dim: imageTypes[words[3]>>28]}
+	if arch.Generation() >= 10 {
+		e.Number = unifiedNumber(words[1] >> 20 & 0x1ff)
+		return e
+	}
+	const numUint, numSint, gfx9FMask = 4, 5, 47
+	switch data, number := words[1]>>20&0x3f, words[1]>>26&0xf; {
+	case number == numUint, arch.Generation() == 9 && data == gfx9FMask:
+		e.Number = Uint
+	case number == numSint:
+		e.Number = Sint
+	}
+	return e
+}
+
+// unifiedNumber gives the number type of a gfx10 format.
+func unifiedNumber(format uint32) Number {
+	const firstFMask, lastFMask = 156, 168
+	switch format {
+	case 5, 11, 18, 20, 27, 34, 41, 48, 54, 60, 62, 69, 72, 75, 142, 144, 145, 149, 153:
+		return Uint
+	case 6, 12, 19, 21, 28, 35, 42, 49, 55, 61, 63, 70, 73, 76:
+		return Sint
+	}
+	if format >= firstFMask && format <= lastFMask {
+		return Uint
+	}
+	return Float
+}
+
+// DescribeSampler reads a sampler descriptor.
+func DescribeSampler(words []uint32) Expectation {
+	return Expectation{Unnormalized: len(words) > 0 && words[0]>>15&1 != 0}
+}
+
+// Fits reports whether the module is right for a guest descriptor in this
+// binding. If not, add it to the snapshot and translate again.
+func (b *Binding) Fits(arch isa.Arch, words []uint32) bool {
+	if b.Kind == Sampler {
+		return DescribeSampler(words) == b.Expects
+	}
+	found, want := DescribeImage(arch, words), b.Expects
+	return found == Expectation{} || found == Expectation{Number: cmp.Or(want.Number, found.Number), Dim: cmp.Or(want.Dim, found.Dim)}
+}
+
+func compareSighting(s Sighting, offset uint32) int { return cmp.Compare(s.Offset, offset) }
+
+// At returns what the instruction at an offset finds, which may be nothing.
+func (s Snapshot) At(offset uint32) Sighting {
+	if i, found := slices.BinarySearchFunc(s, offset, compareSighting); found {
+		return s[i]
+	}
+	return Sighting{Offset: offset}
+}
+
+// Add records that the instructions at some offsets find a descriptor for a binding of that kind.
+func (s *Snapshot) Add(kind BindingKind, words []uint32, offsets ...uint32) {
+	for _, offset := range offsets {
+		i, found := slices.BinarySearchFunc(*s, offset, compareSighting)
+		if !found {
+			*s = slices.Insert(*s, i, Sighting{Offset: offset})
+		}
+		if kind == Sampler {
+			(*s)[i].Sampler = words
+		} else {
+			(*s)[i].Image = words
+		}
+	}
+}
+
+// Observe adds each traced descriptor that does not fit its binding, and reports
+// whether there was one. The values come from [Reflection.Evaluate].
+func (s *Snapshot) Observe(arch isa.Arch, r *Reflection, values []uint32) (stale bool) {
+	for i := range r.Bindings {
+		if b := &r.Bindings[i]; b.Traced() && !b.Fits(arch, b.Descriptor(values)) {
+			s.Add(b.Kind, b.Descriptor(values), b.Offsets...)
+			stale = true
+		}
+	}
+	return stale
+}
