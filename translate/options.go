@@ -31,6 +31,13 @@ type Options struct {
 	// device cannot be told to follow it.
 	ExactDenormals bool
 
+	// Colors gives the number type of each render target, which a 32-bit export
+	// format leaves open. An empty one is assumed to be a float.
+	Colors [8]reflection.ColorNumber
+	// Varyings is what a vertex or primitive shader is to write: the Inputs of
+	// the pixel shader that follows it. If it is nil, param n goes to location n.
+	Varyings []reflection.Varying
+
 	// PushOffset is the first byte of push constants that the module may use,
 	// and Set the descriptor set of its bindings. Both let stages share a pipeline.
 	PushOffset uint32

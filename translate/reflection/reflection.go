@@ -26,6 +26,12 @@ type Reflection struct {
 	// WorkgroupBytes is the workgroup memory that the module declares.
 	WorkgroupBytes uint32 `json:"workgroup_bytes"`
 
+	// Pixel is set for a pixel shader, Vertex for a vertex shader, and Vertex
+	// and Mesh for a primitive shader.
+	Pixel  *Pixel  `json:"pixel,omitempty"`
+	Vertex *Vertex `json:"vertex,omitempty"`
+	Mesh   *Mesh   `json:"mesh,omitempty"`
+
 	Addressing Addressing `json:"addressing"`
 	Parameters Parameters `json:"parameters"`
 	// Bindings lists the images and samplers, and Trace the way to their guest descriptors.
