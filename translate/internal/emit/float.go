@@ -1,17 +1,153 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
 // floatState is what the emitter has declared for floats.
-type floatState struct{}
+type floatState struct {
+	// precise lists the results that a driver must not fuse, split or reassociate.
+	precise []spirv.Value
+	routineState
+}
 
-func (e *emitter) startFloats()  {}
-func (e *emitter) finishFloats() {}
+func (e *emitter) startFloats() { e.precise, e.routines = e.precise[:0], e.routines[:0] }
+
+func (e *emitter) finishFloats() {
+	e.defineRoutines()
+	e.declareFloatModes()
+	if len(e.precise) == 0 {
+		return
+	}
+	// A group costs one word for each result, where a decoration of its own costs three.
+	const targetsPerInstruction = 1 << 15
+	group := e.NewValue()
+	e.Decorate(group, spirv.DecorationNoContraction())
+	e.Into(group).DecorationGroup()
+	for targets := range slices.Chunk(e.precise, targetsPerInstruction) {
+		e.GroupDecorate(group, targets...)
+	}
+}
+
+func (e *emitter) declareFloatModes() {
+	for t := ir.F16; t <= ir.F64; t++ {
+		control, features := e.f.Floats.Of(t), unit.FloatFeaturesOf(t)
+		width := [...]uint32{16, 32, 64}[t-ir.F16]
+		switch control.Denormals {
+		case ir.Preserved:
+			e.ExecutionMode(e.main, spirv.ExecutionModeDenormPreserve(width))
+			e.need(features.Preserve)
+		case ir.Flushed:
+			e.ExecutionMode(e.main, spirv.ExecutionModeDenormFlushToZero(width))
+			e.need(features.Flush)
+		}
+		switch {
+		case control.Rounds && control.Rounding == ir.Nearest:
+			e.ExecutionMode(e.main, spirv.ExecutionModeRoundingModeRTE(width))
+			e.need(features.Nearest)
+		case control.Rounds:
+			e.ExecutionMode(e.main, spirv.ExecutionModeRoundingModeRTZ(width))
+			e.need(features.TowardZero)
+		}
+		if (control.Used || e.types[t] != 0) && e.u.Device.Has(features.Specials) {
+			e.ExecutionMode(e.main, spirv.ExecutionModeSignedZeroInfNanPreserve(width))
+			e.need(features.Specials)
+		}
+	}
+}
 
 // float writes a float operation.
-func (e *emitter) float(_ ir.Value, in *ir.Inst) spirv.Value {
-	panic(in.Op.String() + " reached the emitter")
+func (e *emitter) float(v ir.Value, in *ir.Inst) spirv.Value {
+	if in.Op == ir.FCall {
+		return e.callRoutine(v, in)
+	}
+	t, from := e.typeOf(in.Type), in.FloatOperand(0)
+	if in.Op == ir.FConvert && from == ir.F16 && in.Type == ir.F32 && e.defs[in.Args[0]].typ != ir.F16 {
+		// This needs no 16-bit type.
+		return e.CompositeExtract(t, e.GLSL().UnpackHalf2x16(e.TypeVector(t, 2), e.bits(in.Args[0])), 0)
+	}
+	x := e.as(in.Args[0], from)
+	if in.Args[1] == ir.None {
+		return e.floatUnary(in, t, x)
+	}
+	y := e.as(in.Args[1], from)
+	switch in.Op {
+	case ir.FAdd:
+		return e.asWritten(e.FAdd(t, x, y))
+	case ir.FSub:
+		return e.asWritten(e.FSub(t, x, y))
+	case ir.FMul:
+		return e.asWritten(e.FMul(t, x, y))
+	case ir.FDiv:
+		return e.asWritten(e.FDiv(t, x, y))
+	case ir.FMA:
+		z := e.as(in.Args[2], from)
+		if feature := unit.FloatFeaturesOf(from).FMA; e.u.Device.Has(feature) {
+			e.need(feature)
+			return e.asWritten(e.FmaKHR(t, x, y, z))
+		}
+		return e.asWritten(e.GLSL().Fma(t, x, y, z))
+	case ir.FMin:
+		return e.GLSL().NMin(t, x, y)
+	case ir.FMax:
+		return e.GLSL().NMax(t, x, y)
+	case ir.FEq:
+		return e.FOrdEqual(t, x, y)
+	case ir.FNe:
+		return e.FOrdNotEqual(t, x, y)
+	case ir.FLt:
+		return e.FOrdLessThan(t, x, y)
+	default:
+		return e.FOrdLessThanEqual(t, x, y)
+	}
+}
+
+func (e *emitter) asWritten(result spirv.Value) spirv.Value {
+	e.precise = append(e.precise, result)
+	return result
+}
+
+func (e *emitter) floatUnary(in *ir.Inst, t spirv.Type, x spirv.Value) spirv.Value {
+	switch in.Op {
+	case ir.FSaturate:
+		return e.GLSL().NClamp(t, x, e.constant(in.Type, 0), e.constant(in.Type, in.Type.Power(0)))
+	case ir.FFloor:
+		return e.GLSL().Floor(t, x)
+	case ir.FCeil:
+		return e.GLSL().Ceil(t, x)
+	case ir.FTrunc:
+		return e.GLSL().Trunc(t, x)
+	case ir.FRoundEven:
+		return e.GLSL().RoundEven(t, x)
+	case ir.FSqrt:
+		return e.GLSL().Sqrt(t, x)
+	case ir.FRsq:
+		return e.GLSL().InverseSqrt(t, x)
+	case ir.FExp2:
+		return e.GLSL().Exp2(t, x)
+	case ir.FLog2:
+		return e.GLSL().Log2(t, x)
+	case ir.FSin:
+		return e.GLSL().Sin(t, x)
+	case ir.FConvert:
+		return e.asWritten(e.FConvert(t, x))
+	case ir.SToF:
+		return e.ConvertSToF(t, x)
+	case ir.UToF:
+		return e.ConvertUToF(t, x)
+	case ir.FToS:
+		return e.ConvertFToS(t, x)
+	case ir.FToU:
+		return e.ConvertFToU(t, x)
+	case ir.FNeg:
+		return e.FNegate(t, x)
+	case ir.FAbs:
+		return e.GLSL().FAbs(t, x)
+	default:
+		return e.IsNan(t, x)
+	}
 }

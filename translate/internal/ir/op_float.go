@@ -2,44 +2,115 @@ package ir
 
 // Float operations. They are the host's: what the guest does differently is
 // built around them. Arithmetic reads its operands as its own type; a
-// comparison or a conversion from a float has the operands' type in Imm.
+// comparison or a conversion from a float has the operands' type in Imm. An
+// operand that is read as F16 may have anything in its high half.
 const (
 	FAdd = firstFloatOp + iota
 	FSub
 	FMul
 	FMA
-	FNeg
+	FMin // a NaN loses to a number; either of two zeros may win
+	FMax
+	FSaturate // to 0..1, with 0 for NaN
+	FFloor
+	FCeil
+	FTrunc
+	FRoundEven
+
+	// These are as accurate as the host makes them, and are never folded.
+	FDiv
+	FSqrt
+	FRsq
+	FExp2
+	FLog2
+	FSin // of radians within ±π
+
+	FConvert
+	SToF // from 32 bits
+	UToF
+	FToS // toward zero; the result must fit in 32 bits
+	FToU
+
+	FNeg // like FAbs, it may flush a subnormal or quiet a NaN
 	FAbs
 	FEq // the comparisons are false if an operand is NaN
 	FNe
 	FLt
 	FLe
+	FIsNaN
+
+	// FCall is the result of the [Routine] in Imm.
+	FCall
 )
 
 var floatOps = [firstMemoryOp]opInfo{
 	FAdd: {"fadd", Commutative}, FSub: {"fsub", 0}, FMul: {"fmul", Commutative}, FMA: {"fma", 0},
+	FMin: {"fmin", Commutative}, FMax: {"fmax", Commutative}, FSaturate: {"fsaturate", 0},
+	FFloor: {"ffloor", 0}, FCeil: {"fceil", 0}, FTrunc: {"ftrunc", 0}, FRoundEven: {"fround_even", 0},
+	FDiv: {"fdiv", 0}, FSqrt: {"fsqrt", 0}, FRsq: {"frsq", 0}, FExp2: {"fexp2", 0}, FLog2: {"flog2", 0}, FSin: {"fsin", 0},
+	FConvert: {"fconvert", 0}, SToF: {"s_to_f", 0}, UToF: {"u_to_f", 0}, FToS: {"f_to_s", 0}, FToU: {"f_to_u", 0},
 	FNeg: {"fneg", 0}, FAbs: {"fabs", 0},
-	FEq: {"feq", Commutative}, FNe: {"fne", Commutative}, FLt: {"flt", 0}, FLe: {"fle", 0},
+	FEq: {"feq", Commutative}, FNe: {"fne", Commutative}, FLt: {"flt", 0}, FLe: {"fle", 0}, FIsNaN: {"fis_nan", 0},
+	FCall: {"fcall", 0},
 }
 
-// FloatRules says what the folder may assume about floats.
-type FloatRules struct {
-	// Nearest says that every operation rounds to nearest even.
-	Nearest bool
+// Rounding is a rounding mode, numbered as in the MODE register.
+type Rounding uint8
+
+// The rounding modes.
+const (
+	Nearest Rounding = iota
+	Up
+	Down
+	TowardZero
+)
+
+// Denormals is what the host is told to do with subnormals.
+type Denormals uint8
+
+// The choices. A host that is told nothing may do either.
+const (
+	Untold Denormals = iota
+	Preserved
+	Flushed
+)
+
+// FloatControl is what a module asks of the host for one float type.
+type FloatControl struct {
+	// Used says that the program computes in the type.
+	Used      bool
+	Denormals Denormals
+	// Rounding is Nearest or TowardZero. Unless Rounds is set it is only assumed.
+	Rounding Rounding
+	Rounds   bool
 }
+
+// FloatRules holds the controls of F16, F32 and F64.
+type FloatRules [3]FloatControl
+
+// Of returns the control of a float type.
+func (r *FloatRules) Of(t Type) *FloatControl { return &r[t-F16] }
 
 // FloatOperand returns the type as which a float operation reads operand i.
-func (in *Inst) FloatOperand(int) Type {
-	if in.Type == Bool {
+func (in *Inst) FloatOperand(i int) Type {
+	switch in.Op {
+	case FCall:
+		return in.Routine().Operand(i)
+	case SToF, UToF:
+		return I32
+	case FConvert, FToS, FToU, FEq, FNe, FLt, FLe, FIsNaN:
 		return Type(in.Imm)
 	}
 	return in.Type
 }
 
-// foldFloat returns a simpler value for a float operation, or None.
-func (f *Func) foldFloat(in *Inst) Value {
-	if in.Op == FNeg && f.Op(in.Args[0]) == FNeg && f.Type(in.Args[0]) == in.Type && in.Type != F16 {
-		return f.Arg(in.Args[0], 0)
-	}
-	return None
+// Float applies an arithmetic operation to operands of type t.
+func (f *Func) Float(op Op, t Type, args ...Value) Value { return f.Make(op, t, 0, args...) }
+
+// FloatTest applies a comparison or FIsNaN to operands of type t.
+func (f *Func) FloatTest(op Op, t Type, args ...Value) Value {
+	return f.Make(op, Bool, uint32(t), args...)
 }
+
+// FloatTo converts x, of type from, with FConvert, FToS or FToU.
+func (f *Func) FloatTo(op Op, to, from Type, x Value) Value { return f.Make(op, to, uint32(from), x) }

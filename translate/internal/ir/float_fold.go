@@ -1,0 +1,120 @@
+package ir
+
+import "math"
+
+// foldFloat returns a simpler value for a float operation, or None.
+func (f *Func) foldFloat(in *Inst) Value {
+	constant := true
+	for i, a := range in.Args {
+		if a == None {
+			break
+		}
+		constant = constant && f.Op(a) == Const
+		if inner, k, ok := f.withConstant(a, And); ok && k == F16.Ones() && in.Op != FCall && in.FloatOperand(i) == F16 {
+			in.Args[i] = inner
+		}
+	}
+	x := &f.Insts[in.Args[0]]
+	switch {
+	case constant && in.Op == FCall:
+		if v := f.Expand(in.Routine().General(), in.Args); f.Op(v) == Const {
+			return v
+		}
+	case constant:
+		if bits, ok := f.evaluateFloat(in); ok {
+			return f.Const(in.Type, bits)
+		}
+	case in.Op == FCall && in.Routine().Kind == Flush && x.Op == FCall && x.Imm == in.Imm:
+		return in.Args[0]
+	case x.Type != in.Type:
+	case in.Op == FNeg && x.Op == FNeg && in.Type != F16:
+		return x.Args[0]
+	case in.Op == FAbs && (x.Op == FNeg || x.Op == FAbs):
+		return f.Float(FAbs, in.Type, x.Args[0])
+	}
+	return None
+}
+
+// evaluateFloat computes an operation on constants, if every host would agree on the result.
+func (f *Func) evaluateFloat(in *Inst) (bits uint64, ok bool) {
+	t, first := in.FloatOperand(0), f.Insts[in.Args[0]].Max
+	switch in.Op {
+	case FNeg:
+		return first ^ t.SignBit(), true
+	case FAbs:
+		return first &^ t.SignBit(), true
+	case SToF:
+		return f.rounded(in.Type, float64(int32(first)))
+	case UToF:
+		return f.rounded(in.Type, float64(first))
+	}
+	var n [3]float64
+	for i, a := range in.Args[:len(n)] {
+		operand := f.Insts[a].Max
+		if magnitude := operand & (t.SignBit() - 1); magnitude != 0 && magnitude < t.MinNormal() {
+			return 0, false
+		}
+		n[i] = t.Number(operand)
+	}
+	x, y := n[0], n[1]
+	switch in.Op {
+	case FAdd:
+		return f.rounded(t, fused(t, x, 1, y))
+	case FSub:
+		return f.rounded(t, fused(t, x, 1, -y))
+	case FMul:
+		return f.rounded(t, x*y)
+	case FMA:
+		return f.rounded(t, fused(t, x, y, n[2]))
+	case FConvert:
+		return f.rounded(in.Type, x)
+	case FMin:
+		return t.encode(min(x, y))
+	case FMax:
+		return t.encode(max(x, y))
+	case FSaturate:
+		return t.encode(min(max(x, 0), 1))
+	case FFloor:
+		return t.encode(math.Floor(x))
+	case FCeil:
+		return t.encode(math.Ceil(x))
+	case FTrunc:
+		return t.encode(math.Trunc(x))
+	case FRoundEven:
+		return t.encode(math.RoundToEven(x))
+	case FToS, FToU:
+		return uint64(int64(x)), math.Abs(x) < 1<<32
+	case FEq:
+		return truth(x == y), true
+	case FNe:
+		return truth(x < y || x > y), true
+	case FLt:
+		return truth(x < y), true
+	case FLe:
+		return truth(x <= y), true
+	case FIsNaN:
+		return truth(math.IsNaN(x)), true
+	}
+	return 0, false
+}
+
+func (f *Func) rounded(t Type, x float64) (bits uint64, ok bool) {
+	bits, ok = t.encode(x)
+	return bits, ok && f.Floats.Of(t).Rounding == Nearest
+}
+
+// fused returns x×y + z. For a narrow type it rounds to odd, after which
+// rounding again does no harm.
+func fused(t Type, x, y, z float64) float64 {
+	if t == F64 {
+		return math.FMA(x, y, z)
+	}
+	product := x * y // exact
+	sum := product + z
+	part := sum - product
+	lost := (product - (sum - part)) + (z - part)
+	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
+}

@@ -1,0 +1,316 @@
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// The guest's float arithmetic under the current mode, on sources that are already flushed.
+
+// withSignBit applies abs and neg to the sign bit alone.
+func (l *lifter) withSignBit(t ir.Type, v ir.Value, abs, neg bool) ir.Value {
+	if abs {
+		v = l.Magnitude(t, v)
+	}
+	if neg {
+		v = l.XorK(v, t.SignBit())
+	}
+	return v
+}
+
+// withSign applies abs and neg. The host's operations are free in most drivers,
+// and serve unless it matters that they may flush a subnormal or quiet a NaN.
+func (l *lifter) withSign(t ir.Type, v ir.Value, abs, neg bool) ir.Value {
+	switch {
+	case !abs && !neg:
+		return v
+	case l.is(bitwise), l.u.ExactDenormals, l.Op(v) == ir.FCall, l.is(selects) && l.maySignal(t, v):
+		return l.withSignBit(t, v, abs, neg)
+	}
+	if abs {
+		v = l.Float(ir.FAbs, t, v)
+	}
+	if neg {
+		v = l.Float(ir.FNeg, t, v)
+	}
+	return v
+}
+
+// floatResult finishes a result: its conversion, its flush, omod, overflow and clamp.
+func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
+	t := floatType(l.result)
+	if l.is(mixed) && t != l.ft {
+		v = l.convert(t, l.ft, l.flushedResult(l.ft, v))
+	}
+	if !l.is(selects) {
+		v = l.flushedResult(t, v)
+	}
+	if l.inst.OMod != isa.OModNone && !l.is(paired) && l.scalesOutput(t) {
+		l.traits &^= coarse
+		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
+		v = l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power))))
+		v = l.Select(l.compareFloats(equal, t, v, l.Const(t, 0)), l.Const(t, 0), v)
+	}
+	if t == ir.F16 && l.mode&modeFP16Overflow != 0 {
+		v = l.Select(l.And(l.IsInf(t, v), l.Not(l.makesInfinity(in))), l.AddK(v, -1), v)
+	}
+	if l.inst.Clamp {
+		v = l.clamp(t, v)
+	}
+	return v
+}
+
+// makesInfinity returns whether an infinite result from these sources is a true one, not an overflow.
+func (l *lifter) makesInfinity(in [3]ir.Value) ir.Value {
+	if l.inst.Op == isa.VDivFixupF16 || l.inst.Op == isa.VDivFixupLegacyF16 {
+		return l.Or(l.IsZero(l.ft, in[1]), l.IsInf(l.ft, in[2]))
+	}
+	infinite := l.And(ir.Truth(l.is(pole)), l.IsZero(l.ft, in[0]))
+	for i, v := range in {
+		if v != ir.None && l.arg(isa.Src0+isa.Role(i)).Type.IsFloat() {
+			infinite = l.Or(infinite, l.IsInf(l.ft, v))
+		}
+	}
+	return infinite
+}
+
+func (l *lifter) clamp(t ir.Type, v ir.Value) ir.Value {
+	var clamped ir.Value
+	if l.treatment(t) == emulated {
+		clamped = l.CallPlain(ir.SoftMin, t, l.CallPlain(ir.SoftMax, t, v, l.Const(t, 0)), l.Const(t, t.Power(0)))
+	} else {
+		clamped = l.Float(ir.FSaturate, t, v)
+	}
+	if l.mode&modeDX10Clamp == 0 {
+		return l.Select(l.isNaN(t, v), v, clamped)
+	}
+	return clamped
+}
+
+// arithmetic applies FAdd, FMul or FMA, or the routine that stands for it.
+func (l *lifter) arithmetic(op ir.Op, kind ir.RoutineKind, t ir.Type, args ...ir.Value) ir.Value {
+	rounding, byHost := l.rounding(t)
+	dividing := l.dividing(t, args)
+	if !dividing && byHost && l.treatment(t) != emulated {
+		return l.Float(op, t, args...)
+	}
+	return l.Call(ir.Routine{Kind: kind, From: t, To: t, Rounding: rounding, Quick: byHost, Dividing: dividing}, args...)
+}
+
+func (l *lifter) fadd(t ir.Type, x, y ir.Value) ir.Value {
+	return l.arithmetic(ir.FAdd, ir.SoftAdd, t, x, y)
+}
+func (l *lifter) fmul(t ir.Type, x, y ir.Value) ir.Value {
+	return l.arithmetic(ir.FMul, ir.SoftMul, t, x, y)
+}
+
+func (l *lifter) fma(t ir.Type, x, y, z ir.Value) ir.Value {
+	return l.arithmetic(ir.FMA, ir.SoftFMA, t, x, y, z)
+}
+
+func (l *lifter) fsub(t ir.Type, x, y ir.Value) ir.Value {
+	if _, byHost := l.rounding(t); byHost && l.treatment(t) != emulated {
+		return l.Float(ir.FSub, t, x, y)
+	}
+	return l.fadd(t, x, l.XorK(y, t.SignBit()))
+}
+
+// eitherZero is the test of the legacy multiplies, in which zero times anything is zero.
+func (l *lifter) eitherZero(x, y ir.Value) ir.Value {
+	return l.Or(l.compareFloats(equal, ir.F32, x, ir.Zero), l.compareFloats(equal, ir.F32, y, ir.Zero))
+}
+
+func vAddF(l *lifter, x, y, _ ir.Value) ir.Value { return l.fadd(l.ft, x, y) }
+func vSubF(l *lifter, x, y, _ ir.Value) ir.Value { return l.fsub(l.ft, x, y) }
+func vMulF(l *lifter, x, y, _ ir.Value) ir.Value { return l.fmul(l.ft, x, y) }
+func vFma(l *lifter, x, y, z ir.Value) ir.Value  { return l.fma(l.ft, x, y, z) }
+
+func vMadF(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.fadd(l.ft, l.flushedResult(l.ft, l.fmul(l.ft, x, y)), z)
+}
+
+func vMulLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
+	return l.Select(l.eitherZero(x, y), ir.Zero, l.fmul(l.ft, x, y))
+}
+
+func vMadLegacy(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.Select(l.eitherZero(x, y), z, vMadF(l, x, y, z))
+}
+
+func vFmaLegacy(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.Select(l.eitherZero(x, y), z, l.fma(l.ft, x, y, z))
+}
+
+func vMulLit(l *lifter, x, y, z ir.Value) ir.Value {
+	lowest := l.Const(l.ft, l.ft.SignBit()|(l.ft.Inf()-1))
+	lit := l.And(l.compareFloats(greater, l.ft, y, lowest), l.compareFloats(greater, l.ft, z, ir.Zero))
+	return l.Select(lit, vMulLegacy(l, x, y, ir.None), lowest)
+}
+
+// vDot2F relies on a product of two halves being exact in 32 bits.
+func vDot2F(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.fadd(l.ft, l.fma(l.ft, l.high[0], l.high[1], l.fmul(l.ft, x, y)), z)
+}
+
+// maySignal reports whether v can be a signalling NaN, in a mode where that matters.
+func (l *lifter) maySignal(t ir.Type, v ir.Value) bool {
+	const depth = 4
+	return l.mode&modeIEEE != 0 && !l.isQuiet(t, v, depth)
+}
+
+func (l *lifter) isQuiet(t ir.Type, v ir.Value, depth int) bool {
+	switch in := l.At(v); {
+	case in.Op == ir.Const:
+		magnitude := in.Max & (t.SignBit() - 1)
+		return magnitude <= t.Inf() || magnitude&t.QuietBit() != 0
+	case depth == 0:
+		return false
+	case in.Op == ir.Select:
+		return l.isQuiet(t, in.Args[1], depth-1) && l.isQuiet(t, in.Args[2], depth-1)
+	case in.Type != t:
+		return false
+	case in.Op == ir.FNeg || in.Op == ir.FAbs || l.Calls(v, ir.Flush):
+		return l.isQuiet(t, in.Args[0], depth-1)
+	case in.Op == ir.FCall:
+		return !l.Calls(v, ir.FrexpMantissa) && !l.Calls(v, ir.SoftMin) && !l.Calls(v, ir.SoftMax)
+	default:
+		return in.Op.IsFloat()
+	}
+}
+
+// extreme applies FMin or FMax. Under the IEEE bit a signalling NaN wins, and is made quiet.
+func (l *lifter) extreme(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
+	var v ir.Value
+	switch {
+	case x == y:
+		// Compilers use this to flush and quiet a value, and a driver might drop it.
+		v = x
+		if l.flushesSources(t) {
+			v = l.CallPlain(ir.Flush, t, x)
+		}
+	case l.treatment(t) != emulated:
+		v = l.Float(op, t, x, y)
+	case op == ir.FMin:
+		v = l.CallPlain(ir.SoftMin, t, x, y)
+	default:
+		v = l.CallPlain(ir.SoftMax, t, x, y)
+	}
+	if x != y && l.maySignal(t, y) {
+		v = l.CallPlain(ir.Signal, t, y, v)
+	}
+	if l.maySignal(t, x) {
+		v = l.CallPlain(ir.Signal, t, x, v)
+	}
+	return v
+}
+
+func vExtreme(l *lifter, x, y, _ ir.Value) ir.Value { return l.extreme(l.op, l.ft, x, y) }
+
+func vExtreme3(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.extreme(l.op, l.ft, l.extreme(l.op, l.ft, x, y), z)
+}
+
+func vMinLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
+	return l.Select(l.compareFloats(less, l.ft, x, y), x, y)
+}
+
+func vMaxLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
+	return l.Select(l.compareFloats(atLeast, l.ft, x, y), x, y)
+}
+
+// vMedianF gives the least operand if any is NaN.
+func vMedianF(l *lifter, x, y, z ir.Value) ir.Value {
+	t := l.ft
+	least := func(a, b ir.Value) ir.Value { return l.extreme(ir.FMin, t, a, b) }
+	greatest := func(a, b ir.Value) ir.Value { return l.extreme(ir.FMax, t, a, b) }
+	for _, order := range [...][3]ir.Value{{x, y, z}, {y, x, z}, {z, x, y}} {
+		lo, knownLo := l.Constant(order[1])
+		hi, knownHi := l.Constant(order[2])
+		if knownLo && knownHi && t.Number(lo) < t.Number(hi) && t.Number(hi) != 0 && !l.maySignal(t, order[0]) {
+			return least(greatest(order[0], order[1]), order[2])
+		}
+	}
+	top := greatest(greatest(x, y), z)
+	first := l.compareFloats(equal, t, top, x)
+	second := l.Or(first, l.compareFloats(equal, t, top, y))
+	median := greatest(l.Select(first, y, x), l.Select(second, z, y))
+	return l.Select(l.Or(l.Or(l.isNaN(t, x), l.isNaN(t, y)), l.isNaN(t, z)), least(least(x, y), z), median)
+}
+
+// integral rounds to a whole number. Vulkan lets these operations flush whatever the mode.
+func (l *lifter) integral(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	if !l.is(coarse) && l.treatment(t) != native {
+		x = l.Select(l.IsSubnormal(t, x), l.WithSign(t, x, t.MinNormal()), x)
+	}
+	l.host(t)
+	return l.Float(op, t, x)
+}
+
+func vIntegral(l *lifter, x, _, _ ir.Value) ir.Value { return l.integral(l.op, l.ft, x) }
+
+// vFract stays below 1, to which the fraction of a small negative number would round.
+func vFract(l *lifter, x, _, _ ir.Value) ir.Value {
+	t := l.ft
+	v := l.fsub(t, x, l.integral(ir.FFloor, t, x))
+	return l.Select(l.FloatTest(ir.FEq, t, v, l.Const(t, t.Power(0))), l.Const(t, t.Power(0)-1), v)
+}
+
+// vLdexp is a multiplication wherever the power is known to be a float.
+func vLdexp(l *lifter, x, n, _ ir.Value) ir.Value {
+	t := l.ft
+	power := func(n ir.Value) ir.Value {
+		k, known := l.Constant(n)
+		if e := int32(k); known && e > -t.Bias() && e <= t.Bias() {
+			return l.Const(t, t.Power(e))
+		}
+		return ir.None
+	}
+	factor := power(n)
+	if in := *l.At(n); in.Op == ir.Select && power(in.Args[1]) != ir.None && power(in.Args[2]) != ir.None {
+		factor = l.Select(in.Args[0], power(in.Args[1]), power(in.Args[2]))
+	}
+	if factor != ir.None {
+		return l.fmul(t, x, factor)
+	}
+	l.traits |= bitwise
+	return l.Call(ir.Routine{Kind: ir.Ldexp, From: t, To: t, Rounding: l.guestRounding(t), Quick: true}, l.floatSource(t, x), n)
+}
+
+func vMantissa(l *lifter, x, _, _ ir.Value) ir.Value { return l.CallPlain(ir.FrexpMantissa, l.ft, x) }
+
+func vExponent(l *lifter, x, _, _ ir.Value) ir.Value {
+	return l.Call(ir.Routine{Kind: ir.FrexpExponent, From: l.ft, To: ir.I32}, x)
+}
+
+// byMajorAxis chooses by the largest coordinate; z wins a tie, and then y.
+func (l *lifter) byMajorAxis(x, y, z ir.Value, onX, onY, onZ ir.Value) ir.Value {
+	dominates := func(a, b ir.Value) ir.Value {
+		return l.compareFloats(atLeast, ir.F32, l.withSign(ir.F32, a, true, false), l.withSign(ir.F32, b, true, false))
+	}
+	return l.Select(l.And(dominates(z, x), dominates(z, y)), onZ, l.Select(dominates(y, x), onY, onX))
+}
+
+func (l *lifter) bySign(v, negative, other ir.Value) ir.Value {
+	return l.Select(l.compareFloats(less, ir.F32, v, ir.Zero), negative, other)
+}
+
+func (l *lifter) negated(v ir.Value) ir.Value { return l.withSign(ir.F32, v, false, true) }
+
+func vCubeID(l *lifter, x, y, z ir.Value) ir.Value {
+	face := func(v ir.Value, positive float64) ir.Value {
+		return l.bySign(v, l.FloatConst(ir.F32, positive+1), l.FloatConst(ir.F32, positive))
+	}
+	return l.byMajorAxis(x, y, z, face(x, 0), face(y, 2), face(z, 4))
+}
+
+func vCubeS(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.byMajorAxis(x, y, z, l.bySign(x, z, l.negated(z)), x, l.bySign(z, l.negated(x), x))
+}
+
+func vCubeT(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.byMajorAxis(x, y, z, l.negated(y), l.bySign(y, l.negated(z), z), l.negated(y))
+}
+
+func vCubeMajor(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.fmul(ir.F32, l.byMajorAxis(x, y, z, x, y, z), l.FloatConst(ir.F32, 2))
+}

@@ -1,0 +1,143 @@
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// The remainders within a division can be subnormal when its operands and its
+// result are not. So arithmetic on what v_div_scale gave keeps subnormals on any
+// host, and the usual sequence as a whole becomes one cheaper routine.
+
+// bare returns v without the flushes around it.
+func (l *lifter) bare(v ir.Value) ir.Value {
+	for l.Calls(v, ir.Flush) {
+		v = l.Arg(v, 0)
+	}
+	return v
+}
+
+// negationOf returns x if v is x with its sign bit flipped, and otherwise None.
+func (l *lifter) negationOf(t ir.Type, v ir.Value) ir.Value {
+	if l.Op(v) == ir.Xor && l.IsConst(l.Arg(v, 1), t.SignBit()) {
+		return l.Arg(v, 0)
+	}
+	return ir.None
+}
+
+// dividing reports whether arithmetic on these operands is part of a division, in a mode that keeps subnormals.
+func (l *lifter) dividing(t ir.Type, args []ir.Value) bool {
+	for _, v := range args {
+		if x := l.negationOf(t, v); x != ir.None {
+			v = x
+		}
+		if in := l.At(v); in.Op == ir.FCall && (in.Routine().Dividing || in.Routine().Kind == ir.DivScale) {
+			return l.denormals(t) == program.KeepDenormals
+		}
+	}
+	return false
+}
+
+func vDivScale(l *lifter, x, d, n ir.Value) ir.Value {
+	if l.arg(isa.SDst).Kind == isa.Scalar {
+		l.flag = l.scalesQuotient(d, n)
+	}
+	return l.CallPlain(ir.DivScale, l.ft, x, d, n)
+}
+
+func (l *lifter) scalesQuotient(d, n ir.Value) ir.Value {
+	return l.Call(ir.Routine{Kind: ir.DivFlag, From: l.ft, To: ir.Bool}, d, n)
+}
+
+func vDivFmas(l *lifter, x, y, z ir.Value) ir.Value {
+	rounding := l.guestRounding(l.ft)
+	r := ir.Routine{Kind: ir.DivFMAS, From: l.ft, To: l.ft, Rounding: rounding, Quick: rounding == l.host(l.ft).Rounding}
+	return l.Call(r, x, y, z, l.readBit(isa.Src3))
+}
+
+func vDivFixup(l *lifter, q, d, n ir.Value) ir.Value {
+	t := l.ft
+	if l.guestRounding(t) != ir.Nearest || !l.isQuotient(l.bare(q), d, n) {
+		return l.Call(ir.Routine{Kind: ir.DivFixup, From: t, To: t, Rounding: l.guestRounding(t)}, q, d, n)
+	}
+	v := l.quotient(t, n, d)
+	if l.bare(q) != q {
+		v = l.CallPlain(ir.Flush, t, v)
+	}
+	return v
+}
+
+// quotient returns n/d, rounded to nearest even.
+func (l *lifter) quotient(t ir.Type, n, d ir.Value) ir.Value {
+	l.host(ir.F32) // for the estimates
+	return l.Call(ir.Routine{Kind: ir.Divide, From: t, To: t, Quick: l.host(t).Rounding == ir.Nearest}, n, d)
+}
+
+// A division is the scaled operands that a sequence works on.
+type division struct {
+	*lifter
+	numerator, minusDenominator ir.Value
+}
+
+// isQuotient reports whether q ends a sequence that gives n/d correctly rounded:
+// a reciprocal and a quotient that are refined twice between them, the
+// reciprocal at least once, and a last step in v_div_fmas.
+func (l *lifter) isQuotient(q, d, n ir.Value) bool {
+	last := *l.At(q)
+	if !l.Calls(q, ir.DivFMAS) || last.Routine().Rounding != ir.Nearest || last.Args[3] != l.scalesQuotient(d, n) {
+		return false
+	}
+	s := division{l, l.CallPlain(ir.DivScale, l.ft, n, d, n), l.XorK(l.CallPlain(ir.DivScale, l.ft, d, d, n), l.ft.SignBit())}
+	remainder, reciprocal, estimate := last.Args[0], last.Args[1], last.Args[2]
+	if !s.isResidual(remainder, estimate, s.numerator) {
+		return false
+	}
+	steps := s.reciprocalSteps(reciprocal)
+	if first, r, ok := s.refinement(estimate, reciprocal); ok && s.isResidual(r, first, s.numerator) {
+		estimate = first
+	} else {
+		steps--
+	}
+	return steps >= 1 && s.factor(estimate, ir.SoftMul, s.numerator) == reciprocal
+}
+
+// factor returns the other factor if v is a step of the given kind with x as one, and otherwise None.
+func (s division) factor(v ir.Value, kind ir.RoutineKind, x ir.Value) ir.Value {
+	switch in := s.At(v); {
+	case !s.Calls(v, kind) || in.Routine().Rounding != ir.Nearest:
+	case in.Args[0] == x:
+		return in.Args[1]
+	case in.Args[1] == x:
+		return in.Args[0]
+	}
+	return ir.None
+}
+
+// isResidual reports whether v is target - denominator×x.
+func (s division) isResidual(v, x, target ir.Value) bool {
+	return s.factor(v, ir.SoftFMA, s.minusDenominator) == x && s.Arg(v, 2) == target
+}
+
+// refinement splits v into earlier + residual×reciprocal.
+func (s division) refinement(v, reciprocal ir.Value) (earlier, residual ir.Value, ok bool) {
+	residual = s.factor(v, ir.SoftFMA, reciprocal)
+	return s.Arg(v, 2), residual, residual != ir.None
+}
+
+// reciprocalSteps counts the Newton steps from v_rcp of the denominator to v. It is -1 if v is something else.
+func (s division) reciprocalSteps(v ir.Value) int {
+	one := s.Const(s.ft, s.ft.Power(0))
+	steps := 0
+	for ; s.Calls(v, ir.SoftFMA); steps++ {
+		earlier, residual, ok := s.refinement(v, s.Arg(v, 2))
+		if !ok || !s.isResidual(residual, earlier, one) {
+			return -1
+		}
+		v = earlier
+	}
+	if v = s.bare(v); s.Op(v) != ir.FDiv || s.Arg(v, 0) != one || s.bare(s.Arg(v, 1)) != s.negationOf(s.ft, s.minusDenominator) {
+		return -1
+	}
+	return steps
+}

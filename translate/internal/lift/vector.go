@@ -1,0 +1,207 @@
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// A vectorOp is a row of the table of vector operations. Its meaning sees
+// sources with their modifiers applied, 16-bit ones extended as their type
+// says, and knows nothing of where its result goes.
+type vectorOp struct {
+	eval   func(l *lifter, x, y, z ir.Value) ir.Value
+	op     ir.Op
+	traits trait
+}
+
+// A trait says how operands and results are treated around a meaning.
+type trait uint16
+
+const (
+	// reversed swaps Src0 and Src1.
+	reversed trait = 1 << iota
+	// paired applies the meaning to Src0 and to Src1, and packs the results.
+	paired
+	// mixed computes in F32, from sources of either type and to a result of either type.
+	mixed
+	// highResult writes the high half of Dst.
+	highResult
+	// keepsHalf leaves the other half of Dst alone on generation 9. Generation 10
+	// does so for all 16-bit results but those marked clearsHalf, and earlier ones for none.
+	keepsHalf
+	clearsHalf
+	// wraps ignores clamp on a 16-bit integer result.
+	wraps
+	// flushes flushes the subnormals of the type it computes in, whatever the mode.
+	flushes
+	// keepsSources never flushes its sources.
+	keepsSources
+	// selects gives one of its sources, which is not flushed again.
+	selects
+	// bitwise marks a meaning that does not depend on how the host treats subnormals.
+	bitwise
+	// coarse marks a meaning that gives the same for a subnormal as for zero, and never makes one.
+	coarse
+	// pole marks a meaning whose infinity at zero is no overflow.
+	pole
+)
+
+func (l *lifter) is(t trait) bool { return l.traits&t != 0 }
+
+func isPacked(t isa.Type) bool { return t == isa.I16x2 || t == isa.U16x2 || t == isa.F16x2 }
+
+// element returns the type of one half of a packed type, and any other as it is.
+func element(t isa.Type) isa.Type {
+	switch t {
+	case isa.I16x2:
+		return isa.I16
+	case isa.U16x2:
+		return isa.U16
+	case isa.F16x2:
+		return isa.F16
+	}
+	return t
+}
+
+// floatType returns Void for an integer type.
+func floatType(t isa.Type) ir.Type {
+	switch t {
+	case isa.F16, isa.F16x2:
+		return ir.F16
+	case isa.F32:
+		return ir.F32
+	case isa.F64:
+		return ir.F64
+	}
+	return ir.Void
+}
+
+func (l *lifter) startVector(op ir.Op, traits trait) {
+	l.aluState = aluState{op: op, traits: traits, source: element(l.arg(isa.Src0).Type), result: element(l.arg(isa.Dst).Type)}
+	switch l.ft = floatType(l.source); {
+	case l.is(mixed):
+		l.ft = ir.F32
+	case l.ft == ir.Void:
+		l.ft = floatType(l.result)
+	}
+}
+
+func (l *lifter) vectorALU() {
+	row := &vectorOps[l.inst.Op]
+	l.startVector(row.op, row.traits)
+	var v ir.Value
+	switch in := l.sources(); {
+	case l.is(paired):
+		lo := l.evaluate(row, [3]ir.Value{in[0]})
+		v = l.joinHalves(lo, l.evaluate(row, [3]ir.Value{in[1]}))
+	case isPacked(l.arg(isa.Dst).Type):
+		lo := l.evaluate(row, in)
+		v = l.joinHalves(lo, l.evaluate(row, l.high))
+	default:
+		v = l.evaluate(row, in)
+	}
+	l.write(isa.Dst, l.placed(v))
+	if l.flag != ir.None {
+		l.writeBit(isa.SDst, l.flag)
+	}
+}
+
+// sources reads Src0 to Src2. Of packed ones it returns the low halves, and leaves the others in l.high.
+func (l *lifter) sources() (in [3]ir.Value) {
+	inst := &l.inst
+	for i := range in {
+		role := isa.Src0 + isa.Role(i)
+		o := l.arg(role)
+		switch {
+		case o.Kind == isa.None:
+			return in
+		case o.Type == isa.Mask:
+			in[i] = l.readBit(role)
+			continue
+		}
+		v := l.read(role)
+		if inst.Encoding == isa.SDWA && i < len(inst.SDWA.SrcSel) {
+			offset, width := partOf(inst.SDWA.SrcSel[i])
+			v = l.field(v, offset, width, o.Sext)
+		}
+		if isPacked(o.Type) {
+			high := inst.OpSelHi>>i&1 != 0 || inst.Encoding != isa.VOP3P
+			l.high[i] = l.modified(element(o.Type), v, high, false, inst.NegHi>>i&1 != 0)
+		}
+		in[i] = l.modified(element(o.Type), v, inst.OpSel>>i&1 != 0, o.Abs, o.Neg)
+	}
+	return in
+}
+
+// partOf returns the bits that an SDWA selection stands for.
+func partOf(sel isa.Sel) (offset, width uint32) {
+	switch {
+	case sel == isa.SelDword:
+		return 0, 32
+	case sel < isa.SelWord0:
+		return 8 * uint32(sel-isa.SelByte0), 8
+	}
+	return 16 * uint32(sel-isa.SelWord0), 16
+}
+
+// modified returns a source of type t from the bits of its register.
+func (l *lifter) modified(t isa.Type, v ir.Value, high, abs, neg bool) ir.Value {
+	switch {
+	case t.Bits() == 16 && high:
+		v = l.field(v, 16, 16, isSigned(t))
+	case t.Bits() == 16:
+		v = l.field(v, 0, 16, isSigned(t))
+	}
+	ft := floatType(t)
+	switch {
+	case t == isa.B32:
+		return l.withSignBit(ir.F32, v, abs, neg)
+	case ft == ir.Void:
+		return v
+	}
+	v = l.floatSource(ft, l.withSign(ft, v, abs, neg))
+	if l.is(mixed) && ft != l.ft {
+		v = l.convert(l.ft, ft, v)
+	}
+	return v
+}
+
+// evaluate applies a meaning and the output modifiers.
+func (l *lifter) evaluate(row *vectorOp, in [3]ir.Value) ir.Value {
+	if l.is(reversed) {
+		in[0], in[1] = in[1], in[0]
+	}
+	v := row.eval(l, in[0], in[1], in[2])
+	switch {
+	case l.result.IsFloat():
+		return l.floatResult(v, in)
+	case l.result.Bits() == 16 && l.inst.Clamp && l.ft == ir.Void && !l.is(wraps):
+		return l.saturate(v, 16, isSigned(l.result))
+	}
+	return v
+}
+
+// placed returns what Dst is to hold, for a result that may fill only a part of it.
+func (l *lifter) placed(v ir.Value) ir.Value {
+	half := l.arg(isa.Dst).Type.Bits() == 16
+	if half {
+		v = l.AndK(v, 0xffff)
+	}
+	offset, width := partOf(l.inst.SDWA.DstSel)
+	unused := l.inst.SDWA.DstUnused
+	switch {
+	case !half || l.inst.Encoding == isa.SDWA:
+	case l.is(highResult) || l.inst.OpSel&8 != 0:
+		offset, width, unused = 16, 16, isa.UnusedPreserve
+	case l.generation == 9 && l.is(keepsHalf), l.generation >= 10 && !l.is(clearsHalf):
+		width, unused = 16, isa.UnusedPreserve
+	}
+	if width == 32 {
+		return v
+	}
+	v = l.ShlK(l.field(v, 0, width, unused == isa.UnusedSext), offset)
+	if unused == isa.UnusedPreserve {
+		v = l.Or(l.AndK(l.read(isa.Dst), ^((uint64(1)<<width-1)<<offset)), v)
+	}
+	return v
+}
