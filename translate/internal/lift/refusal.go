@@ -7,6 +7,7 @@ const (
 	reasonTrap      = "Vulkan has no trap handler"
 	reasonDebug     = "it halts or kills the wave for a debugger or the scheduler"
 	reasonPadding   = "it is padding after the code, and traps if it is run"
+	reasonIllegal   = "it raises an exception, and Vulkan has no trap handler"
 	reasonBranching = "the branch stack of fork and join is not translated"
 	reasonSkip      = "skipping vector instructions is not translated"
 	reasonGWS       = "Vulkan has no global wave sync"
@@ -17,9 +18,9 @@ const (
 )
 
 var refusals = [isa.NumOps]string{
-	isa.STrap: reasonTrap, isa.SRfeB64: reasonTrap, isa.SEndpgmSaved: reasonTrap,
+	isa.STrap: reasonTrap, isa.SRfeB64: reasonTrap, isa.SRfeRestoreB64: reasonTrap, isa.SEndpgmSaved: reasonTrap,
 	isa.SSethalt: reasonDebug, isa.SSetkill: reasonDebug, isa.SSendmsghalt: reasonDebug,
-	isa.SCodeEnd:      reasonPadding,
+	isa.SCodeEnd: reasonPadding, isa.VIllegal: reasonIllegal,
 	isa.SCbranchGFork: reasonBranching, isa.SCbranchIFork: reasonBranching, isa.SCbranchJoin: reasonBranching,
 	isa.SSetvskip: reasonSkip,
 	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
