@@ -49,6 +49,8 @@ const (
 	SubgroupSizeControl          Feature = "subgroupSizeControl"
 	ComputeFullSubgroups         Feature = "computeFullSubgroups"
 
+	ShaderZeroInitializeWorkgroupMemory Feature = "shaderZeroInitializeWorkgroupMemory"
+
 	SubgroupBasic      Feature = "subgroupBasic"
 	SubgroupVote       Feature = "subgroupVote"
 	SubgroupArithmetic Feature = "subgroupArithmetic"

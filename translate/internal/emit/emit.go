@@ -67,6 +67,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.startImages()
 	e.body()
 	e.FunctionEnd()
+	e.finishMemory()
 	e.finishFloats()
 
 	words, err := e.Finish()

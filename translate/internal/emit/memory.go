@@ -3,18 +3,195 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // memoryState is what the emitter has declared for memory.
-type memoryState struct{}
+type memoryState struct {
+	lds, locks, scratch, ticks spirv.Value
+	physical                   bool
+	memoryRoutines
+}
 
-// startMemory runs at the top of the main function. The addressing model is
-// Logical until MemoryModel is called again. An invocation holds the scratch
-// memory of layout.Lanes lanes, and out.WorkgroupBytes is set here.
-func (e *emitter) startMemory() {}
+// startMemory runs at the top of the main function. Each variable is declared when it is first used.
+func (e *emitter) startMemory() {
+	e.lds, e.locks, e.scratch, e.ticks, e.physical = 0, 0, 0, 0, false
+	e.called = e.called[:0]
+}
 
-// memory writes a memory operation whose predicate holds. Code that makes
-// blocks in the main function starts them with begin.
-func (e *emitter) memory(_ ir.Value, in *ir.Inst) spirv.Value {
-	panic(in.Op.String() + " reached the emitter")
+// memory writes a memory operation whose predicate holds.
+func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
+	switch a := in.Access(); in.Op {
+	case ir.Load:
+		return e.load(a, in.Args[1])
+	case ir.Store:
+		e.store(a, in.Args[1], in.Args[2])
+	case ir.Atomic:
+		if r, emulated := memory.Emulation(a); emulated {
+			return e.callMemory(r, in.Type, in.Args[1:])
+		}
+		return e.atomic(a, in)
+	case ir.Fence:
+		scope := spirv.ScopeWorkgroup
+		if a.Has(ir.Coherent) {
+			scope = spirv.ScopeQueueFamily
+		}
+		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(acquire|release|spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsUniformMemory))
+	case ir.Clock:
+		return e.clock()
+	case ir.Apply:
+		return e.callMemory(memory.Routine(in.Imm), in.Type, e.f.Args(v))
+	case ir.Fetch, ir.Call:
+		return e.callMemory(memory.Routine(in.Imm), in.Type, e.f.Args(v)[1:])
+	case ir.Argument, ir.Carried, ir.Outcome:
+		return e.defs[v].id
+	default:
+		panic(in.Op.String() + " reached the emitter")
+	}
+	return 0
+}
+
+// What an acquire and a release need beside their order.
+const (
+	acquire = spirv.MemorySemanticsMakeVisible
+	release = spirv.MemorySemanticsMakeAvailable
+)
+
+// wordArray declares a variable of words.
+func (e *emitter) wordArray(class spirv.StorageClass, words uint32, zeroed bool) spirv.Value {
+	array := e.TypeArray(e.typeOf(ir.I32), e.ConstU32(words))
+	if class == spirv.StorageClassWorkgroup {
+		e.out.WorkgroupBytes += 4 * words
+	}
+	if zeroed {
+		e.need(reflection.ShaderZeroInitializeWorkgroupMemory)
+		return e.Variable(e.TypePointer(class, array), class, e.ConstantNull(array))
+	}
+	return e.Variable(e.TypePointer(class, array), class)
+}
+
+// pointer returns a pointer to data of a type, which outside global memory is a word.
+func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Value {
+	class, array, words := spirv.StorageClassWorkgroup, &e.lds, (e.u.LDSBytes+3)/4
+	switch {
+	case a.Space() == ir.Global:
+		if !e.physical {
+			e.MemoryModel(spirv.AddressingModelPhysicalStorageBuffer64, spirv.MemoryModelVulkan)
+			e.physical = true
+		}
+		return e.ConvertUToPtr(e.TypePointer(spirv.StorageClassPhysicalStorageBuffer, t), e.bits(address))
+	case a.Space() == ir.Scratch:
+		class, array, words = spirv.StorageClassFunction, &e.scratch, (e.u.ScratchBytes+3)/4*e.layout.Lanes
+	case a.Has(ir.Lock):
+		array, words = &e.locks, memory.Locks
+	}
+	if *array == 0 {
+		*array = e.wordArray(class, words, a.Has(ir.Lock))
+	}
+	return e.AccessChain(e.TypePointer(class, t), *array, e.bits(address))
+}
+
+// scopeOf returns the invocations that can see an access.
+func (e *emitter) scopeOf(a ir.Access) spirv.Value {
+	if a.Space() == ir.LDS {
+		return e.ConstScope(spirv.ScopeWorkgroup)
+	}
+	return e.ConstScope(spirv.ScopeQueueFamily)
+}
+
+// semantics returns those of an atomic access, which has the given order only if it is also a fence.
+func (e *emitter) semantics(a ir.Access, order spirv.MemorySemantics) spirv.Value {
+	var s spirv.MemorySemantics
+	if a.Has(ir.Watched) {
+		s = spirv.MemorySemanticsVolatile
+	}
+	if a.Has(ir.Acquires) && order != 0 {
+		s |= order | spirv.MemorySemanticsWorkgroupMemory | spirv.MemorySemanticsUniformMemory
+	}
+	return e.ConstSemantics(s)
+}
+
+func operandsOf(a ir.Access) (o spirv.MemoryAccess) {
+	if a.Space() == ir.Global {
+		o = o.Aligned(1 << a.Align())
+	}
+	if a.Has(ir.Shared | ir.Watched) {
+		o = o.NonPrivatePointer()
+	}
+	if a.Has(ir.Watched) {
+		o = o.Volatile()
+	}
+	return o
+}
+
+func (e *emitter) load(a ir.Access, address ir.Value) spirv.Value {
+	t := e.typeOf(a.Type())
+	switch p := e.pointer(a, t, address); {
+	case a.Space() == ir.Scratch:
+		return e.Load(t, p)
+	case !a.Has(ir.Watched):
+		return e.Load(t, p, operandsOf(a))
+	case a.Bytes() == 4:
+		return e.AtomicLoad(t, p, e.scopeOf(a), e.semantics(a, spirv.MemorySemanticsAcquire|acquire))
+	default:
+		return e.Load(t, p, operandsOf(a).MakePointerVisible(e.scopeOf(a)))
+	}
+}
+
+func (e *emitter) store(a ir.Access, address, data ir.Value) {
+	t, value := e.typeOf(a.Type()), spirv.Value(0)
+	switch bytes := a.Bytes(); {
+	case bytes < 4:
+		t = e.TypeInt(8*bytes, 0)
+		value = e.UConvert(t, e.bits(data))
+	case a.Space() == ir.Global && !a.Has(ir.Watched) && e.defs[data].typ == ir.F32:
+		t, value = e.typeOf(ir.F32), e.as(data, ir.F32)
+	default:
+		value = e.bits(data)
+	}
+	switch p := e.pointer(a, t, address); {
+	case a.Space() == ir.Scratch:
+		e.Store(p, value)
+	case !a.Has(ir.Watched):
+		e.Store(p, value, operandsOf(a))
+	case a.Bytes() == 4:
+		e.AtomicStore(p, e.scopeOf(a), e.semantics(a, spirv.MemorySemanticsRelease|release), value)
+	default:
+		e.Store(p, value, operandsOf(a).MakePointerAvailable(e.scopeOf(a)))
+	}
+}
+
+type atomicEmitter func(b spirv.Builder, t spirv.Type, pointer, scope, semantics, value spirv.Value) spirv.Value
+
+var atomics = [ir.AtomicCompareSwap]atomicEmitter{
+	ir.AtomicSwap: spirv.Builder.AtomicExchange, ir.AtomicAdd: spirv.Builder.AtomicIAdd, ir.AtomicSub: spirv.Builder.AtomicISub,
+	ir.AtomicSMin: spirv.Builder.AtomicSMin, ir.AtomicUMin: spirv.Builder.AtomicUMin,
+	ir.AtomicSMax: spirv.Builder.AtomicSMax, ir.AtomicUMax: spirv.Builder.AtomicUMax,
+	ir.AtomicAnd: spirv.Builder.AtomicAnd, ir.AtomicOr: spirv.Builder.AtomicOr, ir.AtomicXor: spirv.Builder.AtomicXor,
+}
+
+func (e *emitter) atomic(a ir.Access, in *ir.Inst) spirv.Value {
+	t := e.typeOf(in.Type)
+	p, data := e.pointer(a, t, in.Args[1]), e.bits(in.Args[2])
+	semantics := e.semantics(a, spirv.MemorySemanticsAcquireRelease|acquire|release)
+	if a.Atomic() == ir.AtomicCompareSwap {
+		return e.AtomicCompareExchange(t, p, e.scopeOf(a), semantics, e.semantics(a, 0), data, e.bits(in.Args[3]))
+	}
+	return atomics[a.Atomic()](*e.Builder, t, p, e.scopeOf(a), semantics, data)
+}
+
+// clock reads the subgroup's clock. Without one it counts the readings, so that a wait for time to pass ends.
+func (e *emitter) clock() spirv.Value {
+	const ticksPerReading = 64
+	t := e.typeOf(ir.I64)
+	if e.u.Device.Has(reflection.ShaderSubgroupClock) {
+		return e.ReadClockKHR(t, e.ConstScope(spirv.ScopeSubgroup))
+	}
+	if e.ticks == 0 {
+		e.ticks = e.Variable(e.TypePointer(spirv.StorageClassFunction, t), spirv.StorageClassFunction, e.ConstU64(0))
+	}
+	now := e.IAdd(t, e.Load(t, e.ticks), e.ConstU64(ticksPerReading))
+	e.Store(e.ticks, now)
+	return now
 }

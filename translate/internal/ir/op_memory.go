@@ -1,49 +1,194 @@
 package ir
 
-// Memory operations. Imm is an [Access]. A global address is 64 bits wide;
-// the others are 32-bit byte offsets.
+// Memory operations. Imm is an [Access].
+//
+// The lifter makes the guest's accesses: at any byte address, 64 bits wide for
+// global and flat memory and 32 for the rest, and with no range check yet.
+// Lowering leaves the host's: aligned, in range, at a device address or at the
+// index of a word of LDS or scratch memory.
 const (
-	Load   = firstMemoryOp + iota // (predicate, address)
+	Load   = firstMemoryOp + iota // (predicate, address); a byte or a half is extended with zeros
 	Store                         // (predicate, address, data)
 	Atomic                        // (predicate, address, data, second data) gives the old value
-	// ScratchLane (offset) is where an offset in this lane's scratch memory lies
+	// The accesses through a descriptor have the operands from [BufferDescriptor] on. None is left after lowering.
+	BufferLoad
+	BufferStore
+	BufferAtomic
+	// Fence (predicate) keeps the global accesses before it apart from those after it.
+	Fence
+	Clock
+	// ScratchLane (word) is where a word of this lane's scratch memory lies
 	// among those of all the lanes of an invocation. Every scratch address passes
 	// through it last; mapping the lanes replaces it.
 	ScratchLane
+
+	// Lowering leaves large or rare work to routines, which a module holds once.
+	Apply // (arguments) is a routine that depends on nothing else
+	Fetch // (predicate, arguments) is one that reads memory
+	Call  // (predicate, arguments) is one that writes it
+
+	// These occur only in a routine.
+	Argument // number Imm
+	Carried  // value Imm from the last turn of its loop; zero in the first
+	Outcome  // keeps its operands alive
+)
+
+// The operands of an access through a descriptor, after the predicate.
+const (
+	BufferDescriptor = 1 + iota
+	BufferIndex      // with the lane's number, if the descriptor adds that
+	BufferOffset
+	BufferScalarOffset
+	BufferFormat // laid out as a descriptor's last word; zero unless the access is Formatted
+	BufferData
+	BufferSecondData
 )
 
 var memoryOps = [firstStageOp]opInfo{
-	Load:        {"load", Pinned | Predicated},
-	Store:       {"store", Pinned | Predicated | Effect},
-	Atomic:      {"atomic", Pinned | Predicated | Effect | PerLane},
-	ScratchLane: {"scratch_lane", PerLane},
+	Load:         {"load", Pinned | Predicated},
+	Store:        {"store", Pinned | Predicated | Effect},
+	Atomic:       {"atomic", Pinned | Predicated | Effect | PerLane},
+	BufferLoad:   {"buffer_load", Pinned | Predicated | Listed},
+	BufferStore:  {"buffer_store", Pinned | Predicated | Listed | Effect},
+	BufferAtomic: {"buffer_atomic", Pinned | Predicated | Listed | Effect | PerLane},
+	Fence:        {"fence", Pinned | Predicated | Effect},
+	Clock:        {"clock", Pinned | PerLane},
+	ScratchLane:  {"scratch_lane", PerLane},
+	Apply:        {"apply", 0},
+	Fetch:        {"fetch", Pinned | Predicated | Listed},
+	Call:         {"call", Pinned | Predicated | Listed | Effect},
+	Argument:     {"argument", 0},
+	Carried:      {"carried", 0},
+	Outcome:      {"outcome", Pinned | Listed | Effect},
 }
 
-// Space is a kind of memory.
-type Space uint8
-
-// The spaces.
-const (
-	Global Space = iota
-	LDS
-	Scratch
-)
-
-// Access describes a memory operation.
+// Access describes a memory operation: a space, a size, an alignment, an atomic operation and flags.
 type Access uint32
 
-// Coherent marks an access that other workgroups may watch or race with.
-const Coherent Access = 1 << 2
+// The spaces. Exactly one is in an Access.
+const (
+	Global Access = iota
+	LDS
+	Scratch
+	// Flat is whichever of the three the address lies in. None is left after lowering.
+	Flat
+)
+
+// The flags of the guest's accesses.
+const (
+	// Coherent marks an access that other workgroups may watch or race with, or a fence that they may rely on.
+	Coherent Access = 1 << (2 + iota)
+	// Scalar marks an access by the scalar unit.
+	Scalar
+	// Private marks a flat access that may reach scratch memory.
+	Private
+	// Indexed marks a buffer instruction with IDXEN.
+	Indexed
+	// Formatted marks a buffer access of one element, converted to or from four components.
+	Formatted
+	// D16 makes those components 16 bits wide, each in the low half of its word.
+	D16
+	// FlushInputs and FlushResult say what a float atomic does with subnormals.
+	FlushInputs
+	FlushResult
+	// Acquires marks a fence that invalidates a cache, and a host's atomic that is also a fence.
+	Acquires
+
+	// Shared marks a host's access that barriers and fences must order.
+	Shared
+	// Watched marks a host's access that must reach memory each time.
+	Watched
+	// Lock marks a host's LDS atomic on the array of locks.
+	Lock
+)
+
+const (
+	sizeShift   = 14
+	alignShift  = 19
+	atomicShift = 22
+	// AccessBits is the number of bits in an Access. A routine has its kind above them.
+	AccessBits = 27
+)
 
 // Space returns the memory that is reached.
-func (a Access) Space() Space { return Space(a & 3) }
+func (a Access) Space() Access { return a & 3 }
+
+// In returns a in another space.
+func (a Access) In(space Access) Access { return a&^3 | space }
+
+// Has reports whether a has any of the flags.
+func (a Access) Has(flags Access) bool { return a&flags != 0 }
+
+// Bytes is the size of the access: 1, 2, or a multiple of 4 up to 16. It is 0 if a format decides it.
+func (a Access) Bytes() uint32 { return uint32(a >> sizeShift & 31) }
+
+// Sized returns a with another size.
+func (a Access) Sized(bytes uint32) Access { return a&^(31<<sizeShift) | Access(bytes)<<sizeShift }
+
+// Type is the type of the data that a load or a store of this size moves.
+func (a Access) Type() Type {
+	if a.Bytes() == 0 {
+		return Vec4
+	}
+	return Words(int(a.Bytes()+3) / 4)
+}
+
+// Align is the number of low bits that are zero in the address of a host's access.
+func (a Access) Align() uint8 { return uint8(a >> alignShift & 7) }
+
+// Aligned returns a with another alignment, of which no more than 16 bytes is kept.
+func (a Access) Aligned(bits uint8) Access {
+	return a&^(7<<alignShift) | Access(min(bits, 4))<<alignShift
+}
+
+// Atomic returns what an atomic access does.
+func (a Access) Atomic() AtomicOp { return AtomicOp(a >> atomicShift & 31) }
+
+// Doing returns a with another atomic operation.
+func (a Access) Doing(op AtomicOp) Access { return a&^(31<<atomicShift) | Access(op)<<atomicShift }
+
+// AtomicOp says what replaces the old value, given the data and the second data.
+type AtomicOp uint8
+
+// The atomic operations. SPIR-V has those up to AtomicCompareSwap.
+const (
+	AtomicSwap AtomicOp = iota + 1
+	AtomicAdd
+	AtomicSub
+	AtomicSMin
+	AtomicUMin
+	AtomicSMax
+	AtomicUMax
+	AtomicAnd
+	AtomicOr
+	AtomicXor
+	AtomicCompareSwap // the data, if old equals the second data
+
+	AtomicReverseSub
+	AtomicClampedSub
+	AtomicInc    // old + 1, or 0 if old is not below the data
+	AtomicDec    // old - 1, or the data if old is 0 or above it
+	AtomicMaskOr // old &^ data | second
+	AtomicWrap   // old - data, or old + second if that would be negative
+	AtomicFAdd
+	AtomicFMin
+	AtomicFMax
+	AtomicFCompareSwap
+)
 
 // Access returns the description of a memory operation.
-func (in *Inst) Access() Access { return Access(in.Imm) }
+func (in *Inst) Access() Access { return Access(in.Imm) & (1<<AccessBits - 1) }
 
 // memoryFacts completes what is known of the result of a memory operation.
 func memoryFacts(in *Inst) {
-	if a := in.Access(); in.Op != ScratchLane && (a.Space() == Scratch || a&Coherent != 0) {
+	if in.Op != Load && in.Op != BufferLoad && in.Op != Fetch {
+		return
+	}
+	a := in.Access()
+	if a.Space() == Scratch || a.Has(Coherent|Private) {
 		in.Varying = true
+	}
+	if n := a.Bytes(); in.Type == I32 && (n == 1 || n == 2) {
+		in.Max = 1<<(8*n) - 1
 	}
 }

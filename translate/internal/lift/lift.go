@@ -30,6 +30,7 @@ type lifter struct {
 	state
 	joiner
 	floatState
+	memoryState
 }
 
 // A meaning lifts l.inst.
@@ -56,6 +57,7 @@ func (l *lifter) attempt() bool {
 	l.Reset(3*l.graph.Instructions + 64)
 	l.startJoins()
 	l.startFloats()
+	l.startMemory()
 	for b := range ir.BlockID(len(l.graph.Blocks)) {
 		block := &l.graph.Blocks[b]
 		l.Site = block.Start
@@ -130,8 +132,9 @@ func meaningOf(op isa.Op) meaning {
 // waveMeanings holds the operations on the wave itself: its flow, its modes and its lanes.
 var waveMeanings = [isa.NumOps]meaning{
 	isa.SNop: nothing, isa.VNop: nothing, isa.VPipeflush: nothing, isa.VClrexcp: nothing,
-	isa.SWaitcnt: nothing, isa.SWaitcntDepctr: nothing, isa.SWaitcntExpcnt: nothing, isa.SWaitcntLgkmcnt: nothing,
-	isa.SWaitcntVmcnt: nothing, isa.SWaitcntVscnt: nothing, isa.SWaitIdle: nothing,
+	isa.SWaitcntDepctr: nothing, isa.SWaitcntExpcnt: nothing, isa.SWaitIdle: nothing,
+	isa.SWaitcnt: (*lifter).wait, isa.SWaitcntLgkmcnt: (*lifter).wait,
+	isa.SWaitcntVmcnt: (*lifter).wait, isa.SWaitcntVscnt: (*lifter).wait,
 	isa.SClause: nothing, isa.SInstPrefetch: nothing, isa.SIcacheInv: nothing, isa.SVersion: nothing,
 	isa.SSetprio: nothing, isa.SSleep: nothing, isa.SWakeup: nothing,
 	isa.SIncperflevel: nothing, isa.SDecperflevel: nothing, isa.STtracedata: nothing, isa.STtracedataImm: nothing,

@@ -116,6 +116,7 @@ func (l *lifter) getRegister() {
 	case hwMode:
 		v = l.scalar(regMode)
 	case hwMemoryBases:
+		l.u.Apertures = true
 		v = l.U32(reflection.PrivateAperture>>16 | reflection.SharedAperture)
 	case hwFlatScratchLo, hwFlatScratchHi:
 		v = l.scalar(isa.FlatScratchLo + isa.Reg(id-hwFlatScratchLo))

@@ -39,6 +39,9 @@ type Unit struct {
 	Snapshot     reflection.Snapshot
 	ReportMisses bool
 
+	// Apertures says that the program reads where LDS or scratch memory lies among flat addresses.
+	Apertures bool
+
 	Blockers []Blocker
 	Warnings []reflection.Warning
 }

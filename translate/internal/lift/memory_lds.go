@@ -1,0 +1,158 @@
+package lift
+
+import (
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// checkLDS refuses an instruction that reaches memory which the host does not have.
+func (l *lifter) checkLDS() {
+	switch {
+	case l.inst.GDS:
+		l.refuse("Vulkan has no global data share")
+	case !l.u.HasWorkgroup():
+		l.refuse("it reaches LDS, but only compute and mesh stages have workgroup memory")
+	}
+}
+
+// inLDS returns the target of an indexed LDS instruction. Before generation 9
+// the address is rounded down to the natural alignment, and M0 is a limit.
+func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
+	l.checkLDS()
+	t := target{access: ir.LDS.Sized(bytes), when: l.exec(), address: address}
+	if l.generation >= 9 {
+		return t
+	}
+	t.address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
+	if m0 := l.scalar(isa.M0); l.Op(m0) != ir.Undef {
+		limit := l.AndK(m0, 1<<17-1)
+		t.when = l.And(t.when, l.Or(l.ULe(l.U32(l.u.LDSBytes), limit), l.ULe(l.AddK(t.address, int64(bytes)), limit)))
+	}
+	return t
+}
+
+// atM0 returns the word of LDS at M0 plus an offset.
+func (l *lifter) atM0(offset ir.Value) target {
+	l.checkLDS()
+	address := l.Add(l.AndK(l.scalar(isa.M0), 0xfffc), offset)
+	return target{access: ir.LDS.Sized(4), when: l.exec(), address: address}
+}
+
+// laneInLDS is the target of the instructions that give each lane the next word from M0 on.
+func (l *lifter) laneInLDS() target {
+	return l.atM0(l.AddK(l.ShlK(l.laneID(), 2), int64(l.inst.Offset)))
+}
+
+func (l *lifter) storeFromLDS() {
+	t := target{access: ir.Global.Sized(4), when: l.exec()}
+	l.locateInBuffer(&t, int64(l.inst.Offset))
+	l.storeAt(t, l.loadAt(l.laneInLDS()))
+}
+
+// ldsDirect returns the value of the lds_direct source. M0 has its address and its type.
+func (l *lifter) ldsDirect() ir.Value {
+	const signed = 4
+	kind := l.FieldU(l.scalar(isa.M0), 16, 3)
+	word := l.loadAt(l.atM0(ir.Zero))
+	unused := l.Select(l.NonZero(l.AndK(kind, 2)), ir.Zero, l.Select(l.NonZero(l.AndK(kind, 1)), l.U32(16), l.U32(24)))
+	high := l.Shl(word, unused)
+	return l.Select(l.NonZero(l.AndK(kind, signed)), l.Sar(high, unused), l.Shr(high, unused))
+}
+
+// pair returns the targets of an instruction with two offsets.
+func (l *lifter) pair() (targets [2]target) {
+	m, base := l.memoryOp(), l.read(isa.Addr)
+	for i, offset := range [...]uint8{l.inst.Offset0, l.inst.Offset1} {
+		targets[i] = l.inLDS(l.AddK(base, int64(offset)*int64(m.pair)*int64(m.bytes)), uint32(m.bytes))
+	}
+	return targets
+}
+
+func (l *lifter) loadPair() {
+	targets := l.pair()
+	n := targets[0].access.Type().Len()
+	for i, loaded := range [...]ir.Value{l.loadAt(targets[0]), l.loadAt(targets[1])} {
+		for j := range n {
+			l.writeWord(isa.Dst, i*n+j, l.Word(loaded, j))
+		}
+	}
+}
+
+// storePair writes only the first data if the offsets are equal.
+func (l *lifter) storePair() {
+	targets := l.pair()
+	n := targets[0].access.Type().Len()
+	l.storeAt(targets[0], l.gatherWords(isa.Data, 0, n))
+	if l.inst.Offset0 != l.inst.Offset1 {
+		l.storeAt(targets[1], l.gatherWords(isa.Data1, 0, n))
+	}
+}
+
+func (l *lifter) exchangePair() {
+	bytes := l.memoryOp().bytes
+	var old [2]ir.Value
+	for i, t := range l.pair() {
+		if i == 1 && l.inst.Offset0 == l.inst.Offset1 {
+			old[1] = old[0]
+			break
+		}
+		data := l.integerAt(isa.Data+isa.Role(i), 0, bytes)
+		t.access = t.access.Doing(ir.AtomicSwap)
+		old[i] = l.atomicAt(t, data, l.Like(data, 0))
+	}
+	for i, v := range old {
+		if bytes == 4 {
+			l.writeWord(isa.Dst, i, v)
+		} else {
+			l.writeWord(isa.Dst, 2*i, l.Lo(v))
+			l.writeWord(isa.Dst, 2*i+1, l.Hi(v))
+		}
+	}
+}
+
+// exchangeIfMarked replaces each of two words whose new value has its top bit set, without that bit.
+func (l *lifter) exchangeIfMarked() {
+	t := l.inLDS(l.AndK(l.AddK(l.read(isa.Addr), int64(l.inst.Offset)), 0xfff8), 8)
+	t.access = t.access.Doing(ir.AtomicMaskOr)
+	mask := l.Pack(l.SarK(l.word(isa.Data, 0), 31), l.SarK(l.word(isa.Data, 1), 31))
+	l.write(isa.Dst, l.atomicAt(t, mask, l.And(mask, l.AndK(l.read(isa.Data), 0x7fffffff_7fffffff))))
+}
+
+// combineInLDS is the SRC2 form, whose data is in LDS too. The distance to it,
+// in words, is in the offset or, if the offset's top bit says so, in the address's top 15 bits.
+func (l *lifter) combineInLDS() {
+	m, address := l.memoryOp(), l.read(isa.Addr)
+	distance := l.FieldS(l.U32(uint32(l.inst.Offset)), 0, 15)
+	if l.inst.Offset&0x8000 != 0 {
+		address, distance = l.AndK(address, 1<<17-1), l.SarK(address, 17)
+	}
+	address = l.AndK(address, ^uint64(m.bytes-1))
+	t := l.inLDS(address, uint32(m.bytes))
+	data := l.loadAt(l.inLDS(l.Add(address, l.ShlK(distance, 2)), uint32(m.bytes)))
+	if m.atomic == 0 {
+		l.storeAt(t, data)
+		return
+	}
+	if m.bytes == 8 {
+		data = l.Pack(l.Word(data, 0), l.Word(data, 1))
+	}
+	t.access = l.doing(t.access, m.atomic)
+	l.atomicAt(t, data, l.Like(data, 0))
+}
+
+// appendOrConsume moves a counter by the number of active lanes, and gives them all its old value.
+func (l *lifter) appendOrConsume() {
+	count := l.Unary(ir.BitCount, l.scalar(isa.ExecLo))
+	if l.u.Wave == 64 {
+		count = l.Add(count, l.Unary(ir.BitCount, l.scalar(isa.ExecHi)))
+	}
+	op := ir.AtomicAdd
+	if l.inst.Op == isa.DsConsume {
+		op = ir.AtomicSub
+	}
+	t := l.atM0(l.U32(uint32(l.inst.Offset)))
+	t.access, t.when = t.access.Doing(op), l.EqK(l.laneID(), 0)
+	l.write(isa.Dst, l.Make(ir.ReadLane, ir.I32, 0, l.atomicAt(t, count, ir.Zero), ir.Zero))
+}

@@ -1,0 +1,192 @@
+package lift
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// A memoryOp is what a memory mnemonic says. The families share their words, so it is read from those.
+type memoryOp struct {
+	lift   meaning
+	atomic ir.AtomicOp
+	// bytes is the size of a byte, a half, an atomic or one of a pair. Otherwise it is zero, and the operands decide.
+	bytes uint8
+	// components is the number of a formatted access's components, or zero.
+	components uint8
+	// pair is the unit of the two offsets of an LDS instruction that has two, in elements; or zero.
+	pair uint8
+
+	signed, d16, high, addsLane, throughDescriptor bool
+}
+
+// memoryOps is filled when it is first needed.
+var (
+	memoryOps     [isa.NumOps]memoryOp
+	memoryOpsOnce sync.Once
+)
+
+func readMnemonics() {
+	for op := range isa.Op(isa.NumOps) {
+		switch op.Family() {
+		case isa.FamilyScalarMemory, isa.FamilyLDS, isa.FamilyFlat, isa.FamilyGlobal, isa.FamilyScratch,
+			isa.FamilyBuffer, isa.FamilyTypedBuffer:
+			if refusals[op] == "" {
+				memoryOps[op] = readMnemonic(op)
+			}
+		}
+	}
+}
+
+// memoryMeaning returns the meaning of a memory operation, or nil.
+func memoryMeaning(op isa.Op) meaning {
+	memoryOpsOnce.Do(readMnemonics)
+	return memoryOps[op].lift
+}
+
+// memoryOp returns the description of the current instruction.
+func (l *lifter) memoryOp() *memoryOp { return &memoryOps[l.inst.Op] }
+
+func readMnemonic(op isa.Op) (m memoryOp) {
+	if m.lift = irregularMemory(op); m.lift != nil {
+		return m
+	}
+	var kind byte // of an LDS instruction's type: b, u, i or f
+	twoAddresses := false
+	for word := range strings.SplitSeq(op.String(), "_") {
+		switch word {
+		case "load", "read":
+			m.lift = (*lifter).loadMemory
+		case "store", "write":
+			m.lift = (*lifter).storeMemory
+		case "read2", "read2st64":
+			m.lift, m.pair = (*lifter).loadPair, 1
+		case "write2", "write2st64":
+			m.lift, m.pair = (*lifter).storePair, 1
+		case "wrxchg2", "wrxchg2st64":
+			m.lift, m.pair = (*lifter).exchangePair, 1
+		case "buffer", "tbuffer":
+			m.throughDescriptor = true
+		case "ubyte", "sbyte", "byte", "u8", "i8", "b8":
+			m.bytes, m.signed = 1, word == "sbyte" || word == "i8"
+		case "ushort", "sshort", "short", "u16", "i16", "b16":
+			m.bytes, m.signed = 2, word == "sshort" || word == "i16"
+		case "b32", "u32", "i32", "f32":
+			m.bytes, kind = 4, word[0]
+		case "b64", "u64", "i64", "f64", "x2":
+			m.bytes, kind = 8, word[0]
+		case "x", "xy", "xyz", "xyzw":
+			m.components = uint8(len(word))
+		case "d16":
+			m.d16 = true
+		case "hi":
+			m.high = true
+		case "addtid":
+			m.addsLane = true
+		case "src2":
+			twoAddresses = true
+		default:
+			if atomic := atomicNamed(word); atomic != 0 {
+				m.lift, m.atomic, m.bytes = (*lifter).atomicMemory, atomic, 4
+			}
+		}
+		if strings.HasSuffix(word, "st64") {
+			m.pair = 64
+		}
+	}
+	m.atomic = typedAtomic(m.atomic, kind)
+	switch {
+	case twoAddresses:
+		m.lift = (*lifter).combineInLDS
+	case op.Family() == isa.FamilyScalarMemory && strings.HasPrefix(op.String(), "s_scratch"):
+		m.lift = (*lifter).scalarScratch
+	}
+	return m
+}
+
+func atomicNamed(word string) ir.AtomicOp {
+	switch word {
+	case "swap", "wrxchg":
+		return ir.AtomicSwap
+	case "cmpswap", "cmpst":
+		return ir.AtomicCompareSwap
+	case "fcmpswap":
+		return ir.AtomicFCompareSwap
+	case "add":
+		return ir.AtomicAdd
+	case "sub":
+		return ir.AtomicSub
+	case "rsub":
+		return ir.AtomicReverseSub
+	case "csub":
+		return ir.AtomicClampedSub
+	case "smin":
+		return ir.AtomicSMin
+	case "umin", "min":
+		return ir.AtomicUMin
+	case "fmin":
+		return ir.AtomicFMin
+	case "smax":
+		return ir.AtomicSMax
+	case "umax", "max":
+		return ir.AtomicUMax
+	case "fmax":
+		return ir.AtomicFMax
+	case "and":
+		return ir.AtomicAnd
+	case "or":
+		return ir.AtomicOr
+	case "xor":
+		return ir.AtomicXor
+	case "inc":
+		return ir.AtomicInc
+	case "dec":
+		return ir.AtomicDec
+	case "mskor":
+		return ir.AtomicMaskOr
+	case "wrap":
+		return ir.AtomicWrap
+	}
+	return 0
+}
+
+// typedAtomic applies the type that ends an LDS mnemonic.
+func typedAtomic(op ir.AtomicOp, kind byte) ir.AtomicOp {
+	switch {
+	case kind == 'i' && op == ir.AtomicUMin:
+		return ir.AtomicSMin
+	case kind == 'i' && op == ir.AtomicUMax:
+		return ir.AtomicSMax
+	case kind != 'f':
+		return op
+	case op == ir.AtomicUMin:
+		return ir.AtomicFMin
+	case op == ir.AtomicUMax:
+		return ir.AtomicFMax
+	case op == ir.AtomicAdd:
+		return ir.AtomicFAdd
+	}
+	return ir.AtomicFCompareSwap
+}
+
+func irregularMemory(op isa.Op) meaning {
+	switch op {
+	case isa.DsNop, isa.SAtcProbe, isa.SAtcProbeBuffer, isa.SDcacheDiscard, isa.SDcacheDiscardX2:
+		// What a discarded line holds is undefined, so it may as well stay.
+		return nothing
+	case isa.DsAppend, isa.DsConsume:
+		return (*lifter).appendOrConsume
+	case isa.DsCondxchg32RtnB64:
+		return (*lifter).exchangeIfMarked
+	case isa.BufferStoreLdsDword:
+		return (*lifter).storeFromLDS
+	case isa.SMemtime, isa.SMemrealtime:
+		return (*lifter).readClock
+	case isa.BufferGl0Inv, isa.BufferGl1Inv, isa.BufferWbinvl1, isa.BufferWbinvl1Vol,
+		isa.SDcacheInv, isa.SDcacheInvVol, isa.SGl1Inv, isa.SDcacheWb, isa.SDcacheWbVol:
+		return (*lifter).controlCache
+	}
+	return nil
+}

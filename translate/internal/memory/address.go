@@ -1,0 +1,160 @@
+package memory
+
+import (
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// peel splits an address into a value and a constant that is added to it.
+func peel(f *ir.Func, address ir.Value) (root ir.Value, offset uint64) {
+	if in := f.At(address); in.Op == ir.Add && f.Op(in.Args[1]) == ir.Const {
+		return in.Args[0], f.At(in.Args[1]).Max
+	}
+	return address, 0
+}
+
+// inAperture returns whether a flat address lies in a space. A program that
+// never learns where the apertures are has only global addresses.
+func inAperture(f *ir.Func, address ir.Value, space ir.Access, apertures bool) ir.Value {
+	if !apertures {
+		return ir.Truth(space == ir.Global)
+	}
+	shared := f.EqK(f.Hi(address), uint64(reflection.SharedAperture))
+	private := f.EqK(f.Hi(address), uint64(reflection.PrivateAperture))
+	switch space {
+	case ir.LDS:
+		return shared
+	case ir.Scratch:
+		return private
+	}
+	return f.Not(f.Or(shared, private))
+}
+
+// low returns the low word of an address of either width.
+func (b *builder) low(address ir.Value) ir.Value {
+	if b.Type(address).Bits() == ir.I64 {
+		return b.Lo(address)
+	}
+	return address
+}
+
+// advance adds a word to an address of either width.
+func (b *builder) advance(address, bytes ir.Value) ir.Value {
+	if b.Type(address).Bits() == ir.I64 {
+		bytes = b.ZExt(bytes)
+	}
+	return b.Add(address, bytes)
+}
+
+// alignDown rounds an address down to a multiple of a power of two.
+func (b *builder) alignDown(address ir.Value, size uint32) ir.Value {
+	mask := ^uint64(size - 1)
+	if root, offset := peel(b.Func, address); b.isAligned(root, size) {
+		return b.AddK(root, int64(offset&mask))
+	}
+	return b.AndK(address, mask)
+}
+
+// remainder returns an address modulo a power of two.
+func (b *builder) remainder(address ir.Value, size uint32) ir.Value {
+	root, offset := peel(b.Func, address)
+	switch {
+	case b.isAligned(root, size):
+		return b.U32(uint32(offset) & (size - 1))
+	case uint32(offset)&(size-1) == 0:
+		address = root
+	}
+	return b.AndK(b.low(address), uint64(size-1))
+}
+
+func (b *builder) isAligned(address ir.Value, size uint32) bool {
+	return uint64(1)<<min(b.At(address).Align, 32) >= uint64(size)
+}
+
+// wordIndex returns the index of the word of LDS or scratch memory that holds
+// a byte. A constant stays outside the shift, where a driver can fold it into the access.
+func (b *builder) wordIndex(address ir.Value) ir.Value {
+	root, offset := peel(b.Func, address)
+	if offset%4 == 0 && b.At(root).Max+offset < 1<<32 {
+		return b.AddK(b.ShrK(root, 2), int64(offset/4))
+	}
+	return b.ShrK(address, 2)
+}
+
+// element returns what a host's access takes for a word of LDS or scratch memory.
+func (b *builder) element(a ir.Access, index ir.Value) ir.Value {
+	if a.Space() == ir.Scratch {
+		return b.Make(ir.ScratchLane, ir.I32, 0, index)
+	}
+	return index
+}
+
+const pageBytes = 1 << reflection.PageBits
+
+// page returns the device address of the page that holds a guest address, or zero.
+func (b *builder) page(address ir.Value) ir.Value {
+	// An offset that stays within its root's alignment stays within its page.
+	if root, offset := peel(b.Func, address); offset < pageBytes && offset < uint64(1)<<min(b.At(root).Align, 32) {
+		address = root
+	}
+	return b.Make(ir.Apply, ir.I64, uint32(walkPages), b.directory, address)
+}
+
+// walk is the body of walkPages. It has no branch: where the directory has no
+// table, it reads the directory's zero a second time.
+func (b *builder) walk(directory, address ir.Value) ir.Value {
+	entry := func(table ir.Value, shift, bits uint32) ir.Value {
+		return b.advance(table, b.ShlK(b.AndK(b.Lo(b.ShrK(address, shift)), 1<<bits-1), 3))
+	}
+	read := func(at ir.Value) ir.Value {
+		return b.joined(b.Make(ir.Load, ir.Vec2, uint32(ir.Global.Sized(8).Aligned(3)), ir.True, at))
+	}
+	first := entry(directory, reflection.DirectoryShift, reflection.DirectoryBits)
+	table := read(first)
+	return read(b.Select(b.EqK(table, 0), first, entry(table, reflection.PageBits, reflection.PageTableBits)))
+}
+
+func (b *builder) joined(pair ir.Value) ir.Value { return b.Pack(b.Word(pair, 0), b.Word(pair, 1)) }
+
+// inPage narrows a predicate to where the page is mapped, and returns the device address of a guest address in it.
+func (b *builder) inPage(when, page, address ir.Value) (mapped, device ir.Value) {
+	return b.And(when, b.NonZero(page)), b.advance(page, b.AndK(b.Lo(address), pageBytes-1))
+}
+
+// A piece is part of an access, as the host makes it.
+type piece struct {
+	access   ir.Access
+	when, at ir.Value
+	// first is the number of its first word in the whole.
+	first int
+}
+
+// pieces splits an access that is aligned to its size or to a word, and in range.
+func (b *builder) pieces(a ir.Access, when, address ir.Value, into *[4]piece) []piece {
+	bytes, align := a.Bytes(), max(b.At(address).Align, a.Align())
+	step := bytes
+	switch {
+	case a.Space() != ir.Global && bytes > 4:
+		step = 4
+	case b.directory != ir.None && align < 4:
+		// A piece must not cross into another page.
+		step = min(bytes, 1<<align)
+	}
+	out := into[:0]
+	for offset := uint32(0); offset < bytes; offset += step {
+		p := piece{a.Sized(min(step, bytes-offset)).Aligned(align), when, b.AddK(address, int64(offset)), int(offset / 4)}
+		switch {
+		case a.Space() != ir.Global:
+			p.at = b.element(a, b.AddK(b.wordIndex(address), int64(p.first)))
+		case b.directory == ir.None:
+		case offset == 0 || offset+step >= bytes:
+			p.when, p.at = b.inPage(when, b.page(p.at), p.at)
+		default:
+			crossed := b.ULt(b.AndK(b.Lo(p.at), pageBytes-1), b.U32(offset))
+			page := b.Select(crossed, b.page(b.AddK(address, int64(bytes-step))), b.page(address))
+			p.when, p.at = b.inPage(when, page, p.at)
+		}
+		out = append(out, p)
+	}
+	return out
+}

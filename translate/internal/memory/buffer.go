@@ -1,0 +1,249 @@
+package memory
+
+import "github.com/wavelift/wavelift/translate/internal/ir"
+
+// AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
+func AddsLane(f *ir.Func, word3 ir.Value) ir.Value { return f.NonZero(f.AndK(word3, 1<<23)) }
+
+// Base returns the 48-bit address in the first two words of a buffer descriptor.
+func Base(f *ir.Func, word0, word1 ir.Value) ir.Value { return f.Pack(word0, f.AndK(word1, 0xffff)) }
+
+// IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
+func IsBound(f *ir.Func, generation int, word3 ir.Value) ir.Value {
+	switch generation {
+	case 7:
+		return f.NonZero(f.AndK(word3, 0xf<<15))
+	case 8, 9:
+		// With ADD_TID, the data format is the top of the stride.
+		return f.NonZero(f.AndK(word3, 0xf<<15|1<<23))
+	}
+	return f.NonZero(f.AndK(word3, 0x7f<<12))
+}
+
+// A place is where an access through a descriptor goes.
+type place struct{ descriptor, index, offset, scalarOffset ir.Value }
+
+func (b *builder) generation() int { return b.u.Context.Arch.Generation() }
+
+func (b *builder) stride(a ir.Access, p place) ir.Value {
+	stride := b.FieldU(b.Word(p.descriptor, 1), 16, 14)
+	if g := b.generation(); (g == 8 || g == 9) && !a.Has(ir.Formatted|ir.Scalar) {
+		word3 := b.Word(p.descriptor, 3)
+		return b.Or(stride, b.Select(AddsLane(b.Func, word3), b.ShlK(b.FieldU(word3, 15, 4), 14), ir.Zero))
+	}
+	return stride
+}
+
+func (b *builder) isSwizzled(a ir.Access, p place) ir.Value {
+	if a.Has(ir.Scalar) {
+		return ir.False
+	}
+	return b.NonZero(b.ShrK(b.Word(p.descriptor, 1), 31))
+}
+
+// linearOffset is the distance from the base in a buffer that is not swizzled.
+func (b *builder) linearOffset(a ir.Access, p place) ir.Value {
+	return b.Add(b.Mul(p.index, b.stride(a, p)), p.offset)
+}
+
+// bufferOffset is that distance in any buffer.
+func (b *builder) bufferOffset(a ir.Access, p place) ir.Value {
+	word3 := b.Word(p.descriptor, 3)
+	indexBits, elementBits := b.AddK(b.FieldU(word3, 21, 2), 3), b.U32(2)
+	if b.generation() < 9 {
+		elementBits = b.AddK(b.FieldU(word3, 19, 2), 1)
+	}
+	below := func(x, bits ir.Value) ir.Value { return b.And(x, b.AddK(b.Shl(b.U32(1), bits), -1)) }
+	inElement := below(p.offset, elementBits)
+	row := b.Add(b.Mul(b.Shr(p.index, indexBits), b.stride(a, p)), b.Sub(p.offset, inElement))
+	swizzled := b.Add(b.Add(b.Shl(row, indexBits), b.Shl(below(p.index, indexBits), elementBits)), inElement)
+	return b.Select(b.isSwizzled(a, p), swizzled, b.linearOffset(a, p))
+}
+
+// addressAt returns the guest address at a distance from a buffer's base.
+func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
+	low := b.Word(p.descriptor, 0)
+	if a.Has(ir.Scalar) {
+		return b.advance(Base(b.Func, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
+	}
+	address := b.advance(b.advance(Base(b.Func, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
+	if b.generation() < 9 && !a.Has(ir.Formatted) {
+		return b.alignDown(address, min(a.Bytes(), 4))
+	}
+	return address
+}
+
+// inRange is the range check of one component, or of an element or an atomic as a whole.
+func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
+	records, word3, stride := b.Word(p.descriptor, 2), b.Word(p.descriptor, 3), b.stride(a, p)
+	if a.Has(ir.Scalar) {
+		size := b.Mul(b.ZExt(records), b.ZExt(b.Binary(ir.UMax, stride, b.U32(1))))
+		return b.ULt(b.ZExt(b.alignDown(p.offset, 4)), size)
+	}
+	left := b.Sub(records, b.Binary(ir.UMin, records, p.scalarOffset))
+	strided, adds, indexed := b.NonZero(stride), AddsLane(b.Func, word3), ir.Truth(a.Has(ir.Indexed))
+	hasRecord := b.ULt(p.index, records)
+	var ok ir.Value
+	switch g := b.generation(); g {
+	case 7, 8:
+		if g == 8 {
+			strided = b.And(strided, b.isSwizzled(a, p))
+		}
+		inRecord := b.Or(b.Not(b.Or(indexed, adds)), b.ULt(p.offset, stride))
+		ok = b.Select(strided, b.And(hasRecord, inRecord), b.ULt(b.bufferOffset(a, p), left))
+	case 9:
+		ok = b.Select(b.And(indexed, strided), hasRecord, b.Or(b.And(adds, b.Not(indexed)), b.ULt(p.offset, left)))
+	default:
+		mode, byRecord := b.FieldU(word3, 28, 2), b.And(strided, b.isSwizzled(a, p))
+		limit := b.Select(byRecord, stride, left)
+		raw := b.And(b.And(b.ULt(p.offset, limit), b.ULe(bytes, b.Sub(limit, p.offset))), b.Or(b.Not(byRecord), hasRecord))
+		structured := b.And(hasRecord, b.Or(b.EqK(mode, 1), b.ULt(p.offset, stride)))
+		ok = b.Select(b.ULt(mode, b.U32(2)), structured, b.Select(b.EqK(mode, 2), b.NonZero(records), raw))
+	}
+	return b.And(IsBound(b.Func, b.generation(), word3), ok)
+}
+
+// buffer lowers an access through a descriptor.
+func (b *builder) buffer(op ir.Op, a ir.Access, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
+	when, format, data := args[0], args[ir.BufferFormat], args[ir.BufferData]
+	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset]}
+	switch {
+	case op == ir.BufferAtomic:
+		when = b.And(when, b.inRange(a, p, b.U32(a.Bytes())))
+		return b.access(ir.Atomic, plain(a), when, b.addressAt(a, p, b.bufferOffset(a, p)), data, args[ir.BufferSecondData])
+	case !a.Has(ir.Formatted):
+		return b.move(a, when, p, data)
+	}
+	layout := b.layout(format)
+	if op == ir.BufferStore {
+		data = b.convert(encodeTexel, a, layout, format, data)
+	}
+	var raw ir.Value
+	switch bytes := b.elementBytes(layout); {
+	case b.Op(bytes) != ir.Const:
+		raw = b.movePieces(a, b.And(when, b.NonZero(bytes)), p, bytes, data)
+	case bytes != ir.Zero:
+		sized := a.Sized(uint32(b.At(bytes).Max))
+		raw = b.move(sized, when, p, b.first(data, sized.Type().Len()))
+	default:
+		raw = ir.Zero
+	}
+	if op == ir.BufferStore {
+		return ir.None
+	}
+	return b.convert(decodeTexel, a, layout, format, b.padded(raw))
+}
+
+// plain drops what matters only to finding an access's address and converting its data.
+func plain(a ir.Access) ir.Access { return a &^ (ir.Scalar | ir.Indexed | ir.Formatted | ir.D16) }
+
+// first returns the first n words of a vector, or None for None.
+func (b *builder) first(vector ir.Value, n int) ir.Value {
+	if vector == ir.None {
+		return ir.None
+	}
+	var words [4]ir.Value
+	for i := range n {
+		words[i] = b.Word(vector, i)
+	}
+	return b.Vector(words[:n]...)
+}
+
+// move stores data at a place, or loads if data is None. Unless the kind of buffer is known, a routine does it.
+func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Value {
+	a &^= ir.D16
+	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), 16)) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
+	switch {
+	case known || b.inRoutine:
+	case data != ir.None:
+		return b.call(ir.Call, writeBuffer.of(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, data)
+	case a.Has(ir.Scalar):
+		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset)
+	default:
+		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
+	}
+
+	bytes := a.Bytes()
+	checked := b.U32(min(bytes, 4))
+	if a.Has(ir.Formatted) {
+		checked = b.U32(bytes)
+	}
+	when = b.And(when, b.inRange(a, p, checked))
+	if bytes <= 4 {
+		address := b.addressAt(a, p, b.bufferOffset(a, p))
+		if data == ir.None {
+			return b.load(plain(a), when, address)
+		}
+		b.store(plain(a), when, address, data)
+		return ir.None
+	}
+
+	// The usual case is one run of aligned words, all in range.
+	address, last := b.addressAt(a, p, b.linearOffset(a, p)), p
+	usual := b.And(b.Not(b.isSwizzled(a, p)), b.EqK(b.remainder(address, 4), 0))
+	if last.offset = b.AddK(p.offset, int64(bytes-4)); !a.Has(ir.Formatted) {
+		usual = b.And(usual, b.And(b.ULt(p.offset, last.offset), b.inRange(a, last, checked)))
+	}
+	if data != ir.None {
+		b.storeAligned(plain(a), b.And(when, usual), address, data)
+		return b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), data)
+	}
+	loaded := b.loadWords(plain(a), b.And(when, usual), address)
+	return b.merge(loaded, b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), ir.None))
+}
+
+// movePieces calls the routine that moves any number of bytes, a word at a time. A load gives four words.
+func (b *builder) movePieces(a ir.Access, when ir.Value, p place, bytes, data ir.Value) ir.Value {
+	a = a.Sized(4) &^ ir.D16
+	if data == ir.None {
+		return b.call(ir.Fetch, readPieces.of(a), ir.Vec4, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes)
+	}
+	return b.call(ir.Call, writePieces.of(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes, b.padded(data))
+}
+
+func (body *Body) writeBufferAccess(kind Routine, a ir.Access) {
+	p := place{descriptor: body.argument(ir.Vec4), offset: body.argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
+	if kind != readBuffer || !a.Has(ir.Scalar) {
+		p.index, p.scalarOffset = body.argument(ir.I32), body.argument(ir.I32)
+	}
+	bytes, data := ir.None, ir.None
+	switch kind {
+	case writeBuffer:
+		data = body.argument(a.Type())
+	case readPieces:
+		bytes = body.argument(ir.I32)
+	case writePieces:
+		bytes, data = body.argument(ir.I32), body.argument(ir.Vec4)
+	}
+	body.takeDirectory(a)
+	if bytes == ir.None {
+		body.Result = body.builder.move(a, ir.True, p, data)
+	} else {
+		body.movePiece(a, p, bytes, data)
+	}
+}
+
+// movePiece is a turn of readPieces or writePieces.
+func (body *Body) movePiece(a ir.Access, p place, bytes, data ir.Value) {
+	b := &body.builder
+	done, here, size := body.count(4, bytes), p, b.U32(4)
+	here.offset = b.Add(p.offset, done)
+	ok := b.And(b.ULe(p.offset, here.offset), b.inRange(a, here, size))
+	if a.Has(ir.Formatted) {
+		ok, size = b.inRange(a, p, bytes), b.Binary(ir.UMin, bytes, size)
+	}
+	address := b.addressAt(a, here, b.bufferOffset(a, here))
+	if data != ir.None {
+		word, whole := b.pick(data, b.ShrK(done, 2)), b.And(b.EqK(size, 4), b.EqK(b.remainder(address, 4), 0))
+		b.storeAligned(plain(a), b.And(ok, whole), address, word)
+		b.storeEachByte(plain(a), b.And(ok, b.Not(whole)), address, word, size)
+		return
+	}
+	word, before := b.loadPart(plain(a), ok, address, size), b.Make(ir.Carried, ir.Vec4, uint32(len(body.Carried)))
+	var words [4]ir.Value
+	for i := range words {
+		words[i] = b.Select(b.EqK(done, uint64(4*i)), word, b.Word(before, i))
+	}
+	body.Result = b.Vector(words[:]...)
+	body.Carried = append(body.Carried, [2]ir.Value{before, body.Result})
+}
