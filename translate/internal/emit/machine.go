@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // machine writes the operations on the host itself: its inputs, its subgroup and its barriers.
@@ -64,5 +65,11 @@ func (e *emitter) slot(in *ir.Inst, t ir.Type) spirv.Value {
 func (e *emitter) synchronize(scope spirv.Scope) {
 	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | spirv.MemorySemanticsUniformMemory |
 		spirv.MemorySemanticsMakeAvailable | spirv.MemorySemanticsMakeVisible
+	// lavapipe takes a subgroup's control barrier for the workgroup's, so a wave that
+	// alone meets one falls behind the others. A subgroup that is kept together needs none.
+	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && e.u.Device.Has(reflection.ShaderMaximalReconvergence) {
+		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(semantics))
+		return
+	}
 	e.ControlBarrier(e.ConstScope(scope), e.ConstScope(scope), e.ConstSemantics(semantics))
 }
