@@ -50,7 +50,11 @@ type Options struct {
 	// find in its [reflection.Table]. That is a store, which can delay depth tests.
 	ReportMisses bool
 
-	// Dump, if set, is called with the IR after each pass. The name suits a file.
+	// Debug puts the guest's assembly into the module as its source, with OpLine
+	// and OpName to say where each instruction comes from. The code stays the same.
+	Debug bool
+	// Dump, if set, is called with the flow graph for Graphviz, in 00-flow.dot, and
+	// with the IR after each pass, in NN-PASS.ir. The name suits a file.
 	Dump func(name string, text []byte)
 }
 

@@ -94,7 +94,11 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 		}
 	}
 
-	words, err := p.emitter.Emit(emit.Input{Unit: u, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout}, p.out)
+	in := emit.Input{Unit: u, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout}
+	if o.Debug {
+		in.Listed = p.graph.Offsets(u)
+	}
+	words, err := p.emitter.Emit(in, p.out)
 	if err == nil {
 		err = p.checker.Check(words)
 	}
@@ -125,6 +129,9 @@ func (p *pipeline) lift() bool {
 	}
 	if !p.graph.Build(&p.unit) {
 		return false
+	}
+	if p.options.Dump != nil {
+		p.options.Dump("00-flow.dot", p.graph.Graphviz(&p.unit))
 	}
 	p.lifter.Lift(&p.unit, &p.graph, p.f)
 	return true

@@ -35,7 +35,10 @@ type arrival struct {
 }
 
 // begin starts a SPIR-V block.
-func (e *emitter) begin(label spirv.Label) { e.label = e.Into(label).Label() }
+func (e *emitter) begin(label spirv.Label) {
+	e.label = e.Into(label).Label()
+	e.restateLine()
+}
 
 func (e *emitter) labelOf(l structure.Label) spirv.Label {
 	if e.labels[l].id == 0 {
@@ -67,6 +70,7 @@ func (e *emitter) body() {
 func (e *emitter) step(s *structure.Step) {
 	switch s.Kind {
 	case structure.Start:
+		e.sourceLine = 0
 		e.begin(e.labelOf(s.Label))
 		if s.Block != ir.NoBlock {
 			e.merge(s.Label, s.Block)
@@ -74,6 +78,9 @@ func (e *emitter) step(s *structure.Step) {
 	case structure.Values:
 		e.bindPhis(s.Block)
 		e.values(s.Block)
+		if e.listed != nil {
+			e.comesFrom(e.f.Blocks[s.Block].Site)
+		}
 		e.leaveFar(s.Block)
 	case structure.Take:
 		e.take(s.Block, s.Sides[0].Target)
@@ -200,6 +207,7 @@ func (e *emitter) loopHeader(s *structure.Step) {
 }
 
 func (e *emitter) continueTarget(s *structure.Step) {
+	e.sourceLine = 0
 	e.begin(e.labelOf(s.Label))
 	for i, phi := range e.phis(s.Block) {
 		t, into := e.typeOf(e.defs[phi].typ), e.Into(e.operands[int(e.backward[s.Block])+i])

@@ -20,6 +20,8 @@ type Input struct {
 	Schedule *ir.Schedule
 	Plan     *structure.Plan
 	Layout   lanes.Layout
+	// Listed asks for debug information. It holds the offset of every guest instruction, in order.
+	Listed []uint32
 }
 
 // Emitter writes modules. It keeps its storage between uses.
@@ -43,6 +45,7 @@ type emitter struct {
 	floatState
 	stageState
 	imageState
+	debugState
 }
 
 // Emit returns the module, and completes its reflection.
@@ -56,6 +59,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.u, e.f, e.schedule, e.plan, e.layout, e.out = in.Unit, in.Func, in.Schedule, in.Plan, in.Layout, out
 	defer func() { e.u, e.out = nil, nil }()
 
+	e.startDebug(in.Listed)
 	e.startValues()
 	e.MemoryModel(spirv.AddressingModelLogical, spirv.MemoryModelVulkan)
 	e.main = e.Function(e.TypeVoid(), spirv.FunctionControlNone, e.TypeFunction(e.TypeVoid()))
@@ -67,6 +71,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.startImages()
 	e.body()
 	e.FunctionEnd()
+	e.debugState = debugState{}
 	e.finishMemory()
 	e.finishFloats()
 

@@ -183,6 +183,9 @@ func (e *emitter) samePredicate(values []ir.Value) int {
 }
 
 func (e *emitter) predicated(values []ir.Value) {
+	if e.listed != nil {
+		e.comesFrom(e.f.At(values[0]).Site)
+	}
 	condition, from := e.bits(e.f.Args(values[0])[0]), e.label
 	body, merge := e.NewLabel(), e.NewLabel()
 	e.SelectionMerge(merge, spirv.SelectionControlNone)
@@ -207,6 +210,9 @@ func (e *emitter) predicated(values []ir.Value) {
 // value writes one value. The result of each family's method has the type in defs, which is
 // the value's own unless the method changes it. A predicate has already been tested.
 func (e *emitter) value(v ir.Value) {
+	if e.listed != nil {
+		e.comesFrom(e.f.At(v).Site)
+	}
 	var id spirv.Value
 	switch in := e.f.At(v); {
 	case in.Op.IsFloat():
@@ -226,4 +232,5 @@ func (e *emitter) value(v ir.Value) {
 		id = e.machine(in)
 	}
 	e.defs[v].id = id
+	e.nameValue(id)
 }
