@@ -37,7 +37,7 @@ func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
 		if a.Has(ir.Coherent) {
 			scope = spirv.ScopeQueueFamily
 		}
-		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(acquire|release|spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsUniformMemory))
+		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(acquire|release|spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsUniformMemory|e.imageSemantics()))
 	case ir.Clock:
 		return e.clock()
 	case ir.Apply:

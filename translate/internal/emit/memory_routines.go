@@ -22,16 +22,22 @@ type calledRoutine struct {
 	id    spirv.Func
 }
 
-func (e *emitter) callMemory(which memory.Routine, t ir.Type, args []ir.Value) spirv.Value {
+// memoryRoutine returns the function that a routine will be.
+func (e *emitter) memoryRoutine(which memory.Routine) spirv.Func {
 	i := slices.IndexFunc(e.called, func(r calledRoutine) bool { return r.which == which })
 	if i < 0 {
 		i, e.called = len(e.called), append(e.called, calledRoutine{which, e.NewFunc()})
 	}
+	return e.called[i].id
+}
+
+func (e *emitter) callMemory(which memory.Routine, t ir.Type, args []ir.Value) spirv.Value {
+	id := e.memoryRoutine(which)
 	e.callValues = e.callValues[:0]
 	for _, a := range args {
 		e.callValues = append(e.callValues, e.bits(a))
 	}
-	return e.FunctionCall(e.typeOf(t), e.called[i].id, e.callValues...)
+	return e.FunctionCall(e.typeOf(t), id, e.callValues...)
 }
 
 // finishMemory writes the routines, and those that they call in turn.

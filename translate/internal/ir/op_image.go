@@ -1,3 +1,178 @@
 package ir
 
-var imageOps = [256]opInfo{}
+// Operations on descriptors and images. An access has an [ImageAccess] in Imm,
+// and the operands up to [ImageOperands], with Zero for those that it lacks.
+const (
+	// ImageDescriptor (first four words, last four) stands for an image or a
+	// sampler; Imm is a [Use]. Binding the resources replaces it.
+	ImageDescriptor = firstImageOp + iota
+	// ImageLookup (the same) is the element of array binding Imm that the host's table gives.
+	ImageLookup
+
+	// ImageSample takes no derivatives, and ImageSampleQuad does. Both give four
+	// components, or with ImageCompares one.
+	ImageSample
+	ImageSampleQuad
+	ImageGather
+	// ImageQueryLevel gives the level that a sample would read, and that level before it is clamped.
+	ImageQueryLevel
+	// ImageLoad, ImageStore and ImageAtomic check their coordinates: outside the image they give zero and do nothing.
+	ImageLoad
+	ImageStore
+	ImageAtomic
+	// Component (texel) is Word for a vector of floats.
+	Component
+)
+
+const imageTraits = Pinned | Listed | PerLane
+
+var imageOps = [256]opInfo{
+	ImageDescriptor: {"image_descriptor", 0},
+	ImageLookup:     {"image_lookup", 0},
+	ImageSample:     {"image_sample", imageTraits | Predicated},
+	ImageSampleQuad: {"image_sample_quad", imageTraits | Quad},
+	ImageGather:     {"image_gather", imageTraits | Predicated},
+	ImageQueryLevel: {"image_query_level", imageTraits | Quad},
+	ImageLoad:       {"image_load", imageTraits | Predicated},
+	ImageStore:      {"image_store", imageTraits | Predicated | Effect},
+	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect},
+	Component:       {"component", 0},
+}
+
+// IsImageAccess reports whether op reads or writes an image.
+func (op Op) IsImageAccess() bool { return op >= ImageSample && op <= ImageAtomic }
+
+// DescriptorSource returns what tells an [ImageDescriptor] from others: the address that it was loaded from, or its first words.
+func (f *Func) DescriptorSource(descriptor Value) Value {
+	words := f.Arg(descriptor, 0)
+	if f.Op(words) == Load {
+		return f.Arg(words, 1)
+	}
+	return words
+}
+
+// The operands of an image access, after the predicate, which is True if the access takes derivatives.
+const (
+	// ImageImage and ImageSampler are descriptors, and once those are bound, elements of their bindings.
+	ImageImage   = 1
+	ImageSampler = 2
+	// ImageCoordinates are the host's, up to four, with any layer last.
+	ImageCoordinates = 3
+	// ImageLevel is a level, a bias, a sample's number or the component of a gather.
+	ImageLevel = 7
+	// ImageData is the reference of a comparison, the four components of a store, or the two operands of an atomic.
+	ImageData      = 8
+	ImageLeast     = 9  // the least level of a sample
+	ImageOffsets   = 10 // three
+	ImageGradients = 13 // three across, then three down
+	ImageOperands  = 19
+)
+
+// ImageAccess describes an image access: flags or an atomic operation, and its bindings.
+type ImageAccess uint32
+
+// The flags.
+const (
+	// ImageCoherent marks an access that other workgroups may watch or race with.
+	ImageCoherent ImageAccess = 1 << iota
+	ImageCompares
+	// ImageHasLevel says that ImageLevel counts. It is a bias if the access takes derivatives.
+	ImageHasLevel
+	ImageHasLeast
+	// ImageHasOffsets marks constant offsets, or any in a gather.
+	ImageHasOffsets
+	ImageHasGradients
+	// ImageFlushes says that a float atomic takes subnormals for zero.
+	ImageFlushes
+)
+
+const (
+	imageAtomicShift = 7
+	imageIndexShift  = 12
+	bindingIndexBits = 10
+	// MaxBindings is the most bindings that accesses can name.
+	MaxBindings = 1 << bindingIndexBits
+)
+
+// ImageAccess returns the description of an image access.
+func (in *Inst) ImageAccess() ImageAccess { return ImageAccess(in.Imm) }
+
+// Has reports whether a has any of the flags.
+func (a ImageAccess) Has(flags ImageAccess) bool { return a&flags != 0 }
+
+// Doing returns a with an atomic operation.
+func (a ImageAccess) Doing(op AtomicOp) ImageAccess { return a | ImageAccess(op)<<imageAtomicShift }
+
+// Atomic returns what an atomic access does.
+func (a ImageAccess) Atomic() AtomicOp { return AtomicOp(a >> imageAtomicShift & 31) }
+
+// Bound returns a with the places of its image and its sampler among the reflection's bindings.
+func (a ImageAccess) Bound(image, sampler int) ImageAccess {
+	return a | ImageAccess(image|sampler<<bindingIndexBits)<<imageIndexShift
+}
+
+// Bindings is the inverse of Bound.
+func (a ImageAccess) Bindings() (image, sampler int) {
+	return int(a >> imageIndexShift % MaxBindings), int(a >> (imageIndexShift + bindingIndexBits))
+}
+
+// Use says how an instruction takes a descriptor: a shape, a number type and flags.
+type Use uint32
+
+// Shape is an image's type, numbered as in the DIM field of an instruction.
+type Shape uint8
+
+// The shapes.
+const (
+	Shape1D Shape = iota
+	Shape2D
+	Shape3D
+	ShapeCube
+	Shape1DArray
+	Shape2DArray
+	ShapeMSAA
+	ShapeMSAAArray
+)
+
+// Axes is the number of coordinates within a layer or a face.
+func (s Shape) Axes() int { return [...]int{1, 2, 3, 2, 1, 2, 2, 2}[s] }
+
+// Layered reports whether a layer or a face follows those coordinates.
+func (s Shape) Layered() bool { return s >= ShapeCube && s != ShapeMSAA }
+
+// Multisampled reports whether a sample's number comes last.
+func (s Shape) Multisampled() bool { return s >= ShapeMSAA }
+
+// The parts of a Use above the two shapes. A texel is a float unless it is UseUint or UseSint.
+const (
+	UseUint Use = 1 << (6 + iota)
+	UseSint
+	UseSampler
+	// UseCompare and UseUnnormalized describe a sampler.
+	UseCompare
+	UseUnnormalized
+	// UseStorage is settled for a store or an atomic; a load gets it if it may have to see one.
+	UseStorage
+	UseRaw
+	UseAtomic32
+	UseAtomic64
+	UsePerLevel
+	// UseCoherent marks a load that must see other workgroups' stores.
+	UseCoherent
+	// UseLoad marks a load, which has no sampler.
+	UseLoad
+	// UseTyped says that the descriptor's number type is relied on, and UseShaped its type.
+	UseTyped
+	UseShaped
+	// UseAssumed says that no snapshot told what is relied on.
+	UseAssumed
+)
+
+// Viewed returns u with the shape of the host's view, and the type that the guest's descriptor is taken to have.
+func (u Use) Viewed(view, guest Shape) Use { return u&^63 | Use(view) | Use(guest)<<3 }
+
+// Shapes is the inverse of Viewed.
+func (u Use) Shapes() (view, guest Shape) { return Shape(u & 7), Shape(u >> 3 & 7) }
+
+// Has reports whether u has any of the flags.
+func (u Use) Has(flags Use) bool { return u&flags != 0 }

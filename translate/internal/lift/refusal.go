@@ -14,6 +14,7 @@ const (
 	reasonOrdered   = "Vulkan cannot order waves by their launch"
 	reasonRays      = "Vulkan does not expose the nodes of an acceleration structure"
 	reasonGraphics  = "image, interpolation and export instructions are not translated"
+	reasonPacked    = "the manual does not say which texels it reads, or how it packs them"
 	reasonMissing   = "it is not translated"
 )
 
@@ -25,6 +26,7 @@ var refusals = [isa.NumOps]string{
 	isa.SSetvskip: reasonSkip,
 	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
 	isa.DsGwsSemaBr: reasonGWS, isa.DsGwsSemaReleaseAll: reasonGWS,
+	isa.ImageGather4hPck: reasonPacked, isa.ImageGather8hPck: reasonPacked,
 	isa.DsOrderedCount:       reasonOrdered,
 	isa.ImageBvhIntersectRay: reasonRays, isa.ImageBvh64IntersectRay: reasonRays,
 }

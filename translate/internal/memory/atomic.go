@@ -50,6 +50,9 @@ func Emulation(a ir.Access) (Routine, bool) {
 	return 0, false
 }
 
+// Update returns the routine that gives what an atomic leaves in memory. It takes the old value, the data and the second data.
+func Update(a ir.Access) Routine { return updatedValue.of(a) }
+
 // retry is a turn of retriedAtomic. Some lane succeeds in each, so lanes in lockstep cannot starve each other.
 func (b *builder) retry(a ir.Access, address, data, second ir.Value) (old, again ir.Value) {
 	read := (a.Space() | ir.Shared | ir.Watched).Sized(a.Bytes()).Aligned(uint8(a.Bytes()/4 + 1))

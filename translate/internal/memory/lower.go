@@ -42,13 +42,14 @@ func (l *Lowerer) Lower(u *unit.Unit, from, to *ir.Func, races *Races) {
 		}
 		l.enterBlock(to, b)
 		for v := range r.Values(b) {
-			if !from.Op(v).IsMemory() {
-				l.noteBarrier(from.Op(v))
-				r.Set(v, r.Copy(v))
-				continue
-			}
 			if races != nil && races.waits(v) {
 				to.Make(ir.WaveSync, ir.Void, 0)
+			}
+			if !from.Op(v).IsMemory() {
+				l.noteBarrier(from.Op(v))
+				l.noteImage(from.At(v))
+				r.Set(v, r.Copy(v))
+				continue
 			}
 			r.Set(v, l.lower(v))
 		}

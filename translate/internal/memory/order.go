@@ -77,6 +77,12 @@ func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, waveSyncs bool) {
 		switch a := in.Access(); {
 		case in.Op == ir.Barrier:
 			orders = true
+		case isTexelAccess(in.Op) && r.Live(v):
+			writes = writes || in.Op != ir.ImageLoad
+			o.watches = o.watches || in.Op == ir.ImageLoad && in.ImageAccess().Has(ir.ImageCoherent)
+			if in.Op == ir.ImageAtomic {
+				atomics++
+			}
 		case !in.Op.IsMemory() || !r.Live(v):
 		case in.Op == ir.Fence:
 			orders = orders || a.Has(ir.Acquires)
@@ -108,6 +114,7 @@ func (o *ordering) surveyAtomics(r *ir.Rewriter, several bool) {
 	f := r.From
 	o.used = markUsed(o.used, f, r.Live)
 	for v, used := range o.used {
+		o.watches = o.watches || used && several && f.Insts[v].Op == ir.ImageAtomic
 		if in := &f.Insts[v]; used && isAtomic(in.Op) {
 			o.watches = o.watches || several && reachesGlobal(in.Access())
 			o.claimsLDS = o.claimsLDS || o.reachesLDS(in.Access())
@@ -126,6 +133,7 @@ func (o *ordering) surveyLoops(r *ir.Rewriter) {
 		for v := block.First; v < block.Last; v++ {
 			in := f.At(v)
 			loop.works = loop.works || in.Op == ir.Barrier
+			loop.signals = loop.signals || signalsImage(in)
 			if isAccess(in.Op) && r.Live(v) && in.Access().Space() != ir.Scratch {
 				loop.signals = loop.signals || signals(in.Op, in.Access())
 				loop.works = loop.works || isStore(in.Op) || isLoad(in.Op) && moves(f, v, block.Loop)
@@ -196,6 +204,18 @@ func (o *ordering) inSpace(op ir.Op, a, space ir.Access) ir.Access {
 }
 
 func (o *ordering) noteBarrier(op ir.Op) { o.settled = o.settled || op == ir.Barrier }
+
+// isTexelAccess reports whether op can write an image, or see a write.
+func isTexelAccess(op ir.Op) bool { return op >= ir.ImageLoad && op <= ir.ImageAtomic }
+
+// signalsImage is signals for an access to an image.
+func signalsImage(in *ir.Inst) bool {
+	return isTexelAccess(in.Op) && (in.Op != ir.ImageLoad || in.ImageAccess().Has(ir.ImageCoherent))
+}
+
+func (o *ordering) noteImage(in *ir.Inst) {
+	o.pending, o.settled = o.pending || signalsImage(in), o.settled && !isTexelAccess(in.Op)
+}
 
 // fence keeps a guest's fence if anything can tell that it is there.
 func (o *ordering) fence(f *ir.Func, a ir.Access) {

@@ -45,6 +45,9 @@ type reach struct {
 	reads, writes, lds bool
 	// scalarWrite marks a write that the wave makes as a whole, and cached a read through the scalar cache.
 	scalarWrite, cached bool
+	// texel marks an access to an image. Its root and via are then coordinates, and image tells it from other images, or is None.
+	texel bool
+	image ir.Value
 	// commutes is shared by the atomics whose order cannot show. It is zero for all else.
 	commutes ir.Access
 	// The bytes of LDS lie from low up to high.
@@ -108,19 +111,21 @@ func loopDepth(f *ir.Func) (deepest int) {
 // collect lists the touches, and reports whether any of them writes.
 func (r *Races) collect() bool {
 	f := r.f
-	var lds, global bool
+	var lds, global, images bool
 	r.invalidates = false
 	for v := range f.Insts {
 		switch in := &f.Insts[v]; {
 		case in.Op == ir.Fence:
 			r.invalidates = r.invalidates || in.Access().Has(ir.Scalar)
+		case in.Op == ir.ImageStore || in.Op == ir.ImageAtomic:
+			images = r.oneWave
 		case isAccess(in.Op) && !isLoad(in.Op):
 			a := in.Access()
 			lds = lds || r.u.LDSBytes > 0 && (a.Space() == ir.LDS || a.Space() == ir.Flat)
 			global = global || reachesGlobal(a) && (r.oneWave || a.Has(ir.Scalar))
 		}
 	}
-	if !lds && !global {
+	if !lds && !global && !images {
 		return false
 	}
 	r.liveness.Start(f, &r.spare)
@@ -135,6 +140,9 @@ func (r *Races) collect() bool {
 			in := f.At(v)
 			if in.Op == ir.Barrier {
 				r.touches = append(r.touches, touch{value: v})
+			}
+			if images && isTexelAccess(in.Op) && live(v) {
+				r.touches = append(r.touches, touch{v, r.reachOfTexel(v)})
 			}
 			if !isAccess(in.Op) || !live(v) {
 				continue
@@ -177,6 +185,21 @@ func (r *Races) reachOf(v ir.Value, lds bool) reach {
 	if isAtomic(op) && uint64(1)<<min(f.At(address).Align, 3) < uint64(t.bytes) {
 		// The address will be rounded down.
 		t.root, t.low = ir.None, t.low&^7
+	}
+	return t
+}
+
+// reachOfTexel describes an access to an image. One with GLC may reach any other's texels.
+func (r *Races) reachOfTexel(v ir.Value) reach {
+	in := r.f.At(v)
+	t := reach{reads: in.Op != ir.ImageStore, writes: in.Op != ir.ImageLoad, texel: true, high: math.MaxUint32}
+	args := r.f.Args(v)
+	t.solo, t.root, t.via = r.soloOf(args[0], 4), args[ir.ImageCoordinates], [3]ir.Value{args[ir.ImageCoordinates+1], args[ir.ImageCoordinates+2], args[ir.ImageLevel]}
+	if in.Op != ir.ImageLoad || !in.ImageAccess().Has(ir.ImageCoherent) {
+		t.image = r.f.DescriptorSource(args[ir.ImageImage])
+	}
+	if in.Op == ir.ImageAtomic && !r.used[v] {
+		t.commutes = commuting(ir.Global.Sized(in.Type.Width() / 8).Doing(in.ImageAccess().Atomic()))
 	}
 	return t
 }
@@ -280,6 +303,9 @@ func (r *Races) nextTurn(t *reach, header ir.BlockID) {
 	if changes(t.root) || changes(t.via[0]) || changes(t.via[1]) || changes(t.via[2]) {
 		t.root, t.via, t.offset, t.bytes = ir.None, [3]ir.Value{}, 0, 0
 	}
+	if changes(t.image) {
+		t.image = ir.None
+	}
 	if changes(t.solo) {
 		t.solo = ir.None
 	}
@@ -293,6 +319,13 @@ func (r *Races) conflict(first, second *reach) bool {
 		first.solo != ir.None && first.solo == second.solo,
 		first.high <= second.low || second.high <= first.low,
 		!first.lds && !r.counts(first, second):
+		return false
+	case first.texel && second.texel:
+		// Two stores are taken not to overlap, and a lane to have a texel to itself if it reads and writes it.
+		apart := first.image != second.image && first.image != ir.None && second.image != ir.None
+		own := first.root != ir.None && first.root == second.root && first.via == second.via && r.f.At(first.root).Varying
+		return (first.reads || second.reads) && !apart && !own
+	case first.texel || second.texel:
 		return false
 	case first.root == ir.None || first.root != second.root || first.via != second.via:
 		return true
@@ -341,7 +374,7 @@ func (o *outstanding) compact() {
 	n := 0
 	for _, t := range o.reaches[:o.n] {
 		i := slices.IndexFunc(o.reaches[:n], func(kept reach) bool {
-			return kept.lds == t.lds && kept.writes == t.writes && (kept.commutes != 0) == (t.commutes != 0)
+			return kept.lds == t.lds && kept.texel == t.texel && kept.writes == t.writes && (kept.commutes != 0) == (t.commutes != 0)
 		})
 		if i < 0 {
 			o.reaches[n] = t
@@ -355,7 +388,10 @@ func (o *outstanding) compact() {
 
 // blur widens t to cover another access, if that is in the same space.
 func (t *reach) blur(other *reach) {
-	t.lds = other.lds
+	t.lds, t.texel = other.lds, other.texel
+	if t.image != other.image {
+		t.image = ir.None
+	}
 	t.reads, t.writes, t.scalarWrite = t.reads || other.reads, t.writes || other.writes, t.scalarWrite || other.scalarWrite
 	t.low, t.high = min(t.low, other.low), max(t.high, other.high)
 	if t.commutes != other.commutes {

@@ -16,13 +16,14 @@ const (
 	storeBytes                                          // (address, four words, bytes)
 	retriedAtomic                                       // see Emulation
 	lockedAtomic
-	readBuffer  // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
-	writeBuffer // the same, and the data
-	readPieces  // (descriptor, offset, index, scalar offset, bytes)
-	writePieces // the same, and four words
-	findLayout  // (format word)
-	decodeTexel // (layout, format word, four words)
-	encodeTexel // the same
+	updatedValue // see Update
+	readBuffer   // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
+	writeBuffer  // the same, and the data
+	readPieces   // (descriptor, offset, index, scalar offset, bytes)
+	writePieces  // the same, and four words
+	findLayout   // (format word)
+	decodeTexel  // (layout, format word, four words)
+	encodeTexel  // the same
 )
 
 func (r Routine) of(a ir.Access) Routine { return r | Routine(a) }
@@ -116,6 +117,12 @@ func (body *Body) write(kind Routine, a ir.Access) {
 		body.takeDirectory(a)
 		n := body.count(1, bytes)
 		b.store(a, ir.True, b.advance(address, n), b.Shr(b.pick(data, b.ShrK(n, 2)), b.ShlK(n, 3)))
+	case updatedValue:
+		t := ir.I32
+		if a.Bytes() == 8 {
+			t = ir.I64
+		}
+		body.Result = b.update(a, body.argument(t), body.argument(t), body.argument(t))
 	case retriedAtomic, lockedAtomic:
 		t := ir.I32
 		if a.Bytes() == 8 {

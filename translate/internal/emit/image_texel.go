@@ -1,0 +1,192 @@
+package emit
+
+import (
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// A texel is the target of a load, a store or an atomic.
+type texel struct {
+	*resource
+	pointer, image spirv.Value
+	indexed        bool
+	// level is a level or a sample's number.
+	at, level spirv.Value
+	// inside says whether the texel exists. It is zero if the device sees to that.
+	inside spirv.Value
+}
+
+// require narrows where a texel exists.
+func (e *emitter) require(t *texel, condition spirv.Value) {
+	if t.inside != 0 {
+		condition = e.LogicalAnd(e.typeOf(ir.Bool), t.inside, condition)
+	}
+	t.inside = condition
+}
+
+// keepLevelBelow requires a level or a sample to exist, and otherwise takes the first.
+func (e *emitter) keepLevelBelow(t *texel, end spirv.Value) {
+	exists := e.ULessThan(e.typeOf(ir.Bool), t.level, end)
+	t.level = e.Select(e.typeOf(ir.I32), exists, t.level, e.ConstU32(0))
+	e.require(t, exists)
+}
+
+// findTexel checks coordinates as the hardware does. A device with robustImageAccess2
+// does the same, so there only the layer is left, which some drivers clamp.
+func (e *emitter) findTexel(v ir.Value, in *ir.Inst) texel {
+	args, word, truth := e.f.Args(v), e.typeOf(ir.I32), e.typeOf(ir.Bool)
+	i, _ := in.ImageAccess().Bindings()
+	t := texel{resource: e.resourceAt(i), level: e.bits(args[ir.ImageLevel])}
+	if t.View.PerLevel {
+		e.keepLevelBelow(&t, e.ConstU32(reflection.MaxLevels))
+	}
+	t.pointer, t.indexed = e.elementOf(t.resource, args[ir.ImageImage], t.level)
+	t.image = e.nonUniform(e.Load(t.object, t.pointer), t.indexed)
+	n := t.coordinates()
+	t.at = e.gatherAs(ir.I32, args[ir.ImageCoordinates:][:n])
+
+	robust := e.u.Device.Has(reflection.RobustImageAccess2)
+	if robust {
+		if e.need(reflection.RobustImageAccess2); !t.shape.Layered() {
+			return t
+		}
+	}
+	hasLevels := !t.isStorage() && !t.shape.Multisampled()
+	switch {
+	case args[ir.ImageLevel] == ir.Zero:
+	case t.shape.Multisampled():
+		e.keepLevelBelow(&t, e.ImageQuerySamples(word, t.image))
+	case hasLevels:
+		e.keepLevelBelow(&t, e.ImageQueryLevels(word, t.image))
+	}
+	var size spirv.Value
+	if hasLevels {
+		size = e.ImageQuerySizeLod(e.vectorOf(word, n), t.image, t.level)
+	} else {
+		size = e.ImageQuerySize(e.vectorOf(word, n), t.image)
+	}
+	switch {
+	case robust:
+		e.require(&t, e.ULessThan(truth, e.bits(args[ir.ImageCoordinates+n-1]), e.CompositeExtract(word, size, uint32(n-1))))
+	case n == 1:
+		e.require(&t, e.ULessThan(truth, t.at, size))
+	default:
+		e.require(&t, e.All(truth, e.ULessThan(e.vectorOf(truth, n), t.at, size)))
+	}
+	return t
+}
+
+// texelOperands returns the image operands of a load or a store.
+func (e *emitter) texelOperands(t *texel) (o spirv.ImageOperands) {
+	switch {
+	case t.shape.Multisampled():
+		o = o.Sample(t.level)
+	case !t.isStorage():
+		o = o.Lod(t.level)
+	}
+	if t.isStorage() && e.readsImages {
+		o = o.NonPrivateTexel()
+	}
+	return o
+}
+
+// orZero returns a vector of n components if a condition holds, else zeros. The condition is spread across them.
+func (e *emitter) orZero(condition, vector spirv.Value, component spirv.Type, n int) spirv.Value {
+	if n > 1 {
+		spread := [...]spirv.Value{condition, condition, condition, condition}
+		condition = e.CompositeConstruct(e.vectorOf(e.typeOf(ir.Bool), n), spread[:n]...)
+	}
+	t := e.vectorOf(component, n)
+	return e.Select(t, condition, vector, e.ConstantNull(t))
+}
+
+func (e *emitter) loadTexel(v ir.Value, in *ir.Inst) spirv.Value {
+	t := e.findTexel(v, in)
+	list, vector := [...]spirv.ImageOperands{e.texelOperands(&t)}, e.vectorOf(t.number, 4)
+	if t.inside != 0 && !e.u.Device.Has(reflection.RobustImageAccess2) {
+		t.at = e.orZero(t.inside, t.at, e.typeOf(ir.I32), t.coordinates())
+	}
+	var loaded spirv.Value
+	if t.isStorage() {
+		if in.ImageAccess().Has(ir.ImageCoherent) {
+			list[0] = list[0].MakeTexelVisible(e.ConstScope(spirv.ScopeQueueFamily)).VolatileTexel()
+		}
+		e.Capability(spirv.CapabilityStorageImageReadWithoutFormat)
+		loaded = e.ImageRead(vector, t.image, t.at, list[0])
+	} else {
+		loaded = e.ImageFetch(vector, t.image, t.at, list[0])
+	}
+	if t.inside != 0 {
+		loaded = e.orZero(t.inside, loaded, t.number, 4)
+	}
+	return e.texelWords(v, loaded, t.number)
+}
+
+func (e *emitter) storeTexel(v ir.Value, in *ir.Inst) {
+	t, from := e.findTexel(v, in), ir.I32
+	if t.View.Number == reflection.Float {
+		from = ir.F32
+	}
+	data := e.gatherAs(from, e.f.Args(v)[ir.ImageData:][:4])
+	if t.View.Number == reflection.Sint {
+		data = e.Bitcast(e.vectorOf(t.number, 4), data)
+	}
+	list := [...]spirv.ImageOperands{e.texelOperands(&t)}
+	if e.watchesImages {
+		// The guest's stores all go through to memory.
+		list[0] = list[0].MakeTexelAvailable(e.ConstScope(spirv.ScopeQueueFamily))
+	}
+	e.Capability(spirv.CapabilityStorageImageWriteWithoutFormat)
+	e.needImageStores()
+	write := func() { e.ImageWrite(t.image, t.at, data, list[:flag(list[0] != spirv.ImageOperands{})]...) }
+	if t.inside == 0 {
+		write()
+	} else {
+		e.onlyIf(t.inside, write)
+	}
+}
+
+func (e *emitter) updateTexel(v ir.Value, in *ir.Inst) spirv.Value {
+	t, args := e.findTexel(v, in), e.f.Args(v)
+	data, second := e.bits(args[ir.ImageData]), e.bits(args[ir.ImageData+1])
+	var old spirv.Value
+	update := func() {
+		pointer := e.ImageTexelPointer(e.TypePointer(spirv.StorageClassImage, t.number), t.pointer, t.at, t.level)
+		old = e.imageAtomic(in, e.nonUniform(pointer, t.indexed), data, second)
+	}
+	if e.needImageStores(); t.inside == 0 {
+		update()
+		return old
+	}
+	taken, skipped := e.onlyIf(t.inside, update)
+	return e.Phi(t.number, spirv.Incoming{Value: old, Parent: taken}, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: skipped})
+}
+
+// imageAtomic makes an atomic that SPIR-V lacks by swapping until the guess at the old value is right.
+func (e *emitter) imageAtomic(in *ir.Inst, pointer, data, second spirv.Value) spirv.Value {
+	t, op := e.typeOf(in.Type), in.ImageAccess().Atomic()
+	scope, relaxed := e.ConstScope(spirv.ScopeQueueFamily), e.ConstSemantics(0)
+	switch {
+	case op < ir.AtomicCompareSwap:
+		return atomics[op](*e.Builder, t, pointer, scope, relaxed, data)
+	case op == ir.AtomicCompareSwap:
+		return e.AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, data, second)
+	}
+	access := ir.Global.Sized(in.Type.Width() / 8).Doing(op)
+	if in.ImageAccess().Has(ir.ImageFlushes) {
+		access |= ir.FlushInputs | ir.FlushResult
+	}
+	entry, loop, done, old := e.label, e.NewLabel(), e.NewLabel(), e.NewValue()
+	e.Branch(loop)
+	e.begin(loop)
+	guess := e.Phi(t, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: entry}, spirv.Incoming{Value: old, Parent: loop})
+	updated := e.FunctionCall(t, e.memoryRoutine(memory.Update(access)), guess, data, second)
+	e.Into(old).AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, updated, guess)
+	right := e.IEqual(e.typeOf(ir.Bool), old, guess)
+	e.LoopMerge(done, loop, spirv.LoopControl{}.DontUnroll())
+	e.BranchConditional(right, done, loop)
+	e.begin(done)
+	return old
+}

@@ -1,0 +1,178 @@
+package lift
+
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// imageTarget is the image of the current instruction, as far as it is known at translation time.
+type imageTarget struct {
+	// shape decides what the coordinates mean. Before gfx10 it follows from guest, the descriptor's type.
+	shape, guest ir.Shape
+	// spareLayer says that the address holds a layer which the image has no use for.
+	spareLayer bool
+	use        ir.Use
+}
+
+// findImage takes the image's number type, and before gfx10 its type, from the snapshot.
+// Without one it is a 2D image of floats.
+func (l *lifter) findImage() imageTarget {
+	fields := &l.inst.Image
+	seen := reflection.DescribeImage(l.u.Context.Arch, l.u.Snapshot.At(l.Site).Image)
+	t := imageTarget{shape: ir.Shape(fields.Dim), use: ir.UseTyped}
+	switch seen.Number {
+	case reflection.Uint:
+		t.use |= ir.UseUint
+	case reflection.Sint:
+		t.use |= ir.UseSint
+	case "":
+		t.use |= ir.UseAssumed
+	}
+	if l.generation >= 10 {
+		return t
+	}
+	t.use |= ir.UseShaped
+	switch known := slices.Index(unit.Dims[:], seen.Dim); {
+	case known >= 0:
+		t.guest = ir.Shape(known)
+	case fields.DA:
+		t.guest = ir.Shape2DArray
+	default:
+		t.guest = ir.Shape2D
+	}
+	// Without DA an array is read at its first layer; with it, a plain image ignores the layer.
+	t.shape = t.guest
+	if !fields.DA {
+		t.shape = withoutLayers[t.guest]
+	}
+	t.spareLayer = fields.DA && !t.guest.Layered() && t.guest != ir.Shape3D
+	return t
+}
+
+var withoutLayers = [...]ir.Shape{
+	ir.Shape1D, ir.Shape2D, ir.Shape3D, ir.ShapeCube, ir.Shape1D, ir.Shape2D, ir.ShapeMSAA, ir.ShapeMSAA,
+}
+
+// retype makes the texels' number type independent of the descriptor's.
+func (t *imageTarget) retype(use ir.Use) {
+	t.use = t.use&^(ir.UseTyped|ir.UseUint|ir.UseSint) | use
+	if !t.use.Has(ir.UseShaped) {
+		t.use &^= ir.UseAssumed
+	}
+}
+
+func (t *imageTarget) isFloat() bool { return !t.use.Has(ir.UseUint | ir.UseSint) }
+
+// imageWord returns a word of the image descriptor. A short one ends in zeros.
+func (l *lifter) imageWord(i int) ir.Value {
+	if i >= int(l.arg(isa.Resource).Width) {
+		return ir.Zero
+	}
+	return l.word(isa.Resource, i)
+}
+
+func (l *lifter) imageDescriptor(t *imageTarget) ir.Value {
+	var words [8]ir.Value
+	for i := range words {
+		words[i] = l.imageWord(i)
+	}
+	use := t.use.Viewed(t.shape, t.guest)
+	return l.Make(ir.ImageDescriptor, ir.I32, uint32(use), l.Vector(words[:4]...), l.Vector(words[4:]...))
+}
+
+// samplerUse says how the current instruction takes its sampler.
+func (l *lifter) samplerUse() ir.Use {
+	use, seen := ir.UseSampler, l.u.Snapshot.At(l.Site).Sampler
+	if l.imageHas(withCompare) {
+		use |= ir.UseCompare
+	}
+	if len(seen) == 0 {
+		use |= ir.UseAssumed
+	}
+	if reflection.DescribeSampler(seen).Unnormalized {
+		use |= ir.UseUnnormalized
+	}
+	return use
+}
+
+func (l *lifter) samplerDescriptor(use ir.Use) ir.Value {
+	var words [4]ir.Value
+	for i := range words {
+		words[i] = l.word(isa.Sampler, i)
+	}
+	return l.Make(ir.ImageDescriptor, ir.I32, uint32(use), l.Vector(words[:]...), l.ZeroOf(ir.Vec4))
+}
+
+func (l *lifter) baseLevel() ir.Value { return l.FieldU(l.imageWord(3), 12, 4) }
+
+// lastLevel counts from the base level.
+func (l *lifter) lastLevel() ir.Value {
+	return l.Sub(l.Binary(ir.UMax, l.FieldU(l.imageWord(3), 16, 4), l.baseLevel()), l.baseLevel())
+}
+
+// imageExtent returns the texels along an axis, at a level that counts from the base level.
+func (l *lifter) imageExtent(axis int, level ir.Value) ir.Value {
+	var last ir.Value
+	switch {
+	case axis == 2:
+		last = l.FieldU(l.imageWord(4), 0, 13)
+	case axis == 1:
+		last = l.FieldU(l.imageWord(2), 14, 14)
+	case l.generation >= 10:
+		last = l.Or(l.ShrK(l.imageWord(1), 30), l.ShlK(l.FieldU(l.imageWord(2), 0, 12), 2))
+	default:
+		last = l.FieldU(l.imageWord(2), 0, 14)
+	}
+	return l.Binary(ir.UMax, l.Shr(l.AddK(last, 1), l.Add(l.baseLevel(), level)), l.U32(1))
+}
+
+func (l *lifter) imageLayers() ir.Value {
+	first, last := l.FieldU(l.imageWord(5), 0, 13), l.FieldU(l.imageWord(4), 0, 13)
+	switch {
+	case l.generation >= 10:
+		first = l.FieldU(l.imageWord(4), 16, 13)
+	case l.generation < 9:
+		last = l.FieldU(l.imageWord(5), 13, 13)
+	}
+	return l.AddK(l.Sub(last, first), 1)
+}
+
+// imageInfo is image_get_resinfo, which reads the descriptor alone. A level past
+// the last has no size, and a null descriptor gives zeros.
+func (l *lifter) imageInfo() {
+	const firstType = 8
+	address := imageAddress{l: l}
+	level, shape := address.integer(), l.AddK(l.ShrK(l.imageWord(3), 28), -firstType)
+	among := func(shapes ...ir.Shape) ir.Value {
+		var set uint32
+		for _, s := range shapes {
+			set |= 1 << s
+		}
+		return l.NonZero(l.AndK(l.Shr(l.U32(set), shape), 1))
+	}
+	one := l.U32(1)
+	// A multisample image keeps its sample count in the place of the last level.
+	levels := l.Select(among(ir.ShapeMSAA, ir.ShapeMSAAArray), one, l.AddK(l.lastLevel(), 1))
+	layers := l.Select(among(ir.ShapeCube, ir.Shape1DArray, ir.Shape2DArray, ir.ShapeMSAAArray), l.imageLayers(), one)
+	flat := among(ir.Shape1D, ir.Shape1DArray)
+	info := [4]ir.Value{
+		l.imageExtent(0, level),
+		l.Select(flat, layers, l.imageExtent(1, level)),
+		l.Select(among(ir.Shape3D), l.imageExtent(2, level), l.Select(flat, one, layers)),
+		levels,
+	}
+	isImage := l.SLt(l.imageWord(3), ir.Zero)
+	for i := range info {
+		if i < 3 {
+			info[i] = l.Select(l.ULt(level, levels), info[i], ir.Zero)
+		}
+		info[i] = l.Select(isImage, info[i], ir.Zero)
+	}
+	l.imageResult(info, l.inst.Image.DMask, false)
+}
+
+func (l *lifter) samplerWord(i int) ir.Value { return l.word(isa.Sampler, i) }

@@ -1,0 +1,409 @@
+package lift
+
+import (
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// sampling is the address of an instruction that has a sampler. What it lacks is None.
+type sampling struct {
+	imageCall
+	offsets            [3]ir.Value
+	bias, level, least ir.Value
+	// place has the normalized coordinates within a layer or a face.
+	place     [3]ir.Value
+	layer     ir.Value
+	gradients [2][3]ir.Value
+	// implicit says that the level comes from the quad's coordinates.
+	implicit bool
+}
+
+// readSampling reads the address: offsets, bias, reference, gradients, coordinates, and a level or a clamp.
+func (l *lifter) readSampling() (s sampling, ok bool) {
+	s.imageCall = l.startImageCall()
+	switch {
+	case s.shape.Multisampled():
+		l.refuse("a multisample image cannot be sampled")
+		return s, false
+	case s.shape == ir.Shape3D && l.imageHas(withCompare):
+		l.refuse("Vulkan has no depth comparison on a 3D image")
+		return s, false
+	}
+	s.implicit = !l.imageHas(withGradients | withLevel | withLevelZero)
+	if s.implicit && l.u.Context.Stage == program.StageVertex {
+		l.warnImage("a vertex has no neighbours to take derivatives from, so the base level is sampled")
+		s.implicit, s.level = false, ir.Zero
+	}
+	address, a16, axes := imageAddress{l: l, whole: s.implicit}, l.inst.Image.A16, s.shape.Axes()
+	if l.imageHas(withOffsets) {
+		packed := address.word()
+		for i := range axes {
+			s.offsets[i] = l.FieldS(packed, 8*uint32(i), 6)
+		}
+	}
+	if l.imageHas(withBias) {
+		s.bias = address.float(a16)
+	}
+	if l.imageHas(withCompare) {
+		s.args[ir.ImageData] = address.word()
+		s.access |= ir.ImageCompares
+		s.retype(0)
+	}
+	for way := 0; way < 2 && l.imageHas(withGradients); way++ {
+		address.align()
+		for i := range axes {
+			// Before gfx10 there is no G16, and A16 covers the gradients.
+			s.gradients[way][i] = address.float(l.imageHas(withHalfGradients) || a16 && l.generation < 10)
+		}
+	}
+	address.align()
+	for i := range axes {
+		s.place[i] = address.float(a16)
+	}
+	if s.shape.Layered() || s.spareLayer {
+		s.layer = address.float(a16)
+	}
+	switch {
+	case l.imageHas(withLevel):
+		s.level = address.float(a16)
+	case l.imageHas(withLevelZero):
+		s.level = ir.Zero
+	case l.imageHas(withClamp):
+		s.least = address.float(a16)
+	}
+	if l.imageHas(withCoarse) {
+		l.warnImage("each lane's own gradients pick its level, where the hardware picks one for the quad")
+	}
+	use := l.samplerUse()
+	s.args[ir.ImageSampler] = l.samplerDescriptor(use)
+	if l.inst.Image.UNorm || use.Has(ir.UseUnnormalized) {
+		l.normalize(&s)
+	}
+	return s, true
+}
+
+func (l *lifter) f32(op ir.Op, args ...ir.Value) ir.Value { return l.Float(op, ir.F32, args...) }
+func (l *lifter) f32Const(x float64) ir.Value             { return l.FloatConst(ir.F32, x) }
+
+func (l *lifter) texelsAlong(axis int, level ir.Value) ir.Value {
+	return l.f32(ir.UToF, l.imageExtent(axis, level))
+}
+
+// normalize divides coordinates that count texels by the size of the base level.
+func (l *lifter) normalize(s *sampling) {
+	for i := range s.shape.Axes() {
+		for _, v := range [...]*ir.Value{&s.place[i], &s.gradients[0][i], &s.gradients[1][i]} {
+			if *v != ir.None {
+				*v = l.f32(ir.FDiv, *v, l.texelsAlong(i, ir.Zero))
+			}
+		}
+	}
+}
+
+// cubeFace splits the third coordinate of a cube, which is 8 × slice + face.
+func (l *lifter) cubeFace(layer ir.Value) (slice, face ir.Value) {
+	layer = l.f32(ir.FRoundEven, layer)
+	return l.f32(ir.FFloor, l.f32(ir.FMul, layer, l.f32Const(1.0/8))), l.FloatTo(ir.FToS, ir.I32, ir.F32, layer)
+}
+
+// onFace undoes v_cubesc, v_cubetc and v_cubema: it turns a step across, down and out of a face into a direction.
+func (l *lifter) onFace(face, across, down, out ir.Value) [3]ir.Value {
+	axis, negative := l.AndK(face, 6), l.NonZero(l.AndK(face, 1))
+	isX, isY := l.EqK(axis, 0), l.EqK(axis, 2)
+	signed := func(v ir.Value) ir.Value { return l.Select(negative, l.f32(ir.FNeg, v), v) }
+	return [3]ir.Value{
+		l.Select(isX, signed(out), l.Select(isY, across, signed(across))),
+		l.Select(isY, signed(out), l.f32(ir.FNeg, down)),
+		l.Select(isX, l.f32(ir.FNeg, signed(across)), l.Select(isY, signed(down), signed(out))),
+	}
+}
+
+// placeSample sets the host's coordinates. Those of a cube's face run from 1 to 2, and become a direction.
+func (l *lifter) placeSample(s *sampling, place [3]ir.Value) {
+	to := s.args[ir.ImageCoordinates:]
+	if s.shape != ir.ShapeCube {
+		if n := copy(to, place[:s.shape.Axes()]); s.shape.Layered() {
+			to[n] = s.layer
+		}
+		return
+	}
+	centred := func(v ir.Value) ir.Value { return l.f32(ir.FSub, v, l.f32Const(1.5)) }
+	slice, face := l.cubeFace(s.layer)
+	direction := l.onFace(face, centred(place[0]), centred(place[1]), l.f32Const(0.5))
+	to[copy(to, direction[:])] = slice
+}
+
+// hostAxes is the number of the host's coordinates that have gradients.
+func (s *sampling) hostAxes() int {
+	if s.shape == ir.ShapeCube {
+		return 3
+	}
+	return s.shape.Axes()
+}
+
+// hostGradients returns the gradients of the host's coordinates: those given,
+// or else the differences across the lane's quad, which the hardware takes in any stage.
+func (l *lifter) hostGradients(s *sampling) (gradients [2][3]ir.Value) {
+	if !s.implicit {
+		gradients = s.gradients
+		for way := 0; way < 2 && s.shape == ir.ShapeCube; way++ {
+			_, face := l.cubeFace(s.layer)
+			gradients[way] = l.onFace(face, gradients[way][0], gradients[way][1], ir.Zero)
+		}
+		return gradients
+	}
+	l.placeSample(s, s.place)
+	for i, v := range s.args[ir.ImageCoordinates:][:s.hostAxes()] {
+		corner := l.shuffle(v, l.within(4, ir.Zero), 4)
+		for way := range gradients {
+			gradients[way][i] = l.f32(ir.FSub, l.shuffle(v, l.within(4, l.U32(uint32(way+1))), 4), corner)
+		}
+	}
+	return gradients
+}
+
+// hostDerives reports whether the host takes the derivatives.
+func (l *lifter) hostDerives(s *sampling) bool {
+	return s.implicit && l.u.Context.Stage == program.StagePixel
+}
+
+// samplerNumber reads a field of the sampler that has eight bits of fraction.
+func (l *lifter) samplerNumber(field ir.Value) ir.Value {
+	return l.f32(ir.FMul, l.f32(ir.SToF, field), l.f32Const(1.0/256))
+}
+
+func (l *lifter) samplerBias() ir.Value { return l.samplerNumber(l.FieldS(l.samplerWord(2), 0, 14)) }
+
+// freeLevel returns the level of detail with both biases, before it is clamped.
+func (l *lifter) freeLevel(s *sampling) ir.Value {
+	var level ir.Value
+	switch {
+	case s.level != ir.None:
+		level = l.f32(ir.FAdd, s.level, l.samplerBias())
+	case l.hostDerives(s):
+		l.placeSample(s, s.place)
+		level = l.components(l.callImage(ir.ImageQueryLevel, ir.Vec2, &s.imageCall), true)[1]
+	default:
+		var squares [2]ir.Value
+		for way, gradient := range l.hostGradients(s) {
+			squares[way] = ir.Zero
+			for i, v := range gradient[:s.hostAxes()] {
+				if s.shape == ir.ShapeCube {
+					i = 0
+				}
+				v = l.f32(ir.FMul, v, l.texelsAlong(i, ir.Zero))
+				squares[way] = l.f32(ir.FAdd, squares[way], l.f32(ir.FMul, v, v))
+			}
+		}
+		const tiny = 0x1p-126 // the host has no logarithm of zero
+		square := l.f32(ir.FMax, l.f32(ir.FMax, squares[0], squares[1]), l.f32Const(tiny))
+		level = l.f32(ir.FAdd, l.f32(ir.FMul, l.f32(ir.FLog2, square), l.f32Const(0.5)), l.samplerBias())
+	}
+	if s.bias != ir.None {
+		level = l.f32(ir.FAdd, level, s.bias)
+	}
+	return level
+}
+
+// clampLevel keeps a level within the sampler's and the image's. Without a mip filter it is the base level.
+func (l *lifter) clampLevel(s *sampling, level ir.Value) ir.Value {
+	if s.least != ir.None {
+		level = l.f32(ir.FMax, level, s.least)
+	}
+	level = l.f32(ir.FMax, level, l.samplerNumber(l.FieldU(l.samplerWord(1), 0, 12)))
+	level = l.f32(ir.FMin, level, l.samplerNumber(l.FieldU(l.samplerWord(1), 12, 12)))
+	level = l.f32(ir.FMin, level, l.f32(ir.UToF, l.lastLevel()))
+	return l.Select(l.EqK(l.FieldU(l.samplerWord(2), 26, 2), 0), ir.Zero, level)
+}
+
+// nearestLevel returns, as an integer, the level that has most weight in a sample.
+func (l *lifter) nearestLevel(s *sampling) ir.Value {
+	if s.level == ir.Zero {
+		return ir.Zero
+	}
+	return l.FloatTo(ir.FToU, ir.I32, ir.F32, l.f32(ir.FAdd, l.clampLevel(s, l.freeLevel(s)), l.f32Const(0.5)))
+}
+
+// hostOffsets hands the offsets to the host if it takes them: constants that every device allows, or any in a gather.
+func (l *lifter) hostOffsets(s *sampling, gather bool) bool {
+	const least, most = -8, 7
+	device := &l.u.Device
+	free := gather && (device.Features == nil || device.Has(reflection.ShaderImageGatherExtended))
+	none := true
+	for _, v := range s.offsets[:s.shape.Axes()] {
+		if v == ir.None || v == ir.Zero {
+			continue
+		}
+		k, constant := l.Constant(v)
+		if none = false; s.shape == ir.ShapeCube || !free && (!constant || int32(k) < least || int32(k) > most) {
+			return false
+		}
+	}
+	if !none {
+		copy(s.args[ir.ImageOffsets:], s.offsets[:s.shape.Axes()])
+		s.access |= ir.ImageHasOffsets
+	}
+	return true
+}
+
+// shifted returns the coordinates moved by the offsets, which count texels of a level.
+func (l *lifter) shifted(s *sampling, level ir.Value) [3]ir.Value {
+	place := s.place
+	for i := range s.shape.Axes() {
+		place[i] = l.f32(ir.FAdd, place[i], l.f32(ir.FDiv, l.f32(ir.SToF, s.offsets[i]), l.texelsAlong(i, level)))
+	}
+	return place
+}
+
+func (l *lifter) imageSample() {
+	s, ok := l.readSampling()
+	if !ok {
+		return
+	}
+	op, place := ir.ImageSample, s.place
+	var gradients [2][3]ir.Value
+	if !l.hostOffsets(&s, false) {
+		if s.level != ir.Zero {
+			l.warnImage("offsets that vary or exceed -8 to 7 count texels of the nearest level, even where two levels are blended")
+		}
+		place = l.shifted(&s, l.nearestLevel(&s))
+		if l.hostDerives(&s) {
+			// The shift can differ within the quad, and must not count as a slope.
+			gradients = l.hostGradients(&s)
+		}
+	}
+	switch {
+	case s.level != ir.None:
+		s.args[ir.ImageLevel], s.access = s.level, s.access|ir.ImageHasLevel
+	case l.hostDerives(&s) && gradients[0][0] == ir.None:
+		if op = ir.ImageSampleQuad; s.bias != ir.None {
+			s.args[ir.ImageLevel], s.access = s.bias, s.access|ir.ImageHasLevel
+		}
+	default:
+		if gradients[0][0] == ir.None {
+			gradients = l.hostGradients(&s)
+		}
+		l.slopeSample(&s, &gradients)
+	}
+	if s.least != ir.None && s.level == ir.None {
+		s.args[ir.ImageLeast], s.access = s.least, s.access|ir.ImageHasLeast
+	}
+	l.placeSample(&s, place)
+	l.imageResult(l.sample(op, &s), l.inst.Image.DMask, s.isFloat())
+}
+
+// slopeSample gives a sample its gradients. The host takes no bias with them, so they are scaled by it.
+func (l *lifter) slopeSample(s *sampling, gradients *[2][3]ir.Value) {
+	for way := range gradients {
+		for i, v := range gradients[way][:s.hostAxes()] {
+			if s.bias != ir.None {
+				v = l.f32(ir.FMul, v, l.f32(ir.FExp2, s.bias))
+			}
+			s.args[ir.ImageGradients+3*way+i] = v
+		}
+	}
+	s.access |= ir.ImageHasGradients
+}
+
+// sample returns four components. A comparison gives one, which the descriptor's DST_SEL spreads.
+func (l *lifter) sample(op ir.Op, s *sampling) [4]ir.Value {
+	if !s.access.Has(ir.ImageCompares) {
+		return l.components(l.callImage(op, ir.Vec4, &s.imageCall), s.isFloat())
+	}
+	const firstChannel = 4
+	all := [4]ir.Value{l.callImage(op, ir.F32, &s.imageCall)}
+	for i := 1; i < len(all); i++ {
+		pick := l.FieldU(l.imageWord(3), 3*uint32(i), 3)
+		all[i] = l.Select(l.ULt(pick, l.U32(firstChannel)), l.f32(ir.UToF, l.AndK(pick, 1)), all[0])
+	}
+	return all
+}
+
+func (l *lifter) imageQueryLevel() {
+	s, ok := l.readSampling()
+	if !ok {
+		return
+	}
+	levels := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}
+	if l.hostDerives(&s) {
+		l.placeSample(&s, s.place)
+		both := l.components(l.callImage(ir.ImageQueryLevel, ir.Vec2, &s.imageCall), true)
+		copy(levels[:], both[:2])
+	} else {
+		levels[1] = l.freeLevel(&s)
+		levels[0] = l.clampLevel(&s, levels[1])
+	}
+	l.imageResult(levels, l.inst.Image.DMask, true)
+}
+
+// readGather is readSampling for a gather, whose DMASK picks one component.
+func (l *lifter) readGather() (s sampling, component int, ok bool) {
+	if s, ok = l.readSampling(); ok && s.shape.Axes() != 2 {
+		l.refuse("Vulkan gathers only from 2D images and cubes")
+		return s, 0, false
+	}
+	if ok && l.generation <= 8 && !s.isFloat() {
+		// Integers are never filtered, and so these generations start from the texel that holds the point.
+		for i := range 2 {
+			s.place[i] = l.f32(ir.FAdd, s.place[i], l.f32(ir.FDiv, l.f32Const(0.5), l.texelsAlong(i, ir.Zero)))
+		}
+	}
+	if s.access.Has(ir.ImageCompares) {
+		return s, 0, ok
+	}
+	return s, bits.TrailingZeros8(l.inst.Image.DMask) % 4, ok
+}
+
+func (l *lifter) imageGather() {
+	s, component, ok := l.readGather()
+	if !ok {
+		return
+	}
+	if s.level != ir.Zero {
+		l.warnImage("Vulkan gathers from the base level only, so the four texels are sampled one by one from the nearest level")
+		l.gatherTexels(&s, component, l.nearestLevel(&s), 0.5, [4][2]float64{{0, 1}, {1, 1}, {1, 0}, {0, 0}})
+		return
+	}
+	place := s.place
+	if !l.hostOffsets(&s, true) {
+		place = l.shifted(&s, ir.Zero)
+	}
+	l.placeSample(&s, place)
+	s.args[ir.ImageLevel] = l.U32(uint32(component))
+	l.imageResult(l.components(l.callImage(ir.ImageGather, ir.Vec4, &s.imageCall), s.isFloat()), 15, s.isFloat())
+}
+
+func (l *lifter) imageGatherRow() {
+	if s, component, ok := l.readGather(); ok {
+		l.warnImage("the manual does not say which four texels image_gather4h reads; those around the point in its row are taken")
+		l.gatherTexels(&s, component, ir.Zero, 0, [4][2]float64{{-1, 0}, {0, 0}, {1, 0}, {2, 0}})
+	}
+}
+
+// gatherTexels samples four texels of a level at their centres, where no filter blends in another.
+// The steps count from the texel that lies half a texel left of the point, and rise texels above it.
+func (l *lifter) gatherTexels(s *sampling, component int, level ir.Value, rise float64, steps [4][2]float64) {
+	var corner, size [2]ir.Value
+	for i, back := range [2]float64{0.5, rise} {
+		size[i] = l.texelsAlong(i, level)
+		corner[i] = l.f32(ir.FFloor, l.f32(ir.FSub, l.f32(ir.FMul, s.place[i], size[i]), l.f32Const(back)))
+		if s.offsets[i] != ir.None {
+			corner[i] = l.f32(ir.FAdd, corner[i], l.f32(ir.SToF, s.offsets[i]))
+		}
+	}
+	// The host adds the sampler's bias again.
+	s.args[ir.ImageLevel], s.access = l.f32(ir.FSub, l.f32(ir.UToF, level), l.samplerBias()), s.access|ir.ImageHasLevel
+	var texels [4]ir.Value
+	for n, step := range steps {
+		var place [3]ir.Value
+		for i := range corner {
+			place[i] = l.f32(ir.FDiv, l.f32(ir.FAdd, corner[i], l.f32Const(step[i]+0.5)), size[i])
+		}
+		l.placeSample(s, place)
+		texels[n] = l.sample(ir.ImageSample, s)[component]
+	}
+	l.imageResult(texels, 15, s.isFloat())
+}

@@ -1,0 +1,222 @@
+// Package resources gives each image and sampler a binding. A descriptor that
+// can be traced to the host's parameters gets one of its own; any other is
+// looked up at run time, and picks an element of an array.
+package resources
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// firstBinding follows that of the parameters.
+const firstBinding = 1
+
+// Binder binds resources. It keeps its storage between uses.
+type Binder struct {
+	u *unit.Unit
+	tracer
+	liveness ir.Rewriter
+	spare    ir.Func
+
+	accesses []ir.Value
+	// written lists the descriptors that the program stores through.
+	written []origin
+	// slots has what tells each binding from the others, and bound the slot of each descriptor, plus one.
+	slots []slot
+	bound []int32
+	// users pairs a slot with an instruction's offset.
+	users []user
+}
+
+// path has the steps of a descriptor's words, or is untraced.
+type path [8]step
+
+var untraced = path{lost}
+
+// origin tells descriptors apart: by their path, or else by the value behind their first word.
+type origin struct {
+	path  path
+	value ir.Value
+}
+
+type slot struct {
+	path path
+	use  ir.Use
+}
+
+type user struct {
+	slot int
+	site uint32
+}
+
+// Bind lists the bindings in the reflection, and reports whether there are any. It
+// changes f in place, so that every value keeps its number; no value may be made in f afterwards.
+func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool {
+	b.accesses = b.accesses[:0]
+	for v := range f.Next() {
+		if f.Op(v).IsImageAccess() {
+			b.accesses = append(b.accesses, v)
+		}
+	}
+	if len(b.accesses) == 0 {
+		return false
+	}
+	b.liveness.Start(f, &b.spare)
+	b.liveness.MarkLive(nil)
+	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool { return !b.liveness.Live(v) })
+	b.u, b.written, b.slots, b.users = u, b.written[:0], b.slots[:0], b.users[:0]
+	b.bound = ir.Cleared(b.bound, len(f.Insts))
+	defer func() { b.u = nil }()
+	b.start(f)
+
+	for _, v := range b.accesses {
+		if !f.Op(v).Is(ir.Effect) {
+			continue
+		}
+		if o := b.originOf(f.Args(v)[ir.ImageImage]); !slices.Contains(b.written, o) {
+			b.written = append(b.written, o)
+		}
+	}
+	for _, v := range b.accesses {
+		in, args, sampler := f.At(v), f.Args(v), 0
+		image := b.bind(&args[ir.ImageImage], in.Site)
+		if args[ir.ImageSampler] != ir.Zero {
+			sampler = b.bind(&args[ir.ImageSampler], in.Site)
+		}
+		if len(b.slots) > ir.MaxBindings {
+			u.Refuse(in.Site, fmt.Sprintf("the program needs more than %d bindings, the limit", ir.MaxBindings))
+			return false
+		}
+		in.Imm = uint32(in.ImageAccess().Bound(image, sampler))
+	}
+	out.Bindings = b.describe()
+	out.Trace = b.finish(out.Bindings)
+	return true
+}
+
+func (b *Binder) pathOf(descriptor ir.Value) (p path) {
+	in := b.f.At(descriptor)
+	for i := range p {
+		if p[i] = b.element(in.Args[i/4], i%4); p[i] == lost {
+			return untraced
+		}
+	}
+	return p
+}
+
+func (b *Binder) originOf(descriptor ir.Value) origin {
+	if p := b.pathOf(descriptor); p != untraced {
+		return origin{path: p}
+	}
+	return origin{untraced, b.f.DescriptorSource(descriptor)}
+}
+
+// settle decides whether a load reads a storage image, as it must to see the program's stores.
+// A sampled image is taken where possible, since only that can be swizzled or compressed.
+func (b *Binder) settle(use ir.Use, o origin, site uint32) ir.Use {
+	switch {
+	case !use.Has(ir.UseLoad) || len(b.written) == 0:
+	case use.Has(ir.UseCoherent) || slices.Contains(b.written, o):
+		use |= ir.UseStorage
+	case o.path == untraced || slices.ContainsFunc(b.written, func(w origin) bool { return w.path == untraced }):
+		b.u.Warn(site, reflection.WarnImage, "descriptors are chosen at run time, and a load without GLC is taken not to read what the program stores")
+	}
+	if !use.Has(ir.UseStorage) {
+		use &^= ir.UsePerLevel
+	}
+	return use &^ (ir.UseLoad | ir.UseCoherent)
+}
+
+// bind replaces a descriptor by the element of its binding, and returns the binding's place in the list.
+func (b *Binder) bind(operand *ir.Value, site uint32) int {
+	descriptor := *operand
+	if b.bound[descriptor] == 0 {
+		in, o := b.f.At(descriptor), b.originOf(descriptor)
+		s := slot{o.path, b.settle(ir.Use(in.Imm), o, site)}
+		i := slices.Index(b.slots, s)
+		if i < 0 {
+			i, b.slots = len(b.slots), append(b.slots, s)
+		}
+		if b.bound[descriptor] = int32(i + 1); s.path == untraced {
+			in.Op, in.Imm = ir.ImageLookup, uint32(i)
+		}
+	}
+	if b.f.Op(descriptor) != ir.ImageLookup {
+		*operand = ir.Zero
+	}
+	i := int(b.bound[descriptor] - 1)
+	b.users = append(b.users, user{i, site})
+	return i
+}
+
+// describe lists the bindings, and the table last if there is an array.
+func (b *Binder) describe() []reflection.Binding {
+	slices.SortFunc(b.users, func(x, y user) int {
+		if x.slot != y.slot {
+			return x.slot - y.slot
+		}
+		return int(x.site) - int(y.site)
+	})
+	users := slices.Compact(b.users)
+	bindings := make([]reflection.Binding, len(b.slots), len(b.slots)+1)
+	numbers := make([]uint32, 0, len(path{})*len(b.slots)+len(users))
+	take := func(from int) []uint32 { return numbers[from:len(numbers):len(numbers)] }
+	needsTable := false
+	for i, s := range b.slots {
+		binding, words := &bindings[i], s.path[:]
+		*binding = describeUse(s.use)
+		binding.Set, binding.Binding = b.u.Set, uint32(firstBinding+i)
+		if s.use.Has(ir.UseSampler) {
+			words = words[:4]
+		}
+		if needsTable = needsTable || s.path == untraced; s.path != untraced {
+			for _, word := range words {
+				numbers = append(numbers, uint32(word))
+			}
+			binding.Words = take(len(numbers) - len(words))
+		}
+		from := len(numbers)
+		for ; len(users) > 0 && users[0].slot == i; users = users[1:] {
+			numbers = append(numbers, users[0].site)
+		}
+		binding.Offsets = take(from)
+	}
+	if needsTable {
+		bindings = append(bindings, reflection.Binding{Set: b.u.Set, Binding: uint32(firstBinding + len(bindings)), Kind: reflection.DescriptorTable})
+	}
+	return bindings
+}
+
+func describeUse(use ir.Use) reflection.Binding {
+	b := reflection.Binding{Kind: reflection.SampledImage, Assumed: use.Has(ir.UseAssumed)}
+	if use.Has(ir.UseSampler) {
+		b.Kind, b.Compare, b.Expects.Unnormalized = reflection.Sampler, use.Has(ir.UseCompare), use.Has(ir.UseUnnormalized)
+		return b
+	}
+	view, guest := use.Shapes()
+	b.View = reflection.View{Dim: unit.Dims[view], Number: reflection.Float, Raw: use.Has(ir.UseRaw), PerLevel: use.Has(ir.UsePerLevel)}
+	if use.Has(ir.UseStorage) {
+		b.Kind = reflection.StorageImage
+	}
+	if use.Has(ir.UseUint) {
+		b.View.Number = reflection.Uint
+	} else if use.Has(ir.UseSint) {
+		b.View.Number = reflection.Sint
+	}
+	if use.Has(ir.UseAtomic32) {
+		b.View.AtomicBits = 32
+	} else if use.Has(ir.UseAtomic64) {
+		b.View.AtomicBits = 64
+	}
+	if use.Has(ir.UseTyped) {
+		b.Expects.Number = b.View.Number
+	}
+	if use.Has(ir.UseShaped) {
+		b.Expects.Dim = unit.Dims[guest]
+	}
+	return b
+}
