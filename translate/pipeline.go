@@ -9,10 +9,12 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/analyse"
 	"github.com/wavelift/wavelift/translate/internal/emit"
 	"github.com/wavelift/wavelift/translate/internal/flow"
+	"github.com/wavelift/wavelift/translate/internal/interpolate"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/lift"
 	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/resources"
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/structure"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -38,6 +40,12 @@ var passes = [...]pass{
 	{"phis", (*pipeline).phis},
 	// The model decides what each lane needs, and so which masked writes can go.
 	{"model", (*pipeline).chooseModel},
+	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
+	{"interpolate", (*pipeline).interpolate},
+	// Only now is it known which branches are left to the wave.
+	{"barriers", (*pipeline).checkBarriers},
+	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
+	{"resources", (*pipeline).bindResources},
 	// Checks on addresses profit from all that is known by now, and need lanes still apart from invocations.
 	{"memory", (*pipeline).lowerMemory},
 	{"lanes", (*pipeline).mapLanes},
@@ -57,13 +65,17 @@ type pipeline struct {
 	layout   lanes.Layout
 	// racy says that races holds the accesses of f that must wait for other lanes.
 	racy bool
+	// again asks for the passes to be run from the first.
+	again bool
 
 	graph      flow.Graph
 	lifter     lift.Lifter
 	simplifier simplify.Simplifier
 	refiner    ir.Refiner
 	analysis   analyse.Analysis
+	resolver   interpolate.Resolver
 	races      memory.Races
+	binder     resources.Binder
 	lowerer    memory.Lowerer
 	mapper     lanes.Mapper
 	schedule   ir.Schedule
@@ -79,8 +91,14 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 	}
 	result := &Result{}
 	p.options, p.out, p.f, p.spare = o, &result.Reflection, &p.funcs[0], &p.funcs[1]
-	for i, pass := range &passes {
+	p.graph.OneBarrier = false
+	for i := 0; i < len(passes); i++ {
+		pass := passes[i]
+		p.again = false
 		changed := pass.run(p)
+		if p.again {
+			i, p.out.Wave = -1, reflection.Wave{}
+		}
 		if len(u.Blockers) > 0 {
 			return nil, refusal(u)
 		}
@@ -124,10 +142,7 @@ func (p *pipeline) swap() bool {
 }
 
 func (p *pipeline) lift() bool {
-	if stage := p.unit.Context.Stage; stage != program.StageCompute {
-		p.unit.Refuse(unit.NoSite, fmt.Sprintf("the %s stage is not translated", stage))
-	}
-	if !p.graph.Build(&p.unit) {
+	if refuseStage(&p.unit) || !p.graph.Build(&p.unit) {
 		return false
 	}
 	if p.options.Dump != nil {
@@ -161,6 +176,8 @@ func (p *pipeline) phis() bool {
 	p.simplifier.Phis(p.f, p.spare)
 	return p.swap()
 }
+
+func (p *pipeline) bindResources() bool { return p.binder.Bind(&p.unit, p.f, p.out) }
 
 func (p *pipeline) lowerMemory() bool {
 	var races *memory.Races

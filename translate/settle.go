@@ -80,6 +80,9 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 		u.Warn(unit.NoSite, reflection.WarnGroupSize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
 	}
 	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
+	if err := settleStage(u, o); err != nil {
+		return err
+	}
 	return settleGroup(u, o)
 }
 

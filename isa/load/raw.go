@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
@@ -92,8 +94,30 @@ func (l *loader) underContext(e Entry, p program.Program, path string) Entry {
 		e.Err = fmt.Errorf("truncated: context %s gives %d bytes of code, but there are %d", path, p.CodeBytes, have)
 		return e
 	}
+	if p.Fetch, err = readFetchShader(path); err != nil {
+		e.Err = err
+		return e
+	}
 	e.Program = &p
 	return e
+}
+
+// readFetchShader reads the file NAME.fetch that may lie beside the context NAME.json.
+func readFetchShader(context string) ([]byte, error) {
+	path := strings.TrimSuffix(context, filepath.Ext(context)) + ".fetch"
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var code []byte
+	if err == nil {
+		defer f.Close() //nolint:errcheck // The file is only read.
+		code, err = readAtMost(f, program.MaxImageBytes)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("fetch shader %s: %w", path, withoutPath(err))
+	}
+	return code, nil
 }
 
 func readContext(path string) (program.Context, error) {

@@ -47,6 +47,10 @@ const (
 	StageVertex Stage = "vertex"
 	// StagePrimitive is an NGG shader, which runs as the hardware's GS.
 	StagePrimitive Stage = "primitive"
+	// StageGeometry and StageTessellation have no object of their own: a
+	// program can be stored and printed under them, but is not translated.
+	StageGeometry     Stage = "geometry"
+	StageTessellation Stage = "tessellation"
 )
 
 // FloatMode is the FLOAT_MODE field of RSRC1, which is also the low byte of the MODE register.

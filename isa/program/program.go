@@ -17,7 +17,10 @@ type Program struct {
 	// Functions lists the offsets of the functions, other than kernels, that
 	// a code object names.
 	Functions []uint32
-	Context   Context
+	// Fetch is the code of a vertex shader's fetch shader, if it has one: what
+	// runs when it calls an address that it was given, with s_swappc_b64.
+	Fetch   []byte
+	Context Context
 	// Kernel is nil unless the program comes from a code object.
 	Kernel *Kernel
 }

@@ -35,7 +35,7 @@ func (c *Context) Validate() error {
 	if _, err := c.Origin.codeBytes(); err != nil {
 		f.add("origin: %v", err)
 	}
-	if oneOf(&f, "stage", c.Stage, StageCompute, StagePixel, StageVertex, StagePrimitive) {
+	if oneOf(&f, "stage", c.Stage, StageCompute, StagePixel, StageVertex, StagePrimitive, StageGeometry, StageTessellation) {
 		if f.stage(c.Stage, StageCompute, c.Compute != nil) {
 			c.Compute.validate(&f)
 		}

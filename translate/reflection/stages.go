@@ -112,6 +112,10 @@ type Mesh struct {
 	Vertices   uint32 `json:"vertices"`
 }
 
+// UserDataAddress is the source of a primitive shader's s0 and s1, which the
+// hardware loads from SPI_SHADER_USER_DATA_ADDR. Its [UserData] starts at s8.
+const UserDataAddress Source = "user_data_address"
+
 // Draw is the source of the words that describe a draw, for a module that
 // finds its own vertices. Index is one of the constants below.
 const Draw Source = "draw"

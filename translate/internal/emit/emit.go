@@ -66,12 +66,14 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.declareStage()
 	e.label = e.Label()
 	e.startInputs()
+	e.startStage()
 	e.startMemory()
 	e.startFloats()
 	e.startImages()
 	e.body()
 	e.FunctionEnd()
 	e.debugState = debugState{}
+	e.finishImages()
 	e.finishMemory()
 	e.finishFloats()
 

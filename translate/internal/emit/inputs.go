@@ -31,6 +31,7 @@ var sources = [...]reflection.Source{
 	ir.UserData >> 24: reflection.UserData, ir.KernelArgument >> 24: reflection.KernelArgument,
 	ir.DispatchPacket >> 24: reflection.DispatchPacket, ir.GridSize >> 24: reflection.GridSize,
 	ir.ProgramAddress >> 24: reflection.ProgramAddress, ir.PageDirectory >> 24: reflection.PageDirectory,
+	ir.Draw >> 24: reflection.Draw, ir.UserDataAddress >> 24: reflection.UserDataAddress,
 }
 
 func compareParameters(x, y ir.Parameter) int {

@@ -1,17 +1,40 @@
 package emit
 
 import (
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // stageState is what the emitter has declared of the stage's interface.
-type stageState struct{}
+type stageState struct {
+	// varyings has each input as a vector, at each place where it is read.
+	varyings [ir.NumVaryings][ir.NumPlaces]spirv.Value
+	outlets  []outlet
+}
 
 func (e *emitter) declareStage() {
+	e.outlets = e.outlets[:0]
+	switch e.u.Context.Stage {
+	case program.StagePixel:
+		e.declarePixel()
+	case program.StageVertex:
+		e.EntryPoint(spirv.ExecutionModelVertex, e.main, EntryPoint)
+		e.describeVertex()
+	case program.StagePrimitive:
+		e.EntryPoint(spirv.ExecutionModelMeshEXT, e.main, EntryPoint)
+		e.declareWorkgroup()
+		e.declareMesh()
+		e.describeVertex()
+	default:
+		e.EntryPoint(spirv.ExecutionModelGLCompute, e.main, EntryPoint)
+		e.declareWorkgroup()
+	}
+}
+
+func (e *emitter) declareWorkgroup() {
 	size := e.layout.Group
-	e.EntryPoint(spirv.ExecutionModelGLCompute, e.main, EntryPoint)
 	e.ExecutionMode(e.main, spirv.ExecutionModeLocalSize(size[0], size[1], size[2]))
 	if e.layout.Subgroup != 0 {
 		e.need(reflection.SubgroupSizeControl)
@@ -23,7 +46,98 @@ func (e *emitter) declareStage() {
 	}
 }
 
+func (e *emitter) declareMesh() {
+	u := e.u
+	topology := [...]func() spirv.ExecutionMode{
+		spirv.ExecutionModeOutputPoints, spirv.ExecutionModeOutputLinesEXT, spirv.ExecutionModeOutputTrianglesEXT,
+	}
+	e.ExecutionMode(e.main, topology[u.Corners-1]())
+	e.ExecutionMode(e.main, spirv.ExecutionModeOutputVertices(u.OutVertices))
+	e.ExecutionMode(e.main, spirv.ExecutionModeOutputPrimitivesEXT(u.OutPrimitives))
+	e.need(reflection.MeshShader)
+	e.out.Mesh = &reflection.Mesh{Topology: string(u.Context.Primitive.Topology), Primitives: u.Primitives, Vertices: u.Primitives * u.Corners}
+}
+
+func (e *emitter) describeVertex() {
+	e.out.Vertex = &reflection.Vertex{Outputs: []reflection.Varying{}, ReadsIndices: e.u.ReadsIndices()}
+}
+
+// startStage does what a graphics stage needs at the top of the function.
+func (e *emitter) startStage() {
+	if e.u.Context.Stage == program.StageCompute {
+		return
+	}
+	stores := reflection.VertexPipelineStoresAndAtomics
+	if e.out.Pixel != nil {
+		stores = reflection.FragmentStoresAndAtomics
+	}
+	var places [ir.NumVaryings]uint8
+	for v, home := range e.schedule.Home {
+		switch in := &e.f.Insts[v]; {
+		case home == ir.NoBlock:
+		case in.Op == ir.Varying:
+			location, _, at := ir.Reading(in.Imm).Parts()
+			places[location] |= 1 << at
+		case in.Op.Is(ir.Effect) && (in.Op.IsImage() || in.Op.IsMemory() && in.Op != ir.Fence && in.Access().Space() == ir.Global):
+			e.need(stores)
+		}
+	}
+	if e.out.Pixel != nil {
+		e.readVaryings(&places)
+	}
+}
+
 // stage writes an input or an output of a graphics stage.
-func (e *emitter) stage(_ ir.Value, in *ir.Inst) spirv.Value {
-	panic(in.Op.String() + " reached the emitter")
+func (e *emitter) stage(v ir.Value, in *ir.Inst) spirv.Value {
+	switch in.Op {
+	case ir.Input:
+		return e.stageInput(ir.StageInput(in.Imm))
+	case ir.Varying:
+		location, component, at := ir.Reading(in.Imm).Parts()
+		return e.CompositeExtract(e.typeOf(ir.F32), e.varyings[location][at], component)
+	case ir.Unpack:
+		unpack := spirv.GLSL.UnpackUnorm2x16
+		if in.Imm&ir.UnpackSigned != 0 {
+			unpack = spirv.GLSL.UnpackSnorm2x16
+		}
+		return e.CompositeExtract(e.typeOf(ir.F32), unpack(e.GLSL(), e.floats(2), e.bits(in.Args[0])), in.Imm&ir.UnpackHigh)
+	case ir.Output:
+		args := e.f.Args(v)
+		e.output(ir.Outlet(in.Imm), args[1], args[2:])
+	case ir.Discard:
+		// Nothing follows, so this ends the pixel as surely as OpTerminateInvocation, and needs no block of its own.
+		e.DemoteToHelperInvocation()
+		e.need(reflection.ShaderDemoteToHelperInvocation)
+		e.out.Pixel.Discards = true
+	case ir.SetOutputs:
+		e.SetMeshOutputsEXT(e.bits(in.Args[0]), e.bits(in.Args[1]))
+	default:
+		panic(in.Op.String() + " reached the emitter")
+	}
+	return 0
+}
+
+// floats returns the type of a vector of 32-bit floats.
+func (e *emitter) floats(n uint32) spirv.Type { return e.TypeVector(e.typeOf(ir.F32), n) }
+
+func (e *emitter) stageInput(which ir.StageInput) spirv.Value {
+	word := e.typeOf(ir.I32)
+	switch which {
+	case ir.SampleX, ir.SampleY:
+		return e.CompositeExtract(e.typeOf(ir.F32), e.builtin(spirv.BuiltInSamplePosition, e.floats(2)), uint32(which-ir.SampleX))
+	case ir.FrontFacing:
+		return e.Select(word, e.builtin(spirv.BuiltInFrontFacing, e.typeOf(ir.Bool)), e.ConstU32(1), e.ConstU32(0))
+	case ir.SampleID:
+		return e.builtin(spirv.BuiltInSampleId, word)
+	case ir.Coverage:
+		return e.CompositeExtract(word, e.builtin(spirv.BuiltInSampleMask, e.TypeArray(word, e.ConstU32(1))), 0)
+	case ir.Layer:
+		e.Capability(spirv.CapabilityShaderLayer)
+		return e.builtin(spirv.BuiltInLayer, word)
+	case ir.VertexIndex:
+		return e.builtin(spirv.BuiltInVertexIndex, word)
+	case ir.InstanceIndex:
+		return e.builtin(spirv.BuiltInInstanceIndex, word)
+	}
+	return e.CompositeExtract(e.typeOf(ir.F32), e.builtin(spirv.BuiltInFragCoord, e.floats(4)), uint32(which-ir.FragX))
 }

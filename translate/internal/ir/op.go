@@ -72,7 +72,8 @@ const (
 	// Shuffle (value, lane) reads another lane of the same aligned group of Imm lanes.
 	Shuffle
 	QuadAny // (bool) holds in some lane of this one's quad
-	// Barrier waits for the workgroup and orders its memory accesses.
+	// Barrier waits for the workgroup and orders its memory accesses. Given a
+	// boolean that never turns true again, it returns whether that holds in any wave.
 	Barrier
 	// WaveSync orders the memory accesses of a wave's lanes.
 	WaveSync
@@ -186,6 +187,8 @@ const (
 	GridSize
 	ProgramAddress
 	PageDirectory
+	Draw
+	UserDataAddress
 )
 
 // Source returns p without its index and alignment.

@@ -1,3 +1,169 @@
 package ir
 
-var stageOps = [firstImageOp]opInfo{}
+// The inputs and outputs of the graphics stages.
+const (
+	// Input is a word from the fixed-function hardware; Imm is a [StageInput].
+	Input = firstStageOp + iota
+
+	// The guest's interpolation. None is left after package interpolate.
+	Weight  // I or J; Imm is a [Barycentric]
+	Interp1 // (I) gives P0 + I × P10; Imm is an [Attribute], as in the next two
+	Interp2 // (J, sum) gives sum + J × P20
+	Corner  // P0, P10 or P20
+
+	// Varying is a component of an input of the host; Imm is a [Reading].
+	Varying
+	// Unpack (word) is a normalised 16-bit number as a float; Imm has the Unpack flags.
+	Unpack
+
+	// Output (predicate, element, components) writes the [Outlet] in Imm. The
+	// element is the vertex or the primitive of a mesh shader.
+	Output
+	// Discard (predicate) drops the pixel. Nothing may follow it.
+	Discard
+	// SetOutputs (vertices, primitives) comes once, before a mesh shader's outputs.
+	SetOutputs
+)
+
+var stageOps = [firstImageOp]opInfo{
+	Input: {"input", PerLane}, Weight: {"weight", PerLane},
+	Interp1: {"interp1", PerLane}, Interp2: {"interp2", PerLane}, Corner: {"corner", PerLane},
+	Varying: {"varying", PerLane}, Unpack: {"unpack", 0},
+	Output:     {"output", Pinned | Predicated | Effect | Listed | PerLane},
+	Discard:    {"discard", Pinned | Predicated | Effect | PerLane},
+	SetOutputs: {"set_outputs", Pinned | Effect},
+}
+
+// The flags of Unpack.
+const (
+	UnpackHigh uint32 = 1 << iota
+	UnpackSigned
+)
+
+// StageInput names an input that is no varying.
+type StageInput uint32
+
+// The inputs. Those up to SampleY are floats.
+const (
+	FragX StageInput = iota
+	FragY
+	FragZ
+	FragInverseW
+	SampleX
+	SampleY
+	FrontFacing // 1 or 0
+	SampleID
+	Coverage
+	Layer
+	VertexIndex
+	InstanceIndex
+
+	// These are the guest's. None is left after package interpolate.
+	Ancillary
+	Stipple
+)
+
+// Input returns an input that is no varying.
+func (f *Func) Input(which StageInput) Value {
+	if which <= SampleY {
+		return f.Make(Input, F32, uint32(which))
+	}
+	return f.Make(Input, I32, uint32(which))
+}
+
+// Place is where a varying is read.
+type Place uint8
+
+// The places: within the pixel, or at one of the primitive's three vertices.
+const (
+	AtCenter Place = iota
+	AtCentroid
+	AtSample
+	AtVertex
+	NumPlaces = AtVertex + 3
+)
+
+// Barycentric names one of a pixel's weights. Its low bits are a [Place].
+type Barycentric uint32
+
+// The flags of a weight.
+const (
+	// Linear marks a weight without perspective correction.
+	Linear Barycentric = 4 << iota
+	// SecondWeight marks J.
+	SecondWeight
+)
+
+// Place returns where the weight is taken.
+func (b Barycentric) Place() Place { return Place(b & 3) }
+
+// Attribute names one component of a param, or of the point coordinate.
+type Attribute uint32
+
+// The flags of an attribute.
+const (
+	// LowHalf and HighHalf take a 16-bit float, and widen it.
+	LowHalf Attribute = 1 << (8 + iota)
+	HighHalf
+	// ToSecond and ToThird make a Corner the difference from the first vertex to another.
+	ToSecond
+	ToThird
+)
+
+// The inputs that are not at a location, numbered as if they were.
+const (
+	Locations = 32
+	// PointCoord stands for a param too.
+	PointCoord = iota + Locations - 1
+	PerspectiveWeights
+	LinearWeights
+	NumVaryings
+)
+
+// AttributeOf returns a component of a param.
+func AttributeOf(param, component uint32) Attribute { return Attribute(param<<2 | component) }
+
+// Param returns the param's number, or PointCoord.
+func (a Attribute) Param() uint32 { return uint32(a) >> 2 & 63 }
+
+// Component returns 0 to 3 for x to w.
+func (a Attribute) Component() uint32 { return uint32(a) & 3 }
+
+// Reading names a component of a varying at a place.
+type Reading uint32
+
+// Varying returns a component of the host's input at a location.
+func (f *Func) Varying(location, component uint32, at Place) Value {
+	return f.Make(Varying, F32, location<<8|uint32(at)<<2|component)
+}
+
+// Parts returns what was given to [Func.Varying].
+func (r Reading) Parts() (location, component uint32, at Place) {
+	return uint32(r) >> 8, uint32(r) & 3, Place(r >> 2 & 7)
+}
+
+// Outlet names an output. Add its number to a kind that has several.
+type Outlet uint32
+
+// The kinds of output.
+const (
+	OutPosition Outlet = iota << 8
+	OutPointSize
+	OutClipDistance
+	OutCullDistance
+	OutLayer
+	OutViewport
+	OutVarying // at a location
+	OutIndices
+	OutDropped // a boolean
+	OutColor   // of an export, mrt0 to mrt7
+	OutDepth
+	OutStencil
+	OutSampleMask
+)
+
+// Kind returns o without its number.
+func (o Outlet) Kind() Outlet { return o &^ 0xff }
+
+// Number returns the number within the kind.
+func (o Outlet) Number() uint32 { return uint32(o) & 0xff }

@@ -60,7 +60,12 @@ func (l *lifter) jump() {
 	}
 }
 
-func (l *lifter) barrier() { l.Make(ir.Barrier, ir.Void, 0) }
+// barrier does nothing in a wave that belongs to no workgroup.
+func (l *lifter) barrier() {
+	if !l.graph.OneBarrier && l.u.HasWorkgroup() {
+		l.Make(ir.Barrier, ir.Void, 0)
+	}
+}
 
 func (l *lifter) waveID() ir.Value { return l.Bounded(ir.WaveID, 0, l.u.Waves()-1) }
 

@@ -6,19 +6,40 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// entryVGPRs is the most VGPRs that the hardware loads.
-const entryVGPRs = 3
+// entryVGPRs returns the most VGPRs that the hardware loads.
+func (l *lifter) entryVGPRs() int {
+	switch l.u.Context.Stage {
+	case program.StagePixel:
+		return maxPixelVGPRs
+	case program.StagePrimitive:
+		return 9
+	case program.StageVertex:
+		return 4
+	}
+	return 3
+}
 
 // enterProgram sets the registers that the hardware loads.
 func (l *lifter) enterProgram() {
 	l.enterMode()
+	first := isa.S0
+	if l.u.Context.Stage == program.StagePrimitive {
+		first = firstPrimitiveUserSGPR
+	}
 	for i := range l.u.Context.UserSGPRs {
-		l.setScalar(isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
+		l.setScalar(first+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
 	}
 	if l.u.Program.Kernel != nil {
 		l.enterKernel()
 	}
-	if l.u.Context.Stage == program.StageCompute {
+	switch l.u.Context.Stage {
+	case program.StagePixel:
+		l.enterPixel()
+	case program.StageVertex:
+		l.enterVertex()
+	case program.StagePrimitive:
+		l.enterPrimitive()
+	default:
 		l.enterCompute()
 	}
 }
@@ -47,16 +68,43 @@ func (l *lifter) enterCompute() {
 	if u.HasAbsentLanes() {
 		present = l.Make(ir.Present, ir.Bool, 0)
 	}
+	l.setEntryExec(present)
+}
+
+func (l *lifter) setEntryExec(active ir.Value) {
 	l.setScalar(isa.ExecHi, ir.Zero)
-	l.setScalars(isa.ExecLo, l.ballot(present))
+	l.setScalars(isa.ExecLo, l.ballot(active))
 }
 
 // leaveProgram is the last thing that a wave does.
-func (l *lifter) leaveProgram() {}
+func (l *lifter) leaveProgram() {
+	if len(l.Blocks[l.Current()].Preds) == 0 {
+		return // the program never ends
+	}
+	switch l.u.Context.Stage {
+	case program.StagePixel:
+		l.leavePixel()
+	case program.StageVertex:
+		l.leaveVertex()
+	case program.StagePrimitive:
+		l.leavePrimitive()
+	}
+}
 
 // outlivesProgram reports whether leaveProgram reads a register.
-func outlivesProgram(int) bool { return false }
+func (l *lifter) outlivesProgram(i int) bool { return i >= l.firstExport }
 
-func (l *lifter) sendMessage() {
-	l.refuse("messages to fixed-function hardware have no meaning in a compute shader")
+// reasonLDS cites the rule of Vulkan that stands in the way.
+const reasonLDS = "it reaches LDS, and only compute and mesh stages have workgroup memory (VUID-StandaloneSpirv-None-04645)"
+
+// lacksLDS reports whether the instruction reaches LDS in a stage that has no workgroup.
+func (l *lifter) lacksLDS() bool {
+	if l.u.HasWorkgroup() {
+		return false
+	}
+	if op := l.inst.Op; op.Family() == isa.FamilyLDS {
+		return op != isa.DsSwizzleB32 && op != isa.DsBpermuteB32 && op != isa.DsPermuteB32 && op != isa.DsNop
+	}
+	source := l.arg(isa.Src0)
+	return l.inst.LDS || source.Kind == isa.Special && source.Reg == isa.LDSDirect
 }

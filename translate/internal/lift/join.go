@@ -10,7 +10,9 @@ import (
 type joiner struct {
 	// everywhere holds the registers that get a phi in every loop.
 	everywhere flow.Registers
-	complete   bool
+	// loopsExport gives the export registers one too.
+	loopsExport bool
+	complete    bool
 
 	// left has the state at the end of each block until its successors have
 	// read it, and entered that at the top of each loop.
@@ -33,8 +35,9 @@ func (l *lifter) startJoins() {
 	blocks := l.graph.Blocks
 	l.complete, l.pool, l.free = true, l.pool[:0], l.free[:0]
 	l.left, l.entered = ir.Cleared(l.left, len(blocks)), ir.Cleared(l.entered, len(blocks))
-	vgprs := max(l.graph.VGPRs, int(l.u.Context.VGPRs+l.u.Context.SharedVGPRs), entryVGPRs)
-	l.state = state{regs: ir.Cleared(l.regs, flow.FirstVector+min(vgprs, 256)), dirty: l.dirty[:0]}
+	vgprs := max(l.graph.VGPRs, int(l.u.Context.VGPRs+l.u.Context.SharedVGPRs), l.entryVGPRs())
+	firstExport := flow.FirstVector + min(vgprs, 256)
+	l.state = state{regs: ir.Cleared(l.regs, firstExport+l.exportRegisters()), firstExport: firstExport, dirty: l.dirty[:0]}
 
 	l.counts = ir.Cleared(l.counts, len(blocks))
 	for b := range blocks {
@@ -109,7 +112,7 @@ func (l *lifter) join(b ir.BlockID, preds []ir.BlockID) {
 		}
 	}
 	for i, differs := range l.differs {
-		if !differs || l.Blocks[b].Kind == ir.Exit && !outlivesProgram(i) {
+		if !differs || l.Blocks[b].Kind == ir.Exit && !l.outlivesProgram(i) {
 			continue
 		}
 		l.args = l.args[:0]
@@ -125,7 +128,7 @@ func (l *lifter) enterLoop(b ir.BlockID) {
 	writes := l.graph.Blocks[b].Writes
 	writes.AddAll(&l.everywhere)
 	for i := range l.regs {
-		if writes.Has(i) {
+		if i < l.firstExport && writes.Has(i) || i >= l.firstExport && l.loopsExport {
 			l.regs[i] = l.LoopPhi(l.register(i), i >= flow.FirstVector)
 		}
 	}
@@ -157,6 +160,8 @@ func (l *lifter) closeLoop(from, header ir.BlockID) {
 		case l.Op(v) == ir.Phi && l.At(v).Block == header:
 			arg := l.register(i)
 			l.Args(v)[edge] = arg
+		case v != l.regs[i] && i >= l.firstExport:
+			l.loopsExport, l.complete = true, false
 		case v != l.regs[i]:
 			l.everywhere.Add(i)
 			l.complete = false

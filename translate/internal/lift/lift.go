@@ -40,7 +40,7 @@ type meaning func(l *lifter)
 func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func) {
 	l := &x.l
 	l.Func, l.u, l.graph, l.generation = f, u, graph, u.Context.Arch.Generation()
-	l.everywhere = flow.Registers{}
+	l.everywhere, l.loopsExport = flow.Registers{}, false
 	for _, r := range [...]isa.Reg{isa.ExecLo, isa.ExecHi, isa.SCC, regSelector, regTarget} {
 		l.everywhere.Add(int(r))
 	}
@@ -86,6 +86,8 @@ func (l *lifter) run(block *flow.Block) {
 		switch lift := meaningOf(l.inst.Op); {
 		case lift == nil:
 			l.refuse(Refusal(l.inst.Op))
+		case l.lacksLDS():
+			l.refuse(reasonLDS)
 		case l.writesSharedVGPR():
 			l.inHalves(lift)
 		default:
@@ -110,6 +112,10 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 		block.Cond = l.ULt(l.scalar(regSelector), l.U32(from.Key))
 	case flow.SetSelector:
 		l.setScalar(regSelector, l.U32(from.Key))
+	case flow.Launch:
+		l.setScalar(regSelector, l.Bit(l.ULt(l.waveID(), l.Bounded(ir.WaveCount, 0, l.u.Waves()))))
+	case flow.Meet:
+		block.Cond = l.Make(ir.Barrier, ir.Bool, 0, l.Not(l.EqK(l.scalar(regSelector), flow.Ended)))
 	case flow.Exit:
 		l.leaveProgram()
 	}
@@ -123,7 +129,13 @@ func meaningOf(op isa.Op) meaning {
 	if m := waveMeanings[op]; m != nil {
 		return m
 	}
+	if m := stageMeaning(op); m != nil {
+		return m
+	}
 	if m := aluMeaning(op); m != nil {
+		return m
+	}
+	if m := imageMeaning(op); m != nil {
 		return m
 	}
 	return memoryMeaning(op)

@@ -75,7 +75,7 @@ func (l *lifter) setRegisterAt(base, count int, index, v ir.Value,
 }
 
 // allocatedVGPRs trusts the code over the context where it writes more than that allows.
-func (l *lifter) allocatedVGPRs() int { return len(l.regs) - flow.FirstVector }
+func (l *lifter) allocatedVGPRs() int { return l.firstExport - flow.FirstVector }
 
 func (l *lifter) vgprAt(base int, index ir.Value, get func(*lifter, isa.Reg) ir.Value) ir.Value {
 	return l.registerAt(base, l.allocatedVGPRs(), index, get)

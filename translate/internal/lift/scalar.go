@@ -153,7 +153,12 @@ func (l *lifter) anyOfQuad(mask ir.Value) ir.Value {
 }
 
 // wholeQuads sets all four bits of each group that has one set.
-func (l *lifter) wholeQuads(mask ir.Value) ir.Value { return l.MulK(l.anyOfQuad(mask), 0xf) }
+func (l *lifter) wholeQuads(mask ir.Value) ir.Value {
+	if l.u.Context.Pixel != nil && l.Type(mask).Bits() == l.maskType() && l.Op(mask) != ir.Const {
+		return l.ballot(l.Make(ir.QuadAny, ir.Bool, 0, l.laneBit(mask)))
+	}
+	return l.MulK(l.anyOfQuad(mask), 0xf)
+}
 
 func sQuadMask(l *lifter, x, _ ir.Value) ir.Value {
 	v := l.anyOfQuad(x)

@@ -19,6 +19,10 @@ const (
 type state struct {
 	// regs is indexed as flow.Registers is. None means never written. SCC is a Bool.
 	regs []ir.Value
+	// firstExport is where the VGPRs end in regs, and the export registers
+	// start. vectorsWritten has a bit for each four of those that an export names.
+	firstExport    int
+	vectorsWritten uint64
 	// mode is the MODE register, as far as it is known at translation time.
 	mode mode
 
@@ -126,12 +130,20 @@ func (l *lifter) narrow(c ir.Value) {
 	}
 }
 
+// storedVGPR returns a VGPR without what is fresh in it.
+func (l *lifter) storedVGPR(r isa.Reg) ir.Value {
+	if flow.FirstVector+int(r) >= l.firstExport {
+		return l.Undef(ir.I32)
+	}
+	return l.register(flow.FirstVector + int(r))
+}
+
 // vgpr returns a VGPR for use in the active lanes only; in the others it may be anything.
 func (l *lifter) vgpr(r isa.Reg) ir.Value {
 	if v := l.fresh[r]; v != ir.None {
 		return v
 	}
-	v, active := l.register(flow.FirstVector+int(r)), l.execBit()
+	v, active := l.storedVGPR(r), l.execBit()
 	if in := l.At(v); in.Op == ir.Masked && in.Args[0] == active {
 		return in.Args[1]
 	}
@@ -140,7 +152,7 @@ func (l *lifter) vgpr(r isa.Reg) ir.Value {
 
 // wholeVGPR returns a VGPR in all lanes.
 func (l *lifter) wholeVGPR(r isa.Reg) ir.Value {
-	old := l.register(flow.FirstVector + int(r))
+	old := l.storedVGPR(r)
 	if v := l.fresh[r]; v != ir.None {
 		return l.Make(ir.Masked, ir.I32, 0, l.execBit(), v, old)
 	}
@@ -152,7 +164,7 @@ func (l *lifter) setVGPR(r isa.Reg, v ir.Value) {
 	if l.lanes != ir.None {
 		v = l.Select(l.lanes, v, l.vgpr(r))
 	}
-	if flow.FirstVector+int(r) >= len(l.regs) {
+	if flow.FirstVector+int(r) >= l.firstExport {
 		return // past the allocation, where writes are dropped
 	}
 	if l.fresh[r] == ir.None {

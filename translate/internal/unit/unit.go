@@ -33,6 +33,8 @@ type Unit struct {
 	ExactDenormals bool
 	Device         Device
 
+	Graphics
+
 	// PushOffset and Set place the module's parameters and bindings.
 	PushOffset, Set uint32
 

@@ -1,0 +1,220 @@
+// Package interpolate turns a pixel shader's arithmetic on the weights I and J
+// into reads of the host's varyings. It takes the first of three ways that is exact:
+//
+//   - Where both steps of an interpolation take the weights that the hardware
+//     loaded, the result is a varying as the host interpolates it.
+//   - Where the code only moves those weights about the plane, as it does to
+//     interpolate at an offset, any triangle in that plane gives the same
+//     results. Three pixels of the quad then stand for the primitive's vertices.
+//   - Otherwise the true weights and vertices are needed, which the host gives
+//     only with fragmentShaderBarycentric.
+package interpolate
+
+import (
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// Resolver runs the pass. It keeps its storage between uses.
+type Resolver struct {
+	ir.Rewriter
+	u *unit.Unit
+
+	// plain is Zero for each Interp2 that needs no operand, as [ir.Rewriter.MarkLive] wants it.
+	plain []ir.Value
+	// barycentric says that the host gives the true weights and vertices.
+	barycentric bool
+
+	locations
+	prover
+	quad
+}
+
+// Resolve copies from into to, and lists the varyings in out.
+func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, out *reflection.Pixel) {
+	r.u, r.barycentric, r.plain = u, false, ir.Cleared(r.plain, len(from.Insts))
+	defer func() { r.u = nil }()
+	r.Start(from, to)
+	for v := range from.Next() {
+		if isPlain(from, v) {
+			r.plain[v] = ir.Zero
+		}
+	}
+	r.MarkLive(r.plain)
+	general := false
+	for v := range from.Next() {
+		general = general || r.Live(v) && r.isGeneral(v)
+	}
+	if general {
+		if site, proved := r.prove(); !proved {
+			if r.barycentric = true; u.Device.Features != nil && !u.Device.Has(reflection.FragmentShaderBarycentric) {
+				u.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
+			}
+		}
+	}
+	r.assignLocations(out)
+	for b := range r.Blocks() {
+		if b == 0 && general && !r.barycentric {
+			r.measureQuad()
+		}
+		for v := range r.Values(b) {
+			r.Set(v, r.rewrite(v))
+		}
+	}
+	r.Finish()
+}
+
+// isPlain reports whether v ends an interpolation with one pair of the hardware's weights.
+func isPlain(f *ir.Func, v ir.Value) bool {
+	second := f.At(v)
+	if second.Op != ir.Interp2 {
+		return false
+	}
+	first := f.At(second.Args[1])
+	i, j := f.At(first.Args[0]), f.At(second.Args[0])
+	return first.Op == ir.Interp1 && first.Imm == second.Imm && i.Op == ir.Weight && j.Op == ir.Weight &&
+		ir.Barycentric(i.Imm)&ir.SecondWeight == 0 && j.Imm == i.Imm|uint32(ir.SecondWeight)
+}
+
+// isGeneral reports whether v depends on which triangle the weights refer to.
+func (r *Resolver) isGeneral(v ir.Value) bool {
+	switch in := r.From.At(v); in.Op {
+	case ir.Weight, ir.Interp1:
+		return true
+	case ir.Interp2:
+		return r.plain[v] == ir.None
+	case ir.Corner:
+		return ir.Attribute(in.Imm)&(ir.ToSecond|ir.ToThird) != 0
+	}
+	return false
+}
+
+// weightOf returns the kind of weights that an interpolation takes, unless the host gives the true ones.
+func (r *Resolver) weightOf(v ir.Value) ir.Barycentric {
+	weight := r.From.Arg(v, 0)
+	if r.plain[v] != ir.None {
+		return ir.Barycentric(r.From.At(weight).Imm) &^ ir.SecondWeight
+	}
+	return r.shapes[weight].linear
+}
+
+func (r *Resolver) rewrite(v ir.Value) ir.Value {
+	f, in := r.To, r.From.At(v)
+	a := ir.Attribute(in.Imm)
+	switch in.Op {
+	case ir.Weight:
+		return r.weight(ir.Barycentric(in.Imm))
+	case ir.Corner:
+		return r.corner(v, a)
+	case ir.Interp1:
+		return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.Get(in.Args[0]), r.corner(v, a))
+	case ir.Interp2:
+		if r.plain[v] == ir.None {
+			return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToThird), r.Get(in.Args[0]), r.Get(in.Args[1]))
+		}
+		return r.interpolated(v, a)
+	case ir.Input:
+		return r.input(v, ir.StageInput(in.Imm))
+	case ir.FieldU:
+		// Most code wants the sample's number alone, and the layer would cost a feature.
+		offset, width := in.Field()
+		if of := r.From.At(in.Args[0]); of.Op == ir.Input && ir.StageInput(of.Imm) == ir.Ancillary && offset+width <= layerShift {
+			return f.FieldU(r.sampleField(), offset, width)
+		}
+	case ir.Output:
+		// What a helper or a dropped pixel writes goes nowhere, so there is no need to branch.
+		return r.output(in.Imm, r.From.Args(v))
+	}
+	return r.Copy(v)
+}
+
+func (r *Resolver) output(outlet uint32, old []ir.Value) ir.Value {
+	var args [6]ir.Value
+	for i, a := range old {
+		args[i] = r.Get(a)
+	}
+	args[0] = r.To.Make(ir.Present, ir.Bool, 0)
+	return r.To.MakeListed(ir.Output, ir.Void, outlet, args[:len(old)])
+}
+
+// interpolated returns the result of a plain interpolation.
+func (r *Resolver) interpolated(v ir.Value, a ir.Attribute) ir.Value {
+	f, weights := r.To, r.weightOf(v)
+	if !r.barycentric || a.Param() == ir.PointCoord {
+		return r.read(v, weights.Place())
+	}
+	sum := f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.weight(weights), r.corner(v, a))
+	return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToThird), r.weight(weights|ir.SecondWeight), sum)
+}
+
+// read returns the varying behind a guest's operation.
+func (r *Resolver) read(v ir.Value, at ir.Place) ir.Value {
+	a := ir.Attribute(r.From.At(v).Imm)
+	if a.Param() == ir.PointCoord {
+		return r.To.Varying(ir.PointCoord, a.Component(), ir.AtCenter)
+	}
+	return r.To.Varying(r.locationOf(v), a.Component(), at)
+}
+
+func (r *Resolver) weight(which ir.Barycentric) ir.Value {
+	if !r.barycentric {
+		return r.quadWeight(which)
+	}
+	location, component := uint32(ir.PerspectiveWeights), uint32(1)
+	if which&ir.Linear != 0 {
+		location = ir.LinearWeights
+	}
+	if which&ir.SecondWeight != 0 {
+		component = 2
+	}
+	return r.To.Varying(location, component, which.Place())
+}
+
+// corner returns P0, P10 or P20 for a guest's operation.
+func (r *Resolver) corner(v ir.Value, a ir.Attribute) ir.Value {
+	switch {
+	case a&ir.ToSecond != 0:
+		return r.To.Float(ir.FSub, ir.F32, r.vertex(v, 1), r.vertex(v, 0))
+	case a&ir.ToThird != 0:
+		return r.To.Float(ir.FSub, ir.F32, r.vertex(v, 2), r.vertex(v, 0))
+	}
+	return r.vertex(v, 0)
+}
+
+// vertex returns an attribute at one of the three vertices.
+func (r *Resolver) vertex(v ir.Value, n int) ir.Value {
+	switch {
+	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.barycentric || r.From.Op(v) == ir.Corner):
+		r.u.Refuse(r.From.At(v).Site, "the host does not give the point coordinate at a vertex")
+		return ir.Zero
+	case r.barycentric:
+		return r.read(v, ir.AtVertex+ir.Place(n))
+	case r.From.Op(v) == ir.Corner:
+		return r.read(v, ir.AtCenter) // it is flat
+	}
+	return r.quadValues(r.read(v, ir.AtCenter))[n]
+}
+
+// The fields of the ancillary word.
+const sampleShift, layerShift = 8, 16
+
+func (r *Resolver) sampleField() ir.Value {
+	if !r.u.Context.Pixel.PerSample {
+		return ir.Zero
+	}
+	return r.To.ShlK(r.To.Input(ir.SampleID), sampleShift)
+}
+
+func (r *Resolver) input(v ir.Value, which ir.StageInput) ir.Value {
+	switch p := r.u.Context.Pixel; {
+	case which == ir.Ancillary:
+		return r.To.Or(r.sampleField(), r.To.ShlK(r.To.Input(ir.Layer), layerShift))
+	case which == ir.Stipple:
+		r.u.Refuse(unit.NoSite, "it reads the line stipple coordinate, which the host does not give")
+	case which == ir.Coverage && p.PerSample && p.Samples > 1:
+		r.u.Warn(unit.NoSite, reflection.WarnMachineState,
+			"the sample coverage has only the present sample's bit, where the hardware gives the whole pixel's")
+	}
+	return r.Copy(v)
+}

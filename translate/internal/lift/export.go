@@ -1,0 +1,151 @@
+package lift
+
+import (
+	"fmt"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// An export is a masked write to registers of the lifter's own, which follow
+// the VGPRs. The host's outputs are made from them when the program ends.
+
+// The targets of an export.
+const (
+	targetDepth     = 8
+	targetNull      = 9
+	targetPosition  = 12
+	targetPrimitive = 20
+	targetParam     = 32
+
+	maxPositions = 5
+)
+
+// The export registers, counted from the first. Four for each vector follow these.
+const (
+	// exportSurvives is a pixel's bit of the valid mask, a Bool.
+	exportSurvives = iota
+	exportPrimitive
+	// exportCounts is the M0 of GS_ALLOC_REQ.
+	exportCounts
+	exportVectors
+)
+
+// exportRegisters returns the number that the stage needs.
+func (l *lifter) exportRegisters() int {
+	if v := l.u.Vertex(); v != nil {
+		return exportVectors + 4*int(v.PosExports+v.ParamExports)
+	}
+	if p := l.u.Context.Pixel; p != nil {
+		return exportVectors + 4*(1+len(p.ColorFormats))
+	}
+	return 0
+}
+
+// exported returns an export register.
+func (l *lifter) exported(i int) ir.Value { return l.register(l.firstExport + i) }
+
+func (l *lifter) setExported(i int, v ir.Value) { l.regs[l.firstExport+i] = v }
+
+// exportedVector returns the four words of a vector: the positions and then
+// the params, or the depth and then the colours.
+func (l *lifter) exportedVector(n int) (words [4]ir.Value) {
+	for i := range words {
+		words[i] = l.exported(exportVectors + 4*n + i)
+	}
+	return words
+}
+
+// wasExported reports whether any instruction writes a vector.
+func (l *lifter) wasExported(n int) bool { return l.vectorsWritten>>n&1 != 0 }
+
+// exportWord writes an export register in the active lanes.
+func (l *lifter) exportWord(i int, v ir.Value) {
+	l.setExported(i, l.Make(ir.Masked, ir.I32, 0, l.exec(), v, l.exported(i)))
+}
+
+// exportVector writes the enabled sources. A compressed export has two.
+func (l *lifter) exportVector(n int) {
+	for i, role := range [...]isa.Role{isa.Src0, isa.Src1, isa.Src2, isa.Src3} {
+		if l.has(role) {
+			l.exportWord(exportVectors+4*n+i, l.read(role))
+			l.vectorsWritten |= 1 << n
+		}
+	}
+}
+
+func (l *lifter) export() {
+	switch target := int(l.inst.Export.Target); {
+	case l.u.Context.Pixel != nil:
+		l.exportPixel(target)
+	case l.u.Vertex() != nil:
+		l.exportVertex(target)
+	default:
+		l.refuse("a compute shader has nowhere to export to")
+	}
+}
+
+func isCompressed(format program.ExportFormat) bool {
+	return format != program.Export32R && format != program.Export32GR && format != program.Export32AR && format != program.Export32ABGR
+}
+
+func (l *lifter) exportPixel(target int) {
+	p, fields := l.u.Context.Pixel, &l.inst.Export
+	if fields.VM {
+		l.setExported(exportSurvives, l.exec())
+	}
+	format, vector := program.ExportZero, 0
+	switch {
+	case target > targetNull:
+		l.refuse("a pixel shader exports only colours and depth")
+	case target == targetDepth:
+		format = p.ZFormat
+	case target < len(p.ColorFormats):
+		format, vector = p.ColorFormats[target], 1+target
+	}
+	switch {
+	case format == program.ExportZero || fields.Enable == 0:
+	case fields.Compr != isCompressed(format):
+		l.refuse(fmt.Sprintf("its compr bit does not suit the context's format, %s", format))
+	default:
+		l.exportVector(vector)
+	}
+}
+
+func (l *lifter) exportVertex(target int) {
+	v := l.u.Vertex()
+	switch position, param := target-targetPosition, target-targetParam; {
+	case target == targetNull || l.inst.Export.Enable == 0:
+	case l.inst.Export.Compr:
+		l.refuse("only a pixel shader's exports can be compressed")
+	case target == targetPrimitive && l.u.Context.Primitive != nil:
+		if l.has(isa.Src0) {
+			l.exportWord(exportPrimitive, l.read(isa.Src0))
+		}
+	case param >= int(v.ParamExports):
+		l.refuse("the context's param_exports leaves no room for it")
+	case param >= 0:
+		l.exportVector(int(v.PosExports) + param)
+	case position < 0 || position >= maxPositions:
+		l.refuse(fmt.Sprintf("a %s shader has no such export target", l.u.Context.Stage))
+	case position >= int(v.PosExports):
+		l.refuse("the context's pos_exports leaves no room for it")
+	default:
+		l.exportVector(position)
+	}
+}
+
+// output writes one of the host's outputs.
+func (l *lifter) output(to ir.Outlet, when, element ir.Value, components ...ir.Value) {
+	l.args = append(append(l.args[:0], when, element), components...)
+	l.MakeListed(ir.Output, ir.Void, uint32(to), l.args)
+}
+
+// widenHalf returns one of a word's two 16-bit floats as a 32-bit one.
+func (l *lifter) widenHalf(word ir.Value, high bool) ir.Value {
+	if high {
+		word = l.ShrK(word, 16)
+	}
+	return l.FloatTo(ir.FConvert, ir.F32, ir.F16, word)
+}

@@ -1,0 +1,114 @@
+package lift
+
+import (
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// A primitive shader's workgroup is one wave. Lane n takes the workgroup's
+// primitive n and the vertex of its index n: no two primitives share a vertex.
+
+const (
+	// firstPrimitiveUserSGPR is where the user data starts, after the system's registers.
+	firstPrimitiveUserSGPR = 8
+	// A primitive export has a field for each vertex, and a bit that drops it.
+	cornerStride, cornerBits = 10, 9
+	droppedBit               = 1 << 31
+	// primitivesShift is where the M0 of GS_ALLOC_REQ has the number of primitives.
+	primitivesShift = 12
+)
+
+func (l *lifter) enterPrimitive() {
+	u, p, lane := l.u, l.u.Context.Primitive, l.laneID()
+	first := l.MulK(l.Make(ir.GroupID, ir.I32, 0), u.Primitives)
+	left := l.Sub(l.Binary(ir.UMax, l.drawWord(reflection.DrawPrimitives), first), first)
+	primitives := l.Binary(ir.UMin, left, l.U32(u.Primitives))
+	vertices := l.MulK(primitives, u.Corners)
+
+	const oneWave = 1 << 28
+	l.setScalar(0, l.Param(ir.UserDataAddress))
+	l.setScalar(1, l.Param(ir.UserDataAddress+1))
+	l.setScalar(2, l.Or(l.ShlK(vertices, 12), l.ShlK(primitives, 22)))
+	l.setScalar(3, l.OrK(l.Or(vertices, l.ShlK(primitives, 8)), oneWave))
+	l.setScalar(5, ir.Zero) // the wave's offset in scratch memory
+
+	// The fields of a primitive's corners, as for lane 0, and what each further lane adds.
+	var corners, step [2]uint32
+	for k := range u.Corners {
+		word, unit := k/2, p.VertexIndexScale<<(k%2*16)
+		if p.Passthrough {
+			word, unit = 0, 1<<(cornerStride*k)
+		}
+		corners[word] += k * unit
+		step[word] += u.Corners * unit
+	}
+	for i := range corners {
+		l.setWholeVGPR(isa.Reg(i), l.Add(l.MulK(lane, step[i]), l.U32(corners[i])))
+	}
+	l.setWholeVGPR(2, l.Add(first, lane))
+	l.setWholeVGPR(3, ir.Zero) // the geometry shader's invocation
+	l.setWholeVGPR(5, l.vertexAt(l.Add(l.MulK(first, u.Corners), lane), l.ULt(lane, vertices)))
+	l.setWholeVGPR(8, l.Make(ir.GroupID, ir.I32, 1))
+
+	l.setExported(exportCounts, ir.Zero)
+	if p.Passthrough {
+		l.setExported(exportCounts, l.Or(vertices, l.ShlK(primitives, primitivesShift)))
+	} else {
+		l.setExported(exportPrimitive, l.U32(droppedBit))
+	}
+	l.setEntryExec(ir.True)
+}
+
+func (l *lifter) leavePrimitive() {
+	u, p, lane, counts := l.u, l.u.Context.Primitive, l.laneID(), l.exported(exportCounts)
+	vertices := l.Binary(ir.UMin, l.FieldU(counts, 0, 10), l.U32(u.OutVertices))
+	primitives := l.Binary(ir.UMin, l.FieldU(counts, primitivesShift, 11), l.U32(u.OutPrimitives))
+	primitives = l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
+	l.Make(ir.SetOutputs, ir.Void, 0, vertices, primitives)
+
+	isVertex, isPrimitive := l.ULt(lane, vertices), l.ULt(lane, primitives)
+	layer, viewport := l.outputVertex(isVertex, lane)
+	if p.Topology == program.Points && !p.PointSize {
+		l.output(ir.OutPointSize, isVertex, lane, l.drawWord(reflection.DrawPointSize))
+	}
+
+	// The host wants even a dropped primitive's vertices to exist.
+	word, last := l.exported(exportPrimitive), l.AddK(vertices, -1)
+	var corners [3]ir.Value
+	for k := range u.Corners {
+		corners[k] = l.Binary(ir.UMin, l.FieldU(word, cornerStride*k, cornerBits), last)
+	}
+	provoking := l.AndK(corners[0], uint64(u.Wave-1))
+	if p.Layer {
+		layer = l.shuffle(layer, provoking, u.Wave)
+	}
+	if p.ViewportIndex {
+		viewport = l.shuffle(viewport, provoking, u.Wave)
+	}
+	dropped := l.NonZero(l.AndK(word, droppedBit))
+	l.output(ir.OutIndices, isPrimitive, lane, corners[:u.Corners]...)
+	if dropped != ir.False {
+		l.output(ir.OutDropped, isPrimitive, lane, dropped)
+	}
+	l.outputDestination(isPrimitive, lane, layer, viewport)
+}
+
+// The messages of s_sendmsg.
+const (
+	messageGS       = 2
+	messageGSDone   = 3
+	messageAllocate = 9
+)
+
+func (l *lifter) sendMessage() {
+	switch message := l.inst.SImm16 & 15; {
+	case message == messageAllocate && l.u.Context.Stage == program.StagePrimitive:
+		l.setExported(exportCounts, l.scalar(isa.M0))
+	case message == messageGS || message == messageGSDone:
+		l.refuse("it belongs to the geometry stage, which is not translated")
+	default:
+		l.refuse("this message to fixed-function hardware has no meaning in a " + string(l.u.Context.Stage) + " shader")
+	}
+}

@@ -1,0 +1,123 @@
+package lift
+
+import (
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+func (l *lifter) enterVertex() {
+	l.setScalar(isa.Reg(l.u.Context.UserSGPRs), ir.Zero) // the wave's offset in scratch memory
+	present := l.Make(ir.Present, ir.Bool, 0)
+	index, instance := l.Input(ir.VertexIndex), l.Input(ir.InstanceIndex)
+	// Before generation 10, v1 and v2 are the instance divided by two step rates, which the context takes to be 1.
+	loaded := [4]ir.Value{index, instance, instance, instance}
+	if l.generation >= 10 {
+		loaded[1], loaded[2] = ir.Zero, ir.Zero
+	}
+	if l.u.ReadsIndices() {
+		corners := l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))
+		loaded[0], loaded[2] = l.vertexAt(index, present), l.Binary(ir.UDiv, index, corners)
+	}
+	for i, v := range loaded[:l.u.Context.Vertex.VGPRComponents] {
+		l.setWholeVGPR(isa.Reg(i), v)
+	}
+	l.setEntryExec(present)
+}
+
+func (l *lifter) drawWord(index uint32) ir.Value { return l.Param(ir.Draw + ir.Parameter(index)) }
+
+// vertexAt returns the vertex index at a position in the draw, in the lanes that want one.
+func (l *lifter) vertexAt(position, wanted ir.Value) ir.Value {
+	size := l.drawWord(reflection.DrawIndexBytes)
+	first := l.Pack(l.drawWord(reflection.DrawIndexAddress), l.drawWord(reflection.DrawIndexAddress+1))
+	address, indexed := l.Add(first, l.ZExt(l.Mul(position, size))), l.NonZero(size)
+	word := l.Make(ir.Load, ir.I32, uint32(ir.Global.Sized(4)), l.And(wanted, indexed), l.AndK(address, ^uint64(3)))
+	// Shifts take their counts modulo 32.
+	ones := l.Shr(l.Not(ir.Zero), l.Sub(l.U32(32), l.ShlK(size, 3)))
+	index := l.And(l.Shr(word, l.ShlK(l.Lo(address), 3)), ones)
+	return l.Add(l.Select(indexed, index, position), l.drawWord(reflection.DrawIndexOffset))
+}
+
+func (l *lifter) leaveVertex() {
+	present := l.Make(ir.Present, ir.Bool, 0)
+	layer, viewport := l.outputVertex(present, ir.Zero)
+	l.outputDestination(present, ir.Zero, layer, viewport)
+}
+
+// position returns a position export, or zeros if the context has too few.
+func (l *lifter) position(n int) [4]ir.Value {
+	if n >= int(l.u.Vertex().PosExports) {
+		return [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}
+	}
+	return l.exportedVector(n)
+}
+
+// outputVertex writes all that belongs to a vertex, and returns what belongs to the primitives that it provokes.
+func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value) {
+	v := l.u.Vertex()
+	position := l.position(0)
+	if l.Op(position[3]) == ir.Undef {
+		position[3] = l.FloatConst(ir.F32, 1) // w is optional
+	}
+	l.output(ir.OutPosition, when, element, position[:]...)
+
+	next := 1
+	if v.PointSize || v.Layer || v.ViewportIndex {
+		misc := l.position(next)
+		if next++; v.PointSize {
+			l.output(ir.OutPointSize, when, element, misc[0])
+		}
+		if layer, viewport = l.AndK(misc[2], 0xffff), l.AndK(misc[3], 15); l.generation >= 9 {
+			viewport = l.FieldU(misc[2], 16, 4)
+		}
+	}
+	clip, cull := l.u.Distances()
+	for first := 0; first < 8; first += 4 {
+		if (clip|cull)>>first&15 == 0 {
+			continue
+		}
+		for i, distance := range l.position(next) {
+			switch bit := uint8(1) << (first + i); {
+			case clip&bit != 0:
+				l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip&(bit-1))), when, element, distance)
+			case cull&bit != 0:
+				l.output(ir.OutCullDistance+ir.Outlet(bits.OnesCount8(cull&(bit-1))), when, element, distance)
+			}
+		}
+		next++
+	}
+	l.outputVaryings(when, element)
+	return layer, viewport
+}
+
+func (l *lifter) outputDestination(when, element, layer, viewport ir.Value) {
+	if l.u.Vertex().Layer {
+		l.output(ir.OutLayer, when, element, layer)
+	}
+	if l.u.Vertex().ViewportIndex {
+		l.output(ir.OutViewport, when, element, viewport)
+	}
+}
+
+func (l *lifter) outputVaryings(when, element ir.Value) {
+	v := l.u.Vertex()
+	for param := range int(v.ParamExports) {
+		if vector := int(v.PosExports) + param; l.u.Varyings == nil && l.wasExported(vector) {
+			words := l.exportedVector(vector)
+			l.output(ir.OutVarying+ir.Outlet(param), when, element, words[:]...)
+		}
+	}
+	for _, varying := range l.u.Varyings {
+		words := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}
+		if varying.Param < v.ParamExports {
+			words = l.exportedVector(int(v.PosExports + varying.Param))
+		}
+		for i := 0; i < len(words) && varying.Part != reflection.AllBits; i++ {
+			words[i] = l.widenHalf(words[i], varying.Part == reflection.HighHalf)
+		}
+		l.output(ir.OutVarying+ir.Outlet(varying.Location), when, element, words[:]...)
+	}
+}

@@ -1,0 +1,49 @@
+package unit
+
+import (
+	"math/bits"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// Graphics is what has been settled about a graphics stage.
+type Graphics struct {
+	// Colors says where each mrt export lands. One whose Number is empty lands nowhere.
+	Colors [8]reflection.Color
+	// Varyings is what a vertex or primitive shader must write, or nil for its own params.
+	Varyings []reflection.Varying
+	// Corners is the number of vertices in a primitive shader's primitives,
+	// and Primitives the number of those that a workgroup takes.
+	Corners, Primitives uint32
+	// OutVertices and OutPrimitives are the most that it can give.
+	OutVertices, OutPrimitives uint32
+}
+
+// Vertex returns the state of a vertex or primitive shader's vertices, or nil in another stage.
+func (u *Unit) Vertex() *program.Vertex {
+	if p := u.Context.Primitive; p != nil {
+		return &p.Vertex
+	}
+	return u.Context.Vertex
+}
+
+// ReadsIndices reports whether the module finds its own vertices. A vertex
+// shader does so to learn its primitive's number, which no host gives it.
+func (u *Unit) ReadsIndices() bool {
+	v := u.Context.Vertex
+	return v == nil || v.PrimitiveID && v.VGPRComponents > 2
+}
+
+// Distances returns the masks of the host's clip and cull distances. The host
+// culls by a clip distance too, so none is both.
+func (u *Unit) Distances() (clip, cull uint8) {
+	v := u.Vertex()
+	return v.ClipMask, v.CullMask &^ v.ClipMask
+}
+
+// DistanceCounts returns the numbers of the host's clip and cull distances.
+func (u *Unit) DistanceCounts() (clip, cull uint32) {
+	clipMask, cullMask := u.Distances()
+	return uint32(bits.OnesCount8(clipMask)), uint32(bits.OnesCount8(cullMask))
+}

@@ -1,0 +1,137 @@
+package translate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// settleStage checks and fills in what concerns a graphics stage.
+func settleStage(u *unit.Unit, o *Options) error {
+	if err := appendFetchShader(u); err != nil {
+		return err
+	}
+	if !u.HasWorkgroup() {
+		u.LDSBytes = 0
+	}
+	switch c := u.Context; c.Stage {
+	case program.StagePixel:
+		return settleColors(u, o)
+	case program.StagePrimitive:
+		if err := settleMesh(u); err != nil {
+			return err
+		}
+		fallthrough
+	case program.StageVertex:
+		return settleVaryings(u, o)
+	}
+	return nil
+}
+
+func appendFetchShader(u *unit.Unit) error {
+	switch fetch := u.Program.Fetch; {
+	case len(fetch) == 0:
+	case u.Vertex() == nil:
+		return &OptionError{"fetch shader", fmt.Sprintf("a %s shader has none", u.Context.Stage)}
+	case len(fetch)%4 != 0 || len(fetch) > program.MaxImageBytes:
+		return optionError("fetch shader", "%d bytes are not a whole number of dwords within a program's limit", uint32(len(fetch)))
+	default:
+		// A dword that no generation decodes keeps code that lacks its end from running on into the fetch shader.
+		gap := []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}[:4+-len(u.Code)&3]
+		u.FetchOffset = uint32(len(u.Code) + len(gap))
+		u.Code = slices.Concat(u.Code, gap, fetch)
+	}
+	return nil
+}
+
+func settleColors(u *unit.Unit, o *Options) error {
+	for target, number := range o.Colors {
+		if number != "" && number != reflection.ColorFloat && number != reflection.ColorUint && number != reflection.ColorSint {
+			return &OptionError{"colors", fmt.Sprintf("target %d is %q, which is none of float, uint and sint", target, number)}
+		}
+	}
+	p := u.Context.Pixel
+	for mrt, format := range p.ColorFormats {
+		var color reflection.Color
+		switch {
+		case format == program.ExportZero || p.DualSource && mrt > 1:
+			continue
+		case p.DualSource:
+			color.Index = uint32(mrt)
+		case mrt >= len(p.ColorTargets):
+			continue
+		case slices.Contains(p.ColorTargets[:mrt], p.ColorTargets[mrt]):
+			return optionError("context", "two exports land in target %d, but dual_source is not set", p.ColorTargets[mrt])
+		default:
+			color.Target = p.ColorTargets[mrt]
+		}
+		switch given := o.Colors[color.Target]; format {
+		case program.ExportUint16ABGR:
+			color.Number = reflection.ColorUint
+		case program.ExportSint16ABGR:
+			color.Number = reflection.ColorSint
+		case program.ExportFP16ABGR, program.ExportUnorm16ABGR, program.ExportSnorm16ABGR:
+			color.Number = reflection.ColorFloat
+		default:
+			color.Number, color.Assumed = cmp.Or(given, reflection.ColorFloat), given == ""
+		}
+		u.Colors[mrt] = color
+	}
+	return nil
+}
+
+// settleMesh gives each workgroup one wave, as the hardware is free to. That
+// wave then knows the counts of GS_ALLOC_REQ, which the host needs before any output.
+func settleMesh(u *unit.Unit) error {
+	p := u.Context.Primitive
+	u.Corners = uint32(slices.Index([]program.Topology{program.Points, program.Lines, program.Triangles}, p.Topology)) + 1
+	u.Primitives = min(p.MaxPrimitives, min(p.MaxVertices, p.MaxOutputVertices, u.Wave)/u.Corners)
+	if u.Primitives == 0 {
+		return optionError("context", "max_vertices and max_output_vertices leave no room for the %d vertices of one primitive", u.Corners)
+	}
+	if u.OutVertices, u.OutPrimitives = u.Primitives*u.Corners, u.Primitives; !p.Passthrough {
+		u.OutVertices, u.OutPrimitives = min(p.MaxOutputVertices, u.Wave), u.Wave
+	}
+	return nil
+}
+
+func settleVaryings(u *unit.Unit, o *Options) error {
+	var taken uint32
+	for _, v := range o.Varyings {
+		switch {
+		case v.Location >= ir.Locations || v.Param >= ir.Locations:
+			return optionError("varyings", "location %d and param %d are not both below %d", v.Location, v.Param, ir.Locations)
+		case taken>>v.Location&1 != 0:
+			return optionError("varyings", "location %d is listed twice", v.Location)
+		case v.Part != reflection.AllBits && v.Part != reflection.LowHalf && v.Part != reflection.HighHalf:
+			return &OptionError{"varyings", fmt.Sprintf("the part %q is neither low nor high", v.Part)}
+		}
+		taken |= 1 << v.Location
+	}
+	u.Varyings = o.Varyings
+	return nil
+}
+
+// refuseStage reports whether the program's stage is one that is not translated.
+func refuseStage(u *unit.Unit) bool {
+	stage := u.Context.Stage
+	refused := stage == program.StageGeometry || stage == program.StageTessellation
+	if refused {
+		u.Refuse(unit.NoSite, fmt.Sprintf("the %s stage is not translated", stage))
+	}
+	return refused
+}
+
+func (p *pipeline) interpolate() bool {
+	if p.unit.Context.Stage != program.StagePixel {
+		return false
+	}
+	p.out.Pixel = &reflection.Pixel{}
+	p.resolver.Resolve(&p.unit, p.f, p.spare, p.out.Pixel)
+	return p.swap()
+}
