@@ -72,15 +72,6 @@ func (p *pipeline) fillPartly(dependence analyse.Dependence, independent bool) {
 	a.Apply(p.spare)
 }
 
-// whole gives each wave an invocation.
-func (p *pipeline) whole() lanes.Layout {
-	u := &p.unit
-	if apart := lanes.Apart(u); p.graph.Barriers && u.Waves() > 1 && apart.Invocations() <= u.Device.Invocations && lanes.WavesCanPart(p.spare) {
-		return apart
-	}
-	return lanes.Whole(u)
-}
-
 // layOutWaves chooses among the models that keep a wave's lanes in step.
 func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 	u, wave := &p.unit, &p.out.Wave
@@ -88,7 +79,7 @@ func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 	fits := split.Invocations() <= u.Device.Invocations
 	switch model := p.options.Model; {
 	case model == reflection.Whole:
-		p.layout, wave.Model = p.whole(), reflection.Whole
+		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
 	case model == reflection.Lane && split.Lanes > 1 && dependence.Reason != "":
 		u.Refuse(dependence.Site, fmt.Sprintf("the lane model would be inexact on a subgroup of %d: %s; use auto, split or whole",
 			u.Device.Subgroup, dependence.Reason))
@@ -96,7 +87,7 @@ func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 		u.Refuse(unit.NoSite, fmt.Sprintf("the %s model needs more than the device's %d invocations in a workgroup; use auto or whole",
 			model, u.Device.Invocations))
 	case !fits || !hasSubgroups(&u.Device) && model != reflection.Split && model != reflection.Lane:
-		p.layout, wave.Model = p.whole(), reflection.Whole
+		p.layout, wave.Model = lanes.Whole(u), reflection.Whole
 		wave.Reason += "; the device cannot give each wave a subgroup"
 	case split.Lanes == 1 && model != reflection.Split:
 		p.layout, wave.Model = split, reflection.Lane
@@ -109,4 +100,14 @@ func (p *pipeline) layOutWaves(dependence analyse.Dependence) {
 func hasSubgroups(d *unit.Device) bool {
 	return d.Features == nil || d.Has(reflection.SubgroupVote) && d.Has(reflection.SubgroupBallot) &&
 		d.Has(reflection.SubgroupShuffle) && d.Has(reflection.ComputeFullSubgroups)
+}
+
+// checkBarriers starts again with one barrier for all if the waves of a workgroup can part ways.
+func (p *pipeline) checkBarriers() bool {
+	u := &p.unit
+	if !p.graph.OneBarrier && p.graph.Barriers && u.Waves() > 1 && (u.Partial || analyse.WavesCanPart(p.f)) {
+		p.graph.OneBarrier, p.again = true, true
+	}
+	p.layout.AllWaves = p.graph.OneBarrier
+	return false
 }

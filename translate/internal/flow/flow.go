@@ -33,9 +33,16 @@ const (
 	SetSelector
 	// TestSelector goes to Succs[0] if the selector is less than Key, else to Succs[1].
 	TestSelector
+	// Launch sets the selector to 1 in a wave that exists, and to Ended in any other, and jumps.
+	Launch
+	// Meet is a barrier. It goes to Succs[1] if the selector of every wave is Ended, else to Succs[0].
+	Meet
 	// Exit is the last block, and is empty.
 	Exit
 )
+
+// Ended is the selector of a wave that has ended, and only keeps the others company at a Meet.
+const Ended = 0
 
 // Block is a run of instructions, perhaps empty.
 type Block struct {
@@ -56,7 +63,7 @@ func (b *Block) Targets() []ir.BlockID {
 	switch b.Kind {
 	case Exit:
 		return nil
-	case Jump, SetSelector:
+	case Jump, SetSelector, Launch:
 		return b.Succs[:1]
 	}
 	return b.Succs[:]
@@ -110,6 +117,10 @@ type Graph struct {
 	VGPRs int
 	// Barriers says whether any instruction is s_barrier.
 	Barriers bool
+	// OneBarrier is set by the caller to make every s_barrier, and the end of
+	// the program, lead to one Meet block. It is for programs whose waves take
+	// different ways, since Vulkan needs all to reach the same barrier.
+	OneBarrier bool
 
 	u *unit.Unit
 	scanner

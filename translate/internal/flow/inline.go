@@ -39,6 +39,10 @@ type inliner struct {
 	// computedJumps wait until every way back from their frame is known.
 	computedJumps []pendingBlock
 	size          int
+	// end is where a wave goes when it ends. With one barrier, meet is that, and
+	// resumes lists where it can lead, by selector.
+	end, meet ir.BlockID
+	resumes   []ir.BlockID
 }
 
 type pendingBlock struct {
@@ -94,7 +98,13 @@ func (g *Graph) inline() bool {
 	g.synthetic(entry, Exit, 0, ir.NoBlock, ir.NoBlock)
 	g.synthetic(entry, Jump, 0, ir.NoBlock, ir.NoBlock)
 	first := g.blockAt(location{0, entry})
-	g.nodes[entryNode].Succs[0] = first
+	g.nodes[entryNode].Succs[0], g.end = first, exitNode
+	if g.OneBarrier {
+		g.meet = g.synthetic(entry, Meet, 0, ir.NoBlock, exitNode)
+		g.end = g.synthetic(entry, SetSelector, Ended, g.meet, ir.NoBlock)
+		g.nodes[entryNode].Kind, g.nodes[entryNode].Succs[0] = Launch, g.meet
+		g.resumes = append(g.resumes[:0], g.end, first)
+	}
 	for len(g.todo) > 0 {
 		next := g.todo[len(g.todo)-1]
 		g.todo = g.todo[:len(g.todo)-1]
@@ -106,6 +116,12 @@ func (g *Graph) inline() bool {
 	for _, jump := range g.computedJumps {
 		to := g.dispatch(jump.offset, g.jumpDestinations(jump.location))
 		g.nodes[jump.block].Succs[0] = to
+	}
+	if g.OneBarrier {
+		resume := search(g.resumes, 0, func(key uint32, below, above ir.BlockID) ir.BlockID {
+			return g.synthetic(entry, TestSelector, key, below, above)
+		})
+		g.nodes[g.meet].Succs[0] = resume
 	}
 	return true
 }
@@ -124,7 +140,10 @@ func (g *Graph) link(p pendingBlock) {
 			block.Kind = Branch
 		}
 	case stops:
-		block.Succs[0] = exitNode
+		block.Succs[0] = g.end
+	case meets:
+		block.Succs[0] = g.synthetic(last.offset, SetSelector, uint32(len(g.resumes)), g.meet, ir.NoBlock)
+		g.resumes = append(g.resumes, g.blockAt(location{p.frame, last.next()}))
 	case callsDirect:
 		block.Succs[0] = g.call(p.frame, last, last.target).block
 	case callsIndirect:

@@ -70,6 +70,10 @@ func (b *Block) note() string {
 		return fmt.Sprintf(": selector = %d", b.Key)
 	case TestSelector:
 		return fmt.Sprintf(": is the selector below %d?", b.Key)
+	case Launch:
+		return ": selector = whether the wave exists"
+	case Meet:
+		return ": barrier; is any wave running?"
 	case Exit:
 		return ": exit"
 	}

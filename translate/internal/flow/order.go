@@ -230,16 +230,17 @@ func (g *Graph) funnel(entries []ir.BlockID, region int32, outer ir.BlockID) ir.
 		})
 		g.append(outside, outer)
 	}
-	g.lead(header, 0, g.selectEntry(entries, 0, region))
+	g.lead(header, 0, search(entries, 0, func(key uint32, below, above ir.BlockID) ir.BlockID {
+		return g.insert(region, site, TestSelector, key, below, above)
+	}))
 	return header
 }
 
-// selectEntry returns a binary search for the selector among entries, the first of which has the given key.
-func (g *Graph) selectEntry(entries []ir.BlockID, key int, region int32) ir.BlockID {
-	if len(entries) == 1 {
-		return entries[0]
+// search returns a binary search for the selector among targets, the first of which has the given key.
+func search(targets []ir.BlockID, key uint32, test func(key uint32, below, above ir.BlockID) ir.BlockID) ir.BlockID {
+	if len(targets) == 1 {
+		return targets[0]
 	}
-	half := len(entries) / 2
-	low, high := g.selectEntry(entries[:half], key, region), g.selectEntry(entries[half:], key+half, region)
-	return g.insert(region, g.nodes[entries[0]].Start, TestSelector, uint32(key+half), low, high)
+	half := uint32(len(targets) / 2)
+	return test(key+half, search(targets[:half], key, test), search(targets[half:], key+half, test))
 }

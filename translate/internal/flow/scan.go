@@ -16,6 +16,7 @@ const (
 	jumps           // to target
 	branches        // to target, or on
 	stops
+	meets       // the other waves, and goes on
 	callsDirect // target
 	callsIndirect
 	jumpsIndirect
@@ -126,6 +127,9 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
 	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
 	g.Barriers = g.Barriers || inst.Op == isa.SBarrier
+	if g.OneBarrier && inst.Op == isa.SBarrier {
+		s.ending = meets
+	}
 	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
 		target := int64(s.next()) + 4*int64(inst.SImm16)
 		if s.target = uint32(target); !g.inCode(target) {

@@ -36,7 +36,7 @@ func (m *Mapper) waveID() ir.Value {
 	case m.layout.Sharers == 0:
 		return m.to.Binary(ir.UDiv, m.localIndex(), m.to.U32(m.u.Wave))
 	case m.layout.Subgroup == 0:
-		return m.to.Binary(ir.UDiv, m.localIndex(), m.to.U32(max(m.layout.Stride, 1)))
+		return m.localIndex()
 	}
 	return m.input(ir.SubgroupID, m.u.Waves())
 }
@@ -102,18 +102,13 @@ func (m *Mapper) waveCount() ir.Value {
 
 // launched is whether this invocation has anything to do.
 func (m *Mapper) launched() ir.Value {
-	launched := ir.True
 	switch {
-	case !m.u.Partial:
+	case !m.u.Partial || m.layout.AllWaves:
+		return ir.True
 	case m.layout.Sharers == 0:
-		launched = m.present(ir.Zero)
-	default:
-		launched = m.to.ULt(m.waveID(), m.waveCount())
+		return m.present(ir.Zero)
 	}
-	if m.layout.Stride > 1 {
-		return m.to.And(launched, m.to.EqK(m.to.AndK(m.localIndex(), uint64(m.layout.Stride-1)), 0))
-	}
-	return launched
+	return m.to.ULt(m.waveID(), m.waveCount())
 }
 
 // local returns a value that an invocation works out from its own position, or None if v is no such value.

@@ -24,8 +24,8 @@ type Layout struct {
 	Subgroup uint32
 	// Quad says that the invocations are a fragment shader's, and reach each other by quad operations.
 	Quad bool
-	// Stride, if it is more than 1, spaces out the invocations that work, and the rest end at once.
-	Stride uint32
+	// AllWaves says that the function itself sees to the waves that a partial workgroup lacks.
+	AllWaves bool
 	// Group is the host's workgroup. It is zero in a stage that has none.
 	Group [3]uint32
 }
@@ -54,14 +54,6 @@ func Split(u *unit.Unit) Layout {
 // Whole gives each wave an invocation.
 func Whole(u *unit.Unit) Layout {
 	return Layout{Lanes: u.Wave, Sharers: 1, Group: [3]uint32{u.Waves(), 1, 1}}
-}
-
-// Apart is Whole with each wave in a subgroup of its own, so that waves can wait at different barriers.
-func Apart(u *unit.Unit) Layout {
-	layout := Whole(u)
-	layout.Stride = u.Device.Subgroup
-	layout.Group[0] *= layout.Stride
-	return layout
 }
 
 // PartlyFilled serves the stages without a workgroup, in which the hardware may

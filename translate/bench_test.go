@@ -1,0 +1,117 @@
+package translate_test
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wavelift/wavelift/internal/testenv"
+	"github.com/wavelift/wavelift/isa/load"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/verify"
+)
+
+// measure translates the programs over and over, and reports the cost of each guest instruction in nanoseconds.
+func measure(b *testing.B, programs []corpusKernel) float64 {
+	defer func(was bool) { verify.Always = was }(verify.Always)
+	verify.Always = false
+	var instructions, words float64
+	round := func() {
+		instructions, words = 0, 0
+		for _, p := range programs {
+			result, err := translate.Translate(p.program, p.options)
+			if err != nil {
+				b.Fatalf("%s: %v", p.name, err)
+			}
+			instructions, words = instructions+float64(result.Reflection.Instructions), words+float64(len(result.Words))
+		}
+	}
+	var start, cold, warm runtime.MemStats
+	runtime.GC() // two collections empty the pool
+	runtime.GC()
+	runtime.ReadMemStats(&start)
+	round()
+	runtime.ReadMemStats(&cold)
+	for b.Loop() {
+		round()
+	}
+	runtime.ReadMemStats(&warm)
+	each, allocations := float64(b.Elapsed().Nanoseconds())/float64(b.N)/instructions, float64(warm.Mallocs-cold.Mallocs)/float64(b.N)
+	b.ReportMetric(each, "ns/inst")
+	b.ReportMetric(words/instructions, "words/inst")
+	b.ReportMetric(allocations/instructions, "allocs/inst")
+	b.ReportMetric(allocations/float64(len(programs)), "allocs/program")
+	b.ReportMetric(float64(cold.TotalAlloc-start.TotalAlloc)/instructions, "cold-B/inst")
+	return each
+}
+
+// BenchmarkKernels covers the kernels that make no use of the wave.
+func BenchmarkKernels(b *testing.B) {
+	var programs []corpusKernel
+	for _, k := range corpusKernels(b, "gfx1030", "gfx1030w64", "gfx1013w64") {
+		if k.tier == "lane" {
+			programs = append(programs, k)
+		}
+	}
+	measure(b, programs)
+}
+
+// BenchmarkShaders also gives the time as a multiple of llvm-mc's for disassembling the same code.
+func BenchmarkShaders(b *testing.B) {
+	for _, arch := range []string{"gfx900", "gfx1030"} {
+		b.Run(arch, func(b *testing.B) {
+			paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", arch, "*.bin"))
+			var programs []corpusKernel
+			for _, path := range paths {
+				entry, err := load.One(load.File(path, load.Options{}), "", "")
+				if err != nil {
+					b.Fatal(err)
+				}
+				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program})
+			}
+			b.ReportMetric(measure(b, programs)/yardstick(b, arch, programs), "×llvm-mc")
+		})
+	}
+}
+
+// yardstick returns llvm-mc's user and system time for each instruction, in nanoseconds.
+func yardstick(b *testing.B, arch string, programs []corpusKernel) float64 {
+	const copies = 20 // over 200,000 instructions
+	var text strings.Builder
+	for _, p := range programs {
+		for code := p.program.Image[:p.program.CodeBytes]; len(code) >= 4; code = code[4:] {
+			w := binary.LittleEndian.Uint32(code)
+			fmt.Fprintf(&text, "0x%02x 0x%02x 0x%02x 0x%02x\n", w&0xff, w>>8&0xff, w>>16&0xff, w>>24)
+		}
+	}
+	cmd := exec.CommandContext(b.Context(), testenv.Tool(b, "llvm-mc-22", "llvm-mc"),
+		"-disassemble", "-triple=amdgcn", "-mcpu="+arch, "-mattr=+wavefrontsize64")
+	cmd.Stdin = strings.NewReader(strings.Repeat(text.String(), copies))
+	listing, err := cmd.Output()
+	if err != nil {
+		b.Fatal(err)
+	}
+	spent := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return float64(spent/time.Nanosecond) / float64(strings.Count(string(listing), "\n"))
+}
+
+// BenchmarkScaling shows how the cost of an instruction grows with the program.
+func BenchmarkScaling(b *testing.B) {
+	for _, shape := range programShapes {
+		var smallest float64
+		for _, n := range []int{1000, 10_000, 100_000} {
+			b.Run(fmt.Sprint(shape.name, "/", n), func(b *testing.B) {
+				each := measure(b, []corpusKernel{{name: shape.name, program: shapedProgram(b, shape.write(n))}})
+				if smallest == 0 {
+					smallest = each
+				}
+				b.ReportMetric(each/smallest, "×smallest")
+			})
+		}
+	}
+}

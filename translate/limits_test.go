@@ -1,0 +1,105 @@
+package translate_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testkit"
+)
+
+// A programShape writes about n instructions that stress one part of the translator.
+type programShape struct {
+	name  string
+	write func(n int) string
+}
+
+const someWork = "v_mul_lo_u32 v1, v1, v2\nv_xor_b32 v2, s4, v1\n"
+
+// repeated gives each copy of a format its number as argument 1.
+func repeated(format string, copies int) string {
+	var text strings.Builder
+	for i := range copies {
+		text.WriteString(strings.ReplaceAll(format, "#", fmt.Sprint(i)))
+	}
+	return text.String()
+}
+
+// nested wraps work in levels, each of which saves EXEC in a lane of a VGPR.
+func nested(id, depth int, open, end string) string {
+	var before, after string
+	for level := range depth {
+		r := strings.NewReplacer("#", fmt.Sprint(id, "_", level), "REG", fmt.Sprint("v", 10+level/32), "LANE", fmt.Sprint(level%32))
+		before += r.Replace("v_writelane_b32 REG, exec_lo, LANE\n" + someWork + open)
+		after = r.Replace(end+"v_readlane_b32 s20, REG, LANE\ns_mov_b32 exec_lo, s20\n") + after
+	}
+	return before + after
+}
+
+func nestedIfs(id, depth int) string {
+	return nested(id, depth, "v_cmpx_lt_u32 s5, v1\ns_cbranch_execz end#\n", "end#:\n")
+}
+
+func nestedLoops(id, depth int) string {
+	return nested(id, depth, "top#:\n", "v_add_nc_u32 v1, v2, v1\nv_cmpx_lt_u32 s5, v1\ns_cbranch_execnz top#\n")
+}
+
+func copiesOf(n, each int, one func(id int) string) (text string) {
+	for id := range max(1, n/each) {
+		text += one(id)
+	}
+	return text
+}
+
+var programShapes = []programShape{
+	{"straight", func(n int) string { return strings.Repeat(someWork, n/2) }},
+	{"branches", func(n int) string {
+		return repeated("v_cmp_lt_u32 vcc_lo, s5, v1\ns_and_saveexec_b32 s20, vcc_lo\ns_cbranch_execz end#\n"+someWork+
+			"end#:\ns_or_b32 exec_lo, exec_lo, s20\n", n/6)
+	}},
+	{"loops", func(n int) string {
+		return repeated("s_mov_b32 s20, exec_lo\ntop#:\n"+someWork+"v_cmpx_lt_u32 s5, v1\ns_cbranch_execnz top#\ns_mov_b32 exec_lo, s20\n", n/6)
+	}},
+	{"early exits", func(n int) string {
+		return copiesOf(n, 1000, func(id int) string {
+			return repeated(fmt.Sprintf("s_cmp_eq_u32 s5, #\ns_cbranch_scc1 out%d\n%s", id, someWork), 250) + fmt.Sprintf("out%d:\n", id)
+		})
+	}},
+	{"deep ifs", func(n int) string { return copiesOf(n, 980, func(id int) string { return nestedIfs(id, 140) }) }},
+	{"deep loops", func(n int) string { return copiesOf(n, 240, func(id int) string { return nestedLoops(id, 30) }) }},
+}
+
+func shapedProgram(t testing.TB, body string) *program.Program {
+	return testkit.GFX1030W32.Assemble(t, "v_lshlrev_b32 v0, 2, v0\nglobal_load_dwordx2 v[1:2], v0, s[0:1]\n"+body+
+		"global_store_dword v0, v1, s[0:1]\ns_endpgm", testkit.Group(64, 1, 1))
+}
+
+func TestLargeProgramsAreValid(t *testing.T) {
+	for _, shape := range programShapes {
+		t.Run(shape.name, func(t *testing.T) {
+			result, err := testkit.Validate(t, shapedProgram(t, shape.write(3000)), translate.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if r := result.Reflection; len(result.Words) > 20*r.Instructions || r.Wave.ForcedBy != nil {
+				t.Errorf("%d words for %d instructions; %s", len(result.Words), r.Instructions, r.Wave.Reason)
+			}
+		})
+	}
+}
+
+func TestLimits(t *testing.T) {
+	nop := testkit.GFX1030W32.Assemble(t, "s_nop 0").Image
+	for want, p := range map[string]*program.Program{
+		"more than 1000000 instructions":    testkit.GFX1030W32.Raw(bytes.Repeat(nop, 1_000_001)),
+		"loops nest more than 200 deep":     shapedProgram(t, nestedLoops(0, 201)),
+		"branches nest more than 1000 deep": shapedProgram(t, nestedIfs(0, 1001)),
+	} {
+		if got := blockers(t, p, translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, want) {
+			t.Errorf("got %v, want %q", got, want)
+		}
+	}
+}
