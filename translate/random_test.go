@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa/load"
@@ -124,6 +125,8 @@ func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translat
 	if err != nil {
 		return err
 	}
+	t.Logf("seed %d, %d instructions, %v as %v, %v: the driver took %v", k.Seed,
+		outcome.Reflection.Instructions, o.Model, outcome.Reflection.Wave.Model, o.Addressing, outcome.CompileTime.Round(time.Millisecond))
 	first, wrong := 0, 0
 	got := slices.Concat(outcome.Buffers["out"], outcome.Buffers["totals"])
 	for i := range slices.Backward(want) {

@@ -33,6 +33,8 @@ var sweepOptions = []translate.Options{
 type sweepStage struct {
 	name     string
 	families []isa.Family
+	// foreign lists the operations of those families that belong to other stages.
+	foreign  []isa.Op
 	begin    func(testkit.Target) *probe.Program
 	settings []testkit.Setting
 }
@@ -43,17 +45,22 @@ var sweepCompute = sweepStage{
 		isa.FamilyScalarALU, isa.FamilyControl, isa.FamilyScalarMemory, isa.FamilyVectorALU, isa.FamilyCompare, isa.FamilyPacked,
 		isa.FamilyLDS, isa.FamilyFlat, isa.FamilyGlobal, isa.FamilyScratch, isa.FamilyBuffer, isa.FamilyTypedBuffer,
 	},
+	foreign:  []isa.Op{isa.SSendmsg},
 	begin:    func(tg testkit.Target) *probe.Program { return probe.NewProgram(tg, int(tg.Wave)) },
 	settings: []testkit.Setting{testkit.LDS(1024), testkit.Scratch(64)},
 }
 
 var sweepStages = []sweepStage{sweepCompute}
 
+func (s sweepStage) has(op isa.Op) bool {
+	return slices.Contains(s.families, op.Family()) && !slices.Contains(s.foreign, op)
+}
+
 // forms returns every form of the stage's translated operations.
 func (s sweepStage) forms(tg testkit.Target) []isa.Form {
 	var forms []isa.Form
 	for _, support := range translate.Coverage(tg.Arch) {
-		if support.Refusal == "" && slices.Contains(s.families, support.Op.Family()) {
+		if support.Refusal == "" && s.has(support.Op) {
 			forms = append(forms, probe.Forms(tg, support.Op)...)
 		}
 	}
@@ -90,13 +97,17 @@ func (s sweepStage) sweep(t *testing.T, tg testkit.Target, o translate.Options, 
 	return false
 }
 
-func TestSweepHasEveryFamily(t *testing.T) {
+func TestSweepHasEveryOperation(t *testing.T) {
 	for _, arch := range isa.Archs() {
+		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
-			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return slices.Contains(s.families, support.Op.Family()) })
+			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return s.has(support.Op) })
 			if support.Refusal == "" && !swept {
-				t.Errorf("%v is translated on %v, but no stage sweeps its family", support.Op, arch)
+				missing = append(missing, support.Op)
 			}
+		}
+		if len(missing) > 0 {
+			t.Errorf("%v translates operations that no stage sweeps: %v", arch, missing)
 		}
 	}
 }

@@ -123,7 +123,7 @@ func tryValues(t *testing.T, trial probe.Trial, casesOf func(isa.Form, *rand.Ran
 			t.Run(trial.Target.String(), func(t *testing.T) { trial.Run(t, cases, &tally) })
 		}
 	}
-	t.Logf("%d values of %d cases in %d programs", tally.Values, tally.Cases, tally.Programs)
+	t.Logf("%d values of %d cases in %d programs; %d more cases had a rounding warning", tally.Values, tally.Cases, tally.Programs, tally.Warned)
 }
 
 // shaderMode is how most shaders run, and kernelMode most kernels.

@@ -81,9 +81,10 @@ func fixQuotient(l *lane) value {
 		return number(numerator / denominator)
 	case f != half && f.exponent(l.u(2))-f.exponent(l.u(1)) < -f.bias-f.fraction:
 		return number(l.scaledIn(f, sign, f.tiny, -2*f.fraction))
-	case f != half && !finite(quotient), math.IsNaN(quotient) && l.either():
+	case !finite(quotient) && (f != half || l.either()):
 		// The manuals test the denominator's exponent here, which cannot be all
-		// ones by now; CLRX has the quotient's. For 16 bits they have no such test.
+		// ones by now; CLRX has the quotient's. For 16 bits they have no such
+		// test, and do not say whether FP16_OVFL takes the quotient for an overflow.
 		return number(l.scaledIn(f, sign, f.huge, 1))
 	}
 	return l.round(math.Copysign(quotient, sign))

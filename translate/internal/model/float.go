@@ -105,6 +105,8 @@ func (l *lane) finish(v value) value {
 	if l.appliesOMod() {
 		scale := map[isa.OMod]int{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
 		v = v.each(func(x float64) float64 {
+			// A minimum or a maximum can still be subnormal here.
+			x = l.flush(f, x, program.KeepOutputDenormals)
 			if x = l.scaledIn(f, x, 1, scale); math.Abs(x) < f.tiny {
 				return 0
 			}
@@ -182,7 +184,14 @@ func defineFloatArithmetic() {
 
 	// The legacy 16-bit forms differ only in clearing the high half.
 	fused := func(l *lane) value { return l.fma(l.f(0), l.f(1), l.f(2)) }
-	unfused := func(l *lane) value { return l.add(l.multiply(l.f(0), l.f(1)).lo, l.f(2)) }
+	unfused := func(l *lane) value {
+		product := l.multiply(l.f(0), l.f(1))
+		// No manual says whether FP16_OVFL limits the product, or only the sum that it makes overflow.
+		if l.dst == f16 && l.Mode.FP16Overflow && math.Abs(product.lo) == half.huge && finite(l.f(2)) && l.either() {
+			return product
+		}
+		return l.add(product.lo, l.f(2))
+	}
 	alike("v_fma_f16 v_fma_f32 v_fma_f64 v_fma_legacy_f16 v_fmac_f16 v_fmac_f32 v_fmaak_f16 v_fmaak_f32 "+
 		"v_fmamk_f16 v_fmamk_f32 v_pk_fma_f16 v_pk_fmac_f16", 3, fused)
 	flushing("v_mad_f16 v_mad_f32 v_mad_legacy_f16 v_mac_f16 v_mac_f32 v_madak_f16 v_madak_f32 v_madmk_f16 v_madmk_f32", 3, unfused)

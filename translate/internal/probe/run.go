@@ -28,6 +28,8 @@ type Trial struct {
 // A Tally counts what trials compared.
 type Tally struct {
 	Programs, Cases, Values int
+	// Warned counts the cases left out because the device lacks their rounding mode, and the translator said so.
+	Warned int
 }
 
 // class sorts cases so that a few do not decide the wave model or the warnings of many.
@@ -111,12 +113,15 @@ func (tr Trial) runSome(t *testing.T, inputs []row, cases []Case, tally *Tally) 
 		t.Errorf("%v and the cases after it: subnormals were to be exact, but: %+v", cases[0].Inst, outcome.Reflection.Warnings)
 	}
 	if floats := tr.Mode.Floats; warned[reflection.WarnRounding] && floats.Rounding32()|floats.Rounding16And64() != 0 {
-		// The device lacks the rounding mode, and the translator has said so.
+		tally.Warned += len(cases)
 		return len(cases)
 	}
 	tally.Programs++
 	for i, v := range p.compare(tr.Mode, inputs, rows, outcome.Buffers["out"], !warned[reflection.WarnDenormals]) {
 		tally.Cases, tally.Values = tally.Cases+1, tally.Values+v.compared
+		if v.compared == 0 && rows == AllRows {
+			t.Errorf("%v: no value was compared", p.steps[p.checks[i].step])
+		}
 		if v.wrong > 0 {
 			t.Errorf("%v: %d of %d wrong (%v model); %s", p.steps[p.checks[i].step], v.wrong, v.compared, outcome.Reflection.Wave.Model, v.first)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/internal/testenv"
@@ -39,6 +40,8 @@ type Outcome struct {
 	// Buffers holds the words of each buffer, by name.
 	Buffers    map[string][]uint32
 	Reflection reflection.Reflection
+	// CompileTime is how long the driver took over the module.
+	CompileTime time.Duration
 }
 
 // Run translates a program, validates the module and runs it, and ends the test
@@ -85,7 +88,7 @@ func Dispatch(t testing.TB, p *program.Program, job *runner.Job, o translate.Opt
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Buffers: map[string][]uint32{}, Reflection: result.Reflection}
+	outcome := &Outcome{Buffers: map[string][]uint32{}, Reflection: result.Reflection, CompileTime: result.CompileTime}
 	for name, data := range result.Buffers {
 		outcome.Buffers[name] = Words(data)
 	}
