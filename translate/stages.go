@@ -132,6 +132,6 @@ func (p *pipeline) interpolate() bool {
 		return false
 	}
 	p.out.Pixel = &reflection.Pixel{}
-	p.resolver.Resolve(&p.unit, p.f, p.spare, p.out.Pixel)
+	p.resolver.Resolve(&p.unit, p.f, p.spare, p.layout.Lanes > 1, p.out.Pixel)
 	return p.swap()
 }

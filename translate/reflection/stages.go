@@ -138,6 +138,9 @@ const (
 	DrawPointSize
 )
 
+// WarnWeights: a pixel shader may take its weights I and J as data, and the device is not known to give them.
+const WarnWeights WarningKind = "weights"
+
 // The features that a graphics stage can need.
 const (
 	MeshShader                     Feature = "meshShader"

@@ -24,6 +24,9 @@ type demands struct {
 	// at is the value being passed, and top the last dirty one that the sweep has left behind.
 	at, top ir.Value
 
+	// quadVotes lists the first few QuadAny values.
+	quadVotes []ir.Value
+
 	dependence Dependence
 	visited    []ir.Value
 }
@@ -42,7 +45,12 @@ func (a *Analysis) findDemands(alone bool) {
 	a.demand, a.instead = ir.Cleared(a.demand, len(f.Insts)), ir.Cleared(a.instead, len(f.Insts))
 	a.dirty, a.outcome = ir.Cleared(a.dirty, len(f.Insts)/64+1), ir.Cleared(a.outcome, len(f.Blocks))
 	a.findTwins()
+	const maxQuadVotes = 32
+	a.quadVotes = a.quadVotes[:0]
 	for v := range f.Next() {
+		if f.Op(v) == ir.QuadAny && len(a.quadVotes) < maxQuadVotes {
+			a.quadVotes = append(a.quadVotes, v)
+		}
 		if in := f.At(v); in.Op.Is(ir.Effect) {
 			a.want(v, a.reached(in.Block))
 		}
@@ -143,8 +151,9 @@ func (a *Analysis) pass(v ir.Value) {
 	case in.Op.Is(ir.Predicated):
 		a.passPredicated(v)
 	case a.inQuad(in):
+		when = a.quadsOf(v, when)
 		for _, arg := range a.f.Args(v) {
-			a.use(arg, a.reached(in.Block))
+			a.use(arg, when)
 		}
 	case in.Op.Is(ir.CrossLane):
 		a.passAcross(v, when)
@@ -161,6 +170,21 @@ func (a *Analysis) pass(v ir.Value) {
 // It can stay in the lane model wherever no branch can part them.
 func (a *Analysis) inQuad(in *ir.Inst) bool {
 	return in.Op.Is(ir.Quad) || in.Op == ir.QuadAny || in.Op == ir.Shuffle && in.Imm <= 4 && a.u.Context.Stage == program.StagePixel
+}
+
+// quadsOf returns a condition that holds throughout each quad in which some lane needs v.
+func (a *Analysis) quadsOf(v ir.Value, when cond) cond {
+	f, block := a.f, a.f.At(v).Block
+	quads := a.reached(block)
+	if when = a.and(when, quads); a.implies(when, a.present) {
+		quads = a.and(quads, a.present)
+	}
+	for _, q := range a.quadVotes {
+		if q < v && a.dom.Dominates(f.At(q).Block, block) && f.Stable(q, block) && a.implies(when, a.value[q]) {
+			quads = a.and(quads, a.value[q])
+		}
+	}
+	return quads
 }
 
 // simpler returns another boolean that equals v wherever care holds, or None.

@@ -21,41 +21,34 @@ type Resolver struct {
 	ir.Rewriter
 	u *unit.Unit
 
-	// plain is Zero for each Interp2 that needs no operand, as [ir.Rewriter.MarkLive] wants it.
-	plain []ir.Value
-	// barycentric says that the host gives the true weights and vertices.
-	barycentric bool
+	// same is as [ir.Rewriter.MarkLive] wants it. A plain interpolation needs no operand, and has Zero.
+	same []ir.Value
+	// general says that some interpolation is not plain, and barycentric that the host gives the true weights.
+	general, barycentric bool
 
 	locations
 	prover
 	quad
 }
 
-// Resolve copies from into to, and lists the varyings in out.
-func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, out *reflection.Pixel) {
-	r.u, r.barycentric, r.plain = u, false, ir.Cleared(r.plain, len(from.Insts))
+// Resolve copies from into to, and lists the varyings in out. Absent says that lanes without a pixel are run too.
+func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, absent bool, out *reflection.Pixel) {
+	r.u, r.same = u, ir.Cleared(r.same, len(from.Insts))
 	defer func() { r.u = nil }()
 	r.Start(from, to)
 	for v := range from.Next() {
-		if isPlain(from, v) {
-			r.plain[v] = ir.Zero
+		switch in := from.At(v); {
+		case in.Op == ir.Masked && from.Op(in.Args[0]) == ir.Present && (!absent || from.Op(in.Args[2]) == ir.Weight):
+			r.same[v] = in.Args[1]
+		case in.Op == ir.Interp2 && r.endsPlainly(in):
+			r.same[v] = ir.Zero
 		}
 	}
-	r.MarkLive(r.plain)
-	general := false
-	for v := range from.Next() {
-		general = general || r.Live(v) && r.isGeneral(v)
-	}
-	if general {
-		if site, proved := r.prove(); !proved {
-			if r.barycentric = true; u.Device.Features != nil && !u.Device.Has(reflection.FragmentShaderBarycentric) {
-				u.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
-			}
-		}
-	}
+	r.MarkLive(r.same)
+	r.chooseWay()
 	r.assignLocations(out)
 	for b := range r.Blocks() {
-		if b == 0 && general && !r.barycentric {
+		if b == 0 && r.general && !r.barycentric {
 			r.measureQuad()
 		}
 		for v := range r.Values(b) {
@@ -65,16 +58,53 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, out *reflection.Pixe
 	r.Finish()
 }
 
-// isPlain reports whether v ends an interpolation with one pair of the hardware's weights.
-func isPlain(f *ir.Func, v ir.Value) bool {
-	second := f.At(v)
-	if second.Op != ir.Interp2 {
+func (r *Resolver) chooseWay() {
+	u, weights := r.u, false
+	r.general, r.barycentric = false, false
+	for v := range r.From.Next() {
+		if r.Live(v) && r.isGeneral(v) {
+			weights, r.general = true, r.general || r.From.Op(v) != ir.Weight
+		}
+	}
+	if !weights {
+		return
+	}
+	has := u.Device.Has(reflection.FragmentShaderBarycentric)
+	switch site, proved := r.prove(); {
+	case !proved && !has && u.Device.Features != nil:
+		u.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
+	case !proved, has && r.leftOver != unit.NoSite:
+		r.barycentric = true
+	case r.leftOver != unit.NoSite:
+		u.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes and something else in others; "+
+			"without fragmentShaderBarycentric, those weights are exact only for interpolation")
+	}
+}
+
+// perVertex reports whether the shader does all its interpolation itself.
+func (r *Resolver) perVertex() bool { return r.general && r.barycentric }
+
+// bare returns v without the masks that hide nothing from a pixel.
+func (r *Resolver) bare(v ir.Value) ir.Value {
+	for r.From.Op(v) == ir.Masked && r.From.Op(r.From.Arg(v, 0)) == ir.Present {
+		v = r.From.Arg(v, 1)
+	}
+	return v
+}
+
+// endsPlainly reports whether a second step ends an interpolation with one pair of the hardware's weights.
+func (r *Resolver) endsPlainly(second *ir.Inst) bool {
+	f := r.From
+	first := f.At(r.bare(second.Args[1]))
+	if first.Op != ir.Interp1 || first.Imm != second.Imm {
 		return false
 	}
-	first := f.At(second.Args[1])
-	i, j := f.At(first.Args[0]), f.At(second.Args[0])
-	return first.Op == ir.Interp1 && first.Imm == second.Imm && i.Op == ir.Weight && j.Op == ir.Weight &&
-		ir.Barycentric(i.Imm)&ir.SecondWeight == 0 && j.Imm == i.Imm|uint32(ir.SecondWeight)
+	i, j := f.At(r.bare(first.Args[0])), f.At(r.bare(second.Args[0]))
+	return i.Op == ir.Weight && j.Op == ir.Weight && ir.Barycentric(i.Imm)&ir.SecondWeight == 0 && j.Imm == i.Imm|uint32(ir.SecondWeight)
+}
+
+func (r *Resolver) isPlain(v ir.Value) bool {
+	return r.From.Op(v) == ir.Interp2 && r.same[v] != ir.None
 }
 
 // isGeneral reports whether v depends on which triangle the weights refer to.
@@ -83,7 +113,7 @@ func (r *Resolver) isGeneral(v ir.Value) bool {
 	case ir.Weight, ir.Interp1:
 		return true
 	case ir.Interp2:
-		return r.plain[v] == ir.None
+		return !r.isPlain(v)
 	case ir.Corner:
 		return ir.Attribute(in.Imm)&(ir.ToSecond|ir.ToThird) != 0
 	}
@@ -93,8 +123,8 @@ func (r *Resolver) isGeneral(v ir.Value) bool {
 // weightOf returns the kind of weights that an interpolation takes, unless the host gives the true ones.
 func (r *Resolver) weightOf(v ir.Value) ir.Barycentric {
 	weight := r.From.Arg(v, 0)
-	if r.plain[v] != ir.None {
-		return ir.Barycentric(r.From.At(weight).Imm) &^ ir.SecondWeight
+	if r.isPlain(v) {
+		return ir.Barycentric(r.From.At(r.bare(weight)).Imm) &^ ir.SecondWeight
 	}
 	return r.shapes[weight].linear
 }
@@ -103,6 +133,10 @@ func (r *Resolver) rewrite(v ir.Value) ir.Value {
 	f, in := r.To, r.From.At(v)
 	a := ir.Attribute(in.Imm)
 	switch in.Op {
+	case ir.Masked:
+		if r.same[v] != ir.None {
+			return r.Get(r.same[v])
+		}
 	case ir.Weight:
 		return r.weight(ir.Barycentric(in.Imm))
 	case ir.Corner:
@@ -110,7 +144,7 @@ func (r *Resolver) rewrite(v ir.Value) ir.Value {
 	case ir.Interp1:
 		return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.Get(in.Args[0]), r.corner(v, a))
 	case ir.Interp2:
-		if r.plain[v] == ir.None {
+		if !r.isPlain(v) {
 			return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToThird), r.Get(in.Args[0]), r.Get(in.Args[1]))
 		}
 		return r.interpolated(v, a)
@@ -141,7 +175,7 @@ func (r *Resolver) output(outlet uint32, old []ir.Value) ir.Value {
 // interpolated returns the result of a plain interpolation.
 func (r *Resolver) interpolated(v ir.Value, a ir.Attribute) ir.Value {
 	f, weights := r.To, r.weightOf(v)
-	if !r.barycentric || a.Param() == ir.PointCoord {
+	if !r.perVertex() || a.Param() == ir.PointCoord {
 		return r.read(v, weights.Place())
 	}
 	sum := f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.weight(weights), r.corner(v, a))
@@ -158,8 +192,12 @@ func (r *Resolver) read(v ir.Value, at ir.Place) ir.Value {
 }
 
 func (r *Resolver) weight(which ir.Barycentric) ir.Value {
-	if !r.barycentric {
+	switch {
+	case r.barycentric:
+	case r.general:
 		return r.quadWeight(which)
+	default:
+		return r.To.Undef(ir.I32) // it is only left over in a register
 	}
 	location, component := uint32(ir.PerspectiveWeights), uint32(1)
 	if which&ir.Linear != 0 {
@@ -185,10 +223,10 @@ func (r *Resolver) corner(v ir.Value, a ir.Attribute) ir.Value {
 // vertex returns an attribute at one of the three vertices.
 func (r *Resolver) vertex(v ir.Value, n int) ir.Value {
 	switch {
-	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.barycentric || r.From.Op(v) == ir.Corner):
+	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.perVertex() || r.From.Op(v) == ir.Corner):
 		r.u.Refuse(r.From.At(v).Site, "the host does not give the point coordinate at a vertex")
 		return ir.Zero
-	case r.barycentric:
+	case r.perVertex():
 		return r.read(v, ir.AtVertex+ir.Place(n))
 	case r.From.Op(v) == ir.Corner:
 		return r.read(v, ir.AtCenter) // it is flat

@@ -27,7 +27,7 @@ type locations [ir.Locations][ways]uint8
 func (r *Resolver) wayOf(v ir.Value) int {
 	interpolation := reflection.Perspective
 	switch {
-	case r.barycentric:
+	case r.perVertex():
 		interpolation = reflection.PerVertex
 	case r.From.Op(v) == ir.Corner:
 		interpolation = reflection.Flat

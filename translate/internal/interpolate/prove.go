@@ -1,6 +1,11 @@
 package interpolate
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+)
 
 // A linear combination of weights stands for a point of the plane if its
 // factors add up to 1, and for a step within the plane if they add up to 0. If I
@@ -14,8 +19,12 @@ type shape struct {
 	// sum is that of the factors.
 	sum            int32
 	linear, second ir.Barycentric
-	// halfway marks the result of a first step.
-	halfway bool
+	// halfway marks the result of a first step on the attribute.
+	halfway   bool
+	attribute uint32
+	// partly marks a value that has the shape in some lanes only. A compiler leaves
+	// such values behind when it uses a register again under a narrower EXEC.
+	partly bool
 }
 
 // A recipe is an operation on shapes, as negative ids, and on other values.
@@ -28,24 +37,34 @@ type recipe struct {
 type prover struct {
 	shapes  []shape
 	recipes map[recipe]int32
+	// leftOver is the site of the first value that is partly made of weights, if there is one.
+	leftOver uint32
 }
 
-// prove reports whether the results are the same for any triangle. If not, it returns where that fails.
+// prove reports whether the results are the same for any triangle, but for what
+// is left over. If not, it returns where that fails.
 func (r *Resolver) prove() (site uint32, proved bool) {
 	f := r.From
-	r.shapes = ir.Cleared(r.shapes, len(f.Insts))
+	r.shapes, r.leftOver = ir.Cleared(r.shapes, len(f.Insts)), unit.NoSite
 	if clear(r.recipes); r.recipes == nil {
 		r.recipes = map[recipe]int32{}
 	}
 	for v := range f.Next() {
-		if r.Live(v) && r.plain[v] == ir.None && (r.isGeneral(v) || r.takesWeights(v)) && !r.findShape(v) {
+		switch {
+		case !r.Live(v) || r.isPlain(v):
+		case r.same[v] != ir.None:
+			r.shapes[v] = r.shapes[r.same[v]]
+		case !r.isGeneral(v) && !r.takesWeights(v), r.findShape(v):
+		case r.isGeneral(v) || slices.ContainsFunc(f.Args(v), r.isWhollyWeights):
 			return r.blame(v), false
+		default:
+			r.shapes[v] = shape{}
 		}
 	}
 	// What comes round a loop is seen only now.
 	for v := range f.Next() {
 		if in := f.At(v); r.Live(v) && in.Op == ir.Phi && f.IsHeader(in.Block) && r.takesWeights(v) {
-			return in.Site, false
+			r.leftOver = min(r.leftOver, in.Site)
 		}
 	}
 	return 0, true
@@ -55,29 +74,25 @@ func (r *Resolver) prove() (site uint32, proved bool) {
 func (r *Resolver) blame(v ir.Value) uint32 {
 	f := r.From
 	for user := v; user < f.Next() && f.Op(v) == ir.Weight; user++ {
-		for _, a := range f.Args(user) {
-			if a == v && r.Live(user) && r.plain[user] == ir.None {
-				return f.At(user).Site
-			}
+		if r.Live(user) && !r.isPlain(user) && slices.Contains(f.Args(user), v) {
+			return f.At(user).Site
 		}
 	}
 	return f.At(v).Site
 }
 
+func (r *Resolver) isWeights(v ir.Value) bool       { return r.shapes[v].id != 0 }
+func (r *Resolver) isWhollyWeights(v ir.Value) bool { return r.isWeights(v) && !r.shapes[v].partly }
 func (r *Resolver) takesWeights(v ir.Value) bool {
-	for _, a := range r.From.Args(v) {
-		if r.shapes[a].id != 0 {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.From.Args(v), r.isWeights)
 }
 
 // findShape reports false if v is neither a linear combination of weights nor an interpolation at a point.
 func (r *Resolver) findShape(v ir.Value) bool {
 	f, in := r.From, r.From.At(v)
 	if in.Op == ir.Phi {
-		return r.choose(v, recipe{op: ir.Phi, imm: uint32(in.Block)}, f.Args(v))
+		r.choose(v, recipe{op: ir.Phi, imm: uint32(in.Block)}, f.Args(v))
+		return true
 	}
 	if in.Op.Is(ir.Listed) || in.Op.IsFloat() && in.Type != ir.F32 {
 		return false
@@ -88,19 +103,22 @@ func (r *Resolver) findShape(v ir.Value) bool {
 		which := ir.Barycentric(in.Imm)
 		id := r.intern(recipe{op: ir.Weight, imm: uint32(which &^ ir.SecondWeight)})
 		r.shapes[v] = shape{id: id, sum: 1, linear: which & ir.Linear, second: which & ir.SecondWeight}
-		return which.Place() != ir.AtCentroid // the host does not say where that lies
+		return !r.general || which.Place() != ir.AtCentroid // the host does not say where that lies
 	case ir.Interp1:
-		r.shapes[v], r.shapes[v].halfway = x, true
+		r.shapes[v], r.shapes[v].halfway, r.shapes[v].attribute = x, true, in.Imm
 		return x.sum == 1 && x.second == 0 && !x.halfway
 	case ir.Interp2:
-		first := f.At(in.Args[1])
-		return first.Op == ir.Interp1 && first.Imm == in.Imm && x.id == y.id && x.second != 0 && !x.halfway
-	case ir.Select, ir.Masked:
-		if f.Op(in.Args[0]) == ir.Present && !x.halfway && !y.halfway {
+		return y.halfway && y.attribute == in.Imm && x.id == y.id && x.second != 0 && !x.halfway
+	case ir.Masked:
+		if f.Op(in.Args[0]) == ir.Present {
 			r.shapes[v] = y // the other lanes hold no pixel, and a quad is there whole or not at all
-			return y.id != 0
+		} else {
+			r.choose(v, recipe{op: ir.Select, imm: uint32(in.Args[0])}, in.Args[1:3])
 		}
-		return r.choose(v, recipe{op: ir.Select, imm: uint32(in.Args[0])}, in.Args[1:3])
+		return true
+	case ir.Select:
+		// Unlike a mask, this is the program's own choice.
+		return y.id != 0 && z.id != 0 && y.sum == z.sum && r.combine(v, y.sum)
 	case ir.Shuffle:
 		return in.Imm <= 4 && y.id == 0 && r.combine(v, x.sum)
 	case ir.FCall:
@@ -137,45 +155,44 @@ func (r *Resolver) name(v ir.Value) int32 {
 	return int32(v)
 }
 
-// join gives v the kind of its operands' weights, and reports whether they have one kind.
-func (r *Resolver) join(v ir.Value, args []ir.Value) bool {
-	for _, a := range args {
-		switch have, s := &r.shapes[v], r.shapes[a]; {
-		case s.id == 0:
-		case s.halfway || have.id != 0 && (s.linear != have.linear || s.second != have.second):
-			return false
-		default:
-			*have = s
-		}
-	}
-	return true
-}
-
-// combine gives a shape to an operation of up to three operands.
+// combine gives a shape to an operation of up to three operands, and reports whether their weights are of one kind.
 func (r *Resolver) combine(v ir.Value, sum int32) bool {
 	const maxSum = 1 << 16 // keeps sums from wrapping round
-	in := r.From.At(v)
+	in, made := r.From.At(v), &r.shapes[v]
 	key := recipe{in.Op, in.Imm, [3]int32{r.name(in.Args[0]), r.name(in.Args[1]), r.name(in.Args[2])}}
 	if (in.Op.Is(ir.Commutative) || in.Op == ir.FMA) && key.args[0] > key.args[1] {
 		key.args[0], key.args[1] = key.args[1], key.args[0]
 	}
-	joined := r.join(v, r.From.Args(v))
-	r.shapes[v].id, r.shapes[v].sum = r.intern(key), sum
-	return joined && max(sum, -sum) < maxSum
+	for _, a := range r.From.Args(v) {
+		switch s := r.shapes[a]; {
+		case s.id == 0:
+		case s.halfway || made.id != 0 && (s.linear != made.linear || s.second != made.second):
+			return false
+		default:
+			*made = shape{id: r.intern(key), sum: sum, linear: s.linear, second: s.second, partly: made.partly || s.partly}
+		}
+	}
+	return max(sum, -sum) < maxSum
 }
 
-// choose gives a shape to a value that is one of several.
-func (r *Resolver) choose(v ir.Value, key recipe, choices []ir.Value) bool {
-	if !r.join(v, choices) {
-		return false
-	}
+// choose gives a value that is one of several the shape of the first that has one.
+func (r *Resolver) choose(v ir.Value, key recipe, choices []ir.Value) {
+	first := r.shapes[choices[slices.IndexFunc(choices, r.isWeights)]]
+	made, alike := first, true
 	for _, c := range choices {
-		if s := r.shapes[c]; r.From.Op(c) != ir.Undef && (s.id == 0 || s.sum != r.shapes[v].sum) {
-			return false
+		s := r.shapes[c]
+		id, partly := s.id, s.partly
+		if s.id, s.partly = first.id, first.partly; s != first || id == 0 {
+			id, partly = first.id, r.From.Op(c) != ir.Undef
 		}
-		key.args[1] = r.name(c)
+		made.partly, alike = made.partly || partly, alike && id == first.id
+		key.args[1] = id
 		key.args[0] = r.intern(key)
 	}
-	r.shapes[v].id = key.args[0]
-	return true
+	if !alike {
+		made.id = key.args[0]
+	}
+	if r.shapes[v] = made; made.partly {
+		r.leftOver = min(r.leftOver, r.From.At(v).Site)
+	}
 }
