@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavelift/wavelift/cmd/wavelift/internal/page"
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
@@ -21,6 +24,7 @@ type translateFlags struct {
 	program               programFlags
 	options               translate.Options
 	output, reflect, dump string
+	html, snapshot        string
 	validate              bool
 }
 
@@ -30,7 +34,8 @@ func translateCommand() *cobra.Command {
 		Use:   "translate PROGRAM",
 		Short: "Translate a program into a SPIR-V module",
 		Example: `  wavelift translate saxpy.hsaco -o saxpy.spv --reflect saxpy.json --validate
-  wavelift translate dump.hex --arch ps5 --wave 32 --group-size 8,8 -o dump.spv`,
+  wavelift translate dump.hex --arch ps5 --wave 32 --group-size 8,8 -o dump.spv
+  wavelift translate saxpy.hsaco --html saxpy.html`,
 		Args: operands(cobra.ExactArgs(1)),
 		RunE: func(c *cobra.Command, args []string) error { return f.run(c, args[0]) },
 	}
@@ -38,18 +43,31 @@ func translateCommand() *cobra.Command {
 	registerOptions(c, &f.options, reflection.Direct)
 	c.Flags().StringVarP(&f.output, "output", "o", "", "write the module to `FILE`, or - for standard output")
 	c.Flags().StringVar(&f.reflect, "reflect", "", "write the reflection to `FILE` as JSON")
-	c.Flags().StringVar(&f.dump, "dump", "", "write the program after each pass into `DIR`")
+	c.Flags().StringVar(&f.dump, "dump", "", "write the flow graph, and the program after each pass, into `DIR`")
+	c.Flags().StringVar(&f.html, "html", "", "write the assembly, the IR and the SPIR-V side by side to `FILE`")
+	c.Flags().StringVar(&f.snapshot, "snapshot", "", "read the descriptors that image instructions will find from `FILE`")
+	c.Flags().BoolVar(&f.options.ReportMisses, "report-misses", false, "make the module note the descriptors that its table lacks")
+	c.Flags().BoolVar(&f.options.Debug, "debug", false, "put the guest's assembly into the module, for a debugger")
 	c.Flags().BoolVar(&f.validate, "validate", false, "check the module with spirv-val before writing it")
 	return c
 }
 
 func (f *translateFlags) run(c *cobra.Command, path string) error {
-	if f.output == "-" && f.reflect == "-" {
-		return errors.New("the module and the reflection cannot both go to standard output")
+	piped := len(slices.DeleteFunc([]string{f.output, f.reflect, f.html}, func(path string) bool { return path != "-" }))
+	if piped > 1 {
+		return errors.New("two outputs cannot both go to standard output")
 	}
 	e, err := f.program.load(c, path)
 	if err != nil {
 		return err
+	}
+	if f.snapshot != "" {
+		if e.Descriptors, err = os.ReadFile(f.snapshot); err != nil {
+			return err
+		}
+	}
+	if f.options.Snapshot, err = reflection.ParseSnapshot(e.Descriptors); err != nil {
+		return fmt.Errorf("%s: %w", cmp.Or(f.snapshot, path), err)
 	}
 	result, err := f.translate(e)
 	if err != nil {
@@ -63,7 +81,7 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 		}
 		verdict = ", valid"
 	}
-	if err := f.write(c, []string{path, e.Context}, result); err != nil || f.output == "-" || f.reflect == "-" {
+	if err := f.write(c, path, e, result); err != nil || piped > 0 {
 		return err
 	}
 	if f.output == "" {
@@ -90,7 +108,7 @@ func (f *translateFlags) translate(e load.Entry) (*translate.Result, error) {
 	return result, errors.Join(err, dumpErr)
 }
 
-func (f *translateFlags) write(c *cobra.Command, inputs []string, result *translate.Result) error {
+func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, result *translate.Result) error {
 	var files []atomicfile.File
 	if f.output != "" {
 		data, err := binary.Append(nil, binary.LittleEndian, result.Words)
@@ -106,13 +124,23 @@ func (f *translateFlags) write(c *cobra.Command, inputs []string, result *transl
 		}
 		files = append(files, atomicfile.File{Path: f.reflect, Data: append(data, '\n')})
 	}
-	return writeOutputs(c, inputs, files...)
+	if f.html != "" {
+		data, err := page.Render(e.Program, f.options)
+		if err != nil {
+			return err
+		}
+		files = append(files, atomicfile.File{Path: f.html, Data: data})
+	}
+	return writeOutputs(c, []string{path, e.Context, f.snapshot}, files...)
 }
 
 func printWarnings(c *cobra.Command, e load.Entry, r *reflection.Reflection) {
 	if context := &e.Program.Context; e.Assumed {
 		warn(c, "no context was given, so this is taken for a %s shader with waves of %d and %d user SGPRs",
 			context.Stage, context.Wave, context.UserSGPRs)
+	}
+	if slices.ContainsFunc(r.Bindings, func(b reflection.Binding) bool { return b.Assumed && b.Kind != reflection.Sampler }) {
+		warn(c, "without a descriptor snapshot, images are taken to hold floats, and before gfx10 to be 2D")
 	}
 	for _, w := range r.Warnings {
 		if w.At != nil {

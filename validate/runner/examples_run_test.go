@@ -1,0 +1,28 @@
+package runner_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/wavelift/wavelift/internal/testdevice"
+)
+
+// An example with an output comment could not skip on a machine without a device.
+func TestExampleExecute(t *testing.T) {
+	testdevice.Runner(t)
+	out, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	stdout := os.Stdout
+	os.Stdout = out //nolint:reassign // The example prints.
+	ExampleRunner_Execute()
+	os.Stdout = stdout //nolint:reassign // As it was.
+	if err := out.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile(out.Name()); err != nil || string(got) != "y[1023] = 4\n" {
+		t.Errorf("it printed %q (%v)", got, err)
+	}
+}
