@@ -5,10 +5,23 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 FUZZTIME ?= 30s
 
-.PHONY: build test lint cross generate fuzz
+# Where `make lib` and `make dist` write, and what the latter builds for.
+PREFIX ?= dist/libwavelift
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
+	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
+
+.PHONY: build lib dist test lint cross generate fuzz
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
+
+lib:
+	cmd/libwavelift/build '$(PREFIX)' '$(VERSION)'
+
+dist:
+	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
 # Installs the test tools that are missing or unfit; see .ci/with-tools.
 test:
@@ -16,6 +29,7 @@ test:
 
 lint:
 	go vet $(PACKAGES)
+	CGO_ENABLED=1 go vet ./cmd/libwavelift
 	.ci/with-tools lint golangci-lint run $(PACKAGES)
 
 cross:

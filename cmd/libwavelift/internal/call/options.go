@@ -1,0 +1,85 @@
+package call
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/internal/textfile"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// options is [translate.Options] as C programs write it.
+type options struct {
+	Model            reflection.WaveModel     `json:"wave_model"`
+	Addressing       reflection.Addressing    `json:"addressing"`
+	Device           device                   `json:"device"`
+	GroupSize        [3]uint32                `json:"group_size"`
+	PartialGroups    bool                     `json:"partial_groups"`
+	DynamicLDS       uint32                   `json:"dynamic_lds"`
+	DynamicStack     uint32                   `json:"dynamic_stack"`
+	PointerAlignment uint32                   `json:"pointer_alignment"`
+	ExactDenormals   bool                     `json:"exact_denormals"`
+	Colors           []reflection.ColorNumber `json:"colors"`
+	Varyings         []reflection.Varying     `json:"varyings"`
+	PushOffset       uint32                   `json:"push_offset"`
+	Set              uint32                   `json:"set"`
+	Snapshot         reflection.Snapshot      `json:"snapshot"`
+	ReportMisses     bool                     `json:"report_misses"`
+	Debug            bool                     `json:"debug"`
+}
+
+type device struct {
+	SubgroupSize         uint32               `json:"subgroup_size"`
+	PushConstantBytes    uint32               `json:"push_constant_bytes"`
+	WorkgroupBytes       uint32               `json:"workgroup_bytes"`
+	WorkgroupInvocations uint32               `json:"workgroup_invocations"`
+	Features             []reflection.Feature `json:"features"`
+	IndependentDenormals independence         `json:"independent_denormals"`
+	IndependentRounding  independence         `json:"independent_rounding"`
+}
+
+// independence is spelt out, since Vulkan numbers the degrees in another order.
+type independence translate.Independence
+
+func (i *independence) UnmarshalText(text []byte) error {
+	switch string(text) {
+	case "none":
+		*i = independence(translate.IndependentNone)
+	case "32_bit_only":
+		*i = independence(translate.Independent32Only)
+	case "all":
+		*i = independence(translate.IndependentAll)
+	default:
+		return fmt.Errorf("%.40q is not none, 32_bit_only or all", text)
+	}
+	return nil
+}
+
+func parseOptions(text string) (translate.Options, error) {
+	var o options
+	if text != "" {
+		if err := textfile.DecodeJSON([]byte(text), &o); err != nil {
+			return translate.Options{}, err
+		}
+	}
+	slices.SortStableFunc(o.Snapshot, func(a, b reflection.Sighting) int { return cmp.Compare(a.Offset, b.Offset) })
+	d := &o.Device
+	out := translate.Options{
+		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
+		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
+		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, PushOffset: o.PushOffset, Set: o.Set,
+		Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, Debug: o.Debug,
+		Device: translate.Device{
+			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,
+			WorkgroupBytes: d.WorkgroupBytes, WorkgroupInvocations: d.WorkgroupInvocations,
+			IndependentDenormals: translate.Independence(d.IndependentDenormals),
+			IndependentRounding:  translate.Independence(d.IndependentRounding),
+		},
+	}
+	if copy(out.Colors[:], o.Colors) < len(o.Colors) {
+		return out, fmt.Errorf("colors has %d entries, but there are %d render targets", len(o.Colors), len(out.Colors))
+	}
+	return out, nil
+}
