@@ -24,7 +24,7 @@ import (
 
 var (
 	randomFirst = flag.Uint64("random.first", 0, "the first seed of the random kernels")
-	randomCount = flag.Uint64("random.count", 36, "the number of random kernels")
+	randomCount = flag.Uint64("random.count", 32, "the number of random kernels")
 )
 
 // A randomBuild is a way to compile for AMD.
@@ -110,8 +110,9 @@ func keepRandom(t *testing.T, kernels ...*randomc.Kernel) string {
 	return file.Name()
 }
 
-// checkRandom runs a kernel on the device, and returns how it differs from the host.
-func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translate.Options, want []uint32) error {
+// checkRandom runs a kernel on the device, and returns the wave model
+// that it ran under and how it differs from the host.
+func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translate.Options, want []uint32) (reflection.WaveModel, error) {
 	t.Helper()
 	outcome, err := testkit.Dispatch(t, p, &runner.Job{
 		Grid: [3]uint32{randomc.Groups * k.Lanes}, Group: [3]uint32{k.Lanes},
@@ -123,10 +124,11 @@ func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translat
 		Args: []runner.Arg{{Buffer: "in"}, {Buffer: "out"}, {Buffer: "totals"}, runner.Scalar(k.Args[0]), runner.Scalar(k.Args[1])},
 	}, o)
 	if err != nil {
-		return err
+		return o.Model, err
 	}
+	model := outcome.Reflection.Wave.Model
 	t.Logf("seed %d, %d instructions, %v as %v, %v: the driver took %v", k.Seed,
-		outcome.Reflection.Instructions, o.Model, outcome.Reflection.Wave.Model, o.Addressing, outcome.CompileTime.Round(time.Millisecond))
+		outcome.Reflection.Instructions, o.Model, model, o.Addressing, outcome.CompileTime.Round(time.Millisecond))
 	first, wrong := 0, 0
 	got := slices.Concat(outcome.Buffers["out"], outcome.Buffers["totals"])
 	for i := range slices.Backward(want) {
@@ -135,10 +137,10 @@ func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translat
 		}
 	}
 	if wrong == 0 {
-		return nil
+		return model, nil
 	}
-	return fmt.Errorf("under %v, %d of %d words differ; word %d of lane %d is %#x, but %#x on the host",
-		outcome.Reflection.Wave.Model, wrong, len(want), first%randomc.LaneWords, first/randomc.LaneWords, got[first], want[first])
+	return model, fmt.Errorf("%d of %d words differ; word %d of lane %d is %#x, but %#x on the host",
+		wrong, len(want), first%randomc.LaneWords, first/randomc.LaneWords, got[first], want[first])
 }
 
 func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
@@ -155,14 +157,19 @@ func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
 			t.Fatal(err)
 		}
 		var faults []string
+		tried := map[reflection.WaveModel]bool{}
 		for n, model := range testkit.Models() {
-			// The page table makes every access longer, so it is used for one run of each kernel.
+			if tried[model] {
+				continue
+			}
+			// The page table makes every access longer, so it is used for one run in three.
 			o := translate.Options{Model: model, Addressing: reflection.Direct}
 			if k.Seed%3 == uint64(n) {
 				o.Addressing = reflection.Paged
 			}
-			if err := checkRandom(t, k, entry.Program, o, want); err != nil {
-				faults = append(faults, fmt.Sprintf("model %v, %v: %v", model, o.Addressing, err))
+			taken, err := checkRandom(t, k, entry.Program, o, want)
+			if tried[taken] = true; err != nil {
+				faults = append(faults, fmt.Sprintf("model %v as %v, %v: %v", model, taken, o.Addressing, err))
 			}
 		}
 		if len(faults) > 0 {

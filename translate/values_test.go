@@ -123,7 +123,7 @@ func tryValues(t *testing.T, trial probe.Trial, casesOf func(isa.Form, *rand.Ran
 			t.Run(trial.Target.String(), func(t *testing.T) { trial.Run(t, cases, &tally) })
 		}
 	}
-	t.Logf("%d values of %d cases in %d programs; %d more cases had a rounding warning", tally.Values, tally.Cases, tally.Programs, tally.Warned)
+	t.Logf("%d values of %d cases in %d programs", tally.Values, tally.Cases, tally.Programs)
 }
 
 // shaderMode is how most shaders run, and kernelMode most kernels.
@@ -206,14 +206,17 @@ func TestValuesUnderModes(t *testing.T) {
 	}
 }
 
-// TestValuesUnderRounding holds the translator to a rounding mode wherever it gives no warning.
+// TestValuesUnderRounding tries the operations that round under each directed
+// mode, emulated. Each width gets another mode, so that mixing them up shows.
 func TestValuesUnderRounding(t *testing.T) {
-	rounds := regexp.MustCompile(`^v_((add|mul|fma|mad|ldexp|fract)_f|cvt_f(16|32)_(f32|f64|[iu]))`)
-	for name, mode := range map[string]program.Rounding{"up": program.RoundUp, "down": program.RoundDown, "toward zero": program.RoundTowardZero} {
+	rounds := regexp.MustCompile(`^v_((pk_)?(add|sub|mul|fma|mad|ldexp|fract|div_fmas)_f|fma_mix|cvt_(f16_|f32_(f64|[iu]32)|pk_u8|pkrtz))`)
+	modes := []program.Rounding{program.RoundUp, program.RoundDown, program.RoundTowardZero}
+	for i, name := range []string{"up and down", "down and toward zero", "toward zero and up"} {
 		t.Run(name, func(t *testing.T) {
-			floats := program.DefaultFloatMode | program.FloatMode(mode|mode<<2)
-			tryValues(t, probe.Trial{Mode: model.Mode{Floats: floats}, Rows: 512}, func(form isa.Form, r *rand.Rand) []probe.Case {
-				if form.Template.Arch != isa.GFX1030 || !rounds.MatchString(form.Template.Op.String()) {
+			mode := model.Mode{Floats: kernelMode.Floats | program.FloatMode(modes[i]|modes[(i+1)%len(modes)]<<2)}
+			trial := probe.Trial{Mode: mode, Options: translate.Options{ExactDenormals: true}, Rows: probe.AllRows}
+			tryValues(t, trial, func(form isa.Form, r *rand.Rand) []probe.Case {
+				if !rounds.MatchString(form.Template.Op.String()) {
 					return nil
 				}
 				return plainValues(form, r)

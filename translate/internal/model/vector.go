@@ -173,7 +173,7 @@ func (l *lane) source(n int, k kind) uint64 {
 		if inst.Encoding != isa.VOP3P || inst.OpSelHi>>n&1 != 0 {
 			x >>= 16
 		}
-		neg = neg && inst.Encoding != isa.VOP3P || inst.NegHi>>n&1 != 0
+		neg = inst.NegHi>>n&1 != 0
 	case inst.OpSel>>n&1 != 0:
 		x >>= 16
 	}

@@ -175,6 +175,10 @@ func Signs(c *Case, r *rand.Rand) bool {
 	changed := false
 	for n, role := range sources {
 		o, allowed := &c.Inst.Args[role], c.form.Operands[role]
+		// No manual says which halves of a packed source the modifiers of DPP change.
+		if o.Type == isa.F16x2 && c.Inst.Encoding != isa.VOP3P {
+			continue
+		}
 		set := func(bit *bool, possible bool) {
 			*bit = possible && (coin(r) || !changed)
 			changed = changed || *bit

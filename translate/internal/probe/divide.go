@@ -2,12 +2,10 @@ package probe
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // The slots of a program of divisions.
@@ -69,8 +67,7 @@ func (tr Trial) Divide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	warned := slices.ContainsFunc(outcome.Reflection.Warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnDenormals })
-	tr.checkQuotients(t, inputs, outcome.Buffers["out"], !warned || tr.Options.ExactDenormals)
+	tr.checkQuotients(t, inputs, outcome.Buffers["out"], !warnsOfSubnormals(outcome) || tr.Options.ExactDenormals)
 }
 
 func (tr Trial) checkQuotients(t *testing.T, inputs []row, output []uint32, subnormals bool) {

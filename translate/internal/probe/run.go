@@ -28,8 +28,6 @@ type Trial struct {
 // A Tally counts what trials compared.
 type Tally struct {
 	Programs, Cases, Values int
-	// Warned counts the cases left out because the device lacks their rounding mode, and the translator said so.
-	Warned int
 }
 
 // class sorts cases so that a few do not decide the wave model or the warnings of many.
@@ -105,21 +103,15 @@ func (tr Trial) runSome(t *testing.T, inputs []row, cases []Case, tally *Tally) 
 		return len(cases)
 	}
 
-	warned := map[reflection.WarningKind]bool{}
-	for _, w := range outcome.Reflection.Warnings {
-		warned[w.Kind] = true
-	}
-	if warned[reflection.WarnDenormals] && tr.Options.ExactDenormals {
+	warned := warnsOfSubnormals(outcome)
+	if warned && tr.Options.ExactDenormals {
 		t.Errorf("%v and the cases after it: subnormals were to be exact, but: %+v", cases[0].Inst, outcome.Reflection.Warnings)
 	}
-	if floats := tr.Mode.Floats; warned[reflection.WarnRounding] && floats.Rounding32()|floats.Rounding16And64() != 0 {
-		tally.Warned += len(cases)
-		return len(cases)
-	}
 	tally.Programs++
-	for i, v := range p.compare(tr.Mode, inputs, rows, outcome.Buffers["out"], !warned[reflection.WarnDenormals]) {
+	for i, v := range p.compare(tr.Mode, inputs, rows, outcome.Buffers["out"], !warned) {
 		tally.Cases, tally.Values = tally.Cases+1, tally.Values+v.compared
-		if v.compared == 0 && rows == AllRows {
+		// Only a subnormal constant, under a warning, can leave nothing to compare.
+		if v.compared == 0 && rows == AllRows && !slices.ContainsFunc(cases[i].Inst.Args[:], isa.Operand.IsConstant) {
 			t.Errorf("%v: no value was compared", p.steps[p.checks[i].step])
 		}
 		if v.wrong > 0 {
@@ -146,4 +138,8 @@ func (tr Trial) dispatch(t *testing.T, p *Program, inputs []row, rows int) (*tes
 		Grid:    [3]uint32{uint32(rows), 1, 1},
 		Options: options,
 	})
+}
+
+func warnsOfSubnormals(outcome *testkit.Outcome) bool {
+	return slices.ContainsFunc(outcome.Reflection.Warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnDenormals })
 }

@@ -66,7 +66,7 @@ func (f *function) declare(seed string) {
 	f.line("u32 s0 = u0 ^ u1, fuel = %d, i0 = 0, i1 = 0, i2 = 0, i3 = 0;", 1+f.r.IntN(5))
 	f.line("%s s1 = u1 >> 3;", pick(f.r, "u32", "u64"))
 	f.line("%s array[%d];", pick(f.r, "u32", "u32", "u32", "u8", "i16", "u64"), f.arraySize)
-	f.line("for (u32 i = 0; i < %d; i++) array[i] = v0 * (2 * i + 1);", f.arraySize)
+	f.line("ROLLED for (u32 i = 0; i < %d; i++) array[i] = v0 * (2 * i + 1);", f.arraySize)
 }
 
 func (f *function) helper(name string) {
@@ -97,7 +97,7 @@ func (f *function) kernel(k *Kernel) {
 		f.line("out[%d] += (u32)%s + (u32)((u64)%[2]s >> 32);", i, name)
 	}
 	f.line("out[6] += s0 + (u32)s1 + note + fuel;")
-	f.line("for (u32 i = 0; i < %d; i++) out[7] = out[7] * 3 + (u32)array[i];", f.arraySize)
+	f.line("ROLLED for (u32 i = 0; i < %d; i++) out[7] = out[7] * 3 + (u32)array[i];", f.arraySize)
 	f.line("}")
 }
 
