@@ -86,8 +86,8 @@ func (e *emitter) float(v ir.Value, in *ir.Inst) spirv.Value {
 		return e.asWritten(e.FDiv(t, x, y))
 	case ir.FMA:
 		z := e.as(in.Args[2], from)
-		if feature := unit.FloatFeaturesOf(from).FMA; e.u.Device.Has(feature) {
-			e.need(feature)
+		if e.f.Floats.Of(from).Fuses {
+			e.need(unit.FloatFeaturesOf(from).FMA)
 			return e.asWritten(e.FmaKHR(t, x, y, z))
 		}
 		return e.asWritten(e.GLSL().Fma(t, x, y, z))

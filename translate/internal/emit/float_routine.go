@@ -51,7 +51,7 @@ func (e *emitter) call(r ir.Routine, args []ir.Value) spirv.Value {
 func (e *emitter) defineRoutines() {
 	program, defs := e.f, e.defs
 	e.f = &e.routineFunc
-	for i := 0; i < len(e.routines); i++ {
+	for i := 0; i < len(e.routines); i++ { //nolint:intrange // the list grows
 		e.f.Reset(0)
 		e.f.Floats = program.Floats
 		e.defineRoutine(e.routines[i])

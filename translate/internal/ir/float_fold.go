@@ -14,16 +14,15 @@ func (f *Func) foldFloat(in *Inst) Value {
 			in.Args[i] = inner
 		}
 	}
-	x := &f.Insts[in.Args[0]]
-	switch {
-	case constant && in.Op == FCall:
-		if v := f.Expand(in.Routine().General(), in.Args); f.Op(v) == Const {
+	if constant {
+		if v := f.foldFloatConstants(in); v != None {
 			return v
 		}
-	case constant:
-		if bits, ok := f.evaluateFloat(in); ok {
-			return f.Const(in.Type, bits)
-		}
+	}
+	switch x := &f.Insts[in.Args[0]]; {
+	case in.Op == FMA && in.Type == F16 && !f.Floats.Of(F16).Fuses:
+		// Drivers do split this one.
+		return f.CallPlain(HalfFMA, F16, f.AndK(in.Args[0], F16.Ones()), f.AndK(in.Args[1], F16.Ones()), f.AndK(in.Args[2], F16.Ones()))
 	case in.Op == FCall && in.Routine().Kind == Flush && x.Op == FCall && x.Imm == in.Imm:
 		return in.Args[0]
 	case x.Type != in.Type:
@@ -31,6 +30,18 @@ func (f *Func) foldFloat(in *Inst) Value {
 		return x.Args[0]
 	case in.Op == FAbs && (x.Op == FNeg || x.Op == FAbs):
 		return f.Float(FAbs, in.Type, x.Args[0])
+	}
+	return None
+}
+
+// foldFloatConstants runs a routine's own body, so it cannot disagree with the device.
+func (f *Func) foldFloatConstants(in *Inst) Value {
+	if in.Op == FCall {
+		if v := f.Expand(in.Routine().General(), in.Args); f.Op(v) == Const {
+			return v
+		}
+	} else if bits, ok := f.evaluateFloat(in); ok {
+		return f.Const(in.Type, bits)
 	}
 	return None
 }

@@ -47,6 +47,22 @@ func (f *Func) halfTowardZero(x Value) Value {
 	return f.Or(f.Select(f.isFinite(F32, x), v, special), f.SignOf(F16, f.ShrK(x, 16)))
 }
 
+// halfFMA works in 32 bits, where the product is exact. It rounds the sum to
+// odd, after which rounding again does no harm.
+func (f *Func) halfFMA(x, y, z Value) Value {
+	if f.Floats.Of(F32).Rounding != Nearest {
+		return f.softFMA(Routine{From: F16, Rounding: f.Floats.Of(F16).Rounding}, x, y, z, Zero)
+	}
+	single := func(v Value) Value { return f.FloatTo(FConvert, F32, F16, v) }
+	minus := func(a, b Value) Value { return f.Float(FSub, F32, a, b) }
+	product, addend := f.Float(FMul, F32, single(x), single(y)), single(z)
+	sum := f.Float(FAdd, F32, product, addend)
+	part := minus(sum, product)
+	lost := f.Float(FAdd, F32, minus(product, minus(sum, part)), minus(addend, part))
+	odd := f.OrK(f.Add(sum, f.SarK(f.Xor(sum, lost), 31)), 1)
+	return f.FloatTo(FConvert, F16, F32, f.Select(f.FloatTest(FNe, F32, lost, Zero), odd, sum))
+}
+
 // Whole turns come off exactly, and symmetry leaves the host a quarter turn on
 // either side of zero. The zeros of both functions are then exact.
 
@@ -56,13 +72,13 @@ func (f *Func) radians(turns Value) Value {
 	return f.Float(FMul, F32, turns, f.FloatConst(F32, 2*math.Pi))
 }
 
-// SmallTurn is the power of two below which an angle equals its sine in 32 bits.
-const SmallTurn = -14
+// smallTurn is the power of two below which an angle equals its sine in 32 bits.
+const smallTurn = -14
 
 // quarterSine keeps the relative accuracy of small results, where hosts bound only the absolute error.
 func (f *Func) quarterSine(turns Value) Value {
 	angle := f.radians(turns)
-	small := f.FloatTest(FLt, F32, f.Float(FAbs, F32, turns), f.Const(F32, F32.Power(SmallTurn)))
+	small := f.FloatTest(FLt, F32, f.Float(FAbs, F32, turns), f.Const(F32, F32.Power(smallTurn)))
 	return f.Select(small, angle, f.Float(FSin, F32, angle))
 }
 

@@ -29,6 +29,7 @@ const (
 	SoftAdd
 	SoftMul
 	SoftFMA
+	HalfFMA // rounds once on any host, whose modes for F16 apply
 	SoftConvert
 	FromSigned
 	FromUnsigned
@@ -110,6 +111,8 @@ func (f *Func) Expand(r Routine, args [4]Value) Value {
 		return f.softFMA(r, x, y, f.SignOf(t, f.Xor(x, y)), Zero)
 	case SoftFMA:
 		return f.softFMA(r, x, y, z, Zero)
+	case HalfFMA:
+		return f.halfFMA(x, y, z)
 	case SoftConvert:
 		return f.softConvert(r, x)
 	case FromSigned, FromUnsigned:

@@ -9,7 +9,7 @@ const (
 	FSub
 	FMul
 	FMA
-	FMin // a NaN loses to a number; either of two zeros may win
+	FMin // a NaN loses to a number, and -0 is less than +0
 	FMax
 	FSaturate // to 0..1, with 0 for NaN
 	FFloor
@@ -83,6 +83,8 @@ type FloatControl struct {
 	// Rounding is Nearest or TowardZero. Unless Rounds is set it is only assumed.
 	Rounding Rounding
 	Rounds   bool
+	// Fuses says that the device promises to round FMA once.
+	Fuses bool
 }
 
 // FloatRules holds the controls of F16, F32 and F64.

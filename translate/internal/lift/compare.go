@@ -43,6 +43,7 @@ func (l *lifter) comparison() {
 	default:
 		holds = l.compareIntegers(r, isSigned(t), in[0], in[1])
 	}
+	l.traits = 0
 	// v_cmpx has EXEC as SDst. Where Dst is EXEC too, writing it again changes nothing.
 	l.writeBit(isa.Dst, holds)
 	l.writeBit(isa.SDst, holds)

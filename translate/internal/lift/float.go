@@ -45,14 +45,12 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 	if !l.is(selects) {
 		v = l.flushedResult(t, v)
 	}
+	v = l.limited(t, v, in)
 	if l.inst.OMod != isa.OModNone && !l.is(paired) && l.scalesOutput(t) {
 		l.traits &^= coarse
 		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
-		v = l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power))))
+		v = l.limited(t, l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power)))), in)
 		v = l.Select(l.compareFloats(equal, t, v, l.Const(t, 0)), l.Const(t, 0), v)
-	}
-	if t == ir.F16 && l.mode&modeFP16Overflow != 0 {
-		v = l.Select(l.And(l.IsInf(t, v), l.Not(l.makesInfinity(in))), l.AddK(v, -1), v)
 	}
 	if l.inst.Clamp {
 		v = l.clamp(t, v)
@@ -60,18 +58,26 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 	return v
 }
 
-// makesInfinity returns whether an infinite result from these sources is a true one, not an overflow.
-func (l *lifter) makesInfinity(in [3]ir.Value) ir.Value {
-	if l.inst.Op == isa.VDivFixupF16 || l.inst.Op == isa.VDivFixupLegacyF16 {
-		return l.Or(l.IsZero(l.ft, in[1]), l.IsInf(l.ft, in[2]))
+// limited applies FP16_OVFL: an infinity becomes the largest number, unless
+// it comes from an infinite source or from a division by zero.
+func (l *lifter) limited(t ir.Type, v ir.Value, in [3]ir.Value) ir.Value {
+	if t != ir.F16 || l.mode&modeFP16Overflow == 0 {
+		return v
 	}
-	infinite := l.And(ir.Truth(l.is(pole)), l.IsZero(l.ft, in[0]))
-	for i, v := range in {
-		if v != ir.None && l.arg(isa.Src0+isa.Role(i)).Type.IsFloat() {
-			infinite = l.Or(infinite, l.IsInf(l.ft, v))
+	overflowed := l.IsInf(t, v)
+	for i, x := range in {
+		if x != ir.None && l.arg(isa.Src0+isa.Role(i)).Type.IsFloat() {
+			overflowed = l.And(overflowed, l.Not(l.IsInf(l.ft, x)))
 		}
 	}
-	return infinite
+	if l.is(pole) {
+		divisor := in[0]
+		if in[1] != ir.None {
+			divisor = in[1]
+		}
+		overflowed = l.And(overflowed, l.Not(l.IsZero(l.ft, divisor)))
+	}
+	return l.Select(overflowed, l.AddK(v, -1), v)
 }
 
 func (l *lifter) clamp(t ir.Type, v ir.Value) ir.Value {
@@ -126,7 +132,8 @@ func vMulF(l *lifter, x, y, _ ir.Value) ir.Value { return l.fmul(l.ft, x, y) }
 func vFma(l *lifter, x, y, z ir.Value) ir.Value  { return l.fma(l.ft, x, y, z) }
 
 func vMadF(l *lifter, x, y, z ir.Value) ir.Value {
-	return l.fadd(l.ft, l.flushedResult(l.ft, l.fmul(l.ft, x, y)), z)
+	product := l.flushedResult(l.ft, l.fmul(l.ft, x, y))
+	return l.fadd(l.ft, l.limited(l.ft, product, [3]ir.Value{x, y}), z)
 }
 
 func vMulLegacy(l *lifter, x, y, _ ir.Value) ir.Value {

@@ -94,6 +94,7 @@ func (l *lifter) startFloats() {
 	}
 	for _, t := range floatTypes {
 		control, tied := l.Floats.Of(t), device.IndependentDenormals
+		control.Fuses = device.Has(unit.FloatFeaturesOf(t).FMA)
 		switch flush := l.denormals(leader(t, tied)) == program.FlushDenormals; {
 		case flush && has(t, tied, func(f *unit.FloatFeatures) reflection.Feature { return f.Flush }):
 			control.Denormals = ir.Flushed

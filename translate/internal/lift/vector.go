@@ -42,13 +42,15 @@ const (
 	bitwise
 	// coarse marks a meaning that gives the same for a subnormal as for zero, and never makes one.
 	coarse
-	// pole marks a meaning whose infinity at zero is no overflow.
+	// pole marks a meaning that is infinite, without overflow, if its only source or its Src1 is zero.
 	pole
+	// halfConstants gives an inline float the bits of an f16 even in an integer source.
+	halfConstants
 )
 
 func (l *lifter) is(t trait) bool { return l.traits&t != 0 }
 
-func isPacked(t isa.Type) bool { return t == isa.I16x2 || t == isa.U16x2 || t == isa.F16x2 }
+func hasHalves(t isa.Type) bool { return t == isa.I16x2 || t == isa.U16x2 || t == isa.F16x2 }
 
 // element returns the type of one half of a packed type, and any other as it is.
 func element(t isa.Type) isa.Type {
@@ -94,7 +96,7 @@ func (l *lifter) vectorALU() {
 	case l.is(paired):
 		lo := l.evaluate(row, [3]ir.Value{in[0]})
 		v = l.joinHalves(lo, l.evaluate(row, [3]ir.Value{in[1]}))
-	case isPacked(l.arg(isa.Dst).Type):
+	case hasHalves(l.arg(isa.Dst).Type):
 		lo := l.evaluate(row, in)
 		v = l.joinHalves(lo, l.evaluate(row, l.high))
 	default:
@@ -104,6 +106,7 @@ func (l *lifter) vectorALU() {
 	if l.flag != ir.None {
 		l.writeBit(isa.SDst, l.flag)
 	}
+	l.traits = 0 // other units use the float arithmetic too
 }
 
 // sources reads Src0 to Src2. Of packed ones it returns the low halves, and leaves the others in l.high.
@@ -120,11 +123,16 @@ func (l *lifter) sources() (in [3]ir.Value) {
 			continue
 		}
 		v := l.read(role)
+		if o.Kind == isa.InlineFloat && l.is(halfConstants) {
+			half := *o
+			half.Type = isa.F16
+			v = l.U32(uint32(half.Bits()))
+		}
 		if inst.Encoding == isa.SDWA && i < len(inst.SDWA.SrcSel) {
 			offset, width := partOf(inst.SDWA.SrcSel[i])
 			v = l.field(v, offset, width, o.Sext)
 		}
-		if isPacked(o.Type) {
+		if hasHalves(o.Type) {
 			high := inst.OpSelHi>>i&1 != 0 || inst.Encoding != isa.VOP3P
 			l.high[i] = l.modified(element(o.Type), v, high, false, inst.NegHi>>i&1 != 0)
 		}

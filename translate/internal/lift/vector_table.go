@@ -130,9 +130,9 @@ var vectorOps = [isa.NumOps]vectorOp{
 	isa.VDot2F32F16:  {vDot2F, 0, mixed | flushes}, isa.VDot2cF32F16: {vDot2F, 0, mixed | flushes},
 	isa.VDivScaleF32: {vDivScale, 0, bitwise | selects}, isa.VDivScaleF64: {vDivScale, 0, bitwise | selects},
 	isa.VDivFmasF32: {vDivFmas, 0, bitwise | keepsSources}, isa.VDivFmasF64: {vDivFmas, 0, bitwise | keepsSources},
-	isa.VDivFixupF32: {vDivFixup, 0, bitwise}, isa.VDivFixupF64: {vDivFixup, 0, bitwise},
-	isa.VDivFixupLegacyF16: {vDivFixup, 0, bitwise},
-	isa.VDivFixupF16:       {vDivFixup, 0, bitwise | keepsHalf},
+	isa.VDivFixupF32: {vDivFixup, 0, bitwise | pole}, isa.VDivFixupF64: {vDivFixup, 0, bitwise | pole},
+	isa.VDivFixupLegacyF16: {vDivFixup, 0, bitwise | pole},
+	isa.VDivFixupF16:       {vDivFixup, 0, bitwise | pole | keepsHalf},
 
 	// Float extremes.
 	isa.VMinF16: {vExtreme, ir.FMin, selects}, isa.VPkMinF16: {vExtreme, ir.FMin, selects},
@@ -159,7 +159,8 @@ var vectorOps = [isa.NumOps]vectorOp{
 	isa.VRndneF16: {vIntegral, ir.FRoundEven, coarse}, isa.VRndneF32: {vIntegral, ir.FRoundEven, coarse},
 	isa.VRndneF64: {vIntegral, ir.FRoundEven, coarse},
 	isa.VFractF16: {vFract, 0, 0}, isa.VFractF32: {vFract, 0, 0}, isa.VFractF64: {vFract, 0, 0},
-	isa.VLdexpF16: {vLdexp, 0, 0}, isa.VLdexpF32: {vLdexp, 0, 0}, isa.VLdexpF64: {vLdexp, 0, 0},
+	isa.VLdexpF16: {vLdexp, 0, halfConstants},
+	isa.VLdexpF32: {vLdexp, 0, 0}, isa.VLdexpF64: {vLdexp, 0, 0},
 	isa.VFrexpMantF16: {vMantissa, 0, bitwise | selects}, isa.VFrexpMantF32: {vMantissa, 0, bitwise | selects},
 	isa.VFrexpMantF64:   {vMantissa, 0, bitwise | selects},
 	isa.VFrexpExpI16F16: {vExponent, 0, bitwise}, isa.VFrexpExpI32F32: {vExponent, 0, bitwise},
