@@ -50,7 +50,7 @@ Exit status: 0 done; 1 refused or invalid; 2 bad usage or unreadable input;
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(translateCommand(), runCommand(), censusCommand(), disasmCommand(), validateCommand(), coverageCommand(), benchCommand())
-	root.AddCommand(devicesCommand())
+	root.AddCommand(roundtripCommand(), devicesCommand())
 	addVersion(root)
 	addCompletion(root)
 	return root

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/isa/load"
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
@@ -28,33 +29,35 @@ type runFlags struct {
 func runCommand() *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
-		Use:     "run PROGRAM --job JOB.json --out DIR",
+		Use:     "run PROGRAM [PIXEL] --job JOB.json --out DIR",
 		Short:   "Translate a program and run a job with it on a Vulkan device",
-		Example: "  wavelift run saxpy/gfx1030.hsaco --job saxpy/job.json --out results",
-		Args:    operands(cobra.ExactArgs(1)),
-		RunE:    func(c *cobra.Command, args []string) error { return f.run(c, args[0]) },
+		Example: "  wavelift run saxpy/gfx1030.hsaco --job saxpy/job.json --out results\n  wavelift run sprite.vertex.bin sprite.pixel.bin --job draw.json --out results",
+		Args:    operands(cobra.RangeArgs(1, 2)),
+		RunE:    func(c *cobra.Command, args []string) error { return f.run(c, args) },
 	}
 	f.program.register(c)
 	registerOptions(c, &f.options, reflection.Paged)
 	c.Flags().StringVar(&f.job, "job", "", "the job's `FILE`")
-	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin")
+	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin, and each target to NAME.raw and NAME.png")
 	c.Flags().StringVar(&f.config.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
-	c.Flags().Var(parsed{"TIME", f.parseTimeout}, "timeout", fmt.Sprintf("give up on a dispatch after this long, as in 90s (%v)", runner.DefaultTimeout))
+	c.Flags().Var(timeout(&f.timeout), "timeout", fmt.Sprintf("give up on a dispatch or draw after this long, as in 90s (%v)", runner.DefaultTimeout))
 	return c
 }
 
-// parseTimeout takes a bare number for seconds.
-func (f *runFlags) parseTimeout(text string) (err error) {
-	if f.timeout, err = time.ParseDuration(text); err != nil {
-		f.timeout, err = time.ParseDuration(text + "s")
-	}
-	if err != nil || f.timeout <= 0 {
-		return errors.New("it is a time above zero, such as 90s or 5m")
-	}
-	return nil
+// timeout is a flag that takes a bare number for seconds.
+func timeout(limit *time.Duration) parsed {
+	return parsed{"TIME", func(text string) (err error) {
+		if *limit, err = time.ParseDuration(text); err != nil {
+			*limit, err = time.ParseDuration(text + "s")
+		}
+		if err != nil || *limit <= 0 {
+			return errors.New("it is a time above zero, such as 90s or 5m")
+		}
+		return nil
+	}}
 }
 
-func (f *runFlags) run(c *cobra.Command, path string) error {
+func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	if f.job == "" || f.out == "" {
 		return usageError(c, errors.New("--job and --out are needed"))
 	}
@@ -63,44 +66,67 @@ func (f *runFlags) run(c *cobra.Command, path string) error {
 		return err
 	}
 	job.Timeout, job.Group = f.timeout, cmp.Or(job.Group, f.options.GroupSize)
-	f.program.kernel = cmp.Or(f.program.kernel, job.Kernel)
-	e, err := f.program.load(c, path)
+	entries, err := f.load(c, job, paths)
 	if err != nil {
 		return err
 	}
-	if err := f.checkOut(job, path); err != nil {
-		return err
-	}
-	result, err := f.dispatch(c, e, job)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	var files []atomicfile.File
-	for _, b := range job.Buffers {
-		files = append(files, atomicfile.File{Path: f.outPath(b), Data: result.Buffers[b.Name]})
-	}
-	if err := os.MkdirAll(f.out, 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(files...)
-}
-
-func (f *runFlags) outPath(b runner.Buffer) string { return filepath.Join(f.out, b.Name+".bin") }
-
-func (f *runFlags) checkOut(job *runner.Job, programPath string) error {
-	inputs := []string{programPath}
+	inputs := append([]string{f.job}, paths...)
 	for _, b := range job.Buffers {
 		inputs = append(inputs, b.Path)
 	}
+	if err := checkOut(inputs, f.bufferFiles(job, nil)); err != nil {
+		return err
+	}
+	result, err := f.execute(c, entries, job)
+	if err != nil {
+		return fmt.Errorf("%s: %w", strings.Join(paths, " with "), err)
+	}
+	files := f.bufferFiles(job, result.Buffers)
+	for _, p := range result.Pictures {
+		picture, err := pngFile(filepath.Join(f.out, p.Name+".png"), p.Image())
+		if err != nil {
+			return err
+		}
+		files = append(files, picture, atomicfile.File{Path: filepath.Join(f.out, p.Name+".raw"), Data: p.Data})
+	}
+	if err := checkOut(inputs, files); err != nil {
+		return err
+	}
+	return writeInto(f.out, files)
+}
+
+func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]load.Entry, error) {
+	f.program.kernel = cmp.Or(f.program.kernel, job.Kernel)
+	first, err := f.program.load(c, paths[0])
+	if err != nil || len(paths) == 1 {
+		return []load.Entry{first}, err
+	}
+	if job.Draw == nil {
+		return nil, fmt.Errorf("a second program is a draw's pixel shader, but %s has no draw", f.job)
+	}
+	second := f.program
+	second.kernel, second.Contexts, second.Stage = "", nil, program.StagePixel
+	pixel, err := second.load(c, paths[1])
+	return []load.Entry{first, pixel}, err
+}
+
+func (f *runFlags) bufferFiles(job *runner.Job, contents map[string][]byte) (files []atomicfile.File) {
 	for _, b := range job.Buffers {
-		if err := spareInputs(inputs, f.outPath(b)); err != nil {
+		files = append(files, atomicfile.File{Path: filepath.Join(f.out, b.Name+".bin"), Data: contents[b.Name]})
+	}
+	return files
+}
+
+func checkOut(inputs []string, files []atomicfile.File) error {
+	for _, file := range files {
+		if err := spareInputs(inputs, file.Path); err != nil {
 			return fmt.Errorf("%w; choose another --out", err)
 		}
 	}
 	return nil
 }
 
-func (f *runFlags) dispatch(c *cobra.Command, e load.Entry, job *runner.Job) (*runner.Result, error) {
+func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.Job) (*runner.Result, error) {
 	r, err := runner.Open(f.config)
 	if err != nil {
 		return nil, err
@@ -109,7 +135,16 @@ func (f *runFlags) dispatch(c *cobra.Command, e load.Entry, job *runner.Job) (*r
 	if reason := r.Info().Unfit; reason != "" {
 		warn(c, "%s", reason)
 	}
-	result, err := r.Run(c.Context(), e.Program, job, f.options)
+	e := entries[0]
+	var result *runner.Result
+	switch {
+	case job.Draw == nil:
+		result, err = r.Run(c.Context(), e.Program, job, f.options)
+	case len(entries) == 1:
+		result, err = r.Draw(c.Context(), e.Program, nil, job, f.options)
+	default:
+		result, err = r.Draw(c.Context(), e.Program, entries[1].Program, job, f.options)
+	}
 	if errors.Is(err, runner.ErrTimeout) {
 		return nil, fmt.Errorf("%w; the kernel may never end, or may need a longer --timeout", err)
 	}
@@ -117,6 +152,9 @@ func (f *runFlags) dispatch(c *cobra.Command, e load.Entry, job *runner.Job) (*r
 		return nil, err
 	}
 	printWarnings(c, e, &result.Reflection)
+	if len(entries) > 1 {
+		printWarnings(c, entries[1], &result.Pixel.Reflection)
+	}
 	if result.Unvalidated != nil {
 		warn(c, "the module ran without validation: %v", result.Unvalidated)
 	}

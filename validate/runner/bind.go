@@ -3,53 +3,82 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 
-// binding is a launch in the device's memory.
+// binding is a stage in the device's memory.
 type binding struct {
-	*launch
+	*stage
 	state
 	at        addresses
-	buffers   []region
 	directory uint64
+	// descriptors lists the guest's descriptors for each of the module's bindings.
+	descriptors [][][]uint32
+	// table is the descriptor table, if the module has one.
+	table      *vulkan.Buffer
+	tableBytes int
 }
 
-func bind(ctx context.Context, scope *vulkan.Scope, l *launch, addressing reflection.Addressing) (*binding, error) {
-	b := &binding{launch: l, at: addresses{buffers: map[string]uint64{}}}
-	m := guestMemory{scope: scope, paged: addressing == reflection.Paged}
-	for _, buffer := range l.job.Buffers {
-		r, err := m.allocate(ctx, fmt.Sprintf("buffer %q", buffer.Name), buffer.size(), buffer.Address)
+// bind lays out guest memory and fills the stages' parameters and descriptors.
+func (a *attempt) bind(stages []*stage) error {
+	m := &a.memory
+	m.scope, m.paged = a.scope, stages[0].Reflection.Addressing == reflection.Paged
+	buffers := map[string]uint64{}
+	for _, buffer := range a.job.Buffers {
+		r, err := m.allocate(a.ctx, fmt.Sprintf("buffer %q", buffer.Name), buffer.size(), buffer.Address)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if err := r.fill(ctx, &buffer); err != nil {
-			return nil, err
+		if err := r.fill(a.ctx, &buffer); err != nil {
+			return err
 		}
-		b.buffers, b.at.buffers[buffer.Name] = append(b.buffers, r), r.guest
+		a.buffers, buffers[buffer.Name] = append(a.buffers, r), r.guest
 	}
+	for _, s := range stages {
+		b := &binding{stage: s, at: addresses{buffers: buffers}}
+		if err := b.load(a.ctx, m); err != nil {
+			return err
+		}
+		a.bindings, a.resources.Stages = append(a.bindings, b), a.resources.Stages|s.stages
+	}
+	directory, err := m.writePageTable(a.ctx)
+	if err != nil {
+		return err
+	}
+	for _, b := range a.bindings {
+		b.directory = directory
+		if err := b.findDescriptors(m); err != nil {
+			return err
+		}
+		if err := a.bindParameters(b); err != nil {
+			return err
+		}
+	}
+	return a.bindDescriptors()
+}
+
+// load puts the program and the runtime's block into guest memory.
+func (b *binding) load(ctx context.Context, m *guestMemory) error {
 	// Code that reaches its own constants may count on the image not crossing 4 GiB.
 	m.next = alignUp(max(m.next, firstGuestAddress+guestGap), 1<<29)
-	image, err := m.allocate(ctx, "the program", uint64(len(l.Image)), 0)
+	image, err := m.allocate(ctx, "the program", uint64(len(b.Image)), 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	runtime, err := m.allocate(ctx, "the kernel's arguments", l.runtimeBytes(), 0)
+	runtime, err := m.allocate(ctx, "the kernel's arguments", b.runtimeBytes(), 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	b.at.image, b.at.runtime = image.guest, runtime.guest
-	b.state = l.state(b.at)
-	if err := image.fill(ctx, &Buffer{Data: l.relocatedImage(image.guest)}); err != nil {
-		return nil, err
+	b.state = b.launch.state(b.at)
+	if err := image.fill(ctx, &Buffer{Data: b.relocatedImage(image.guest)}); err != nil {
+		return err
 	}
-	if err := runtime.fill(ctx, &Buffer{Data: b.runtime}); err != nil || !m.paged {
-		return b, err
-	}
-	b.directory, err = m.writePageTable(ctx)
-	return b, err
+	return runtime.fill(ctx, &Buffer{Data: b.runtime})
 }
 
 // source gives the bytes that parameters of one source index.
@@ -63,6 +92,14 @@ func (b *binding) source(s reflection.Source) ([]byte, bool) {
 		return b.runtime[packetOffset:min(packetOffset+packetBytes, len(b.runtime))], b.Kernel != nil
 	case reflection.GridSize:
 		return le.AppendUint32(le.AppendUint32(le.AppendUint32(nil, b.grid[0]), b.grid[1]), b.grid[2]), true
+	case reflection.Draw:
+		if b.job.Draw != nil {
+			return b.drawWords(), true
+		}
+	case reflection.UserDataAddress:
+		if b.job.Draw != nil {
+			return le.AppendUint64(nil, b.at.buffers[b.job.Draw.UserDataAddress]), true
+		}
 	case reflection.ProgramAddress:
 		return le.AppendUint64(nil, b.at.image), true
 	case reflection.PageDirectory:
@@ -78,7 +115,7 @@ func (b *binding) parameters(list []reflection.Parameter) ([]uint32, error) {
 		inside := uint64(p.Index) < uint64(len(data)/4)
 		// On hardware, a load past the argument segment reads whatever follows it.
 		if !ok || !inside && p.Source != reflection.KernelArgument {
-			return nil, badJob("the module asks for word %d of %s, which this dispatch does not have", p.Index, p.Source)
+			return nil, badJob("the module asks for word %d of %s, which this %s does not have", p.Index, p.Source, b.job.kind())
 		}
 		if inside {
 			words[i] = le.Uint32(data[4*p.Index:])
@@ -90,22 +127,24 @@ func (b *binding) parameters(list []reflection.Parameter) ([]uint32, error) {
 	return words, nil
 }
 
-// resources fills the module's parameter block.
-func (b *binding) resources(ctx context.Context, scope *vulkan.Scope, p reflection.Parameters) (vulkan.Resources, error) {
-	resources := vulkan.Resources{Stages: vulkan.ComputeStage}
+// bindParameters fills a module's parameter block.
+func (a *attempt) bindParameters(b *binding) error {
+	p, r := &b.Reflection.Parameters, &a.resources
 	words, err := b.parameters(p.Words)
-	if err != nil || !p.Uniform {
-		resources.Push, resources.PushOffset = words, p.PushOffset
-		return resources, err
+	if err != nil || len(words) == 0 {
+		return err
 	}
-	var data []byte
-	for _, word := range words {
-		data = le.AppendUint32(data, word)
+	if !p.Uniform {
+		if r.Push == nil {
+			r.PushOffset = p.PushOffset
+		}
+		// The stages come in the order of their offsets.
+		r.Push = slices.Concat(r.Push, make([]uint32, int(p.PushOffset-r.PushOffset)/4-len(r.Push)), words)
+		return nil
 	}
-	buffer, err := scope.NewBuffer(ctx, alignUp(uint64(len(data)), 16))
-	if err != nil {
-		return resources, err
-	}
-	resources.Bindings = []vulkan.Binding{{Set: p.Set, Binding: p.Binding, Type: vulkan.UniformBuffer, Buffers: []*vulkan.Buffer{buffer}}}
-	return resources, buffer.Write(ctx, 0, data)
+	buffer, err := a.scope.NewFilledBuffer(a.ctx, spirv.Bytes(append(words, make([]uint32, -len(words)&3)...)))
+	r.Bindings = append(r.Bindings, vulkan.Binding{
+		Set: p.Set, Binding: p.Binding, Type: vulkan.UniformBuffer, Stages: b.stages, Elements: []vulkan.Element{{Buffer: buffer}},
+	})
+	return err
 }

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 )
 
 // DefaultTimeout is the time limit of a job that gives none.
 const DefaultTimeout = 60 * time.Second
 
-// Job is one dispatch with its memory.
+// Job is one dispatch or draw with its memory.
 type Job struct {
 	// Kernel is the kernel's name in a job file. Running ignores it.
 	Kernel string
@@ -24,6 +25,8 @@ type Job struct {
 	// Args are a kernel's arguments, without the hidden ones. For a raw
 	// program they fill the user data registers in order, and the rest are zero.
 	Args []Arg
+	// Draw, if not nil, takes the place of Grid and Group. Args are then for the vertex or primitive shader.
+	Draw *Draw
 	// Timeout limits each dispatch; zero means [DefaultTimeout].
 	Timeout time.Duration
 	// Repeat is how many more times to dispatch, for their times alone, after
@@ -47,6 +50,29 @@ type Buffer struct {
 }
 
 func (b *Buffer) size() uint64 { return cmp.Or(b.Size, uint64(len(b.Data))) }
+
+// read fills data from an offset in the buffer as the job gives it.
+func (b *Buffer) read(offset uint64, data []byte) {
+	for b.Tile && len(data) > 0 {
+		n := copy(data, b.Data[offset%uint64(len(b.Data)):])
+		offset, data = offset+uint64(n), data[n:]
+	}
+	clear(data[copy(data, b.Data[min(offset, uint64(len(b.Data))):]):])
+}
+
+func (j *Job) buffer(name string) *Buffer {
+	if i := slices.IndexFunc(j.Buffers, func(b Buffer) bool { return b.Name == name }); i >= 0 {
+		return &j.Buffers[i]
+	}
+	return nil
+}
+
+func (j *Job) kind() string {
+	if j.Draw != nil {
+		return "draw"
+	}
+	return "dispatch"
+}
 
 // Arg is a pointer, a value, or an allocation of LDS.
 type Arg struct {
@@ -100,7 +126,20 @@ func (j *Job) check() error {
 		}
 		names[b.Name] = true
 	}
-	for i, a := range j.Args {
+	if j.Dimensions > 3 {
+		return badJob("it has %d dimensions", j.Dimensions)
+	}
+	if err := checkArgs(j.Args, names); err != nil || j.Draw == nil {
+		return err
+	}
+	if err := checkArgs(j.Draw.PixelArgs, names); err != nil {
+		return fmt.Errorf("%w, among the pixel shader's", err)
+	}
+	return j.Draw.check(j)
+}
+
+func checkArgs(args []Arg, names map[string]bool) error {
+	for i, a := range args {
 		kinds := 0
 		for _, is := range []bool{a.Buffer != "", len(a.Value) > 0, a.Local != 0} {
 			if is {
@@ -113,9 +152,6 @@ func (j *Job) check() error {
 		if a.Buffer != "" && !names[a.Buffer] {
 			return badJob("argument %d names the buffer %q, which the job does not have", i, a.Buffer)
 		}
-	}
-	if j.Dimensions > 3 {
-		return badJob("it has %d dimensions", j.Dimensions)
 	}
 	return nil
 }

@@ -21,11 +21,13 @@ const (
 )
 
 type jobFile struct {
-	Kernel  string                `json:"kernel"`
-	Grid    []uint32              `json:"grid"`
-	Group   []uint32              `json:"group"`
-	Buffers map[string]bufferSpec `json:"buffers"`
-	Args    []argSpec             `json:"args"`
+	Kernel    string                `json:"kernel"`
+	Grid      []uint32              `json:"grid"`
+	Group     []uint32              `json:"group"`
+	Buffers   map[string]bufferSpec `json:"buffers"`
+	Args      []argSpec             `json:"args"`
+	PixelArgs []argSpec             `json:"pixel_args"`
+	Draw      *Draw                 `json:"draw"`
 }
 
 type bufferSpec struct {
@@ -93,10 +95,10 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 	if err := textfile.DecodeJSON(text, &f); err != nil {
 		return nil, badJob("%w", err)
 	}
-	if len(f.Grid) == 0 || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
+	if len(f.Grid) == 0 && f.Draw == nil || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
 		return nil, badJob("grid is %v and group %v, but each is one to three sizes above zero", f.Grid, f.Group)
 	}
-	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid))}
+	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), Draw: f.Draw}
 	copy(job.Grid[:], f.Grid)
 	copy(job.Group[:], f.Group)
 	folded := map[string]bool{}
@@ -112,14 +114,30 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 		b.Name = name
 		job.Buffers = append(job.Buffers, b)
 	}
-	for i, spec := range f.Args {
-		arg, err := spec.arg()
-		if err != nil {
-			return nil, badJob("args[%d]: %w", i, err)
-		}
-		job.Args = append(job.Args, arg)
+	var err error
+	if job.Args, err = parseArgs("args", f.Args); err != nil {
+		return nil, err
+	}
+	if f.Draw != nil {
+		f.Draw.PixelArgs, err = parseArgs("pixel_args", f.PixelArgs)
+	} else if f.PixelArgs != nil {
+		err = badJob("it has pixel_args but no draw")
+	}
+	if err != nil {
+		return nil, err
 	}
 	return job, job.check()
+}
+
+func parseArgs(field string, specs []argSpec) (args []Arg, err error) {
+	for i, spec := range specs {
+		arg, err := spec.arg()
+		if err != nil {
+			return nil, badJob("%s[%d]: %w", field, i, err)
+		}
+		args = append(args, arg)
+	}
+	return args, nil
 }
 
 func isFileName(name string) bool {

@@ -33,8 +33,11 @@ func newLaunch(p *program.Program, job *Job) (*launch, error) {
 	if err := job.check(); err != nil {
 		return nil, err
 	}
+	if job.Draw != nil {
+		return nil, badJob("the job is a draw, but %s is run as a dispatch", p.Name)
+	}
 	if p.Context.Compute == nil {
-		return nil, badJob("a job is a dispatch, but %s is a %s shader", p.Name, p.Context.Stage)
+		return nil, badJob("the job is a dispatch, but %s is a %s shader", p.Name, p.Context.Stage)
 	}
 	l := &launch{Program: p, job: job}
 	var err error
@@ -48,6 +51,18 @@ func newLaunch(p *program.Program, job *Job) (*launch, error) {
 	if volume(l.group) > uint64(most) {
 		return nil, badJob("the group %v has more than the %d lanes that %s allows", l.group, most, p.Name)
 	}
+	declared, err := l.declaredArgs()
+	if err != nil {
+		return nil, err
+	}
+	return l, l.placeArgs(declared)
+}
+
+// newStageLaunch fits one stage of a draw to its user data.
+func newStageLaunch(p *program.Program, job *Job, args []Arg) (*launch, error) {
+	own := *job
+	own.Args = args
+	l := &launch{Program: p, job: &own}
 	declared, err := l.declaredArgs()
 	if err != nil {
 		return nil, err

@@ -10,27 +10,34 @@ import (
 
 // Vulkan leaves it undefined what happens past a limit, so the runner checks each one first.
 
-func (r *Runner) checkModule(ref *reflection.Reflection) error {
+func (r *Runner) checkModule(ref *reflection.Reflection, stage vulkan.Stages) error {
 	limits := &r.adapter.Limits
 	has := func(f reflection.Feature) bool { return slices.Contains(r.info.Device.Features, f) }
 	if missing := slices.DeleteFunc(slices.Clone(ref.Features), has); len(missing) > 0 {
 		return fmt.Errorf("the module needs %v, which the device lacks", missing)
 	}
-	if ref.WorkgroupBytes > limits.MaxComputeSharedMemorySize {
-		return fmt.Errorf("the module needs %d bytes of workgroup memory, over the limit of %d", ref.WorkgroupBytes, limits.MaxComputeSharedMemorySize)
+	shared := limits.MaxComputeSharedMemorySize
+	if stage == vulkan.MeshStage {
+		shared = r.adapter.Mesh.MaxSharedMemorySize
+	}
+	if ref.WorkgroupBytes > shared {
+		return fmt.Errorf("the module needs %d bytes of workgroup memory, over the limit of %d", ref.WorkgroupBytes, shared)
 	}
 	if size := 4 * len(ref.Parameters.Words); ref.Parameters.Uniform && uint64(size) > uint64(limits.MaxUniformBufferRange) {
 		return fmt.Errorf("the module has %d bytes of parameters, over the limit of %d", size, limits.MaxUniformBufferRange)
 	}
-	if err := r.checkGroupSize(ref.GroupSize); err != nil || ref.Wave.SubgroupSize == 0 {
+	if s := r.adapter.Subgroups; s.Stages&stage == 0 && slices.Contains(ref.Features, reflection.SubgroupBasic) {
+		return fmt.Errorf("the module needs subgroup operations, which the device lacks for a %s shader", ref.Stage)
+	}
+	if err := r.checkGroupSize(ref.GroupSize, stage); err != nil || ref.Wave.SubgroupSize == 0 {
 		return err
 	}
-	return r.checkSubgroups(ref.Wave.SubgroupSize, ref.GroupSize)
+	return r.checkSubgroups(ref.Wave.SubgroupSize, ref.GroupSize, stage)
 }
 
-func (r *Runner) checkSubgroups(size uint32, group [3]uint32) error {
+func (r *Runner) checkSubgroups(size uint32, group [3]uint32, stage vulkan.Stages) error {
 	s := r.adapter.Subgroups
-	if s.RequirableStages&vulkan.ComputeStage == 0 {
+	if s.RequirableStages&stage == 0 {
 		s.MinSize, s.MaxSize = s.Size, s.Size
 	} else if volume(group) > uint64(size)*uint64(s.MaxPerWorkgroup) {
 		return fmt.Errorf("the workgroup %v has more than the limit of %d subgroups of %d", group, s.MaxPerWorkgroup, size)
@@ -44,11 +51,13 @@ func (r *Runner) checkSubgroups(size uint32, group [3]uint32) error {
 	return nil
 }
 
-func (r *Runner) checkGroupSize(size [3]uint32) error {
-	limits := &r.adapter.Limits
-	if exceeds(size, limits.MaxComputeWorkGroupSize) || volume(size) > uint64(limits.MaxComputeWorkGroupInvocations) {
-		return fmt.Errorf("the workgroup %v is over the limit of %v, or of %d in all",
-			size, limits.MaxComputeWorkGroupSize, limits.MaxComputeWorkGroupInvocations)
+func (r *Runner) checkGroupSize(size [3]uint32, stage vulkan.Stages) error {
+	most, total := r.adapter.Limits.MaxComputeWorkGroupSize, r.adapter.Limits.MaxComputeWorkGroupInvocations
+	if stage == vulkan.MeshStage {
+		most, total = r.adapter.Mesh.MaxWorkGroupSize, r.adapter.Mesh.MaxWorkGroupInvocations
+	}
+	if exceeds(size, most) || volume(size) > uint64(total) {
+		return fmt.Errorf("the workgroup %v is over the limit of %v, or of %d in all", size, most, total)
 	}
 	return nil
 }

@@ -28,6 +28,8 @@ type region struct {
 	// offset is where in the buffer the region starts.
 	offset      uint64
 	guest, size uint64
+	// content is what fill put there.
+	content *Buffer
 }
 
 // guestMemory lays regions out, with or without a page table.
@@ -47,7 +49,7 @@ func (m *guestMemory) allocate(ctx context.Context, name string, size, address u
 		address = cmp.Or(m.next, firstGuestAddress)
 		m.next = alignUp(address+size, guestGap) + guestGap
 	}
-	r := region{name: name, guest: address, size: size}
+	r := region{name: name, guest: address, size: size, content: new(Buffer)}
 	lead := address % pageBytes
 	// One more page leaves room to start on a page whatever the buffer's address.
 	buffer, err := m.scope.NewBuffer(ctx, alignUp(lead+size, pageBytes)+pageBytes)
@@ -64,7 +66,7 @@ func (m *guestMemory) allocate(ctx context.Context, name string, size, address u
 
 // fill writes a job's buffer into a zeroed region.
 func (r region) fill(ctx context.Context, b *Buffer) error {
-	if !b.Tile {
+	if *r.content = *b; !b.Tile {
 		return r.buffer.Write(ctx, r.offset, b.Data)
 	}
 	const batch = 4 << 20
@@ -75,6 +77,23 @@ func (r region) fill(ctx context.Context, b *Buffer) error {
 		}
 	}
 	return nil
+}
+
+// find gives the region that holds some bytes, and their offset in it.
+func (m *guestMemory) find(address, size uint64) (*region, uint64) {
+	for i, r := range m.regions {
+		if offset := (address - r.guest) % (1 << addressBits); offset+size <= r.size {
+			return &m.regions[i], offset
+		}
+	}
+	return nil, 0
+}
+
+// read fills data from guest memory as the job gives it, if it is mapped.
+func (m *guestMemory) read(address uint64, data []byte) {
+	if r, offset := m.find(address, uint64(len(data))); r != nil {
+		r.content.read(offset, data)
+	}
 }
 
 // pages gives the numbers of the region's first page and of the one after its last.
@@ -111,9 +130,12 @@ func (m *guestMemory) pageTables() (map[uint64][]byte, error) {
 	return tables, nil
 }
 
-// writePageTable maps the regions and gives the directory's device address.
+// writePageTable maps the regions and gives the directory's device address, or zero without paging.
 func (m *guestMemory) writePageTable(ctx context.Context) (uint64, error) {
 	const directoryBytes, tableBytes = 8 << reflection.DirectoryBits, 8 << reflection.PageTableBits
+	if !m.paged {
+		return 0, nil
+	}
 	tables, err := m.pageTables()
 	if err != nil {
 		return 0, err

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
@@ -9,7 +10,7 @@ import (
 )
 
 // Options completes o for running a job on this device. It fills only what is
-// zero: the device, paged addressing, and what follows from the job.
+// zero: the device, paged addressing, reports of missed descriptors, and what follows from the job.
 func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (translate.Options, error) {
 	l, err := newLaunch(p, job)
 	if err != nil {
@@ -18,11 +19,14 @@ func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (tra
 	if o.GroupSize = cmp.Or(o.GroupSize, l.group); o.GroupSize != l.group {
 		return o, badJob("the group is %v, but the options ask for %v", l.group, o.GroupSize)
 	}
-	o.Addressing = cmp.Or(o.Addressing, reflection.Paged)
 	o.PartialGroups = o.PartialGroups || l.ragged()
 	o.DynamicLDS = max(o.DynamicLDS, l.dynamicLDS)
 	o.PointerAlignment = cmp.Or(o.PointerAlignment, l.pointerAlignment())
+	return r.deviceOptions(o), nil
+}
 
+func (r *Runner) deviceOptions(o translate.Options) translate.Options {
+	o.Addressing, o.ReportMisses, o.Snapshot = cmp.Or(o.Addressing, reflection.Paged), true, slices.Clone(o.Snapshot)
 	d, own := &o.Device, r.Info().Device
 	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)
 	d.PushConstantBytes = cmp.Or(d.PushConstantBytes, own.PushConstantBytes)
@@ -31,5 +35,5 @@ func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (tra
 	if d.Features == nil {
 		d.Features, d.IndependentDenormals, d.IndependentRounding = own.Features, own.IndependentDenormals, own.IndependentRounding
 	}
-	return o, nil
+	return o
 }

@@ -8,15 +8,16 @@ import (
 )
 
 // Run translates a program with o, completed by [Runner.Options], and executes
-// it. An error of the translator is returned as it is.
+// it. If the job's descriptors are not what the module assumed, it translates
+// again. An error of the translator is returned as it is.
 func (r *Runner) Run(ctx context.Context, p *program.Program, job *Job, o translate.Options) (*Result, error) {
 	o, err := r.Options(p, job, o)
 	if err != nil {
 		return nil, err
 	}
-	module, err := translate.Translate(p, o)
+	l, err := newLaunch(p, job)
 	if err != nil {
 		return nil, err
 	}
-	return r.Execute(ctx, p, job, module.Words, &module.Reflection)
+	return r.dispatch(ctx, &stage{launch: l, options: &o})
 }

@@ -29,7 +29,7 @@ var (
 	ErrJob = errors.New("bad job")
 	// ErrInvalid is wrapped when the validator rejects a module, which is then not run.
 	ErrInvalid = errors.New("invalid module")
-	// ErrTimeout is wrapped when a dispatch passes its time limit. Vulkan cannot
+	// ErrTimeout is wrapped when a dispatch or draw passes its time limit. Vulkan cannot
 	// stop it, so it goes on until the process ends, and the Runner is of no more use.
 	ErrTimeout = errors.New("time limit passed")
 )
@@ -132,10 +132,13 @@ func (r *Runner) withDevice(work func(*vulkan.Scope) (*Result, error)) (*Result,
 	scope := r.device.NewScope()
 	defer scope.Release()
 	result, err := work(scope)
-	if err != nil && !errors.Is(err, ErrTimeout) && !errors.Is(err, ErrJob) {
-		err = fmt.Errorf("%w: %s: %w", ErrUnavailable, r.info.Name, err)
+	switch {
+	case err == nil:
+		return result, nil
+	case errors.Is(err, ErrTimeout), errors.Is(err, ErrJob), errors.Is(err, errAgain):
+		return nil, err
 	}
-	return result, err
+	return nil, fmt.Errorf("%w: %s: %w", ErrUnavailable, r.info.Name, err)
 }
 
 func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {

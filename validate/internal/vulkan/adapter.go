@@ -13,6 +13,8 @@ type Adapter struct {
 	Lavapipe     bool
 	Limits       Limits
 	Subgroups    Subgroups
+	// Mesh is zero without mesh shaders.
+	Mesh MeshLimits
 	// MaxAllocation limits one buffer, in bytes.
 	MaxAllocation uint64
 	// DenormIndependence and RoundingIndependence are as in VkPhysicalDeviceFloatControlsProperties.
@@ -25,6 +27,7 @@ type Adapter struct {
 	handle     handle
 	features   *featureSet
 	extensions []*byte
+	robust     bool
 }
 
 // AdapterKind is a VkPhysicalDeviceType.
@@ -57,12 +60,23 @@ type Limits struct {
 	MaxPushConstantsSize           uint32
 	_                              [28]byte
 	MaxBoundDescriptorSets         uint32
-	_                              [148]byte
+	MaxPerStageSamplers            uint32
+	MaxPerStageUniformBuffers      uint32
+	MaxPerStageStorageBuffers      uint32
+	MaxPerStageSampledImages       uint32
+	MaxPerStageStorageImages       uint32
+	_                              [128]byte
 	MaxComputeSharedMemorySize     uint32
 	MaxComputeWorkGroupCount       [3]uint32
 	MaxComputeWorkGroupInvocations uint32
 	MaxComputeWorkGroupSize        [3]uint32
-	_                              [176]byte
+	_                              [5]uint32
+	MaxSamplerLodBias              float32
+	MaxSamplerAnisotropy           float32
+	MaxViewports                   uint32
+	_                              [84]byte
+	MaxFramebufferSize             [3]uint32
+	_                              [48]byte
 	TimestampPeriod                float32
 	_                              [76]byte
 }
@@ -73,13 +87,29 @@ type Subgroups struct {
 	MinSize, MaxSize, MaxPerWorkgroup uint32
 	// RequirableStages are the stages that can require a size.
 	RequirableStages Stages
+	// Stages are the stages that have subgroup operations.
+	Stages Stages
+}
+
+// MeshLimits is a part of VkPhysicalDeviceMeshShaderPropertiesEXT.
+type MeshLimits struct {
+	MaxWorkGroupTotalCount  uint32
+	MaxWorkGroupCount       [3]uint32
+	MaxWorkGroupInvocations uint32
+	MaxWorkGroupSize        [3]uint32
+	MaxSharedMemorySize     uint32
 }
 
 // Stages is a VkShaderStageFlags.
 type Stages uint32
 
-// ComputeStage is the compute shader stage.
-const ComputeStage Stages = 0x20
+// The shader stages.
+const (
+	VertexStage   Stages = 0x1
+	FragmentStage Stages = 0x10
+	ComputeStage  Stages = 0x20
+	MeshStage     Stages = 0x80
+)
 
 type properties struct {
 	header
@@ -125,6 +155,13 @@ type maintenance3Properties struct {
 	maxAllocation uint64
 }
 
+type meshProperties struct {
+	header
+	_      [11]uint32
+	limits MeshLimits
+	_      [16]uint32
+}
+
 func (a *Adapter) query() error {
 	p := &properties{header: header{kind: 1000059001}}
 	a.instance.call("vkGetPhysicalDeviceProperties", a.handle, uintptr(unsafe.Pointer(&p.apiVersion)))
@@ -137,6 +174,12 @@ func (a *Adapter) query() error {
 		return a.instance.check("vkEnumerateDeviceExtensionProperties", a.handle, 0, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(list)))
 	})
 	a.queryFeatures(extensions)
+	if hasExtension(extensions, "VK_EXT_mesh_shader") {
+		mesh := &meshProperties{header: header{kind: 1000328001}}
+		p.extend(&mesh.header)
+		a.instance.call("vkGetPhysicalDeviceProperties2", a.handle, uintptr(unsafe.Pointer(p)))
+		a.Mesh = mesh.limits
+	}
 	return err
 }
 
@@ -153,7 +196,7 @@ func (a *Adapter) queryProperties(p *properties) {
 
 	const mesaLLVMPipe = 13
 	a.Driver, a.Lavapipe = goString(driver.name[:])+" "+goString(driver.info[:]), driver.id == mesaLLVMPipe
-	a.Subgroups = Subgroups{subgroup.size, sizes.minSize, sizes.maxSize, sizes.maxPerWorkgroup, sizes.stages}
+	a.Subgroups = Subgroups{subgroup.size, sizes.minSize, sizes.maxSize, sizes.maxPerWorkgroup, sizes.stages, subgroup.stages}
 	a.MaxAllocation = memory.maxAllocation
 	a.DenormIndependence, a.RoundingIndependence = floats.denorms, floats.rounding
 	for bit, name := range strings.Fields("Basic Vote Arithmetic Ballot Shuffle ShuffleRelative Clustered Quad") {

@@ -18,7 +18,10 @@ type Buffer struct {
 	memory  handle
 }
 
-const stagingSize = 8 << 20
+const (
+	stagingSize = 8 << 20
+	wholeSize   = 1<<64 - 1
+)
 
 // memoryFlags is a VkMemoryPropertyFlags.
 type memoryFlags uint32
@@ -66,7 +69,7 @@ type bufferAddressInfo struct {
 
 type bufferCopy struct{ source, target, size uint64 }
 
-// NewBuffer makes a zeroed buffer for storage, uniforms and device addresses.
+// NewBuffer makes a zeroed buffer for any use.
 // Its size is rounded up to a multiple of four.
 func (s *Scope) NewBuffer(ctx context.Context, size uint64) (*Buffer, error) {
 	if limit := s.d.adapter.MaxAllocation; size > limit&^3 {
@@ -77,16 +80,24 @@ func (s *Scope) NewBuffer(ctx context.Context, size uint64) (*Buffer, error) {
 		return nil, err
 	}
 	return b, s.d.submit(ctx, func(commandBuffer handle) {
-		const wholeSize = ^uintptr(0)
-		s.d.call("vkCmdFillBuffer", commandBuffer, b.handle, 0, wholeSize, 0)
+		s.d.call("vkCmdFillBuffer", commandBuffer, b.handle, 0, ^uintptr(0), 0)
 	})
+}
+
+// NewFilledBuffer makes a buffer that holds data.
+func (s *Scope) NewFilledBuffer(ctx context.Context, data []byte) (*Buffer, error) {
+	b, err := s.NewBuffer(ctx, uint64(len(data)))
+	if err != nil {
+		return nil, err
+	}
+	return b, b.Write(ctx, 0, data)
 }
 
 // newBuffer takes memory with the preferred flags, or else with the required ones.
 func (s *Scope) newBuffer(size uint64, preferred, required memoryFlags) (*Buffer, error) {
-	const transfers, uniform, storage, addressed = 3, 0x10, 0x20, 0x20000
+	const transfers, texels, uniform, storage, geometry, addressed = 3, 0xc, 0x10, 0x20, 0xc0, 0x20000
 	d := s.d
-	info := &bufferCreateInfo{header: header{kind: 12}, size: size, usage: transfers | uniform | storage | addressed}
+	info := &bufferCreateInfo{header: header{kind: 12}, size: size, usage: transfers | texels | uniform | storage | geometry | addressed}
 	h, err := s.create("Buffer", &info.header)
 	if err != nil {
 		return nil, err
@@ -119,7 +130,7 @@ func (d *Device) memoryType(allowed uint32, choices ...memoryFlags) (uint32, err
 			}
 		}
 	}
-	return 0, errors.New("the device has no memory type for a buffer")
+	return 0, errors.New("the device has no memory type for a buffer or an image")
 }
 
 func (d *Device) prepareStaging() (err error) {

@@ -13,6 +13,7 @@ type Device struct {
 	memory        memoryProperties
 	queue         handle
 	timestampBits uint32
+	graphics      bool
 	// own holds what lasts as long as the device.
 	own                  *Scope
 	commandBuffer, fence handle
@@ -67,7 +68,7 @@ func (a *Adapter) Open() (*Device, error) {
 		return nil, err
 	}
 	d := &Device{commands: newCommands(h, in.find("vkGetDeviceProcAddr")), adapter: a, timestampBits: families[family].timestampBits}
-	d.own = d.NewScope()
+	d.own, d.graphics = d.NewScope(), families[family].flags&graphics != 0
 	in.call("vkGetPhysicalDeviceMemoryProperties", a.handle, uintptr(unsafe.Pointer(&d.memory)))
 	d.call("vkGetDeviceQueue", h, uintptr(family), 0, uintptr(unsafe.Pointer(&d.queue)))
 	if err := errors.Join(d.prepareQueue(uint32(family)), d.prepareStaging()); err != nil {

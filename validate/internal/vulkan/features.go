@@ -69,15 +69,16 @@ var featureSets = []struct {
 	{1000328000, "VK_EXT_mesh_shader", `
 		taskShader meshShader multiviewMeshShader primitiveFragmentShadingRateMeshShader meshShaderQueries`},
 	{1000203000, "VK_KHR_fragment_shader_barycentric", `fragmentShaderBarycentric`},
+	{1000286000, "VK_EXT_robustness2", `robustBufferAccess2 robustImageAccess2 nullDescriptor`},
+	{1000234000, "VK_EXT_shader_image_atomic_int64", `shaderImageInt64Atomics sparseImageInt64Atomics`},
 }
 
 // plainExtensions are enabled where offered, and have no features.
 var plainExtensions = []string{"VK_EXT_shader_stencil_export", "VK_KHR_portability_subset"}
 
-// unwanted lists prefixes of features that stay off. Robust access would slow
-// shaders and hide missing range checks; the others have costs or prerequisites.
+// unwanted lists prefixes of features that stay off, for their costs or prerequisites.
 var unwanted = []string{
-	"robust", "sparse", "protectedMemory", "bufferDeviceAddressCaptureReplay", "bufferDeviceAddressMultiDevice",
+	"sparse", "protectedMemory", "bufferDeviceAddressCaptureReplay", "bufferDeviceAddressMultiDevice",
 	"multiviewMeshShader", "primitiveFragmentShadingRateMeshShader", "meshShaderQueries",
 }
 
@@ -106,7 +107,8 @@ func (a *Adapter) queryFeatures(offered []extensionProperties) {
 	a.instance.call("vkGetPhysicalDeviceFeatures2", a.handle, uintptr(unsafe.Pointer(a.features)))
 	for i, set := range featureSets {
 		for j, name := range strings.Fields(set.names) {
-			if slices.ContainsFunc(unwanted, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			has := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+			if slices.ContainsFunc(unwanted, has) || has("robust") && !a.robust {
 				sets[i].on[j] = 0
 			}
 			if sets[i].on[j] != 0 {
@@ -114,6 +116,13 @@ func (a *Adapter) queryFeatures(offered []extensionProperties) {
 			}
 		}
 	}
+}
+
+// Robust gives the same adapter with robust access to buffers and images.
+// That is otherwise off, since it slows shaders and hides missing range checks.
+func (a *Adapter) Robust() (*Adapter, error) {
+	robust := &Adapter{instance: a.instance, handle: a.handle, robust: true}
+	return robust, robust.query()
 }
 
 // want notes an extension to be enabled, if it is offered.

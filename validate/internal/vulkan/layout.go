@@ -1,6 +1,7 @@
 package vulkan
 
 import (
+	"cmp"
 	"fmt"
 	"unsafe"
 )
@@ -10,15 +11,31 @@ type DescriptorType uint32
 
 // The types of descriptor.
 const (
-	UniformBuffer DescriptorType = 6
-	StorageBuffer DescriptorType = 7
+	SamplerOnly DescriptorType = iota
+	CombinedImageSampler
+	SampledImage
+	StorageImage
+	UniformTexelBuffer
+	StorageTexelBuffer
+	UniformBuffer
+	StorageBuffer
 )
 
 // Binding is a descriptor, or an array of them, with its contents.
 type Binding struct {
 	Set, Binding uint32
 	Type         DescriptorType
-	Buffers      []*Buffer
+	// Stages, if not zero, narrows the stages of the [Resources].
+	Stages   Stages
+	Elements []Element
+}
+
+// Element is one descriptor. Its type says which fields count. A zero
+// View is a null descriptor, which needs the feature nullDescriptor.
+type Element struct {
+	Buffer  *Buffer
+	View    View
+	Sampler Sampler
 }
 
 // Resources is everything that a pipeline's shaders are given.
@@ -85,20 +102,28 @@ type bufferDescriptor struct {
 	offset, size uint64
 }
 
+type imageDescriptor struct {
+	sampler, view handle
+	layout        uint32
+}
+
 type descriptorWrite struct {
 	header
 	set                     handle
 	binding, element, count uint32
 	descriptorType          DescriptorType
-	_                       uintptr // images
+	images                  *imageDescriptor
 	buffers                 *bufferDescriptor
-	_                       uintptr // texel buffers
+	texelBuffers            *handle
 }
 
 // NewLayout makes the layout and the descriptor sets for some resources.
 func (s *Scope) NewLayout(r Resources) (*Layout, error) {
 	if end, limit := uint64(r.PushOffset)+4*uint64(len(r.Push)), s.d.adapter.Limits.MaxPushConstantsSize; end > uint64(limit) {
 		return nil, fmt.Errorf("push constants end at byte %d, past the device's limit of %d", end, limit)
+	}
+	if err := s.d.checkCounts(r); err != nil {
+		return nil, err
 	}
 	setLayouts, err := s.setLayouts(r)
 	if err != nil {
@@ -121,6 +146,31 @@ func (s *Scope) NewLayout(r Resources) (*Layout, error) {
 	return l, nil
 }
 
+// checkCounts holds all stages together to the limits of one.
+func (d *Device) checkCounts(r Resources) error {
+	var n [StorageBuffer + 1]uint64
+	for _, b := range r.Bindings {
+		n[b.Type] += uint64(len(b.Elements))
+	}
+	limits := &d.adapter.Limits
+	for _, c := range []struct {
+		name  string
+		count uint64
+		limit uint32
+	}{
+		{"samplers", n[SamplerOnly] + n[CombinedImageSampler], limits.MaxPerStageSamplers},
+		{"sampled images", n[SampledImage] + n[CombinedImageSampler] + n[UniformTexelBuffer], limits.MaxPerStageSampledImages},
+		{"storage images", n[StorageImage] + n[StorageTexelBuffer], limits.MaxPerStageStorageImages},
+		{"uniform buffers", n[UniformBuffer], limits.MaxPerStageUniformBuffers},
+		{"storage buffers", n[StorageBuffer], limits.MaxPerStageStorageBuffers},
+	} {
+		if c.count > uint64(c.limit) {
+			return fmt.Errorf("%d %s are over the device's limit of %d", c.count, c.name, c.limit)
+		}
+	}
+	return nil
+}
+
 // setLayouts makes a layout for each set up to the last in use.
 func (s *Scope) setLayouts(r Resources) ([]handle, error) {
 	var sets [][]setLayoutBinding
@@ -131,7 +181,7 @@ func (s *Scope) setLayouts(r Resources) ([]handle, error) {
 		for uint32(len(sets)) <= b.Set {
 			sets = append(sets, nil)
 		}
-		sets[b.Set] = append(sets[b.Set], setLayoutBinding{binding: b.Binding, descriptorType: b.Type, count: uint32(len(b.Buffers)), stages: r.Stages})
+		sets[b.Set] = append(sets[b.Set], setLayoutBinding{binding: b.Binding, descriptorType: b.Type, count: uint32(len(b.Elements)), stages: cmp.Or(b.Stages, r.Stages)})
 	}
 	layouts := make([]handle, len(sets))
 	for i, bindings := range sets {
@@ -147,7 +197,7 @@ func (s *Scope) setLayouts(r Resources) ([]handle, error) {
 func (s *Scope) allocateSets(layouts []handle, bindings []Binding) ([]handle, error) {
 	var sizes []poolSize
 	for _, b := range bindings {
-		sizes = append(sizes, poolSize{b.Type, uint32(len(b.Buffers))})
+		sizes = append(sizes, poolSize{b.Type, uint32(len(b.Elements))})
 	}
 	poolInfo := &descriptorPoolCreateInfo{header: header{kind: 33}, maxSets: uint32(len(layouts)), sizes: arrayOf(sizes)}
 	pool, err := s.create("DescriptorPool", &poolInfo.header)
@@ -160,14 +210,17 @@ func (s *Scope) allocateSets(layouts []handle, bindings []Binding) ([]handle, er
 }
 
 func (d *Device) writeBinding(set handle, b Binding) {
-	const wholeSize = ^uint64(0)
-	buffers := make([]bufferDescriptor, len(b.Buffers))
-	for i, buffer := range b.Buffers {
-		buffers[i] = bufferDescriptor{buffer.handle, 0, wholeSize}
+	n := len(b.Elements)
+	buffers, images, views := make([]bufferDescriptor, n), make([]imageDescriptor, n), make([]handle, n)
+	for i, e := range b.Elements {
+		if e.Buffer != nil {
+			buffers[i] = bufferDescriptor{e.Buffer.handle, 0, wholeSize}
+		}
+		images[i], views[i] = imageDescriptor{e.Sampler.handle, e.View.handle, layoutGeneral}, e.View.handle
 	}
 	write := descriptorWrite{
 		header: header{kind: 35}, set: set, binding: b.Binding, descriptorType: b.Type,
-		count: uint32(len(buffers)), buffers: unsafe.SliceData(buffers),
+		count: uint32(n), buffers: unsafe.SliceData(buffers), images: unsafe.SliceData(images), texelBuffers: unsafe.SliceData(views),
 	}
 	d.call("vkUpdateDescriptorSets", d.handle, 1, uintptr(unsafe.Pointer(&write)), 0, 0)
 }

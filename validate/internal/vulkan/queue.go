@@ -44,12 +44,15 @@ type dependencyInfo struct {
 	header
 	flags, barrierCount uint32
 	barriers            *memoryBarrier
-	buffers, images     cArray[struct{}]
+	buffers             cArray[struct{}]
+	images              cArray[imageBarrier]
 }
 
 const (
 	stageHost        = 0x4000
 	stageAllCommands = 0x10000
+	memoryRead       = 0x8000
+	memoryWrite      = 0x10000
 )
 
 func (d *Device) prepareQueue(family uint32) error {
@@ -78,7 +81,7 @@ func (d *Device) submit(ctx context.Context, record func(commandBuffer handle)) 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	const oneTime, memoryRead, memoryWrite = 1, 0x8000, 0x10000
+	const oneTime = 1
 	begin := flagsInfo{header: header{kind: 42}, flags: oneTime}
 	if err := d.check("vkBeginCommandBuffer", d.commandBuffer, uintptr(unsafe.Pointer(&begin))); err != nil {
 		return err

@@ -6,7 +6,7 @@ import "unsafe"
 type Shader struct {
 	Words      []uint32
 	EntryPoint string
-	// SubgroupSize, if not zero, is required, with full subgroups in a compute stage.
+	// SubgroupSize, if not zero, is required, with full subgroups in a compute or mesh stage.
 	SubgroupSize uint32
 }
 
@@ -35,7 +35,7 @@ func (s *Scope) newStage(stage Stages, shader Shader) (stageCreateInfo, error) {
 	code := &shaderModuleCreateInfo{header: header{kind: 16}, size: 4 * uintptr(len(shader.Words)), words: unsafe.SliceData(shader.Words)}
 	module, err := s.create("ShaderModule", &code.header)
 	info := stageCreateInfo{header: header{kind: 18}, stage: stage, module: module, name: cString(shader.EntryPoint)}
-	if shader.SubgroupSize != 0 && stage == ComputeStage {
+	if shader.SubgroupSize != 0 && stage&(ComputeStage|MeshStage) != 0 {
 		const requireFullSubgroups = 2
 		info.flags = requireFullSubgroups
 	}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate/roundtrip"
+	"github.com/wavelift/wavelift/validate/runner"
+)
+
+type roundtripFlags struct {
+	config            roundtrip.Config
+	partners, only    []string
+	pictures, modules string
+}
+
+func roundtripCommand() *cobra.Command {
+	var f roundtripFlags
+	c := &cobra.Command{
+		Use:     "roundtrip SOURCES CAPTURES",
+		Short:   "Compare GLSL with the translation of its machine code on a Vulkan device",
+		Example: "  wavelift roundtrip testdata/shaders/src testdata/shaders/store/gfx1030 --pictures out",
+		Args:    operands(cobra.ExactArgs(2)),
+		RunE:    func(c *cobra.Command, args []string) error { return f.run(c, args[0], args[1]) },
+	}
+	flags := c.Flags()
+	flags.StringArrayVar(&f.partners, "partners", nil, "also look in `DIR` for the other stage of a lone shader")
+	flags.StringSliceVar(&f.only, "only", nil, "take only the shaders of these `NAMES`")
+	flags.Uint64Var(&f.config.Seed, "seed", 0, "the `NUMBER` that picks the inputs")
+	flags.StringVar(&f.pictures, "pictures", "", "write each target and image to `DIR`/SHADER.NAME.png")
+	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
+	flags.Var(choice(&f.config.Options.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
+		"wave-model", "how a guest wave lies on host invocations (auto)")
+	flags.StringVar(&f.config.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
+	flags.Var(timeout(&f.config.Timeout), "timeout", fmt.Sprintf("give up on a dispatch or draw after this long, as in 90s (%v)", runner.DefaultTimeout))
+	return c
+}
+
+func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
+	cases, err := roundtrip.Find(sources, captures, f.partners...)
+	if err != nil {
+		return err
+	}
+	for _, name := range f.only {
+		if !slices.ContainsFunc(cases, func(rc *roundtrip.Case) bool { return rc.Name == name }) {
+			return fmt.Errorf("%s has no capture named %s", captures, name)
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(rc *roundtrip.Case) bool { return f.only != nil && !slices.Contains(f.only, rc.Name) })
+	if f.modules != "" {
+		return f.compile(c, cases)
+	}
+	tester, err := roundtrip.Open(f.config)
+	if err != nil {
+		return err
+	}
+	defer tester.Close()
+	if reason := tester.Info().Unfit; reason != "" {
+		warn(c, "%s", reason)
+	}
+	matched, all := 0, 0
+	for _, rc := range cases {
+		// The name comes first, so that it shows which shader a driver crashed on.
+		fmt.Fprintf(c.OutOrStdout(), "%-20s ", rc.Name)
+		report, err := tester.Run(c.Context(), rc)
+		if err != nil {
+			return err
+		}
+		if all += rc.Shaders; report.Verdict == roundtrip.Match {
+			matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %d outliers", report.Written, report.Outliers)
+		}
+		fmt.Fprintf(c.OutOrStdout(), "%-8s %s\n", report.Verdict, report.Reason)
+		if err := f.writePictures(rc.Name, report.Pictures); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(c.OutOrStdout(), "%d of %d shaders match on %s\n", matched, all, tester.Info().Name)
+	if matched < all {
+		return withStatus(statusRefused, fmt.Errorf("%d of %d shaders do not match", all-matched, all))
+	}
+	return nil
+}
+
+func (f *roundtripFlags) compile(c *cobra.Command, cases []*roundtrip.Case) error {
+	var files []atomicfile.File
+	var failures []error
+	for _, rc := range cases {
+		modules, err := rc.Modules(c.Context())
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", rc.Name, err))
+		}
+		for name, words := range modules {
+			files = append(files, atomicfile.File{Path: filepath.Join(f.modules, name), Data: spirv.Bytes(words)})
+		}
+	}
+	return errors.Join(append(failures, writeInto(f.modules, files))...)
+}
+
+func (f *roundtripFlags) writePictures(shader string, pictures map[string]image.Image) error {
+	if f.pictures == "" {
+		return nil
+	}
+	var files []atomicfile.File
+	for name, picture := range pictures {
+		file, err := pngFile(filepath.Join(f.pictures, shader+"."+filepath.Base(name)+".png"), picture)
+		if err != nil {
+			return err
+		}
+		files = append(files, file)
+	}
+	return writeInto(f.pictures, files)
+}
+
+func pngFile(path string, picture image.Image) (atomicfile.File, error) {
+	var data bytes.Buffer
+	err := png.Encode(&data, picture)
+	return atomicfile.File{Path: path, Data: data.Bytes()}, err
+}
+
+func writeInto(dir string, files []atomicfile.File) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(files...)
+}

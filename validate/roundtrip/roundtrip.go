@@ -1,0 +1,174 @@
+// Package roundtrip checks translations against the GLSL that their machine code was compiled from.
+//
+// For each shader it makes seeded inputs, runs the GLSL and the translation of
+// its capture on one device, and compares all targets, images and buffers.
+package roundtrip
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"image"
+	"time"
+
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/validate/runner"
+)
+
+// Config says how to run round trips.
+type Config struct {
+	// Device is as in [runner.Config].
+	Device string
+	// Options is for the translator, as in [runner.Runner.Run].
+	Options translate.Options
+	// Seed picks the inputs.
+	Seed uint64
+	// Timeout limits each dispatch or draw; zero means [runner.DefaultTimeout].
+	Timeout time.Duration
+}
+
+// Verdict is the outcome of a round trip.
+type Verdict string
+
+// The verdicts.
+const (
+	Match Verdict = "match"
+	// Differs means that the results are further apart than the tolerance.
+	Differs Verdict = "differs"
+	// Refused means that the translator, or the validator, refused a stage.
+	Refused Verdict = "refused"
+	// Blank means that no inputs were found for which the GLSL gives a result worth comparing.
+	Blank Verdict = "blank"
+	// Unfit means that the shader cannot be compared here: a file or an ability of the device is missing.
+	Unfit Verdict = "unfit"
+	// Failed means that the translation did not run to its end.
+	Failed Verdict = "failed"
+)
+
+// Report is the result of a round trip.
+type Report struct {
+	Verdict Verdict
+	// Reason explains any verdict but [Match].
+	Reason string
+	// Written counts the texels and buffer values that either side changed, and
+	// Outliers those of them that are further apart than the tolerance.
+	Written, Outliers int
+	// Pictures shows each target and written image: the GLSL's result above the
+	// translation's, and below them the outliers.
+	Pictures map[string]image.Image
+}
+
+// Tester runs round trips, one at a time.
+type Tester struct {
+	config Config
+	runner *runner.Runner
+	native *native
+}
+
+// Open opens a device. Its errors wrap [runner.ErrUnavailable].
+func Open(c Config) (*Tester, error) {
+	t := &Tester{config: c}
+	return t, t.open()
+}
+
+func (t *Tester) open() (err error) {
+	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device}); err != nil {
+		return err
+	}
+	if t.native, err = openNative(t.runner.Info()); err != nil {
+		t.runner.Close()
+		return fmt.Errorf("%w: %w", runner.ErrUnavailable, err)
+	}
+	return nil
+}
+
+// Info describes the device.
+func (t *Tester) Info() runner.Info { return t.runner.Info() }
+
+// Close releases the device.
+func (t *Tester) Close() {
+	if t.native != nil {
+		t.runner.Close()
+		t.native.close()
+		t.native = nil
+	}
+}
+
+// tries is how many sets of inputs the GLSL is given to show something.
+const tries = 16
+
+// Run makes the round trip of one case. The error is about the device or the
+// context; whatever concerns the case is in the report.
+func (t *Tester) Run(ctx context.Context, c *Case) (Report, error) {
+	if t.native == nil {
+		if err := t.open(); err != nil {
+			return Report{}, err
+		}
+	}
+	report, err := t.run(ctx, c)
+	if err != nil {
+		report.Verdict, report.Reason = cmp.Or(report.Verdict, Unfit), err.Error()
+	}
+	// Work that never ends, or a lost device, must not cost the other cases their turn.
+	if report.Verdict == Failed || t.native.device.Abandoned() != nil {
+		t.Close()
+	}
+	return report, context.Cause(ctx)
+}
+
+func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
+	stages, err := c.load(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	if err := t.native.check(ctx, stages); err != nil {
+		return Report{}, err
+	}
+	name := fnv.New64a()
+	fmt.Fprint(name, c.Name)
+	var blank error
+	for try := range tries {
+		s, err := newScene(stages, name.Sum64()+t.config.Seed, try)
+		if err != nil {
+			return Report{}, err
+		}
+		s.timeout = cmp.Or(t.config.Timeout, runner.DefaultTimeout)
+		want, err := t.native.run(ctx, s)
+		if err != nil {
+			return Report{}, fmt.Errorf("the GLSL did not run: %w", err)
+		}
+		if blank = s.checkVaried(want); blank == nil {
+			return t.compare(ctx, s, want)
+		}
+	}
+	return Report{Verdict: Blank}, fmt.Errorf("with each of %d sets of inputs, %w", tries, blank)
+}
+
+func (t *Tester) compare(ctx context.Context, s *scene, want results) (Report, error) {
+	got, err := s.replay(ctx, t.runner, t.config.Options)
+	if err != nil {
+		return Report{Verdict: verdictOf(err)}, err
+	}
+	report := s.compare(want, got)
+	if report.Verdict == Match {
+		return report, nil
+	}
+	if again, err := t.native.run(ctx, s); err == nil && s.compare(want, again).Verdict != Match {
+		report.Reason += "; the GLSL's own result changes from run to run"
+	}
+	for _, st := range s.stages {
+		if size := t.native.subgroupSize(st); st.shader.Subgroups && size != uint32(st.program.Context.Wave) {
+			report.Reason += fmt.Sprintf("; the GLSL has subgroup operations, over %d invocations here and %d lanes in the capture", size, st.program.Context.Wave)
+		}
+	}
+	return report, nil
+}
+
+func verdictOf(err error) Verdict {
+	if _, refused := errors.AsType[*translate.RefusedError](err); refused || errors.Is(err, runner.ErrInvalid) {
+		return Refused
+	}
+	return Failed
+}
