@@ -40,6 +40,9 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 	if err := p.Context.Validate(); err != nil {
 		return &OptionError{"context", err.Error()}
 	}
+	if err := o.Snapshot.Validate(); err != nil {
+		return &OptionError{"snapshot", err.Error()}
+	}
 	*u = unit.Unit{
 		Program: p, Context: &p.Context, Code: p.Image, Wave: uint32(p.Context.Wave),
 		Partial: o.PartialGroups, Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,

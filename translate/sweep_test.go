@@ -37,6 +37,10 @@ type sweepStage struct {
 	foreign  []isa.Op
 	begin    func(testkit.Target) *probe.Program
 	settings []testkit.Setting
+	// suit, if set, gives an instruction the fields that the stage's context allows.
+	suit func(*isa.Inst, *rand.Rand)
+	// options, if set, takes the place of sweepOptions, and each target gets one of them.
+	options []translate.Options
 }
 
 var sweepCompute = sweepStage{
@@ -50,7 +54,7 @@ var sweepCompute = sweepStage{
 	settings: []testkit.Setting{testkit.LDS(1024), testkit.Scratch(64)},
 }
 
-var sweepStages = []sweepStage{sweepCompute}
+var sweepStages = []sweepStage{sweepPixel, sweepVertex, sweepPrimitive, sweepCompute}
 
 func (s sweepStage) has(op isa.Op) bool {
 	return slices.Contains(s.families, op.Family()) && !slices.Contains(s.foreign, op)
@@ -102,7 +106,8 @@ func TestSweepHasEveryOperation(t *testing.T) {
 		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
 			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return s.has(support.Op) })
-			if support.Refusal == "" && !swept {
+			// TestImageSweep has the images, since it must give each case a descriptor.
+			if support.Refusal == "" && !swept && support.Op.Family() != isa.FamilyImage {
 				missing = append(missing, support.Op)
 			}
 		}
@@ -117,8 +122,8 @@ func TestSweepHasEveryOperation(t *testing.T) {
 func TestSweep(t *testing.T) {
 	const casesInProgram = 400
 	for _, stage := range sweepStages {
-		for _, tg := range testkit.Targets() {
-			for n, o := range sweepOptions {
+		for i, tg := range testkit.Targets() {
+			for n, o := range stage.optionsFor(i, tg) {
 				t.Run(fmt.Sprintf("%s/%v/%s", stage.name, tg, o.Model), func(t *testing.T) {
 					t.Parallel()
 					r := rand.New(rand.NewPCG(uint64(tg.Arch)<<8|uint64(tg.Wave), uint64(n)))
@@ -131,6 +136,9 @@ func TestSweep(t *testing.T) {
 						}
 						if r.IntN(3) != 0 {
 							c, _ = c.Mixed(r).With(r, probe.Access)
+						}
+						if stage.suit != nil {
+							stage.suit(&c.Inst, r)
 						}
 						cases = append(cases, c)
 					}

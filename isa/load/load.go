@@ -64,6 +64,8 @@ type Entry struct {
 	// Source is the code object or raw code that holds the program. The
 	// kernels of one code object share it.
 	Source []byte
+	// Descriptors is the text of the descriptor snapshot that lies beside the context, if any.
+	Descriptors []byte
 	// Exactly one of Program and Err is set. For a processor that is not
 	// supported, Err wraps an [*isa.ArchError].
 	Program *program.Program

@@ -94,17 +94,19 @@ func (l *loader) underContext(e Entry, p program.Program, path string) Entry {
 		e.Err = fmt.Errorf("truncated: context %s gives %d bytes of code, but there are %d", path, p.CodeBytes, have)
 		return e
 	}
-	if p.Fetch, err = readFetchShader(path); err != nil {
-		e.Err = err
+	if p.Fetch, e.Err = readBeside(path, ".fetch", "fetch shader"); e.Err != nil {
+		return e
+	}
+	if e.Descriptors, e.Err = readBeside(path, ".descriptors", "descriptor snapshot"); e.Err != nil {
 		return e
 	}
 	e.Program = &p
 	return e
 }
 
-// readFetchShader reads the file NAME.fetch that may lie beside the context NAME.json.
-func readFetchShader(context string) ([]byte, error) {
-	path := strings.TrimSuffix(context, filepath.Ext(context)) + ".fetch"
+// readBeside reads a file that may lie beside the context NAME.json, under another extension.
+func readBeside(context, extension, what string) ([]byte, error) {
+	path := strings.TrimSuffix(context, filepath.Ext(context)) + extension
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -115,7 +117,7 @@ func readFetchShader(context string) ([]byte, error) {
 		code, err = readAtMost(f, program.MaxImageBytes)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("fetch shader %s: %w", path, withoutPath(err))
+		return nil, fmt.Errorf("%s %s: %w", what, path, withoutPath(err))
 	}
 	return code, nil
 }

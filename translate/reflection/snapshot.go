@@ -1,7 +1,10 @@
 package reflection
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/wavelift/wavelift/isa"
@@ -17,6 +20,40 @@ type Sighting struct {
 	Offset  uint32   `json:"offset"`
 	Image   []uint32 `json:"image,omitempty"`
 	Sampler []uint32 `json:"sampler,omitempty"`
+}
+
+// ParseSnapshot reads a snapshot as JSON, in any order. No text is an empty snapshot.
+func ParseSnapshot(text []byte) (Snapshot, error) {
+	if len(text) == 0 {
+		return nil, nil
+	}
+	var s Snapshot
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&s)
+	if err == nil {
+		slices.SortFunc(s, func(x, y Sighting) int { return compareSighting(x, y.Offset) })
+		err = s.Validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("descriptor snapshot: %w", err)
+	}
+	return s, nil
+}
+
+// Validate checks the order of a snapshot and the lengths of its descriptors.
+func (s Snapshot) Validate() error {
+	for i, seen := range s {
+		switch image, sampler := len(seen.Image), len(seen.Sampler); {
+		case i > 0 && s[i-1].Offset >= seen.Offset:
+			return fmt.Errorf("offset %d comes twice, or out of order", seen.Offset)
+		case image != 0 && image != 4 && image != 8:
+			return fmt.Errorf("the image at offset %d has %d words, not 4 or 8", seen.Offset, image)
+		case sampler != 0 && sampler != 4:
+			return fmt.Errorf("the sampler at offset %d has %d words, not 4", seen.Offset, sampler)
+		}
+	}
+	return nil
 }
 
 // Expectation is the part of a descriptor that is compiled into a module. An empty string allows anything.
@@ -54,9 +91,9 @@ func DescribeImage(arch isa.Arch, words []uint32) Expectation {
 func unifiedNumber(format uint32) Number {
 	const firstFMask, lastFMask = 156, 168
 	switch format {
-	case 5, 11, 18, 20, 27, 34, 41, 48, 54, 60, 62, 69, 72, 75, 142, 144, 145, 149, 153:
+	case 5, 11, 18, 20, 27, 34, 41, 48, 54, 60, 62, 69, 72, 75, 142, 144, 145, 149, 153, 266, 268, 270, 272, 274, 276, 278, 280, 282, 284, 290:
 		return Uint
-	case 6, 12, 19, 21, 28, 35, 42, 49, 55, 61, 63, 70, 73, 76:
+	case 6, 12, 19, 21, 28, 35, 42, 49, 55, 61, 63, 70, 73, 76, 291:
 		return Sint
 	}
 	if format >= firstFMask && format <= lastFMask {
@@ -98,9 +135,9 @@ func (s *Snapshot) Add(kind BindingKind, words []uint32, offsets ...uint32) {
 			*s = slices.Insert(*s, i, Sighting{Offset: offset})
 		}
 		if kind == Sampler {
-			(*s)[i].Sampler = words
+			(*s)[i].Sampler = slices.Clone(words[:min(len(words), 4)])
 		} else {
-			(*s)[i].Image = words
+			(*s)[i].Image = slices.Clone(words)
 		}
 	}
 }

@@ -129,7 +129,7 @@ func (t *taker) read(ctx context.Context, f file, rows chan<- pendingRow) {
 			defer func() { pending <- row }()
 			defer onPanic(func(message string) { row.Error = message })
 			if e.Program != nil {
-				t.judge(ctx, e.Program, row)
+				t.judge(ctx, e.Program, e.Descriptors, row)
 			}
 			return nil
 		})

@@ -187,7 +187,7 @@ func TestKeep(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := program.DefaultContext(isa.GFX1030, program.StageCompute)
-	if _, err := first.Put(store.Record{Code: []byte(endProgram), Context: &c, Descriptors: []byte("snapshot")}); err != nil {
+	if _, err := first.Put(store.Record{Code: []byte(endProgram), Context: &c, Descriptors: []byte(`[{"offset": 0}]`)}); err != nil {
 		t.Fatal(err)
 	}
 	take(t, Config{Keep: first, Load: load.Options{Arch: isa.GFX1030}}, "in", testenv.Testdata("kernels", "saxpy"))

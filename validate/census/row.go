@@ -83,9 +83,17 @@ func newRow(path string, e load.Entry) *Row {
 	return row
 }
 
-func (c *Config) judge(ctx context.Context, p *program.Program, row *Row) {
+func (c *Config) judge(ctx context.Context, p *program.Program, descriptors []byte, row *Row) {
+	options := c.Translate
+	if descriptors != nil {
+		var err error
+		if options.Snapshot, err = reflection.ParseSnapshot(descriptors); err != nil {
+			row.Error = err.Error()
+			return
+		}
+	}
 	start := time.Now()
-	result, err := c.translator(p, c.Translate)
+	result, err := c.translator(p, options)
 	row.Microseconds = time.Since(start).Microseconds()
 	if err != nil {
 		row.setFailure(err)

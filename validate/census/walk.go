@@ -167,7 +167,7 @@ func (f *file) record(e load.Entry) (store.Record, error) {
 	case e.Context == "" && !e.Assumed:
 		return store.Record{Code: e.Source}, nil
 	case e.Program != nil:
-		return store.Record{Code: e.Source, Context: &e.Program.Context}, nil
+		return store.Record{Code: e.Source, Context: &e.Program.Context, FetchShader: e.Program.Fetch, Descriptors: e.Descriptors}, nil
 	}
 	return store.Record{}, nil
 }
