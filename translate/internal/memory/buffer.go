@@ -186,7 +186,8 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 	}
 	if data != ir.None {
 		b.storeAligned(plain(a), b.And(when, usual), address, data)
-		return b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), data)
+		b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), data)
+		return ir.None
 	}
 	loaded := b.loadWords(plain(a), b.And(when, usual), address)
 	return b.merge(loaded, b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), ir.None))
