@@ -69,7 +69,15 @@ static void guest_float_modes(void) {
     CHECK(fesetround(FE_UPWARD) == 0);
     feenableexcept(FE_ALL_EXCEPT);
     const int traps = fegetexcept(); /* Not every processor can trap. */
-    translate_again();
+    /* Padding makes this thread help the garbage collector, which computes with floats. */
+    static char padded[8 << 20];
+    wavelift_program p = program_at(memcpy(padded, code, sizeof code));
+    p.code_size = sizeof padded;
+    for (int i = 0; i < 8; i++) {
+        const wavelift_result *r = wavelift_translate(&p, NULL);
+        CHECK(same_module(usual, r));
+        wavelift_free(r);
+    }
     CHECK(fegetround() == FE_UPWARD && fegetexcept() == traps);
     fesetenv(FE_DFL_ENV);
 }

@@ -9,7 +9,7 @@
         } \
     } while (0)
 
-/* It stores 1.0 + 2^-30, which is 1.0 unless the host rounds up as it folds it. */
+/* It stores a sum of constants that has to be rounded. */
 static const uint32_t code[] = {
     0x7e0202f2,             /* v_mov_b32 v1, 1.0 */
     0x060202ff, 0x30800000, /* v_add_f32 v1, 0x30800000, v1 */
