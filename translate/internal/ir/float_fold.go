@@ -68,6 +68,14 @@ func (f *Func) evaluateFloat(in *Inst) (bits uint64, ok bool) {
 		n[i] = t.Number(operand)
 	}
 	x, y := n[0], n[1]
+	if in.Op == FMin || in.Op == FMax {
+		// The number wins. A driver that folds this itself may let a signalling NaN win.
+		if math.IsNaN(x) {
+			x = y
+		} else if math.IsNaN(y) {
+			y = x
+		}
+	}
 	switch in.Op {
 	case FAdd:
 		return f.rounded(t, fused(t, x, 1, y))
