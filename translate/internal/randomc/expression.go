@@ -36,7 +36,7 @@ func (f *function) leaf(w width, of reach) string {
 // element returns a place in the private array.
 func (f *function) element() string {
 	index := pick(f.r, pick(f.r, f.variables...), pick(f.r, f.uniforms...), fmt.Sprint(f.r.IntN(64)))
-	return fmt.Sprintf("array[(u32)%s %% %du]", index, f.arraySize)
+	return fmt.Sprintf("array[WIDE(%s) %% %du]", index, f.arraySize)
 }
 
 func (f *function) expression(w width, of reach, depth int) string {
@@ -73,11 +73,11 @@ func (f *function) expression(w width, of reach, depth int) string {
 func (f *function) rare(of reach, a, b string) string {
 	switch f.r.IntN(9) {
 	case 0:
-		return fmt.Sprintf("(%s %s (%s | 1))", a, pick(f.r, "/", "%"), b)
+		return fmt.Sprintf("(WIDE(%s) %s (%s | 1))", a, pick(f.r, "/", "%"), b)
 	case 1:
-		return fmt.Sprintf("((i32)%s %s (i32)(%s %% 999 + 1))", a, pick(f.r, "/", "%"), b)
+		return fmt.Sprintf("((i32)%s %s (i32)(WIDE(%s) %% 999 + 1))", a, pick(f.r, "/", "%"), b)
 	case 2:
-		return fmt.Sprintf("(%s %s %du)", a, pick(f.r, "/", "%"), 3+f.r.IntN(1000))
+		return fmt.Sprintf("(WIDE(%s) %s %du)", a, pick(f.r, "/", "%"), 3+f.r.IntN(1000))
 	case 3:
 		return fmt.Sprintf("((u64)%s * %s >> 32)", a, b)
 	case 4:

@@ -225,7 +225,7 @@ func (f *function) loop(depth int) {
 }
 
 func (f *function) choice(depth int) {
-	f.line("switch (%s %% 6) {", f.expression(32, f.reach(), 1))
+	f.line("switch (WIDE(%s) %% 6) {", f.expression(32, f.reach(), 1))
 	for _, n := range f.r.Perm(7)[:2+f.r.IntN(3)] {
 		if n == 6 {
 			f.line("default:;")
