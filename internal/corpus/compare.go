@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -42,6 +43,9 @@ func Compare(got, want []byte, element ElementType, t Tolerance) error {
 	}
 	if len(got) != len(want) {
 		return fmt.Errorf("got %d bytes, want %d", len(got), len(want))
+	}
+	if bytes.Equal(got, want) {
+		return nil
 	}
 	var first string
 	count := 0
