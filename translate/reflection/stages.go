@@ -154,6 +154,6 @@ const (
 	FragmentShaderBarycentric      Feature = "fragmentShaderBarycentric"
 	FragmentStoresAndAtomics       Feature = "fragmentStoresAndAtomics"
 	VertexPipelineStoresAndAtomics Feature = "vertexPipelineStoresAndAtomics"
-	// ShaderStencilExport stands for VK_EXT_shader_stencil_export, which has no feature bit.
-	ShaderStencilExport Feature = "shaderStencilExport"
+	// ShaderStencilExport is an extension, which has no feature bit.
+	ShaderStencilExport Feature = "VK_EXT_shader_stencil_export"
 )

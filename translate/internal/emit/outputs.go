@@ -21,7 +21,7 @@ func (e *emitter) output(to ir.Outlet, element ir.Value, components []ir.Value) 
 	var path [3]spirv.Value
 	indices := path[:0]
 	if e.out.Mesh != nil {
-		indices = append(indices, e.bits(element))
+		indices = append(indices, e.element(element))
 	}
 	name := to
 	switch to.Kind() {
@@ -45,12 +45,29 @@ func (e *emitter) output(to ir.Outlet, element ir.Value, components []ir.Value) 
 	e.Store(pointer, value)
 }
 
+// element returns the index of a vertex or a primitive. lavapipe crashes on one that it finds to be
+// uniform, as a lone invocation's is, but takes whatever comes out of an array of its own to vary.
+func (e *emitter) element(v ir.Value) spirv.Value {
+	if e.layout.Invocations() > 1 {
+		return e.bits(v)
+	}
+	const class = spirv.StorageClassFunction
+	word := e.typeOf(ir.I32)
+	if e.elements == 0 {
+		numbers := make([]spirv.Value, e.u.Wave)
+		for i := range numbers {
+			numbers[i] = e.ConstU32(uint32(i))
+		}
+		array := e.TypeArray(word, e.ConstU32(e.u.Wave))
+		e.elements = e.Variable(e.TypePointer(class, array), class, e.ConstantComposite(array, numbers...))
+	}
+	return e.Load(word, e.AccessChain(e.TypePointer(class, word), e.elements, e.bits(v)))
+}
+
 // outputValue returns the components as the output's type.
 func (e *emitter) outputValue(to ir.Outlet, components []ir.Value) (spirv.Value, spirv.Type) {
 	scalar, number := ir.F32, reflection.ColorFloat
 	switch to.Kind() {
-	case ir.OutDropped:
-		scalar = ir.Bool
 	case ir.OutLayer, ir.OutViewport, ir.OutIndices, ir.OutStencil, ir.OutSampleMask:
 		scalar = ir.I32
 	case ir.OutColor:
@@ -175,8 +192,6 @@ func (e *emitter) declareBuiltIn(kind ir.Outlet) spirv.BuiltIn {
 		return [...]spirv.BuiltIn{
 			spirv.BuiltInPrimitivePointIndicesEXT, spirv.BuiltInPrimitiveLineIndicesEXT, spirv.BuiltInPrimitiveTriangleIndicesEXT,
 		}[e.u.Corners-1]
-	case ir.OutDropped:
-		return spirv.BuiltInCullPrimitiveEXT
 	case ir.OutDepth:
 		e.out.Pixel.Depth = true
 		e.ExecutionMode(e.main, spirv.ExecutionModeDepthReplacing())

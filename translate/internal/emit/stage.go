@@ -12,10 +12,12 @@ type stageState struct {
 	// varyings has each input as a vector, at each place where it is read.
 	varyings [ir.NumVaryings][ir.NumPlaces]spirv.Value
 	outlets  []outlet
+	// elements is an array of the lanes' numbers; see [emitter.element].
+	elements spirv.Value
 }
 
 func (e *emitter) declareStage() {
-	e.outlets = e.outlets[:0]
+	e.outlets, e.elements = e.outlets[:0], 0
 	switch e.u.Context.Stage {
 	case program.StagePixel:
 		e.declarePixel()

@@ -241,6 +241,12 @@ func (f *Func) foldShift(in *Inst) Value {
 func (f *Func) foldField(in *Inst) Value {
 	x := in.Args[0]
 	offset, width := in.Field()
+	for i := 0; i < 2 && f.Op(x) == Or; i++ {
+		// A word that is put together from fields gives them back.
+		if part := f.At(f.Arg(x, i)); part.Max>>offset == 0 || uint32(part.Align) >= offset+width {
+			return f.Make(in.Op, I32, in.Imm, f.Arg(x, 1-i))
+		}
+	}
 	above := f.Insts[x].Max >> offset
 	switch {
 	case width == 0:

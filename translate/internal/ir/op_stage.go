@@ -155,8 +155,7 @@ const (
 	OutViewport
 	OutVarying // at a location
 	OutIndices
-	OutDropped // a boolean
-	OutColor   // of an export, mrt0 to mrt7
+	OutColor // of an export, mrt0 to mrt7
 	OutDepth
 	OutStencil
 	OutSampleMask

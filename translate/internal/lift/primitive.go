@@ -55,8 +55,6 @@ func (l *lifter) enterPrimitive() {
 	l.setExported(exportCounts, ir.Zero)
 	if p.Passthrough {
 		l.setExported(exportCounts, l.Or(vertices, l.ShlK(primitives, primitivesShift)))
-	} else {
-		l.setExported(exportPrimitive, l.U32(droppedBit))
 	}
 	l.setEntryExec(ir.True)
 }
@@ -66,16 +64,23 @@ func (l *lifter) leavePrimitive() {
 	vertices := l.Binary(ir.UMin, l.FieldU(counts, 0, 10), l.U32(u.OutVertices))
 	primitives := l.Binary(ir.UMin, l.FieldU(counts, primitivesShift, 11), l.U32(u.OutPrimitives))
 	primitives = l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
+
+	// The primitives that are kept close up, in their order. CullPrimitiveEXT would serve too, but lavapipe cannot compile it.
+	word, isVertex, isPrimitive, place := l.exported(exportPrimitive), l.ULt(lane, vertices), l.ULt(lane, primitives), lane
+	if dropped := l.NonZero(l.AndK(word, droppedBit)); dropped != ir.False {
+		isPrimitive = l.And(isPrimitive, l.Not(dropped))
+		kept := l.ballot(isPrimitive)
+		primitives, place = l.countLanes(kept), l.countLanes(l.And(kept, l.AddK(l.Shl(l.Like(kept, 1), lane), -1)))
+	}
 	l.Make(ir.SetOutputs, ir.Void, 0, vertices, primitives)
 
-	isVertex, isPrimitive := l.ULt(lane, vertices), l.ULt(lane, primitives)
 	layer, viewport := l.outputVertex(isVertex, lane)
 	if p.Topology == program.Points && !p.PointSize {
 		l.output(ir.OutPointSize, isVertex, lane, l.drawWord(reflection.DrawPointSize))
 	}
 
-	// The host wants even a dropped primitive's vertices to exist.
-	word, last := l.exported(exportPrimitive), l.AddK(vertices, -1)
+	// A corner past the vertices would be undefined on the host.
+	last := l.AddK(vertices, -1)
 	var corners [3]ir.Value
 	for k := range u.Corners {
 		corners[k] = l.Binary(ir.UMin, l.FieldU(word, cornerStride*k, cornerBits), last)
@@ -87,12 +92,15 @@ func (l *lifter) leavePrimitive() {
 	if p.ViewportIndex {
 		viewport = l.shuffle(viewport, provoking, u.Wave)
 	}
-	dropped := l.NonZero(l.AndK(word, droppedBit))
-	l.output(ir.OutIndices, isPrimitive, lane, corners[:u.Corners]...)
-	if dropped != ir.False {
-		l.output(ir.OutDropped, isPrimitive, lane, dropped)
+	l.output(ir.OutIndices, isPrimitive, place, corners[:u.Corners]...)
+	l.outputDestination(isPrimitive, place, layer, viewport)
+}
+
+func (l *lifter) countLanes(mask ir.Value) ir.Value {
+	if l.u.Wave == 32 {
+		return l.Unary(ir.BitCount, mask)
 	}
-	l.outputDestination(isPrimitive, lane, layer, viewport)
+	return l.Add(l.Unary(ir.BitCount, l.Lo(mask)), l.Unary(ir.BitCount, l.Hi(mask)))
 }
 
 // The messages of s_sendmsg.

@@ -21,6 +21,7 @@ const (
 	writeBuffer  // the same, and the data
 	readPieces   // (descriptor, offset, index, scalar offset, bytes)
 	writePieces  // the same, and four words
+	checkRange   // (descriptor, offset, index, scalar offset), before generation 10
 	findLayout   // (format word)
 	decodeTexel  // (layout, format word, four words)
 	encodeTexel  // the same
@@ -68,6 +69,9 @@ func (body *Body) Build(u *unit.Unit, r Routine) {
 	body.builder = builder{Func: f, u: u, inRoutine: true}
 	body.write(r.kind(), r.access())
 	body.builder.u = nil
+	if f.Type(body.Result) == ir.Void {
+		body.Result = ir.None
+	}
 
 	var storage [maxArguments]ir.Value
 	kept := append(storage[:0], body.Result, body.Again)
@@ -134,7 +138,7 @@ func (body *Body) write(kind Routine, a ir.Access) {
 		} else {
 			body.Result, body.Again = b.retry(a, address, data, second)
 		}
-	case readBuffer, writeBuffer, readPieces, writePieces:
+	case checkRange, readBuffer, writeBuffer, readPieces, writePieces:
 		body.writeBufferAccess(kind, a)
 	case findLayout:
 		body.Result = b.layoutOf(body.argument(ir.I32))

@@ -1,0 +1,104 @@
+package translate_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// The targets of exports.
+const (
+	exportPosition = 12
+	exportParam    = 32
+)
+
+// partlyFilledOptions suits the stages in which the translator alone picks the wave model.
+var partlyFilledOptions = []translate.Options{{}, {Addressing: reflection.Paged}, {ExactDenormals: true}}
+
+var sweptVertex = program.Vertex{
+	PosExports: 4, ParamExports: 32, ClipMask: 0x13, CullMask: 0x37, PointSize: true, Layer: true, ViewportIndex: true, PrimitiveID: true,
+}
+
+var sweepPixel = sweepStage{
+	name:     "pixel",
+	families: append(slices.Clone(sweepCompute.families), isa.FamilyExport, isa.FamilyInterpolation),
+	foreign:  append(reachLDS(), isa.SSendmsg),
+	begin:    sweepCompute.begin,
+	options:  partlyFilledOptions,
+	settings: []testkit.Setting{testkit.Scratch(64), testkit.Pixel(program.Pixel{
+		InputAddr:    0xffff &^ program.LineStipple,
+		Inputs:       append(testkit.Params(1), program.PixelInput{Param: new(uint32(1)), FP16: true}),
+		ColorFormats: []program.ExportFormat{program.Export32ABGR}, ColorTargets: []uint32{0},
+	})},
+	suit: func(inst *isa.Inst, r *rand.Rand) {
+		suitExport(inst, 0)
+		if inst.Op.Family() == isa.FamilyInterpolation {
+			if inst.Interp.Attr, inst.Interp.Chan = 0, uint8(r.IntN(4)); strings.HasSuffix(inst.Op.String(), "f16") {
+				inst.Interp.Attr, inst.Interp.High = 1, r.IntN(2) == 0
+			}
+		}
+	},
+}
+
+var sweepVertex = sweepStage{
+	name:     "vertex",
+	families: append(slices.Clone(sweepCompute.families), isa.FamilyExport),
+	foreign:  append(reachLDS(), isa.SSendmsg),
+	begin:    sweepCompute.begin,
+	options:  partlyFilledOptions,
+	settings: []testkit.Setting{testkit.Scratch(64), testkit.Vertex(sweptVertex)},
+	suit:     func(inst *isa.Inst, r *rand.Rand) { suitExport(inst, exportParam+r.IntN(32)) },
+}
+
+var sweepPrimitive = sweepStage{
+	name:     "primitive",
+	families: append(slices.Clone(sweepCompute.families), isa.FamilyExport),
+	begin:    sweepCompute.begin,
+	options:  sweepOptions,
+	settings: append(slices.Clone(sweepCompute.settings), testkit.Primitive(program.Primitive{Vertex: sweptVertex, Passthrough: true})),
+	suit: func(inst *isa.Inst, r *rand.Rand) {
+		const allocate = 9
+		if suitExport(inst, exportPosition+r.IntN(4)); inst.Op == isa.SSendmsg {
+			inst.SImm16 = allocate
+		}
+	},
+}
+
+func suitExport(inst *isa.Inst, target int) {
+	if inst.Op != isa.Exp {
+		return
+	}
+	inst.Export = isa.ExportFields{Target: uint8(target), Enable: 15, Done: true, VM: true}
+	for i := range isa.Role(4) {
+		inst.Args[isa.Src0+i] = isa.Operand{Kind: isa.Vector, Reg: 8 + isa.Reg(i)}
+	}
+}
+
+// reachLDS lists the operations that a stage without a workgroup refuses; TestLDSNeedsAWorkgroup holds it to that.
+func reachLDS() []isa.Op {
+	var ops []isa.Op
+	for op := isa.Op(1); op < isa.NumOps; op++ {
+		touchesNone := op == isa.DsSwizzleB32 || op == isa.DsPermuteB32 || op == isa.DsBpermuteB32 || op == isa.DsNop
+		if op.Family() == isa.FamilyLDS && !touchesNone || op == isa.BufferStoreLdsDword {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
+
+// optionsFor returns the options under which target number i is swept.
+func (s sweepStage) optionsFor(i int, tg testkit.Target) []translate.Options {
+	switch {
+	case s.options == nil:
+		return sweepOptions
+	case s.name == string(program.StagePrimitive) && tg.Arch.Generation() < 10:
+		return nil
+	}
+	return s.options[i%len(s.options):][:1]
+}
