@@ -161,6 +161,9 @@ func (p *pipeline) spills() bool {
 }
 
 func (p *pipeline) masks() bool {
+	if !simplify.HasMasks(p.f) {
+		return false
+	}
 	maskType := ir.I32
 	if p.unit.Wave == 64 {
 		maskType = ir.I64
@@ -191,6 +194,9 @@ func (p *pipeline) lowerMemory() bool {
 }
 
 func (p *pipeline) mapLanes() bool {
+	if lanes.MapInPlace(&p.unit, p.f, p.layout) {
+		return true
+	}
 	p.schedule.Build(p.f)
 	p.mapper.Map(&p.unit, p.f, &p.schedule, p.layout, p.spare)
 	return p.swap()

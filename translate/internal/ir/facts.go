@@ -6,13 +6,8 @@ import "math/bits"
 func smear(x uint64) uint64 { return 1<<bits.Len64(x) - 1 }
 
 // derive sets what is known of a value from what is known of its operands.
-func (f *Func) derive(in *Inst, args []Value) {
-	in.Varying = in.Op.Is(PerLane) || in.Op == Phi && f.Divergent
-	if !in.Op.Is(Uniform) {
-		for _, a := range args {
-			in.Varying = in.Varying || f.Insts[a].Varying
-		}
-	}
+func (f *Func) derive(in *Inst, args []Value, anyVaries bool) {
+	in.Varying = in.Op.Is(PerLane) || in.Op == Phi && f.Divergent || anyVaries && !in.Op.Is(Uniform)
 	in.Max, in.Align = in.Type.Ones(), 0
 	switch {
 	case in.Op.IsMemory():
@@ -160,7 +155,14 @@ func (r *Refiner) propagate(f *Func) {
 		case in.Op == Phi && f.IsHeader(in.Block):
 			f.widen(v, f.Args(v)[:1], false)
 		case in.Op != Const:
-			f.derive(in, f.Args(v))
+			args, varying := f.Args(v), false
+			for _, a := range args {
+				varying = varying || f.Insts[a].Varying
+			}
+			before := *in
+			if f.derive(in, args, varying); *in != before {
+				f.refolds = true
+			}
 		}
 	}
 }

@@ -186,13 +186,15 @@ type Func struct {
 	table []Value // open addressing over the floating values
 	used  int
 	open  BlockID
+	// refolds says that more is known than when the values were made, so they may fold now.
+	refolds bool
 }
 
 // Reset empties f. The hint is roughly the number of values to come.
 func (f *Func) Reset(hint int) {
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.lists, f.preds = f.Blocks[:0], f.lists[:0], f.preds[:0]
-	f.Site, f.open, f.used, f.Divergent = 0, NoBlock, 0, false
+	f.Site, f.open, f.used, f.Divergent, f.refolds = 0, NoBlock, 0, false, false
 	size := 256
 	for size < 2*hint {
 		size *= 2

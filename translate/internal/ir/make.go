@@ -7,12 +7,14 @@ import "math/bits"
 // never happen gives zero, or None if it has no result.
 func (f *Func) Make(op Op, t Type, imm uint32, args ...Value) Value {
 	in := Inst{Op: op, Type: t, Imm: imm}
-	copy(in.Args[:], args)
+	for i, a := range args {
+		in.Args[i] = a
+	}
 	return f.make(&in)
 }
 
 func (f *Func) make(in *Inst) Value {
-	traits := ops[in.Op].traits
+	traits := traits[in.Op]
 	if traits&Commutative != 0 {
 		f.order(in)
 	}
@@ -37,8 +39,24 @@ func (f *Func) make(in *Inst) Value {
 		return f.Const(in.Type, 0)
 	}
 	*slot = v
-	f.grow()
+	if f.used++; 2*f.used > len(f.table) {
+		f.grow()
+	}
 	return v
+}
+
+// repeat is make for a floating value that is known not to fold, and whose facts are already in in.
+func (f *Func) repeat(in *Inst) Value {
+	slot := f.find(in)
+	if *slot == None {
+		*slot = f.Next()
+		f.Insts = append(f.Insts, *in)
+		if f.used++; 2*f.used > len(f.table) {
+			f.grow()
+			return f.Next() - 1
+		}
+	}
+	return *slot
 }
 
 // MakeListed returns a new pinned value of a Listed operation.
@@ -63,14 +81,15 @@ func (f *Func) order(in *Inst) {
 
 func (f *Func) add(in *Inst, args []Value) Value {
 	in.Site = f.Site
+	varying := false
+	for _, a := range args {
+		arg := &f.Insts[a]
+		in.Block, varying = max(in.Block, arg.Block), varying || arg.Varying
+	}
 	if in.Op.Is(Pinned) {
 		in.Block = f.open
-	} else {
-		for _, a := range args {
-			in.Block = max(in.Block, f.Insts[a].Block)
-		}
 	}
-	f.derive(in, args)
+	f.derive(in, args, varying)
 	f.Insts = append(f.Insts, *in)
 	return Value(len(f.Insts) - 1)
 }
@@ -102,9 +121,6 @@ func (f *Func) find(in *Inst) *Value {
 }
 
 func (f *Func) grow() {
-	if f.used++; 2*f.used <= len(f.table) {
-		return
-	}
 	f.table = Cleared(f.table, 4*len(f.table))
 	for v := False; v < f.Next(); v++ {
 		if in := &f.Insts[v]; !in.Op.Is(Pinned) {
@@ -116,16 +132,8 @@ func (f *Func) grow() {
 // Const returns the constant with the given bits, cut to the type. Its type is t.Bits().
 func (f *Func) Const(t Type, value uint64) Value {
 	in := Inst{Op: Const, Type: t.Bits(), Max: value & t.Ones(), Site: f.Site}
-	slot := f.find(&in)
-	if *slot != None {
-		return *slot
-	}
 	in.Align = uint8(bits.TrailingZeros64(in.Max))
-	v := f.Next()
-	*slot = v
-	f.Insts = append(f.Insts, in)
-	f.grow()
-	return v
+	return f.repeat(&in)
 }
 
 // U32 returns a 32-bit constant.

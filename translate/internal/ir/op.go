@@ -159,8 +159,16 @@ var ops = func() (all [256]opInfo) {
 	return all
 }()
 
+// traits repeats a column of ops, which every pass reads for every value.
+var traits = func() (all [256]Trait) {
+	for op := range all {
+		all[op] = ops[op].traits
+	}
+	return all
+}()
+
 // Is reports whether op has any of the traits.
-func (op Op) Is(t Trait) bool { return ops[op].traits&t != 0 }
+func (op Op) Is(t Trait) bool { return traits[op]&t != 0 }
 
 func (op Op) String() string { return ops[op].name }
 

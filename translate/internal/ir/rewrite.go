@@ -10,6 +10,10 @@ type Rewriter struct {
 
 	mapped []Value
 	live   []bool
+	// plain marks the values that were copied as they were, with all that they
+	// rest on. What is made of those alone need not go through the folder again.
+	plain  []bool
+	copied Value // the last result of Copy
 	stack  []Value
 	loops  []loopPhi
 	// kept lists the places, among the old predecessors of the open block, of the edges that remain.
@@ -27,6 +31,8 @@ func (r *Rewriter) Start(from, to *Func) {
 	to.Blocks = append(to.Blocks, from.Blocks...)
 	r.mapped = Cleared(r.mapped, len(from.Insts))
 	r.live = Cleared(r.live, len(from.Insts))
+	r.plain = Cleared(r.plain, len(from.Insts))
+	r.plain[None] = true
 	r.mapped[False], r.mapped[True], r.mapped[Zero] = False, True, Zero
 	r.loops = r.loops[:0]
 }
@@ -79,7 +85,9 @@ func (r *Rewriter) Get(v Value) Value {
 }
 
 // Set makes m stand for v.
-func (r *Rewriter) Set(v, m Value) { r.mapped[v] = m }
+func (r *Rewriter) Set(v, m Value) {
+	r.mapped[v], r.plain[v] = m, r.plain[v] && r.copied == m
+}
 
 // Blocks opens each block in turn, and copies its branch after the caller has
 // copied its values. Call [Rewriter.Finish] afterwards.
@@ -171,10 +179,42 @@ func (r *Rewriter) Kept() []int { return r.kept }
 
 // Copy returns v made again from what stands for its operands.
 func (r *Rewriter) Copy(v Value) Value {
+	r.copied = r.copy(v)
+	return r.copied
+}
+
+func (r *Rewriter) copy(v Value) Value {
 	old := &r.From.Insts[v]
 	switch {
+	case old.Op.Is(Pinned):
+		first := r.To.Next()
+		m := r.copyPinned(v)
+		in := r.To.At(m)
+		r.plain[v] = m >= first && in.Op == old.Op && in.Varying == old.Varying && in.Max == old.Max && in.Align == old.Align
+		return m
 	case old.Op == Const:
-		return r.To.Const(old.Type, old.Max)
+		r.plain[v] = true
+		return r.To.repeat(&Inst{Op: Const, Type: old.Type, Align: old.Align, Site: old.Site, Max: old.Max})
+	}
+	in, plain := *old, !r.From.refolds && !old.Op.IsStage()
+	in.Block = 0
+	for i, a := range old.Args {
+		if a == None {
+			break
+		}
+		in.Args[i], plain = r.mapped[a], plain && r.plain[a]
+		in.Block = max(in.Block, r.To.Insts[in.Args[i]].Block)
+	}
+	if !plain || old.Op.Is(Commutative) && in.Args[0] > in.Args[1] != (old.Args[0] > old.Args[1]) {
+		return r.remake(old)
+	}
+	r.plain[v] = true
+	return r.To.repeat(&in)
+}
+
+func (r *Rewriter) copyPinned(v Value) Value {
+	old := &r.From.Insts[v]
+	switch {
 	case old.Op == Phi:
 		return r.copyPhi(v)
 	case old.Op.Is(Listed):
@@ -184,6 +224,10 @@ func (r *Rewriter) Copy(v Value) Value {
 		}
 		return r.To.MakeListed(old.Op, old.Type, old.Imm, r.args)
 	}
+	return r.remake(old)
+}
+
+func (r *Rewriter) remake(old *Inst) Value {
 	in := Inst{Op: old.Op, Type: old.Type, Imm: old.Imm}
 	for i, a := range old.Args {
 		if a == None {

@@ -27,6 +27,30 @@ type Mapper struct {
 	runs
 }
 
+// MapInPlace serves the common case of independent lanes that ask only for their
+// thread ids, which needs no copy. It reports false, and changes nothing, in any other.
+func MapInPlace(u *unit.Unit, f *ir.Func, layout Layout) bool {
+	if layout.Sharers != 0 || u.Partial || u.HasWorkgroup() && layout.Group != u.Group {
+		return false
+	}
+	for v := range f.Insts {
+		switch op := f.Insts[v].Op; op {
+		case ir.LaneID, ir.WaveID, ir.WaveCount, ir.Present, ir.Covered, ir.LaneBit, ir.WriteLane, ir.ScratchLane:
+			return false
+		default:
+			if op.Is(ir.CrossLane) {
+				return false
+			}
+		}
+	}
+	for v := range f.Insts {
+		if in := &f.Insts[v]; in.Op == ir.ThreadID {
+			in.Op, in.Imm = ir.Builtin, uint32(ir.LocalX)+in.Imm
+		}
+	}
+	return true
+}
+
 // Map builds to from from, which the schedule describes.
 func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout Layout, to *ir.Func) {
 	m.u, m.from, m.to, m.schedule, m.layout, m.loop = u, from, to, schedule, layout, ir.NoBlock
