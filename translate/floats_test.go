@@ -168,3 +168,43 @@ func TestDivisionOfAnyShape(t *testing.T) {
 		t.Errorf("the compilers' sequence takes %d instructions and the other %d: it was not recognised", sizes[0], sizes[1])
 	}
 }
+
+func TestRoughDivisionOverTheWholeRange(t *testing.T) {
+	const lanes = 4096
+	p := floatProgram(t, `
+		v_frexp_mant_f32 v10, v5
+		v_frexp_exp_i32_f32 v11, v5
+		v_rcp_f32 v10, v10
+		v_frexp_mant_f32 v12, v4
+		v_frexp_exp_i32_f32 v13, v4
+		v_mul_f32 v12, v12, v10
+		v_sub_nc_u32 v13, v13, v11
+		v_ldexp_f32 v4, v12, v13
+		v_sub_nc_u32 v11, 0, v11
+		v_ldexp_f32 v5, v10, v11`)
+	if text, _ := floatModule(t, p, translate.Options{}); strings.Contains(text, "FindUMsb") {
+		t.Error("the module still takes floats apart")
+	}
+	r := rand.New(rand.NewPCG(5, 6))
+	rows := make([]uint32, 4*lanes)
+	for i := range rows {
+		edges := []uint32{0, 1 << 31, 0x7f800000, 0x7fc00000, 0x00800000, 0x7e800000, 0xff7fffff}
+		if rows[i] = r.Uint32()&0x807fffff | (1+r.Uint32N(254))<<23; r.IntN(4) == 0 {
+			rows[i] = edges[r.IntN(len(edges))]
+		}
+	}
+	out := testkit.Run(t, p, testkit.Job{Buffers: []testkit.Buffer{{Name: "rows", Words: rows}}, Grid: [3]uint32{lanes, 1, 1}}).Buffers["rows"]
+	for lane := range lanes {
+		d := math.Float32frombits(rows[4*lane+1])
+		for i, n := range []float32{math.Float32frombits(rows[4*lane]), 1} {
+			got, want := math.Float32frombits(out[4*lane+i]), n/d
+			if size := math.Abs(float64(want)); size != 0 && size <= 0x1p-126 {
+				continue // the module warns of subnormals
+			}
+			apart := int64(math.Float32bits(got)) - int64(math.Float32bits(want))
+			if (apart < -2 || apart > 2) && (!math.IsNaN(float64(got)) || !math.IsNaN(float64(want))) {
+				t.Fatalf("%x / %x = %x, want %x", n, d, got, want)
+			}
+		}
+	}
+}

@@ -279,6 +279,9 @@ func vLdexp(l *lifter, x, n, _ ir.Value) ir.Value {
 	if factor != ir.None {
 		return l.fmul(t, x, factor)
 	}
+	if v := l.roughQuotient(x, n); v != ir.None {
+		return v
+	}
 	l.traits |= bitwise
 	return l.Call(ir.Routine{Kind: ir.Ldexp, From: t, To: t, Rounding: l.guestRounding(t), Quick: true}, l.floatSource(t, x), n)
 }

@@ -141,3 +141,46 @@ func (s division) reciprocalSteps(v ir.Value) int {
 	}
 	return steps
 }
+
+// roughQuotient recognises x × 2^power as the compilers' 2.5 ULP division, which
+// multiplies one mantissa by the reciprocal of the other. Where subnormals are
+// left to the host, the operands themselves give the same product, once a
+// denominator whose reciprocal would be subnormal is scaled. Otherwise it returns None.
+func (l *lifter) roughQuotient(x, power ir.Value) ir.Value {
+	const t = ir.F32
+	if l.ft != t || l.Op(power) != ir.Sub || l.treatment(t) != native {
+		return ir.None
+	}
+	one, product := l.Const(t, t.Power(0)), *l.At(x)
+	factors := [2]ir.Value{x, one}
+	if product.Op == ir.FMul && product.Type == t {
+		factors = [2]ir.Value{product.Args[0], product.Args[1]}
+	}
+	for i, reciprocal := range factors {
+		if l.Op(reciprocal) != ir.FDiv || l.Arg(reciprocal, 0) != one {
+			continue
+		}
+		n, d := l.rejoined(factors[1-i], l.Arg(power, 0)), l.rejoined(l.Arg(reciprocal, 1), l.Arg(power, 1))
+		if n != ir.None && d != ir.None {
+			huge := l.FloatTest(ir.FLe, t, l.Const(t, t.Power(t.Bias()-1)), l.Float(ir.FAbs, t, d))
+			scale := l.Select(huge, l.Const(t, t.Power(-2)), one)
+			return l.fmul(t, l.fmul(t, n, scale), l.Float(ir.FDiv, t, one, l.fmul(t, d, scale)))
+		}
+	}
+	return ir.None
+}
+
+// rejoined returns the F32 that has the given mantissa and exponent, if it is plain, and otherwise None.
+func (l *lifter) rejoined(mantissa, exponent ir.Value) ir.Value {
+	if l.Op(mantissa) == ir.Const && l.Op(exponent) == ir.Const {
+		v := l.scaled(ir.F32, mantissa, exponent)
+		if bits, _ := l.Constant(l.Magnitude(ir.F32, v)); bits >= ir.F32.MinNormal() && bits < ir.F32.Inf() {
+			return v
+		}
+	}
+	if l.Calls(mantissa, ir.FrexpMantissa) && l.Calls(exponent, ir.FrexpExponent) &&
+		l.At(mantissa).Routine().From == ir.F32 && l.At(exponent).Routine().From == ir.F32 && l.Arg(mantissa, 0) == l.Arg(exponent, 0) {
+		return l.bare(l.Arg(mantissa, 0))
+	}
+	return ir.None
+}
