@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,28 @@ func TestDebugTakesAnyNameAndLength(t *testing.T) {
 	p.Name = "a\x00\xff" + strings.Repeat("é", 200_000)
 	if _, source := debugged(t, p); source[20_000] != "0x13880: s_endpgm" {
 		t.Errorf("the last line is %q", source[20_000])
+	}
+}
+
+func TestDebugAddsOnlyDebugInformation(t *testing.T) {
+	for _, name := range []string{"blur.compute", "forward.pixel", "bindless.pixel", "forward.primitive"} {
+		p := programAt(t, "shaders", "store", "gfx1030", name+".gfx1030.bin")
+		result, err := translate.Translate(p, translate.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		plain, err := spirv.Parse(result.Words)
+		if err != nil {
+			t.Fatal(err)
+		}
+		module, _ := debugged(t, p)
+		added := []spirv.Op{spirv.OpString, spirv.OpSource, spirv.OpSourceContinued, spirv.OpName, spirv.OpLine, spirv.OpNoLine}
+		rest := slices.DeleteFunc(module.Instructions, func(in spirv.Instruction) bool { return slices.Contains(added, in.Op) })
+		if !slices.EqualFunc(plain.Instructions, rest, func(a, b spirv.Instruction) bool {
+			return a.Op == b.Op && (a.Result == 0 || a.Result+1 == b.Result)
+		}) {
+			t.Errorf("%s: the code differs with debug information", name)
+		}
 	}
 }
 

@@ -16,9 +16,9 @@ func TestExampleExecute(t *testing.T) {
 		t.Fatal(err)
 	}
 	stdout := os.Stdout
-	os.Stdout = out //nolint:reassign // The example prints.
+	os.Stdout = out
 	ExampleRunner_Execute()
-	os.Stdout = stdout //nolint:reassign // As it was.
+	os.Stdout = stdout
 	if err := out.Close(); err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,7 @@ func TestStatuses(t *testing.T) {
 		{Request{Code: end, Context: `{"arhc": 1}`}, BadContext, `did you mean "arch"`},
 		{Request{Code: end, Context: strings.Repeat(" ", 2<<20)}, BadContext, "over the limit"},
 		{Request{Code: object, Options: `{`}, BadOptions, "not JSON"},
-		{Request{Code: object, Options: `{"wave_modle": "lane"}`}, BadOptions, `did you mean "wave_model"`},
+		{Request{Code: object, Options: `{"wavemodel": "lane"}`}, BadOptions, `did you mean "wave_model"`},
 		{Request{Code: object, Options: `{"wave_model": "half"}`}, BadOptions, "none of auto"},
 		{Request{Code: object, Options: `{"device": {"independent_rounding": "some"}}`}, BadOptions, "device.independent_rounding"},
 		{Request{Code: object, Options: `{"colors": ["", "", "", "", "", "", "", "", ""]}`}, BadOptions, "8 render targets"},
