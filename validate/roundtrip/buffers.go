@@ -24,7 +24,9 @@ type filler struct {
 	*scene
 	*block
 	depth int
-	err   error
+	// inArrays counts the arrays around the value in hand.
+	inArrays int
+	err      error
 }
 
 // fill gives a buffer values of a type. It lies depth pointers away from a binding.
@@ -49,9 +51,11 @@ func (f *filler) value(t *source.Type, offset uint32, m *source.Member) {
 			count, f.tail, f.stride = openLength, offset, t.Stride
 			f.grow(uint64(offset) + openLength*uint64(t.Stride))
 		}
+		f.inArrays++
 		for i := uint32(0); i < count && f.err == nil; i++ {
 			f.value(t.Elem, offset+i*t.Stride, m)
 		}
+		f.inArrays--
 	case spirv.OpTypeMatrix:
 		f.matrix(t, offset, m)
 	case spirv.OpTypeVector:
@@ -94,19 +98,27 @@ func (f *filler) matrix(t *source.Type, offset uint32, m *source.Member) {
 	}
 }
 
-// component picks a scalar. Floats are mostly positive and below 1; the fourth of a vector, often a radius, is larger.
+// component picks a scalar. Floats are mostly positive and below 1; the fourth of a vector, often a radius, can be larger.
 func (f *filler) component(t *source.Type, use source.Use, index uint32, inVector bool) float64 {
+	scale := f.style.vector
+	if f.inArrays > 0 {
+		scale = f.style.element
+	}
 	switch {
 	case t.Number != texel.Float:
 		return f.integer(use, index)
+	case !inVector && f.chance(f.style.negative):
+		return f.between(-1, -0.1) * f.style.scalar
 	case !inVector:
 		return f.between(0.1, 1) * f.style.scalar
-	case index == 3:
+	case index == 3 && f.chance(0.6):
 		return f.between(0.5, 2)
+	case index == 3:
+		return f.between(0.1, 0.5)
 	case f.chance(0.2):
-		return f.between(-1, -0.1)
+		return f.between(-1, -0.1) * scale
 	}
-	return f.between(0.1, 1)
+	return f.between(0.1, 1) * scale
 }
 
 func (f *filler) integer(use source.Use, axis uint32) float64 {

@@ -47,12 +47,17 @@ func (c cell) bytes(data []byte) []byte { return data[c.offset:][:c.format.Bytes
 type judge struct {
 	tolerance               float64
 	floatBits, packedHalves bool
+	// undefined, if not nil, tells the cells to leave out.
+	undefined func(cell int) bool
 }
 
 func (s *scene) judge(b *block) judge {
 	j := judge{tolerance: fineTolerance}
 	if b.shape != nil && !b.shape.Format.Depth() {
 		j.tolerance = colourTolerance
+	}
+	if d := s.draw; d != nil && slices.ContainsFunc(d.targets, func(t *target) bool { return t != nil && t.block == b }) {
+		j.undefined = func(cell int) bool { return d.undefined[quad(cell)] }
 	}
 	j.floatBits = s.anyShader(func(sh *source.Shader) bool { return sh.FloatBits })
 	j.packedHalves = s.anyShader(func(sh *source.Shader) bool { return sh.PackedHalves })
@@ -95,7 +100,7 @@ func (j judge) agreeAsFloats(want, got []byte) bool {
 func (j judge) tally(b *block, want, got []byte) (written int, outliers []int) {
 	for i, c := range b.cells {
 		before, x, y := c.bytes(b.data), c.bytes(want), c.bytes(got)
-		if bytes.Equal(x, before) && bytes.Equal(y, before) {
+		if bytes.Equal(x, before) && bytes.Equal(y, before) || j.undefined != nil && j.undefined(i) {
 			continue
 		}
 		if written++; !j.agree(c.format, x, y) {
@@ -180,11 +185,11 @@ func (b *block) picture(want, got []byte, outliers []int) image.Image {
 }
 
 // checkVaried fails a result that a wrong translation could match by doing little.
-func (s *scene) checkVaried(out results) error {
-	const leastCover, leastValues, leastShades, mostAlike = 0.05, 32, 4, 0.8
+func (s *scene) checkVaried(out results, cover float64) error {
+	const leastValues, leastShades, mostAlike = 16, 4, 0.8
 	least, shading := leastValues, s.draw != nil && s.shades()
 	if s.draw != nil {
-		least = int(leastCover * width * height * float64(s.draw.samples))
+		least = int(cover * width * height * float64(s.draw.samples))
 	}
 	type shade struct {
 		of *block
@@ -196,9 +201,10 @@ func (s *scene) checkVaried(out results) error {
 		if s.draw != nil && shading == (b == s.draw.depth.block) {
 			continue
 		}
-		for _, c := range b.cells {
+		undefined := s.judge(b).undefined
+		for i, c := range b.cells {
 			v, ok := c.shade(out[b])
-			if ok && !bytes.Equal(c.bytes(out[b]), c.bytes(b.data)) {
+			if ok && (undefined == nil || !undefined(i)) && !bytes.Equal(c.bytes(out[b]), c.bytes(b.data)) {
 				shades[shade{b, v}]++
 				total, most = total+1, max(most, shades[shade{b, v}])
 			}

@@ -30,6 +30,8 @@ type draw struct {
 	depth   *target
 	// stencil is the stencil part of depth, if it has one.
 	stencil *block
+	// undefined marks the quads of a layer, row by row, whose colours GLSL leaves undefined.
+	undefined [width / 2 * height / 2]bool
 }
 
 type target struct {
@@ -118,12 +120,16 @@ func (s *scene) attribute(in vertexInput) []texel.Value {
 		slopes[c] = [2]float64{s.between(-0.15, 0.15), s.between(-0.15, 0.15)}
 		slopes[c][c%2] = s.between(0.25, 0.35)
 	}
+	// Three floats are often a direction, which should point every way.
+	signed := format.Channels() == 3 && s.chance(0.7)
 	for i := range values {
 		column, row := float64(i%(gridColumns+1)), float64(i/(gridColumns+1))
 		x, y := (2*column+s.between(-0.5, 0.5))/gridColumns-1, (2*row+s.between(-0.5, 0.5))/gridRows-1
 		v, position := &values[i], in == s.stages[0].origin.VertexInputs[0]
 		for c, slope := range slopes {
-			v[c] = 0.5 + slope[0]*x + slope[1]*y + s.between(-0.03, 0.03)
+			if v[c] = 0.5 + slope[0]*x + slope[1]*y + s.between(-0.03, 0.03); signed && c < 2 {
+				v[c] = 2*v[c] - 1
+			}
 		}
 		switch w := s.between(0.8, 1.25); {
 		case format.Number.Integer() && position:
@@ -223,6 +229,9 @@ func (d *draw) planes() (list []*block) {
 	}
 	return list
 }
+
+// quad gives the place in undefined of a target's cell.
+func quad(cell int) int { return cell/width%height/2*(width/2) + cell%width/2 }
 
 // keep files a target's content in the results by its name.
 func (d *draw) keep(out results, name string, data []byte) {

@@ -96,8 +96,12 @@ func (t *Tester) Close() {
 	}
 }
 
-// tries is how many sets of inputs the GLSL is given to show something.
-const tries = 16
+// The GLSL is given several sets of inputs to show something. A draw has to
+// cover a good part of its targets, and in the second half of the tries a small one.
+const (
+	tries                 = 28
+	goodCover, leastCover = 0.2, 0.05
+)
 
 // Run makes the round trip of one case. The error is about the device or the
 // context; whatever concerns the case is in the report.
@@ -136,10 +140,17 @@ func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
 		}
 		s.timeout = cmp.Or(t.config.Timeout, runner.DefaultTimeout)
 		want, err := t.native.run(ctx, s)
+		if err == nil {
+			err = t.native.markUndefined(ctx, s, want)
+		}
 		if err != nil {
 			return Report{}, fmt.Errorf("the GLSL did not run: %w", err)
 		}
-		if blank = s.checkVaried(want); blank == nil {
+		cover := goodCover
+		if try >= tries/2 {
+			cover = leastCover
+		}
+		if blank = s.checkVaried(want, cover); blank == nil {
 			return t.compare(ctx, s, want)
 		}
 	}

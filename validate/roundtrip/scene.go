@@ -33,9 +33,16 @@ type scene struct {
 }
 
 // style scales the inputs. Tries take the styles in turn.
-type style struct{ matrix, scalar float64 }
+type style struct {
+	// vector is for vectors outside arrays, and element for those inside.
+	matrix, vector, element, scalar float64
+	// negative is the chance that a scalar is.
+	negative float64
+}
 
-var styles = []style{{1, 1}, {1, 1}, {0.35, 1}, {1, 12}}
+var styles = []style{
+	{1, 1, 1, 1, 0}, {1, 1, 1, 1, 0}, {0.35, 1, 1, 1, 0}, {0.5, 1, 0.15, 1, 0}, {1, 0.02, 1, 1, 0}, {1, 1, 1, 12, 0}, {1, 1, 1, 12, 0.5},
+}
 
 // block is a buffer, an image or a target, with what it holds at the start.
 type block struct {

@@ -66,7 +66,7 @@ func TestOptionsFollowFromTheJob(t *testing.T) {
 	p.Context.LDSBytes = 6
 	got, err := r.Options(p, job, translate.Options{Device: translate.Device{PushConstantBytes: 8}})
 	want := translate.Options{
-		Addressing: reflection.Paged, GroupSize: job.Group, DynamicLDS: 2 + 1024, PointerAlignment: 256,
+		Addressing: reflection.Paged, GroupSize: job.Group, DynamicLDS: 2 + 1024, PointerAlignment: 256, ReportMisses: true,
 		Device: translate.Device{SubgroupSize: 8, PushConstantBytes: 8, Features: []reflection.Feature{"a"}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {

@@ -10,10 +10,13 @@ import (
 
 // Shader is a module with its interface.
 type Shader struct {
-	Words      []uint32
-	EntryPoint string
-	Variables  []*Variable
-	BuiltIns   map[spirv.BuiltIn]bool
+	// Words is the module, with coarse derivatives wherever fine ones are not asked for.
+	Words []uint32
+	// Undiscarding is nil unless derivatives follow a discard. It is then the module with returns for discards.
+	Undiscarding []uint32
+	EntryPoint   string
+	Variables    []*Variable
+	BuiltIns     map[spirv.BuiltIn]bool
 	// Subgroups says that it has subgroup operations.
 	Subgroups bool
 	// Appends says that it uses what an atomic returns, which depends on the order of invocations.
@@ -86,7 +89,7 @@ func Read(words []uint32) (*Shader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Shader{Words: words, BuiltIns: map[spirv.BuiltIn]bool{}}, map[uint32]*Type{}, map[uint32]uint32{}, map[uint32]*Variable{}}
+	r := reader{Shader{Words: pinDerivatives(words, module), BuiltIns: map[spirv.BuiltIn]bool{}}, map[uint32]*Type{}, map[uint32]uint32{}, map[uint32]*Variable{}}
 	for _, in := range module.Instructions {
 		if err := r.declare(in); err != nil {
 			return nil, err
@@ -101,7 +104,8 @@ func Read(words []uint32) (*Shader, error) {
 		}
 	}
 	r.findUses(module)
-	return &r.Shader, nil
+	r.Undiscarding, err = withoutDiscards(r.Words)
+	return &r.Shader, err
 }
 
 // operand gives the first word of an operand, or zero if there is none.

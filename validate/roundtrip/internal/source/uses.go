@@ -153,6 +153,7 @@ func (t *tracer) accessChain(in spirv.Instruction) {
 	at, component := t.typeOfValue[base].Elem, -1
 	for i := 1; i < len(in.Operands) && at != nil; i++ {
 		t.mark(operand(in, i), Index)
+		t.Appends = t.Appends || t.atomics[operand(in, i)]
 		index, constant := t.constants[operand(in, i)]
 		if at.Op == spirv.OpTypeStruct && index < uint32(len(at.Members)) {
 			at, uses = at.Members[index].Type, &at.Members[index].Uses
