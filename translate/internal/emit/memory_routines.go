@@ -43,7 +43,7 @@ func (e *emitter) callMemory(which memory.Routine, t ir.Type, args []ir.Value) s
 // finishMemory writes the routines, and those that they call in turn.
 func (e *emitter) finishMemory() {
 	f, schedule := e.f, e.schedule
-	for i := 0; i < len(e.called); i++ {
+	for i := 0; i != len(e.called); i++ { // the list grows
 		e.calledBody.Build(e.u, e.called[i].which)
 		e.calledSchedule.Build(&e.calledBody.Func)
 		e.f, e.schedule = &e.calledBody.Func, &e.calledSchedule

@@ -116,21 +116,21 @@ func (b *builder) walk(directory, address ir.Value) ir.Value {
 
 func (b *builder) joined(pair ir.Value) ir.Value { return b.Pack(b.Word(pair, 0), b.Word(pair, 1)) }
 
-// inPage narrows a predicate to where the page is mapped, and returns the device address of a guest address in it.
-func (b *builder) inPage(when, page, address ir.Value) (mapped, device ir.Value) {
-	return b.And(when, b.NonZero(page)), b.advance(page, b.AndK(b.Lo(address), pageBytes-1))
+// inPage returns whether a page is mapped, and the device address of a guest address in it.
+func (b *builder) inPage(page, address ir.Value) (mapped, device ir.Value) {
+	return b.NonZero(page), b.advance(page, b.AndK(b.Lo(address), pageBytes-1))
 }
 
 // A piece is part of an access, as the host makes it.
 type piece struct {
-	access   ir.Access
-	when, at ir.Value
+	access     ir.Access
+	mapped, at ir.Value
 	// first is the number of its first word in the whole.
 	first int
 }
 
 // pieces splits an access that is aligned to its size or to a word, and in range.
-func (b *builder) pieces(a ir.Access, when, address ir.Value, into *[4]piece) []piece {
+func (b *builder) pieces(a ir.Access, address ir.Value, into *[4]piece) []piece {
 	bytes, align := a.Bytes(), max(b.At(address).Align, a.Align())
 	step := bytes
 	switch {
@@ -142,17 +142,17 @@ func (b *builder) pieces(a ir.Access, when, address ir.Value, into *[4]piece) []
 	}
 	out := into[:0]
 	for offset := uint32(0); offset < bytes; offset += step {
-		p := piece{a.Sized(min(step, bytes-offset)).Aligned(align), when, b.AddK(address, int64(offset)), int(offset / 4)}
+		p := piece{a.Sized(min(step, bytes-offset)).Aligned(align), ir.True, b.AddK(address, int64(offset)), int(offset / 4)}
 		switch {
 		case a.Space() != ir.Global:
 			p.at = b.element(a, b.AddK(b.wordIndex(address), int64(p.first)))
 		case b.directory == ir.None:
 		case offset == 0 || offset+step >= bytes:
-			p.when, p.at = b.inPage(when, b.page(p.at), p.at)
+			p.mapped, p.at = b.inPage(b.page(p.at), p.at)
 		default:
 			crossed := b.ULt(b.AndK(b.Lo(p.at), pageBytes-1), b.U32(offset))
 			page := b.Select(crossed, b.page(b.AddK(address, int64(bytes-step))), b.page(address))
-			p.when, p.at = b.inPage(when, page, p.at)
+			p.mapped, p.at = b.inPage(page, p.at)
 		}
 		out = append(out, p)
 	}

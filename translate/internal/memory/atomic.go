@@ -18,7 +18,8 @@ func (b *builder) atomic(a ir.Access, when, address, data, second ir.Value) ir.V
 	case a.Space() == ir.LDS:
 		address = b.wordIndex(address)
 	case b.directory != ir.None:
-		when, address = b.inPage(when, b.page(address), address)
+		mapped, device := b.inPage(b.page(address), address)
+		when, address = b.And(when, mapped), device
 	}
 	return b.Make(ir.Atomic, t, uint32(a), when, address, data, second)
 }

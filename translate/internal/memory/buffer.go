@@ -131,7 +131,7 @@ func (b *builder) buffer(op ir.Op, a ir.Access, args *[ir.BufferSecondData + 1]i
 	if op == ir.BufferStore {
 		return ir.None
 	}
-	return b.convert(decodeTexel, a, layout, format, b.padded(raw))
+	return b.convert(decodeTexel, a, b.zeroOutOfRange(a, p, layout), format, b.padded(raw))
 }
 
 // plain drops what matters only to finding an access's address and converting its data.
@@ -209,6 +209,9 @@ func (body *Body) writeBufferAccess(kind Routine, a ir.Access) {
 	}
 	bytes, data := ir.None, ir.None
 	switch kind {
+	case checkRange:
+		body.Result = body.builder.inRange(a, p, ir.Zero)
+		return
 	case writeBuffer:
 		data = body.argument(a.Type())
 	case readPieces:

@@ -91,10 +91,20 @@ func (b *builder) elementBytes(layout ir.Value) ir.Value {
 	return b.ShrK(b.Add(b.Add(b.width(layout, 0), b.width(layout, 1)), b.Add(b.width(layout, 2), b.width(layout, 3))), 3)
 }
 
+// zeroOutOfRange replaces SNORM_OGL, in which no bits stand for zero, by SNORM for an element that is out of range.
+func (b *builder) zeroOutOfRange(a ir.Access, p place, layout ir.Value) ir.Value {
+	isOGL := b.EqK(b.ShrK(layout, numberShift), snormOGL)
+	if b.generation() >= 10 || isOGL == ir.False {
+		return layout
+	}
+	found := b.Make(ir.Apply, ir.Bool, uint32(checkRange.of(a&(ir.Indexed|ir.Formatted))), p.descriptor, p.offset, p.index, p.scalarOffset)
+	return b.Select(b.And(isOGL, b.Not(found)), b.XorK(layout, (snormOGL^snorm)<<numberShift), layout)
+}
+
 // convert decodes or encodes an element.
 func (b *builder) convert(kind Routine, a ir.Access, layout, format, words ir.Value) ir.Value {
 	switch {
-	case b.Op(format) != ir.Const:
+	case b.Op(layout) != ir.Const:
 		return b.Make(ir.Apply, ir.Vec4, uint32(kind.of(a&ir.D16)), layout, format, words)
 	case kind == decodeTexel:
 		return b.decode(a, layout, format, words)
@@ -104,6 +114,35 @@ func (b *builder) convert(kind Routine, a ir.Access, layout, format, words ir.Va
 
 // A component is one channel of a format.
 type component struct{ width, number ir.Value }
+
+// convertChannel decodes or encodes a channel, in a routine unless that is plainly short. A channel that is
+// known has a routine of its own, with its width for the size and its number format for the atomic operation.
+func (b *builder) convertChannel(kind Routine, a ir.Access, c component, bits ir.Value) ir.Value {
+	width, known := b.Constant(c.width)
+	number, numberKnown := b.Constant(c.number)
+	switch a &= ir.D16; {
+	case !known || !numberKnown:
+		return b.Make(ir.Apply, ir.I32, uint32(kind.of(a)), bits, c.width, c.number)
+	case width < 32 && b.isInteger(c.number) == ir.False:
+		return b.Make(ir.Apply, ir.I32, uint32(kind.of(a.Sized(uint32(width)).Doing(ir.AtomicOp(number)))), bits)
+	case kind == decodedChannel:
+		return b.decodeChannel(a, c, bits)
+	}
+	return b.encodeChannel(a, c, bits)
+}
+
+func (body *Body) writeChannel(kind Routine, a ir.Access) {
+	b := &body.builder
+	bits, c := body.argument(ir.I32), component{b.U32(a.Bytes()), b.U32(uint32(a.Atomic()))}
+	if a.Bytes() == 0 {
+		c = component{body.argument(ir.I32), body.argument(ir.I32)}
+	}
+	if kind == decodedChannel {
+		body.Result = b.decodeChannel(a, c, bits)
+	} else {
+		body.Result = b.encodeChannel(a, c, bits)
+	}
+}
 
 func (b *builder) is(c component, number uint64) ir.Value { return b.EqK(c.number, number) }
 
@@ -125,7 +164,7 @@ func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 		channels[i] = ir.Zero
 		if c.width != ir.Zero {
 			bits := b.And(b.Shr(b.pick(raw, b.ShrK(at, 5)), at), b.ones(c.width))
-			channels[i] = b.Select(b.NonZero(c.width), b.decodeChannel(a, c, bits), ir.Zero)
+			channels[i] = b.Select(b.NonZero(c.width), b.convertChannel(decodedChannel, a, c, bits), ir.Zero)
 		}
 		at = b.Add(at, c.width)
 	}
@@ -150,7 +189,7 @@ func (b *builder) decodeChannel(a ir.Access, c component, bits ir.Value) ir.Valu
 	value, wide := bits, b.EqK(c.width, 32)
 	if wide != ir.True && b.isInteger(c.number) != ir.True {
 		scaled := b.Make(ir.SToF, ir.F32, 0, integer)
-		value = b.Select(b.EqK(b.ShrK(c.number, 1), uscaled>>1), scaled, b.normalized(c, integer))
+		value = b.Select(b.EqK(b.ShrK(c.number, 1), uscaled>>1), scaled, b.normalized(a, c, integer))
 		value = b.Select(wide, bits, b.Select(b.is(c, floating), b.widen(c.width, bits), value))
 	}
 	if a.Has(ir.D16) {
@@ -160,7 +199,7 @@ func (b *builder) decodeChannel(a ir.Access, c component, bits ir.Value) ir.Valu
 }
 
 // normalized returns the float nearest to what an integer of up to 16 bits stands for.
-func (b *builder) normalized(c component, integer ir.Value) ir.Value {
+func (b *builder) normalized(a ir.Access, c component, integer ir.Value) ir.Value {
 	width := b.Sub(c.width, b.Bit(b.is(c, snorm)))
 	integer = b.Select(b.is(c, snormOGL), b.OrK(b.ShlK(integer, 1), 1), integer)
 	negative := b.SLt(integer, ir.Zero)
@@ -177,7 +216,12 @@ func (b *builder) normalized(c component, integer ir.Value) ir.Value {
 	for period := width; least < 32; period, least = b.ShlK(period, 1), 2*least {
 		digits = b.Or(digits, b.Select(b.ULt(period, b.U32(32)), b.Shr(digits, period), ir.Zero))
 	}
-	value := b.Add(b.ShlK(b.AddK(b.Sub(top, width), 126), 23), b.ShrK(b.AddK(b.ShrK(digits, 7), 1), 1))
+	mantissa := b.ShrK(b.AddK(b.ShrK(digits, 7), 1), 1)
+	if a.Has(ir.D16) {
+		// Rounding to odd leaves the rounding to 16 bits as if it were the only one.
+		mantissa = b.OrK(b.ShrK(digits, 8), 1)
+	}
+	value := b.Add(b.ShlK(b.AddK(b.Sub(top, width), 126), 23), mantissa)
 	return b.Select(b.EqK(size, 0), ir.Zero, b.Or(value, b.ShlK(b.Bit(negative), 31)))
 }
 
@@ -227,7 +271,7 @@ func (b *builder) encode(a ir.Access, layout, format, texel ir.Value) ir.Value {
 		for j := 3; j >= 0; j-- {
 			value = b.Select(b.EqK(b.selector(format, j), uint64(4+i)), b.Word(texel, j), value)
 		}
-		bits := b.Select(b.NonZero(c.width), b.Shl(b.And(b.encodeChannel(a, c, value), b.ones(c.width)), at), ir.Zero)
+		bits := b.Select(b.NonZero(c.width), b.Shl(b.And(b.convertChannel(encodedChannel, a, c, value), b.ones(c.width)), at), ir.Zero)
 		for j := range i + 1 {
 			out[j] = b.Or(out[j], b.Select(b.EqK(b.ShrK(at, 5), uint64(j)), bits, ir.Zero))
 		}

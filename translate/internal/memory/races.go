@@ -176,7 +176,7 @@ func (r *Races) reachOf(v ir.Value, lds bool) reach {
 	}
 	root, offset := peel(f, address)
 	t.root, t.offset = root, int32(offset)
-	if top := f.At(address).Max + uint64(t.bytes); a.Space() == ir.LDS && top < math.MaxUint32 {
+	if top := f.At(root).Max + offset + uint64(t.bytes); a.Space() == ir.LDS && top < math.MaxUint32 {
 		if t.high = uint32(top); f.Op(root) == ir.Const {
 			offset = f.At(root).Max
 		}

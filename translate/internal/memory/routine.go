@@ -16,15 +16,17 @@ const (
 	storeBytes                                          // (address, four words, bytes)
 	retriedAtomic                                       // see Emulation
 	lockedAtomic
-	updatedValue // see Update
-	readBuffer   // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
-	writeBuffer  // the same, and the data
-	readPieces   // (descriptor, offset, index, scalar offset, bytes)
-	writePieces  // the same, and four words
-	checkRange   // (descriptor, offset, index, scalar offset), before generation 10
-	findLayout   // (format word)
-	decodeTexel  // (layout, format word, four words)
-	encodeTexel  // the same
+	updatedValue   // see Update
+	readBuffer     // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
+	writeBuffer    // the same, and the data
+	readPieces     // (descriptor, offset, index, scalar offset, bytes)
+	writePieces    // the same, and four words
+	checkRange     // (descriptor, offset, index, scalar offset), before generation 10
+	findLayout     // (format word)
+	decodeTexel    // (layout, format word, four words)
+	encodeTexel    // the same
+	decodedChannel // (bits, width, number format); see convertChannel
+	encodedChannel // the same
 )
 
 func (r Routine) of(a ir.Access) Routine { return r | Routine(a) }
@@ -140,6 +142,8 @@ func (body *Body) write(kind Routine, a ir.Access) {
 		}
 	case checkRange, readBuffer, writeBuffer, readPieces, writePieces:
 		body.writeBufferAccess(kind, a)
+	case decodedChannel, encodedChannel:
+		body.writeChannel(kind, a)
 	case findLayout:
 		body.Result = b.layoutOf(body.argument(ir.I32))
 	case decodeTexel:

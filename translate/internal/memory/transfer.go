@@ -10,13 +10,20 @@ import (
 func (b *builder) loadWords(a ir.Access, when, address ir.Value) ir.Value {
 	var storage [4]piece
 	var words, loaded [4]ir.Value
-	pieces := b.pieces(a.Aligned(max(a.Align(), 2)), when, address, &storage)
+	pieces := b.pieces(a.Aligned(max(a.Align(), 2)), address, &storage)
+	for i := range pieces {
+		// In place of an unmapped page the directory is read, which needs no
+		// branch and cannot fault even if a driver makes the load ahead of its predicate.
+		if p := &pieces[i]; p.mapped != ir.True {
+			p.at = b.Select(p.mapped, p.at, b.alignDown(b.AddK(b.directory, 15), 16))
+		}
+	}
 	for i, p := range pieces {
-		loaded[i] = b.Make(ir.Load, p.access.Type(), uint32(p.access), p.when, p.at)
+		loaded[i] = b.Make(ir.Load, p.access.Type(), uint32(p.access), when, p.at)
 	}
 	for i, p := range pieces {
 		for j := range p.access.Type().Len() {
-			words[p.first+j] = b.Word(loaded[i], j)
+			words[p.first+j] = b.Select(p.mapped, b.Word(loaded[i], j), ir.Zero)
 		}
 	}
 	return b.Vector(words[:a.Type().Len()]...)
@@ -28,7 +35,7 @@ func (b *builder) storeAligned(a ir.Access, when, address, data ir.Value) {
 	var storage [4]piece
 	var parts [4]ir.Value
 	least := uint8(bits.TrailingZeros32(min(a.Bytes(), 4)))
-	pieces := b.pieces(a.Aligned(max(a.Align(), least)), when, address, &storage)
+	pieces := b.pieces(a.Aligned(max(a.Align(), least)), address, &storage)
 	for i, p := range pieces {
 		var words [4]ir.Value
 		for j := range p.access.Type().Len() {
@@ -37,7 +44,7 @@ func (b *builder) storeAligned(a ir.Access, when, address, data ir.Value) {
 		parts[i] = b.Vector(words[:p.access.Type().Len()]...)
 	}
 	for i, p := range pieces {
-		b.Make(ir.Store, ir.Void, uint32(p.access), p.when, p.at, parts[i])
+		b.Make(ir.Store, ir.Void, uint32(p.access), b.And(when, p.mapped), p.at, parts[i])
 	}
 }
 
