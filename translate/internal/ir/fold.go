@@ -225,15 +225,32 @@ func (f *Func) foldShift(in *Inst) Value {
 	if inner, j, ok := f.withConstant(x, in.Op); ok && j+k <= last {
 		return f.Binary(in.Op, inner, f.U32(uint32(j+k)))
 	}
-	if inner, j, ok := f.withConstant(x, Shl); ok && in.Op == Shr && j == k {
-		return f.AndK(inner, in.Type.Ones()>>k)
+	if in.Op == Shr {
+		return f.foldShiftRight(x, uint32(k))
 	}
-	if in.Op == Shr && f.Op(x) == Or {
-		for i := range 2 {
-			if f.Insts[f.Arg(x, i)].Max>>k == 0 {
-				return f.Shr(f.Arg(x, 1-i), n)
-			}
-		}
+	return None
+}
+
+// foldShiftRight mostly undoes the scaling of byte addresses, which lets a driver see their strides.
+func (f *Func) foldShiftRight(x Value, k uint32) Value {
+	in, ones := f.Insts[x], f.Type(x).Bits().Ones()
+	if inner, j, ok := f.withConstant(x, Shl); ok && j == uint64(k) {
+		return f.AndK(inner, ones>>k)
+	} else if ok && j > uint64(k) && f.Insts[inner].Max <= ones>>j {
+		return f.ShlK(inner, uint32(j)-k)
+	}
+	if in.Op != Or && in.Op != Add {
+		return None
+	}
+	p, q := f.Insts[in.Args[0]], f.Insts[in.Args[1]]
+	scaled := func(term *Inst) bool { return term.Op == Const || term.Op == Shl && f.Op(term.Args[1]) == Const }
+	switch {
+	case in.Op == Or && p.Max>>k == 0:
+		return f.ShrK(in.Args[1], k)
+	case in.Op == Or && q.Max>>k == 0:
+		return f.ShrK(in.Args[0], k)
+	case scaled(&p) && scaled(&q) && uint32(min(p.Align, q.Align)) >= k && p.Max <= ones-q.Max:
+		return f.Binary(in.Op, f.ShrK(in.Args[0], k), f.ShrK(in.Args[1], k))
 	}
 	return None
 }
