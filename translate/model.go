@@ -16,7 +16,11 @@ func (p *pipeline) chooseModel() bool {
 	u, a, wave := &p.unit, &p.analysis, &p.out.Wave
 	p.refiner.Refine(p.f)
 	a.Run(u, p.f)
-	dependence, independent := a.Alone()
+	// A dependence that was found before the barriers were joined still holds, and is the plainer one.
+	dependence, independent := p.dependence, false
+	if dependence.Reason == "" {
+		dependence, independent = a.Alone()
+	}
 	if !u.HasWorkgroup() {
 		p.fillPartly(dependence, independent)
 		return p.swap()
@@ -49,6 +53,7 @@ func (p *pipeline) chooseModel() bool {
 	if wave.Reason = "it was asked for"; !independent {
 		wave.ForcedBy, wave.Reason = u.Site(dependence.Site), "one lane depends on another: "+dependence.Reason
 	}
+	p.dependence = dependence
 	p.layOutWaves(dependence)
 	return p.swap()
 }
@@ -67,6 +72,11 @@ func (p *pipeline) fillPartly(dependence analyse.Dependence, independent bool) {
 			if p.options.Model == reflection.Lane {
 				u.Refuse(site, "the lane model would be inexact: it computes in lanes that hold no thread; use auto")
 			}
+		}
+	}
+	if u.Context.Pixel != nil {
+		if site, found := a.WritesInHelpers(); found {
+			u.Warn(site, reflection.WarnHelperWrites, "it may write memory from a helper lane, which the host does not do")
 		}
 	}
 	a.Apply(p.spare)

@@ -97,14 +97,14 @@ func TestInterpolationAtAnOffset(t *testing.T) {
 			}
 			return [4]float64{moved(true), moved(false), slantedValue(slantedX, float64(x)+0.5, float64(y)+0.5, true), 0}
 		})
-		if r := result.Pixel.Reflection; slices.Contains(r.Features, reflection.FragmentShaderBarycentric) || warnsOfWeights(&r) {
+		if r := result.Pixel.Reflection; slices.Contains(r.Features, reflection.FragmentShaderBarycentric) || hasStageWarning(&r, reflection.WarnWeights) {
 			t.Errorf("it needs %v and warns of %v", r.Features, r.Warnings)
 		}
 	})
 }
 
-func warnsOfWeights(r *reflection.Reflection) bool {
-	return slices.ContainsFunc(r.Warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnWeights })
+func hasStageWarning(r *reflection.Reflection, kind reflection.WarningKind) bool {
+	return slices.ContainsFunc(r.Warnings, func(w reflection.Warning) bool { return w.Kind == kind })
 }
 
 // standardSamples has the places of four samples, from Vulkan's table of standard sample locations.
@@ -218,7 +218,7 @@ func TestWeightLeftInARegister(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !warnsOfWeights(&unknown.Reflection) {
+	if !hasStageWarning(&unknown.Reflection, reflection.WarnWeights) {
 		t.Error("there is no warning on a device that is not known to give the weights")
 	}
 	features := append(unknown.Reflection.Features, reflection.FragmentShaderBarycentric)
@@ -226,7 +226,7 @@ func TestWeightLeftInARegister(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := &able.Reflection; warnsOfWeights(r) || !slices.Contains(r.Features, reflection.FragmentShaderBarycentric) {
+	if r := &able.Reflection; hasStageWarning(r, reflection.WarnWeights) || !slices.Contains(r.Features, reflection.FragmentShaderBarycentric) {
 		t.Errorf("on one that gives them, it needs %v and warns of %v", r.Features, r.Warnings)
 	}
 }

@@ -3,10 +3,13 @@ package translate_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
@@ -129,6 +132,20 @@ func TestNoDiscardWithoutCause(t *testing.T) {
 		pixel := tg.Assemble(t, before+pixelPlace+exportColor, oneTarget(program.Pixel{InputAddr: program.PositionFixed, Kill: true}))
 		if (scene{corners: wholeTarget, pixel: pixel}).render(t, tg).Pixel.Reflection.Pixel.Discards {
 			t.Errorf("it discards after %q", before)
+		}
+	}
+}
+
+func TestWriteFromAHelperIsReported(t *testing.T) {
+	for before, want := range map[string]bool{"": false, "s_wqm_b64 exec, exec": true} {
+		p := testkit.GFX900.Assemble(t, before+"\nglobal_store_dword v0, v0, s[0:1]"+exportColor, oneTarget(program.Pixel{InputAddr: program.PositionFixed}))
+		module, err := testkit.Validate(t, p, translate.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := &module.Reflection
+		if hasStageWarning(r, reflection.WarnHelperWrites) != want || !slices.Contains(r.Features, reflection.FragmentStoresAndAtomics) {
+			t.Errorf("after %q it needs %v and warns of %v", before, r.Features, r.Warnings)
 		}
 	}
 }

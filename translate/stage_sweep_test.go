@@ -1,13 +1,16 @@
 package translate_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/probe"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -101,4 +104,40 @@ func (s sweepStage) optionsFor(i int, tg testkit.Target) []translate.Options {
 		return nil
 	}
 	return s.options[i%len(s.options):][:1]
+}
+
+// TestStageSequences is TestSequences for the graphics stages, whose exports can then lie anywhere in the flow.
+func TestStageSequences(t *testing.T) {
+	stages, targets := []sweepStage{sweepPixel, sweepVertex, sweepPrimitive}, testkit.Targets()
+	refused, count := uint64(0), *sequencesCount/2
+	for seed := *sequencesFirst; seed < *sequencesFirst+count; seed++ {
+		r := rand.New(rand.NewPCG(seed, 1))
+		stage, tg := stages[seed%3], targets[r.IntN(len(targets))]
+		if stage.optionsFor(0, tg) == nil {
+			tg = testkit.GFX1030W32
+		}
+		var forms []isa.Form
+		for _, form := range stage.forms(tg) {
+			switch family := form.Template.Op.Family(); {
+			case family == isa.FamilyExport || family == isa.FamilyInterpolation || form.Template.Op == isa.SSendmsg:
+				// There are so few of these that the rest would crowd them out.
+				for range 20 {
+					stage.suit(&form.Template, r)
+					forms = append(forms, form)
+				}
+			case !probe.Steers(form.Template.Op) && r.IntN(8) == 0:
+				forms = append(forms, form)
+			}
+		}
+		err := stage.validate(t, probe.Sequence(r, tg, forms, 4+r.IntN(40)), stage.optionsFor(r.IntN(3), tg)[0])
+		if _, refusal := errors.AsType[*translate.RefusedError](err); refusal {
+			t.Logf("seed %d, %s, %v: %v", seed, stage.name, tg, err)
+			refused++
+		} else if err != nil {
+			t.Errorf("seed %d, %s, %v: %v", seed, stage.name, tg, err)
+		}
+	}
+	if refused > count/4+1 {
+		t.Errorf("%d of %d sequences were refused, which leaves too little to validate", refused, count)
+	}
 }

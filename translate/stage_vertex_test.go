@@ -185,6 +185,18 @@ func TestVertexShaderKnowsItsPrimitive(t *testing.T) {
 	})
 }
 
+func TestInstanceStepRates(t *testing.T) {
+	tg := testkit.GFX700
+	// Instance n lies in row n.
+	vertex := vertexStage{tg, ""}.build(t, loadCorner+`
+		v_cvt_f32_u32 v21, v20
+		v_mac_f32 v13, 0.125, v21
+		v_mov_b32 v17, v1
+		v_mov_b32 v18, v2`+exportCorner, program.Vertex{PosExports: 1, StepRates: [2]uint32{2, 3}})
+	result := scene{vertex: vertex, corners: dots(program.Triangles, side), draw: runner.Draw{Instances: side}}.render(t, tg)
+	wantTexels(t, result.Pictures[0], func(x, y int) [4]uint32 { return [4]uint32{uint32(x + 1), uint32(y / 2), uint32(y / 3)} })
+}
+
 // TestCullingPrimitiveShader turns its vertices round through LDS, drops each
 // third primitive, and asks for no room for each workgroup's last.
 func TestCullingPrimitiveShader(t *testing.T) {

@@ -113,3 +113,23 @@ func TestOversizedCodeIsRefused(t *testing.T) {
 	_, err := load.One(load.File(path, gfx1030), "", "")
 	wantError(t, err, "over the limit")
 }
+
+func TestFetchShaderLiesBesideItsContext(t *testing.T) {
+	dir := t.TempDir()
+	const context = `{"arch": "gfx700", "stage": "vertex", "vertex": {"vgpr_components": 1}}`
+	files := map[string]string{"with.bin": code, "with.json": context, "with.fetch": "\x00\x20\x80\xbe", "without.bin": code, "without.json": context}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, stem := range []string{"with", "without"} {
+		e, err := load.One(load.File(filepath.Join(dir, stem+".bin"), load.Options{}), "", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want := files[stem+".fetch"]; string(e.Program.Fetch) != want {
+			t.Errorf("%s has the fetch shader %x, want %x", stem, e.Program.Fetch, want)
+		}
+	}
+}

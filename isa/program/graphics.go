@@ -99,6 +99,9 @@ type Vertex struct {
 	Layer         bool `json:"layer"`
 	ViewportIndex bool `json:"viewport_index"`
 	PrimitiveID   bool `json:"primitive_id"`
+	// StepRates are VGT_INSTANCE_STEP_RATE_0 and 1. Before generation 10, v1
+	// and v2 hold the instance divided by each. Zero stands for 1.
+	StepRates [2]uint32 `json:"step_rates,omitzero"`
 }
 
 // Primitive is the state of a primitive (NGG) shader.

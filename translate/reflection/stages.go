@@ -138,8 +138,13 @@ const (
 	DrawPointSize
 )
 
-// WarnWeights: a pixel shader may take its weights I and J as data, and the device is not known to give them.
-const WarnWeights WarningKind = "weights"
+// The warnings about a pixel shader.
+const (
+	// WarnWeights: it may take its weights I and J as data, and the device is not known to give them.
+	WarnWeights WarningKind = "weights"
+	// WarnHelperWrites: it may write memory from a helper lane, and the host drops such writes.
+	WarnHelperWrites WarningKind = "helper_writes"
+)
 
 // The features that a graphics stage can need.
 const (

@@ -12,10 +12,11 @@ func (l *lifter) enterVertex() {
 	l.setScalar(isa.Reg(l.u.Context.UserSGPRs), ir.Zero) // the wave's offset in scratch memory
 	present := l.Make(ir.Present, ir.Bool, 0)
 	index, instance := l.Input(ir.VertexIndex), l.Input(ir.InstanceIndex)
-	// Before generation 10, v1 and v2 are the instance divided by two step rates, which the context takes to be 1.
-	loaded := [4]ir.Value{index, instance, instance, instance}
-	if l.generation >= 10 {
-		loaded[1], loaded[2] = ir.Zero, ir.Zero
+	loaded := [4]ir.Value{index, ir.Zero, ir.Zero, instance}
+	for i, rate := range l.u.Context.Vertex.StepRates {
+		if l.generation < 10 {
+			loaded[1+i] = l.Binary(ir.UDiv, instance, l.U32(max(rate, 1)))
+		}
 	}
 	if l.u.ReadsIndices() {
 		corners := l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))
