@@ -67,6 +67,8 @@ type pipeline struct {
 	racy bool
 	// again asks for the passes to be run from the first.
 	again bool
+	// dependence is why the lanes must run in step, once that is known.
+	dependence analyse.Dependence
 
 	graph      flow.Graph
 	lifter     lift.Lifter
@@ -91,7 +93,7 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 	}
 	result := &Result{}
 	p.options, p.out, p.f, p.spare = o, &result.Reflection, &p.funcs[0], &p.funcs[1]
-	p.graph.OneBarrier = false
+	p.graph.OneBarrier, p.dependence = false, analyse.Dependence{}
 	for i := 0; i < len(passes); i++ {
 		pass := passes[i]
 		p.again = false

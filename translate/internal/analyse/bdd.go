@@ -48,7 +48,7 @@ type diagrams struct {
 
 func (d *diagrams) reset(f *ir.Func, bools int) {
 	d.f, d.steps, d.substitution = f, 0, 0
-	d.limit = 200_000 + 400*bools + 16*len(f.Insts)
+	d.limit = 50_000 + 400*bools + 16*len(f.Insts)
 	d.nodes = append(d.nodes[:0], node{atom: -1}, node{atom: -1})
 	size := 128
 	for size < 8*bools {

@@ -48,6 +48,16 @@ func (a *Analysis) findLogic() {
 	if a.present = always; a.u.HasAbsentLanes() {
 		a.present = a.atom(ir.None)
 	}
+	for _, v := range a.bools {
+		if f.Op(v) == ir.Barrier {
+			// The loop around a program's one barrier has no turns with anything in common.
+			header := &f.Blocks[f.At(v).Block]
+			a.waits[f.At(v).Block] = true
+			for phi := header.First; phi < header.Body; phi++ {
+				a.guesses[phi] = arbitrary
+			}
+		}
+	}
 	for round := 0; !a.spent(); round++ {
 		a.open = a.open[:0]
 		bools := a.bools
