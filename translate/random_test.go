@@ -2,6 +2,7 @@ package translate_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
@@ -25,6 +26,7 @@ import (
 var (
 	randomFirst = flag.Uint64("random.first", 0, "the first seed of the random kernels")
 	randomCount = flag.Uint64("random.count", 32, "the number of random kernels")
+	randomCache = flag.String("random.cache", "", "a folder that keeps what clang made, for a machine without it")
 )
 
 // A randomBuild is a way to compile for AMD.
@@ -59,6 +61,12 @@ func (b randomBuild) flags() []string {
 func compileRandom(t *testing.T, source string, flags ...string) (string, error) {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out")
+	if *randomCache != "" {
+		out = filepath.Join(*randomCache, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, flags, source))))
+		if _, err := os.Stat(out); err == nil {
+			return out, nil
+		}
+	}
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "clang-22", "clang"), append(flags, "-w", "-o", out, "-")...)
 	cmd.Stdin = strings.NewReader(source)
 	if log, err := cmd.CombinedOutput(); err != nil {
