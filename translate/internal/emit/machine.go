@@ -37,6 +37,9 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 	case ir.SlotStore:
 		e.Store(e.slot(in, e.f.Type(in.Args[1]).Bits()), e.bits(in.Args[1]))
 	case ir.Barrier:
+		if x != ir.None {
+			return e.meet(e.bits(x))
+		}
 		e.synchronize(spirv.ScopeWorkgroup)
 	case ir.WaveSync:
 		e.synchronize(spirv.ScopeSubgroup)
@@ -61,13 +64,33 @@ func (e *emitter) slot(in *ir.Inst, t ir.Type) spirv.Value {
 	return e.AccessChain(e.TypePointer(class, e.typeOf(t)), e.slots[in.Imm], e.bits(in.Args[0]))
 }
 
+// meet is a barrier that tells whether any wave is still running. Those that
+// are write the turn's number, which the first turn always does.
+func (e *emitter) meet(running spirv.Value) spirv.Value {
+	word, scope, relaxed := e.typeOf(ir.I32), e.ConstScope(spirv.ScopeWorkgroup), e.ConstU32(0)
+	turns := e.Variable(e.TypePointer(spirv.StorageClassFunction, word), spirv.StorageClassFunction, e.ConstU32(0))
+	latest := e.Variable(e.TypePointer(spirv.StorageClassWorkgroup, word), spirv.StorageClassWorkgroup)
+	e.out.WorkgroupBytes += 4
+	turn := e.IAdd(word, e.Load(word, turns), e.ConstU32(1))
+	e.Store(turns, turn)
+	write, merge := e.NewLabel(), e.NewLabel()
+	e.SelectionMerge(merge, spirv.SelectionControlNone)
+	e.BranchConditional(running, write, merge)
+	e.begin(write)
+	e.AtomicStore(latest, scope, relaxed, turn)
+	e.Branch(merge)
+	e.begin(merge)
+	e.synchronize(spirv.ScopeWorkgroup)
+	return e.UGreaterThanEqual(e.typeOf(ir.Bool), e.AtomicLoad(word, latest, scope, relaxed), turn)
+}
+
 // synchronize waits for the invocations of a scope, and lets them see each other's writes.
 func (e *emitter) synchronize(scope spirv.Scope) {
 	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | spirv.MemorySemanticsUniformMemory |
-		spirv.MemorySemanticsMakeAvailable | spirv.MemorySemanticsMakeVisible
+		spirv.MemorySemanticsMakeAvailable | spirv.MemorySemanticsMakeVisible | e.imageSemantics()
 	// lavapipe takes a subgroup's control barrier for the workgroup's, so a wave that
 	// alone meets one falls behind the others. A subgroup that is kept together needs none.
-	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && e.u.Device.Has(reflection.ShaderMaximalReconvergence) {
+	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && (e.u.Device.Subgroup <= 16 || e.u.Device.Has(reflection.ShaderMaximalReconvergence)) {
 		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(semantics))
 		return
 	}
