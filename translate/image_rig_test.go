@@ -175,6 +175,7 @@ type texRun struct {
 // texWay is one way to translate a run.
 type texWay struct {
 	testkit.Target
+	// checks leaves the range checks and the offsets of gathers to the module.
 	general, checks bool
 	model           reflection.WaveModel
 }
@@ -250,7 +251,10 @@ type texOutcome struct {
 
 func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 	t.Helper()
-	p, device := w.Assemble(t, w.assembly(&r), testkit.Group(texLanes, 1, 1)), testdevice.Runner(t)
+	p, device := w.Assemble(t, w.assembly(&r), testkit.Group(texLanes, 1, 1)), testdevice.Robust(t)
+	if w.checks {
+		device = testdevice.Runner(t)
+	}
 	io := make([]uint32, 16*texLanes)
 	for n := range texLanes {
 		lane := r.lane(n)
@@ -287,7 +291,7 @@ func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 	}
 	if w.checks {
 		o.Device.Features = slices.DeleteFunc(slices.Clone(o.Device.Features), func(f reflection.Feature) bool {
-			return f == reflection.RobustImageAccess2 || f == reflection.ShaderImageGatherExtended
+			return f == reflection.ShaderImageGatherExtended
 		})
 	}
 	result, err := device.Run(t.Context(), p, job, o)

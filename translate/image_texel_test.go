@@ -201,7 +201,7 @@ func TestImageInfo(t *testing.T) {
 }
 
 func TestImageAtomics(t *testing.T) {
-	f := func(bits uint32) float32 { return math.Float32frombits(bits) }
+	f := math.Float32frombits
 	pick := func(c bool, x, y uint32) uint32 { return map[bool]uint32{true: x, false: y}[c] }
 	rules := map[string]func(old, data, second uint32) uint32{
 		"swap":     func(_, data, _ uint32) uint32 { return data },

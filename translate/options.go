@@ -43,9 +43,12 @@ type Options struct {
 	PushOffset uint32
 	Set        uint32
 
-	// Snapshot holds the descriptors that image instructions will find. Where it
+	// Snapshot holds the descriptors that instructions will find. Where it
 	// has none, the reflection's bindings say what was assumed.
 	Snapshot reflection.Snapshot
+	// BindBuffers makes storage buffers of the buffer descriptors that can be traced, which
+	// spares their accesses the range check and the page table. It needs robustBufferAccess2.
+	BindBuffers bool
 	// ReportMisses makes the module write down the descriptors that it does not
 	// find in its [reflection.Table]. That is a store, which can delay depth tests.
 	ReportMisses bool

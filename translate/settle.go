@@ -46,7 +46,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 	*u = unit.Unit{
 		Program: p, Context: &p.Context, Code: p.Image, Wave: uint32(p.Context.Wave),
 		Partial: o.PartialGroups, Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
-		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, Blockers: u.Blockers[:0],
+		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers, Blockers: u.Blockers[:0],
 		Device: unit.Device{
 			Subgroup: cmp.Or(o.Device.SubgroupSize, 32), PushBytes: cmp.Or(o.Device.PushConstantBytes, 128),
 			WorkgroupBytes: o.Device.WorkgroupBytes, Invocations: cmp.Or(o.Device.WorkgroupInvocations, 1024),

@@ -102,6 +102,8 @@ func (f *programFlags) load(c *cobra.Command, path string) (load.Entry, error) {
 	return e, nil
 }
 
+const bindBuffersUsage = "make storage buffers of the buffer descriptors that can be traced"
+
 func registerOptions(c *cobra.Command, o *translate.Options, addressing reflection.Addressing) {
 	o.Addressing = addressing
 	flags := c.Flags()
@@ -114,6 +116,7 @@ func registerOptions(c *cobra.Command, o *translate.Options, addressing reflecti
 		o.GroupSize, err = parseGroupSize(text)
 		return err
 	}}, "group-size", "a kernel's workgroup size")
+	flags.BoolVar(&o.BindBuffers, "bind-buffers", false, bindBuffersUsage)
 	flags.BoolVar(&o.ExactDenormals, "exact-denormals", false, "emulate subnormals where the device has no control over them")
 }
 

@@ -42,6 +42,7 @@ func roundtripCommand() *cobra.Command {
 	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
 	flags.Var(choice(&f.config.Options.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
 		"wave-model", "how a guest wave lies on host invocations (auto)")
+	flags.BoolVar(&f.config.Options.BindBuffers, "bind-buffers", false, bindBuffersUsage)
 	flags.StringVar(&f.config.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
 	flags.Var(timeout(&f.config.Timeout), "timeout", fmt.Sprintf("give up on a dispatch or draw after this long, as in 90s (%v)", runner.DefaultTimeout))
 	return c

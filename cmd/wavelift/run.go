@@ -127,6 +127,7 @@ func checkOut(inputs []string, files []atomicfile.File) error {
 }
 
 func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.Job) (*runner.Result, error) {
+	f.config.Robust = f.options.BindBuffers
 	r, err := runner.Open(f.config)
 	if err != nil {
 		return nil, err

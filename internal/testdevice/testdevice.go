@@ -16,10 +16,23 @@ import (
 
 var open = sync.OnceValues(func() (*runner.Runner, error) { return runner.Open(runner.Config{}) })
 
+var openRobust = sync.OnceValues(func() (*runner.Runner, error) { return runner.Open(runner.Config{Robust: true}) })
+
 // Runner returns the runner that all tests of a process share. It validates
 // every module, if there is a validator. Without a device whose results can be
 // trusted, it calls [testenv.Skip].
 func Runner(t testing.TB) *runner.Runner {
+	t.Helper()
+	return trusted(t, open)
+}
+
+// Robust is [Runner] with robust access to buffers and images turned on.
+func Robust(t testing.TB) *runner.Runner {
+	t.Helper()
+	return trusted(t, openRobust)
+}
+
+func trusted(t testing.TB, open func() (*runner.Runner, error)) *runner.Runner {
 	t.Helper()
 	r, err := open()
 	if err != nil {

@@ -14,7 +14,7 @@ type Binding struct {
 	Binding uint32      `json:"binding"`
 	Kind    BindingKind `json:"kind"`
 	// Words gives, for each word of the guest's descriptor, the step of
-	// [Reflection.Trace] that computes it: eight for an image, four for a sampler.
+	// [Reflection.Trace] that computes it: eight for an image, else four.
 	Words []uint32 `json:"words,omitempty"`
 
 	// View is the image view to bind. It is zero if the binding is no image.
@@ -22,6 +22,8 @@ type Binding struct {
 	// Compare says that a sampler must have depth comparison enabled; if it is
 	// false, it must not. Coordinates are always normalized.
 	Compare bool `json:"compare,omitempty"`
+	// Written says that the module stores to a [StorageBuffer].
+	Written bool `json:"written,omitempty"`
 
 	// Expects is what the module takes the guest's descriptor to say. Assumed is
 	// true if no [Snapshot] said so. See [Binding.Fits].
@@ -205,5 +207,5 @@ const (
 	RobustImageAccess2 Feature = "robustImageAccess2"
 )
 
-// WarnImage: an image instruction asks for something that Vulkan's samplers can only approach.
+// WarnImage says that an image instruction asks for something that Vulkan's samplers can only approach.
 const WarnImage WarningKind = "image"

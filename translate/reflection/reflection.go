@@ -34,7 +34,7 @@ type Reflection struct {
 
 	Addressing Addressing `json:"addressing"`
 	Parameters Parameters `json:"parameters"`
-	// Bindings lists the images and samplers, and Trace the way to their guest descriptors.
+	// Bindings lists the images, samplers and bound buffers, and Trace the way to their guest descriptors.
 	Bindings []Binding `json:"bindings,omitempty"`
 	Trace    []Step    `json:"trace,omitempty"`
 

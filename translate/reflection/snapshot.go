@@ -10,16 +10,17 @@ import (
 	"github.com/wavelift/wavelift/isa"
 )
 
-// Snapshot holds descriptors as image instructions will find them, sorted by
+// Snapshot holds descriptors as instructions will find them, sorted by
 // offset. It tells the translator what the code cannot; see [Expectation].
 type Snapshot []Sighting
 
-// Sighting is what one instruction finds. Either descriptor may be left out.
+// Sighting is what one instruction finds. Any descriptor may be left out.
 type Sighting struct {
 	// Offset is that of the instruction, in bytes from the start of the program's image.
 	Offset  uint32   `json:"offset"`
 	Image   []uint32 `json:"image,omitempty"`
 	Sampler []uint32 `json:"sampler,omitempty"`
+	Buffer  []uint32 `json:"buffer,omitempty"`
 }
 
 // ParseSnapshot reads a snapshot as JSON, in any order. No text is an empty snapshot.
@@ -49,6 +50,8 @@ func (s Snapshot) Validate() error {
 			return fmt.Errorf("offset %d comes twice, or out of order", seen.Offset)
 		case image != 0 && image != 4 && image != 8:
 			return fmt.Errorf("the image at offset %d has %d words, not 4 or 8", seen.Offset, image)
+		case len(seen.Buffer) != 0 && len(seen.Buffer) != 4:
+			return fmt.Errorf("the buffer at offset %d has %d words, not 4", seen.Offset, len(seen.Buffer))
 		case sampler != 0 && sampler != 4:
 			return fmt.Errorf("the sampler at offset %d has %d words, not 4", seen.Offset, sampler)
 		}
@@ -63,6 +66,9 @@ type Expectation struct {
 	Dim Dim `json:"dim,omitempty"`
 	// Unnormalized is a sampler's FORCE_UNNORMALIZED bit.
 	Unnormalized bool `json:"unnormalized,omitempty"`
+	// Stride and Format are a buffer's stride and last word.
+	Stride uint32 `json:"stride,omitempty"`
+	Format uint32 `json:"format,omitempty"`
 }
 
 var imageTypes = [16]Dim{8: Dim1D, Dim2D, Dim3D, DimCube, Dim1DArray, Dim2DArray, Dim2DMSAA, Dim2DMSAAArray}
@@ -113,6 +119,9 @@ func (b *Binding) Fits(arch isa.Arch, words []uint32) bool {
 	if b.Kind == Sampler {
 		return DescribeSampler(words) == b.Expects
 	}
+	if b.Kind == StorageBuffer {
+		return DescribeBuffer(arch, words) == b.Expects
+	}
 	found, want := DescribeImage(arch, words), b.Expects
 	return found == Expectation{} || found == Expectation{Number: cmp.Or(want.Number, found.Number), Dim: cmp.Or(want.Dim, found.Dim)}
 }
@@ -134,9 +143,12 @@ func (s *Snapshot) Add(kind BindingKind, words []uint32, offsets ...uint32) {
 		if !found {
 			*s = slices.Insert(*s, i, Sighting{Offset: offset})
 		}
-		if kind == Sampler {
-			(*s)[i].Sampler = slices.Clone(words[:min(len(words), 4)])
-		} else {
+		switch short := slices.Clone(words[:min(len(words), 4)]); kind {
+		case Sampler:
+			(*s)[i].Sampler = short
+		case StorageBuffer:
+			(*s)[i].Buffer = short
+		default:
 			(*s)[i].Image = slices.Clone(words)
 		}
 	}

@@ -74,7 +74,7 @@ func Open(c Config) (*Tester, error) {
 }
 
 func (t *Tester) open() (err error) {
-	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device}); err != nil {
+	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device, Robust: t.config.Options.BindBuffers}); err != nil {
 		return err
 	}
 	if t.native, err = openNative(t.runner.Info()); err != nil {

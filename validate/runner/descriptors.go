@@ -15,7 +15,7 @@ import (
 
 var descriptorTypes = map[reflection.BindingKind]vulkan.DescriptorType{
 	reflection.SampledImage: vulkan.SampledImage, reflection.StorageImage: vulkan.StorageImage,
-	reflection.Sampler: vulkan.SamplerOnly, reflection.DescriptorTable: vulkan.StorageBuffer,
+	reflection.Sampler: vulkan.SamplerOnly, reflection.DescriptorTable: vulkan.StorageBuffer, reflection.StorageBuffer: vulkan.StorageBuffer,
 }
 
 // missSlots is roomy, since misses that share a slot cost another run.
@@ -152,6 +152,14 @@ func (a *attempt) bindDescriptors() error {
 func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uint32, elements []vulkan.Element) error {
 	switch entry.Kind {
 	case reflection.DescriptorTable:
+		return nil
+	case reflection.StorageBuffer:
+		// What lies past the last page of the job's buffer is unmapped, and so reads as zero too.
+		address, bytes := reflection.BufferRange(b.Context.Arch, words)
+		if r, offset := a.memory.find(address, 1); r != nil && bytes > 0 {
+			start := r.offset + offset
+			elements[0] = vulkan.Element{Buffer: r.buffer, Offset: start, Size: min(bytes, alignUp(r.guest+r.size, pageBytes)-r.guest-offset)}
+		}
 		return nil
 	case reflection.Sampler:
 		state, err := descriptor.ReadSampler(words)

@@ -44,6 +44,8 @@ type Config struct {
 	Device string
 	// SkipValidation runs modules without showing them to spirv-val first.
 	SkipValidation bool
+	// Robust turns on the device's robust access to buffers and images, which BindBuffers needs.
+	Robust bool
 }
 
 // Runner is an open device. It is safe for concurrent use; jobs take turns on the device.
@@ -76,7 +78,7 @@ func Open(c Config) (*Runner, error) {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	r := &Runner{instance: instance}
-	if err := r.open(cmp.Or(c.Device, os.Getenv(DeviceVariable))); err != nil {
+	if err := r.open(cmp.Or(c.Device, os.Getenv(DeviceVariable)), c.Robust); err != nil {
 		instance.Close()
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -86,13 +88,18 @@ func Open(c Config) (*Runner, error) {
 	return r, nil
 }
 
-func (r *Runner) open(choice string) error {
+func (r *Runner) open(choice string, robust bool) error {
 	adapters, err := r.instance.Adapters()
 	if err != nil {
 		return err
 	}
 	if r.adapter, err = pick(adapters, choice); err != nil {
 		return err
+	}
+	if robust {
+		if r.adapter, err = r.adapter.Robust(); err != nil {
+			return err
+		}
 	}
 	if r.device, err = r.adapter.Open(); err != nil {
 		return fmt.Errorf("%s: %w", r.adapter.Name, err)

@@ -12,6 +12,10 @@ type imageState struct {
 	resources     []resource
 	storageImages int
 	lookup        spirv.Func
+	// buffer is the bound buffer of the memory access being written, and bufferBlock the type of all.
+	buffer       int
+	bufferBlock  spirv.Type
+	writesGlobal bool
 	// floatTexels has, for an access that gives floats, its result before the cast to words.
 	floatTexels []spirv.Value
 	// writesImages says that the program has a store or an atomic, and
@@ -30,7 +34,10 @@ func (e *emitter) startImages() {
 	}
 	for v, home := range e.schedule.Home {
 		in := &e.f.Insts[v]
-		if home == ir.NoBlock || !in.Op.IsImageAccess() {
+		if home == ir.NoBlock {
+			continue
+		}
+		if e.noteBufferWrites(in); !in.Op.IsImageAccess() {
 			continue
 		}
 		if image, _ := in.ImageAccess().Bindings(); e.out.Bindings[image].Kind == reflection.StorageImage {
@@ -54,6 +61,8 @@ func (e *emitter) image(v ir.Value, in *ir.Inst) spirv.Value {
 	switch in.Op {
 	case ir.ImageLookup:
 		return e.lookUp(in)
+	case ir.BufferWords:
+		return e.ArrayLength(e.typeOf(ir.I32), e.bufferAt(int(in.Imm)), 0)
 	case ir.Component:
 		return e.component(in)
 	case ir.ImageLoad:
@@ -174,8 +183,8 @@ func (e *emitter) sampleImage(v ir.Value, in *ir.Inst) spirv.Value {
 	return e.texelWords(v, texel, r.number)
 }
 
-// needImageStores records that the stage writes an image or the table.
-func (e *emitter) needImageStores() {
+// needTableStores records that the stage writes the table.
+func (e *emitter) needTableStores() {
 	switch e.u.Context.Stage {
 	case program.StagePixel:
 		e.need(reflection.FragmentStoresAndAtomics)

@@ -139,7 +139,6 @@ func (e *emitter) storeTexel(v ir.Value, in *ir.Inst) {
 		list[0] = list[0].MakeTexelAvailable(e.ConstScope(spirv.ScopeQueueFamily))
 	}
 	e.Capability(spirv.CapabilityStorageImageWriteWithoutFormat)
-	e.needImageStores()
 	write := func() { e.ImageWrite(t.image, t.at, data, list[:flag(list[0] != spirv.ImageOperands{})]...) }
 	if t.inside == 0 {
 		write()
@@ -156,7 +155,7 @@ func (e *emitter) updateTexel(v ir.Value, in *ir.Inst) spirv.Value {
 		pointer := e.ImageTexelPointer(e.TypePointer(spirv.StorageClassImage, t.number), t.pointer, t.at, t.level)
 		old = e.imageAtomic(in, e.nonUniform(pointer, t.indexed), data, second)
 	}
-	if e.needImageStores(); t.inside == 0 {
+	if t.inside == 0 {
 		update()
 		return old
 	}

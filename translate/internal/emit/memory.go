@@ -22,6 +22,7 @@ func (e *emitter) startMemory() {
 
 // memory writes a memory operation whose predicate holds.
 func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
+	e.buffer = in.Buffer()
 	switch a := in.Access(); in.Op {
 	case ir.Load:
 		return e.load(a, in.Args[1])
@@ -75,6 +76,8 @@ func (e *emitter) wordArray(class spirv.StorageClass, words uint32, zeroed bool)
 func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Value {
 	class, array, words := spirv.StorageClassWorkgroup, &e.lds, (e.u.LDSBytes+3)/4
 	switch {
+	case e.buffer != 0:
+		return e.bufferWord(e.buffer, address)
 	case a.Space() == ir.Global:
 		if !e.physical {
 			e.MemoryModel(spirv.AddressingModelPhysicalStorageBuffer64, spirv.MemoryModelVulkan)
@@ -140,12 +143,13 @@ func (e *emitter) load(a ir.Access, address ir.Value) spirv.Value {
 }
 
 func (e *emitter) store(a ir.Access, address, data ir.Value) {
-	t, value := e.typeOf(a.Type()), spirv.Value(0)
+	var value spirv.Value
+	t := e.typeOf(a.Type())
 	switch bytes := a.Bytes(); {
 	case bytes < 4:
 		t = e.TypeInt(8*bytes, 0)
 		value = e.UConvert(t, e.bits(data))
-	case a.Space() == ir.Global && !a.Has(ir.Watched) && e.defs[data].typ == ir.F32:
+	case a.Space() == ir.Global && e.buffer == 0 && !a.Has(ir.Watched) && e.defs[data].typ == ir.F32:
 		t, value = e.typeOf(ir.F32), e.as(data, ir.F32)
 	default:
 		value = e.bits(data)

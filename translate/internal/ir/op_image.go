@@ -22,6 +22,8 @@ const (
 	ImageAtomic
 	// Component (texel) is Word for a vector of floats.
 	Component
+	// BufferWords is the length of bound buffer Imm; see [Inst.Buffer].
+	BufferWords
 )
 
 const imageTraits = Pinned | Listed | PerLane
@@ -36,6 +38,7 @@ var imageOps = [256]opInfo{
 	ImageLoad:       {"image_load", imageTraits | Predicated},
 	ImageStore:      {"image_store", imageTraits | Predicated | Effect},
 	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect},
+	BufferWords:     {"buffer_words", 0},
 	Component:       {"component", 0},
 }
 
@@ -166,6 +169,7 @@ const (
 	UseShaped
 	// UseAssumed says that no snapshot told what is relied on.
 	UseAssumed
+	UseBuffer
 )
 
 // Viewed returns u with the shape of the host's view, and the type that the guest's descriptor is taken to have.
@@ -176,3 +180,13 @@ func (u Use) Shapes() (view, guest Shape) { return Shape(u & 7), Shape(u >> 3 & 
 
 // Has reports whether u has any of the flags.
 func (u Use) Has(flags Use) bool { return u&flags != 0 }
+
+// MaxBuffers is the most buffers that can be bound. They are the first of the reflection's bindings.
+const MaxBuffers = 1<<(32-AccessBits) - 1
+
+// Buffer returns the bound buffer of a memory access, counted from 1, or 0. A
+// host's Load, Store or Atomic that has one takes the index of a word in it for an address.
+func (in *Inst) Buffer() int { return int(in.Imm >> AccessBits) }
+
+// SetBuffer gives a memory access a bound buffer.
+func (in *Inst) SetBuffer(n int) { in.Imm |= uint32(n) << AccessBits }

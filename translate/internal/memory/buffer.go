@@ -21,7 +21,11 @@ func IsBound(f *ir.Func, generation int, word3 ir.Value) ir.Value {
 }
 
 // A place is where an access through a descriptor goes.
-type place struct{ descriptor, index, offset, scalarOffset ir.Value }
+type place struct {
+	descriptor, index, offset, scalarOffset ir.Value
+	// buffer is the descriptor's bound buffer, or 0.
+	buffer int
+}
 
 func (b *builder) generation() int { return b.u.Context.Arch.Generation() }
 
@@ -104,11 +108,14 @@ func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 }
 
 // buffer lowers an access through a descriptor.
-func (b *builder) buffer(op ir.Op, a ir.Access, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
+func (b *builder) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
 	when, format, data := args[0], args[ir.BufferFormat], args[ir.BufferData]
-	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset]}
+	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset], bound}
 	switch {
 	case op == ir.BufferAtomic:
+		if old, ok := b.atomicBound(a, when, p, data, args[ir.BufferSecondData]); ok {
+			return old
+		}
 		when = b.And(when, b.inRange(a, p, b.U32(a.Bytes())))
 		return b.access(ir.Atomic, plain(a), when, b.addressAt(a, p, b.bufferOffset(a, p)), data, args[ir.BufferSecondData])
 	case !a.Has(ir.Formatted):
@@ -152,6 +159,9 @@ func (b *builder) first(vector ir.Value, n int) ir.Value {
 // move stores data at a place, or loads if data is None. Unless the kind of buffer is known, a routine does it.
 func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Value {
 	a &^= ir.D16
+	if loaded, ok := b.moveBound(a, when, p, data); ok {
+		return loaded
+	}
 	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), 16)) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
 	switch {
 	case known || b.inRoutine:

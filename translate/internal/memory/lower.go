@@ -84,7 +84,7 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 			return l.choose(when, loaded, l.ZeroOf(in.Type))
 		}
 	case ir.BufferLoad, ir.BufferStore, ir.BufferAtomic:
-		return l.buffer(in.Op, a, &args)
+		return l.buffer(in.Op, a, in.Buffer(), &args)
 	}
 	if a.Space() != ir.Flat {
 		return l.access(in.Op, l.inSpace(in.Op, a, a.Space()), when, address, args[2], args[3])

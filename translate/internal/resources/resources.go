@@ -1,6 +1,6 @@
-// Package resources gives each image and sampler a binding. A descriptor that
+// Package resources gives images, samplers and buffers their bindings. A descriptor that
 // can be traced to the host's parameters gets one of its own; any other is
-// looked up at run time, and picks an element of an array.
+// looked up at run time, and picks an element of an array, or if it is a buffer's, is used as an address.
 package resources
 
 import (
@@ -29,7 +29,9 @@ type Binder struct {
 	slots []slot
 	bound []int32
 	// users pairs a slot with an instruction's offset.
-	users []user
+	users   []user
+	buffers []reflection.Expectation
+	fixed   []fixedWord
 }
 
 // path has the steps of a descriptor's words, or is untraced.
@@ -58,7 +60,7 @@ type user struct {
 func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool {
 	b.accesses = b.accesses[:0]
 	for v := range f.Next() {
-		if f.Op(v).IsImageAccess() {
+		if op := f.Op(v); op.IsImageAccess() || u.BindBuffers && isBufferAccess(op) {
 			b.accesses = append(b.accesses, v)
 		}
 	}
@@ -73,6 +75,16 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool
 	defer func() { b.u = nil }()
 	b.start(f)
 
+	b.buffers, b.fixed = b.buffers[:0], b.fixed[:0]
+	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool {
+		if isBufferAccess(f.Op(v)) {
+			b.bindBuffer(v)
+		}
+		return isBufferAccess(f.Op(v))
+	})
+	if u.Buffers = b.buffers; len(b.buffers) > 0 {
+		b.fixFormats()
+	}
 	for _, v := range b.accesses {
 		if !f.Op(v).Is(ir.Effect) {
 			continue
@@ -92,6 +104,12 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool
 			return false
 		}
 		in.Imm = uint32(in.ImageAccess().Bound(image, sampler))
+	}
+	if len(b.slots) == 0 {
+		return false
+	}
+	for _, w := range b.fixed {
+		*f.At(w.value) = ir.Inst{Op: ir.Const, Type: ir.I32, Max: uint64(w.bits)}
 	}
 	out.Bindings = b.describe()
 	out.Trace = b.finish(out.Bindings)
@@ -168,9 +186,11 @@ func (b *Binder) describe() []reflection.Binding {
 	needsTable := false
 	for i, s := range b.slots {
 		binding, words := &bindings[i], s.path[:]
-		*binding = describeUse(s.use)
+		if *binding = describeUse(s.use); s.use.Has(ir.UseBuffer) {
+			binding.Expects = b.buffers[i]
+		}
 		binding.Set, binding.Binding = b.u.Set, uint32(firstBinding+i)
-		if s.use.Has(ir.UseSampler) {
+		if s.use.Has(ir.UseSampler | ir.UseBuffer) {
 			words = words[:4]
 		}
 		if needsTable = needsTable || s.path == untraced; s.path != untraced {
@@ -195,6 +215,10 @@ func describeUse(use ir.Use) reflection.Binding {
 	b := reflection.Binding{Kind: reflection.SampledImage, Assumed: use.Has(ir.UseAssumed)}
 	if use.Has(ir.UseSampler) {
 		b.Kind, b.Compare, b.Expects.Unnormalized = reflection.Sampler, use.Has(ir.UseCompare), use.Has(ir.UseUnnormalized)
+		return b
+	}
+	if use.Has(ir.UseBuffer) {
+		b.Kind = reflection.StorageBuffer
 		return b
 	}
 	view, guest := use.Shapes()

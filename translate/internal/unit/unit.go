@@ -40,6 +40,9 @@ type Unit struct {
 
 	Snapshot     reflection.Snapshot
 	ReportMisses bool
+	BindBuffers  bool
+	// Buffers has the stride and the format of each bound buffer.
+	Buffers []reflection.Expectation
 
 	// Apertures says that the program reads where LDS or scratch memory lies among flat addresses.
 	Apertures bool

@@ -33,9 +33,11 @@ type Binding struct {
 // Element is one descriptor. Its type says which fields count. A zero
 // View is a null descriptor, which needs the feature nullDescriptor.
 type Element struct {
-	Buffer  *Buffer
-	View    View
-	Sampler Sampler
+	Buffer *Buffer
+	// Offset and Size, unless that is zero, pick a part of the buffer.
+	Offset, Size uint64
+	View         View
+	Sampler      Sampler
 }
 
 // Resources is everything that a pipeline's shaders are given.
@@ -213,8 +215,8 @@ func (d *Device) writeBinding(set handle, b Binding) {
 	n := len(b.Elements)
 	buffers, images, views := make([]bufferDescriptor, n), make([]imageDescriptor, n), make([]handle, n)
 	for i, e := range b.Elements {
-		if e.Buffer != nil {
-			buffers[i] = bufferDescriptor{e.Buffer.handle, 0, wholeSize}
+		if buffers[i].size = wholeSize; e.Buffer != nil {
+			buffers[i] = bufferDescriptor{e.Buffer.handle, e.Offset, cmp.Or(e.Size, wholeSize)}
 		}
 		images[i], views[i] = imageDescriptor{e.Sampler.handle, e.View.handle, layoutGeneral}, e.View.handle
 	}

@@ -26,6 +26,7 @@ type options struct {
 	PushOffset       uint32                   `json:"push_offset"`
 	Set              uint32                   `json:"set"`
 	Snapshot         reflection.Snapshot      `json:"snapshot"`
+	BindBuffers      bool                     `json:"bind_buffers"`
 	ReportMisses     bool                     `json:"report_misses"`
 	Debug            bool                     `json:"debug"`
 }
@@ -70,7 +71,7 @@ func parseOptions(text string) (translate.Options, error) {
 		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, PushOffset: o.PushOffset, Set: o.Set,
-		Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, Debug: o.Debug,
+		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
 		Device: translate.Device{
 			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,
 			WorkgroupBytes: d.WorkgroupBytes, WorkgroupInvocations: d.WorkgroupInvocations,
