@@ -129,6 +129,9 @@ func (f *filler) integer(use source.Use, axis uint32) float64 {
 		return f.whole(0, 256)
 	case source.Bound:
 		return f.whole(6, 13)
+	case source.Denominator:
+		// The guest multiplies by a reciprocal, so n / n is sure to be 1 only for a power of two.
+		return float64(uint32(8) << f.random.IntN(2))
 	case source.Limit:
 		lanes := uint32(height)
 		if c := f.stages[0].program.Context.Compute; c != nil {

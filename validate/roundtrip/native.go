@@ -1,7 +1,6 @@
 package roundtrip
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -125,26 +124,6 @@ func (n *native) run(ctx context.Context, s *scene) (results, error) {
 		}
 	}
 	return out, err
-}
-
-// markUndefined finds the quads in which derivatives follow a discard, by where depth differs without discards.
-func (n *native) markUndefined(ctx context.Context, s *scene, want results) error {
-	if s.draw == nil || s.stages[1].shader.Undiscarding == nil {
-		return nil
-	}
-	other, pixel, shader := *s, *s.stages[1], *s.stages[1].shader
-	shader.Words, pixel.shader, other.stages = shader.Undiscarding, &shader, []*stage{s.stages[0], &pixel}
-	kept, err := n.run(ctx, &other)
-	if err != nil {
-		return err
-	}
-	depth := s.draw.depth.block
-	for i, c := range depth.cells {
-		if !bytes.Equal(c.bytes(want[depth]), c.bytes(kept[depth])) {
-			s.draw.undefined[quad(i)] = true
-		}
-	}
-	return nil
 }
 
 func (r *nativeRun) bind() (*vulkan.Layout, error) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wavelift/wavelift/internal/textfile"
+	"github.com/wavelift/wavelift/spirv"
 )
 
 const (
@@ -31,10 +32,11 @@ type jobFile struct {
 }
 
 type bufferSpec struct {
-	File    string  `json:"file"`
-	Tile    string  `json:"tile"`
-	Bytes   *uint64 `json:"bytes"`
-	Address uint64  `json:"address"`
+	File    string   `json:"file"`
+	Tile    string   `json:"tile"`
+	Words   []uint32 `json:"words"`
+	Bytes   *uint64  `json:"bytes"`
+	Address uint64   `json:"address"`
 }
 
 type argSpec struct {
@@ -153,6 +155,11 @@ func (s bufferSpec) buffer(dir string, read func(name string) ([]byte, error)) (
 	switch {
 	case s.File != "" && b.Tile:
 		return b, errors.New("it has both file and tile")
+	case s.Words != nil && (s.File != "" || b.Tile):
+		return b, errors.New("it has words as well as a file")
+	case s.Words != nil:
+		b.Data = spirv.Bytes(s.Words)
+		return b, nil
 	case s.File == "" && s.Bytes == nil || b.Tile && b.Size == 0:
 		return b, errors.New("it needs file, or bytes")
 	case s.File == "" && !b.Tile:

@@ -19,6 +19,8 @@ const (
 	// Limit is compared for order, and Bound ends a loop.
 	Limit
 	Bound
+	// Denominator is converted to a float and divided by.
+	Denominator
 	// Packed holds the bits of floats.
 	Packed
 	Index
@@ -36,10 +38,12 @@ type tracer struct {
 	roots    map[uint32]uint32
 	loopEnds map[uint32]bool
 	atomics  map[uint32]bool
+	// converted gives the integer that a float was made from.
+	converted map[uint32]uint32
 }
 
 func (r *reader) findUses(module *spirv.Module) {
-	t := tracer{r, map[uint32]*Type{}, map[uint32][]*Use{}, map[uint32]*[4]Use{}, map[uint32]uint32{}, map[uint32]bool{}, map[uint32]bool{}}
+	t := tracer{r, map[uint32]*Type{}, map[uint32][]*Use{}, map[uint32]*[4]Use{}, map[uint32]uint32{}, map[uint32]bool{}, map[uint32]bool{}, map[uint32]uint32{}}
 	// The second turn carries what a loop stores back to its start.
 	for range 2 {
 		for _, in := range module.Instructions {
@@ -130,6 +134,10 @@ func (t *tracer) markUses(in spirv.Instruction) {
 		t.mark(second, Flags)
 	case spirv.OpUDiv, spirv.OpSDiv, spirv.OpUMod, spirv.OpSMod, spirv.OpSRem:
 		t.mark(second, Divisor)
+	case spirv.OpConvertSToF, spirv.OpConvertUToF:
+		t.converted[id] = first
+	case spirv.OpFDiv:
+		t.mark(t.converted[second], Denominator)
 	case spirv.OpBitcast:
 		if t.FloatBits = t.FloatBits || t.isFloat(first); t.isFloat(id) {
 			t.mark(first, Packed)

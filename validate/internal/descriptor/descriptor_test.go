@@ -1,0 +1,83 @@
+package descriptor
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/validate/internal/vulkan"
+)
+
+// The words of images and samplers are worked out from the manuals' tables.
+func TestImages(t *testing.T) {
+	want := Whole(0x12_3456_7800, texel.Shape{Format: texel.Known("R16G16_SFLOAT"), Dimension: texel.Array2D, Size: [3]uint32{64, 48, 1}, Layers: 5, Levels: 4, Samples: 1})
+	want.FirstLevel, want.FirstLayer = 1, 2
+	for generation, words := range map[int][]uint32{
+		7:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x00008002, 0, 0},
+		9:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x30000002, 0, 0},
+		10: {0x12345678, 0xc1d00000, 0x800bc00f, 0xd003122c, 0x00020004, 0x00000030, 0, 0},
+	} {
+		if got, err := ReadImage(generation, words); err != nil || got != want {
+			t.Errorf("gfx%d: got %+v, %v\nwant %+v", generation, got, err, want)
+		}
+		if got := want.Words(generation); !slices.Equal(got, words) {
+			t.Errorf("gfx%d: got %08x, want %08x", generation, got, words)
+		}
+	}
+}
+
+func TestBadImages(t *testing.T) {
+	for want, words := range map[string][]uint32{
+		"format 300":   {0, 300 << 20, 0, 0x90000000},
+		"3 levels":     {0, 56 << 20, 0, 0x90020000},
+		"comes before": {0, 56 << 20, 0, 0x90001000},
+	} {
+		if _, err := ReadImage(10, words); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestSpans(t *testing.T) {
+	shape := texel.Shape{Format: texel.Known("R8_UNORM"), Size: [3]uint32{2, 2, 1}, Layers: 2, Levels: 2, Samples: 1}
+	for generation, want := range map[int][]Span{
+		8: {{0, 0, 4}, {4, 4, 4}, {8, 8, 1}, {9, 9, 1}},
+		9: {{0, 0, 4}, {5, 4, 4}, {4, 8, 1}, {9, 9, 1}},
+	} {
+		if got := slices.Collect(Spans(generation, shape)); !slices.Equal(got, want) {
+			t.Errorf("gfx%d: got %v, want %v", generation, got, want)
+		}
+	}
+}
+
+func TestSamplers(t *testing.T) {
+	words := []uint32{0x0000378a, 0x00400080, 0x08e03f00, 0x80000000}
+	want := vulkan.Sampling{
+		MinLinear: true, MipLinear: true, Wrap: [3]vulkan.Wrap{vulkan.ClampToEdge, vulkan.MirroredRepeat, vulkan.ClampToBorder},
+		Bias: -1, MinLOD: 0.5, MaxLOD: 4, Anisotropy: 8, Comparison: vulkan.LessOrEqual, Border: vulkan.OpaqueWhite,
+	}
+	if got, err := ReadSampler(words); err != nil || got != want {
+		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
+	}
+	if got := SamplerWords(want); !slices.Equal(got, words) {
+		t.Errorf("got %08x, want %08x", got, words)
+	}
+	for _, words := range [][]uint32{{4, 0, 0, 0}, {6, 0, 0, 3 << 30}, {3 << 29, 0, 0, 0}} {
+		if _, err := ReadSampler(words); err == nil {
+			t.Errorf("%08x has no counterpart, but gives no error", words)
+		}
+	}
+}
+
+// The last words are those that RADV writes for vertex buffers.
+func TestBuffers(t *testing.T) {
+	b := Buffer{Address: 0x12_3456_7890, Stride: 16, Bytes: 160, Format: texel.Known("R32_UINT"), Selects: [4]Select{4, 5, 6, 7}}
+	for generation, want := range map[int][]uint32{
+		7: {0x34567890, 0x100012, 10, 0x24fac}, 8: {0x34567890, 0x100012, 160, 0x24fac}, 10: {0x34567890, 0x100012, 10, 0x11014fac},
+	} {
+		if got := b.Words(generation); !slices.Equal(got, want) {
+			t.Errorf("gfx%d: got %08x, want %08x", generation, got, want)
+		}
+	}
+}
