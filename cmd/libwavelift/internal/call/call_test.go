@@ -115,7 +115,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "dynamic_lds": 512,
 		"dynamic_stack": 64, "pointer_alignment": 16, "exact_denormals": true, "colors": ["", "uint"],
 		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3,
-		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "report_misses": true, "debug": true,
+		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true, "report_misses": true, "debug": true,
 		"device": {"subgroup_size": 64, "push_constant_bytes": 256, "workgroup_bytes": 49152, "workgroup_invocations": 128,
 			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all"}}`)
 	if err != nil {
@@ -125,7 +125,8 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		Model: reflection.Split, Addressing: reflection.Paged, GroupSize: [3]uint32{8, 4, 2}, PartialGroups: true, DynamicLDS: 512,
 		DynamicStack: 64, PointerAlignment: 16, ExactDenormals: true, Colors: [8]reflection.ColorNumber{1: reflection.ColorUint},
 		Varyings:   []reflection.Varying{{Location: 1, Param: 2, Part: reflection.LowHalf, Interpolation: reflection.Flat}},
-		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}}, ReportMisses: true, Debug: true,
+		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}},
+		BindBuffers: true, ReportMisses: true, Debug: true,
 		Device: translate.Device{
 			SubgroupSize: 64, PushConstantBytes: 256, WorkgroupBytes: 49152, WorkgroupInvocations: 128, Features: []reflection.Feature{},
 			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll,
