@@ -85,7 +85,11 @@ func TestStageOptions(t *testing.T) {
 	sameTarget := testkit.Pixel(program.Pixel{
 		ColorFormats: []program.ExportFormat{program.Export32R, program.Export32R}, ColorTargets: []uint32{1, 1},
 	})
-	tooSmall := func(c *program.Context) { plainPrimitive(c); c.Primitive = new(*c.Primitive); c.Primitive.MaxVertices = 2 }
+	tooSmall := func(c *program.Context) {
+		plainPrimitive(c)
+		c.Primitive = new(*c.Primitive)
+		c.Primitive.MaxVertices = 2
+	}
 	for _, c := range []struct {
 		stage   testkit.Setting
 		options translate.Options

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
@@ -207,6 +208,25 @@ func TestTrueWeights(t *testing.T) {
 	}
 }
 
+// TestTrueWeightsAreDrawnOrRefused holds a device with barycentrics to the values, and any other to a refusal.
+func TestTrueWeightsAreDrawnOrRefused(t *testing.T) {
+	tg := testkit.GFX1030W32
+	s := slantedScene(tg.Assemble(t, interpolateWith(7, 0)+`
+		v_mov_b32 v4, v0
+		v_mov_b32 v5, v3
+		v_interp_mov_f32 v6, p20, attr0.x`+exportColor, oneTarget(program.Pixel{InputAddr: bothWeights, Inputs: testkit.Params(1)})))
+	if device := testdevice.Runner(t).Info().Device; !slices.Contains(device.Features, reflection.FragmentShaderBarycentric) {
+		if _, err := translate.Translate(s.pixel, translate.Options{Device: device}); err == nil || !strings.Contains(err.Error(), "Barycentric") {
+			t.Errorf("got %v, want a refusal", err)
+		}
+		return
+	}
+	wantFloats(t, s.render(t, tg).Pictures[0], interpolationError, func(x, y int) [4]float64 {
+		cx, cy := float64(x)+0.5, float64(y)+0.5
+		return [4]float64{slantedWeights(cx, cy, true)[1], slantedWeights(cx, cy, false)[2], slantedX[2] - slantedX[0], slantedValue(slantedX, cx, cy, true)}
+	})
+}
+
 func TestWeightLeftInARegister(t *testing.T) {
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_cmpx_lt_f32 4.0, v2
@@ -221,7 +241,7 @@ func TestWeightLeftInARegister(t *testing.T) {
 	if !hasStageWarning(&unknown.Reflection, reflection.WarnWeights) {
 		t.Error("there is no warning on a device that is not known to give the weights")
 	}
-	features := append(unknown.Reflection.Features, reflection.FragmentShaderBarycentric)
+	features := append(slices.Clone(unknown.Reflection.Features), reflection.FragmentShaderBarycentric)
 	able, err := testkit.Validate(t, p, translate.Options{Device: translate.Device{Features: features}})
 	if err != nil {
 		t.Fatal(err)

@@ -95,9 +95,10 @@ func (e *emitter) readAt(location uint32, variable spirv.Value, t spirv.Type, pl
 		case at == ir.AtSample && !alone:
 			*read = e.GLSL().InterpolateAtSample(t, variable, e.stageInput(ir.SampleID))
 		default:
-			if at == ir.AtCentroid {
+			switch at {
+			case ir.AtCentroid:
 				e.Decorate(variable, spirv.DecorationCentroid())
-			} else if at == ir.AtSample {
+			case ir.AtSample:
 				e.Decorate(variable, spirv.DecorationSample())
 			}
 			*read = e.Load(t, variable)

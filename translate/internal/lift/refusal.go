@@ -13,7 +13,6 @@ const (
 	reasonGWS       = "Vulkan has no global wave sync"
 	reasonOrdered   = "Vulkan cannot order waves by their launch"
 	reasonRays      = "Vulkan does not expose the nodes of an acceleration structure"
-	reasonGraphics  = "image, interpolation and export instructions are not translated"
 	reasonPacked    = "the manual does not say which texels it reads, or how it packs them"
 	reasonMissing   = "it is not translated"
 )
@@ -33,13 +32,11 @@ var refusals = [isa.NumOps]string{
 
 // Refusal returns why an operation is refused, or "" if it is translated.
 func Refusal(op isa.Op) string {
-	switch family := op.Family(); {
+	switch {
 	case meaningOf(op) != nil:
 		return ""
 	case refusals[op] != "":
 		return refusals[op]
-	case family == isa.FamilyImage || family == isa.FamilyInterpolation || family == isa.FamilyExport:
-		return reasonGraphics
 	}
 	return reasonMissing
 }
