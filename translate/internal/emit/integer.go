@@ -51,7 +51,7 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 			y = e.BitwiseAnd(e.typeOf(ir.I32), y, e.ConstU32(last))
 		}
 	case ir.And, ir.Or:
-		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.packsByShifting() {
+		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.u.Device.MayBeWideLavapipe() {
 			word := e.typeOf(ir.I32)
 			return e.pack(binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 0), e.ConstU32(uint32(k))),
 				binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 1), e.ConstU32(uint32(k>>32))))
@@ -75,14 +75,10 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 	return binaries[in.Op](*e.Builder, t, x, y)
 }
 
-// packsByShifting reports whether to spare the driver from joining two words
-// itself: lavapipe overruns its stack doing that for a subgroup of 16.
-func (e *emitter) packsByShifting() bool { return e.u.Device.Subgroup == 16 }
-
 // pack joins two words.
 func (e *emitter) pack(lo, hi spirv.Value) spirv.Value {
 	t := e.typeOf(ir.I64)
-	if e.packsByShifting() {
+	if e.u.Device.MayBeWideLavapipe() {
 		return e.BitwiseOr(t, e.UConvert(t, lo), e.ShiftLeftLogical(t, e.UConvert(t, hi), e.ConstU32(32)))
 	}
 	return e.Bitcast(t, e.CompositeConstruct(e.typeOf(ir.Vec2), lo, hi))

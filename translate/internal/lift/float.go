@@ -250,7 +250,24 @@ func (l *lifter) integral(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 		x = l.Select(l.IsSubnormal(t, x), l.WithSign(t, x, t.MinNormal()), x)
 	}
 	l.host(t)
+	if t == ir.F64 && l.u.Device.MayBeWideLavapipe() && (op == ir.FTrunc || op == ir.FRoundEven) {
+		return l.integralByFloor(op, x)
+	}
 	return l.Float(op, t, x)
+}
+
+// integralByFloor truncates or rounds a 64-bit float with exact operations other than those two.
+func (l *lifter) integralByFloor(op ir.Op, x ir.Value) ir.Value {
+	const t = ir.F64
+	size, half := l.Float(ir.FAbs, t, x), l.FloatConst(t, 0.5)
+	whole := l.Float(ir.FFloor, t, size)
+	if op == ir.FRoundEven {
+		rest, halved := l.Float(ir.FSub, t, size, whole), l.Float(ir.FMul, t, whole, half)
+		odd := l.FloatTest(ir.FLt, t, l.Float(ir.FFloor, t, halved), halved)
+		up := l.Or(l.FloatTest(ir.FLt, t, half, rest), l.And(odd, l.FloatTest(ir.FEq, t, rest, half)))
+		whole = l.Select(up, l.Float(ir.FAdd, t, whole, l.FloatConst(t, 1)), whole)
+	}
+	return l.Or(whole, l.SignOf(t, x))
 }
 
 func vIntegral(l *lifter, x, _, _ ir.Value) ir.Value { return l.integral(l.op, l.ft, x) }

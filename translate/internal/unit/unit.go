@@ -64,6 +64,11 @@ type Device struct {
 // Has reports whether the device is known to have a feature.
 func (d *Device) Has(f reflection.Feature) bool { return slices.Contains(d.Features, f) }
 
+// MayBeWideLavapipe reports whether to avoid what lavapipe gets wrong with a
+// subgroup of 16: it overruns its stack when it joins two words into 64 bits,
+// and miscomputes Trunc and RoundEven of 64-bit floats.
+func (d *Device) MayBeWideLavapipe() bool { return d.Subgroup == 16 }
+
 // Blocker is a reason to refuse the program.
 type Blocker struct {
 	Site   uint32
