@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -67,22 +68,22 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 		return err
 	}
 	defer tester.Close()
+	if first, err := strconv.ParseUint(os.Getenv(workerVariable), 10, 31); err == nil {
+		return f.work(c, tester, cases[min(int(first), len(cases)):])
+	}
 	if reason := tester.Info().Unfit; reason != "" {
 		warn(c, "%s", reason)
 	}
-	matched, all := 0, 0
-	for _, rc := range cases {
-		// The name comes first, so that it shows which shader a driver crashed on.
-		fmt.Fprintf(c.OutOrStdout(), "%-20s ", rc.Name)
-		report, err := tester.Run(c.Context(), rc)
+	next, matched, all := 0, 0, 0
+	for next < len(cases) {
+		err := supervise(c, next, len(cases), func(report roundtrip.Report) {
+			rc := cases[next]
+			if next, all = next+1, all+rc.Shaders; report.Verdict == roundtrip.Match {
+				matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %d outliers", report.Written, report.Outliers)
+			}
+			fmt.Fprintf(c.OutOrStdout(), "%-20s %-8s %s\n", rc.Name, report.Verdict, report.Reason)
+		})
 		if err != nil {
-			return err
-		}
-		if all += rc.Shaders; report.Verdict == roundtrip.Match {
-			matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %d outliers", report.Written, report.Outliers)
-		}
-		fmt.Fprintf(c.OutOrStdout(), "%-8s %s\n", report.Verdict, report.Reason)
-		if err := f.writePictures(rc.Name, report.Pictures); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,7 @@ func runCommand() *cobra.Command {
 		Short:   "Translate a program and run a job with it on a Vulkan device",
 		Example: "  wavelift run saxpy/gfx1030.hsaco --job saxpy/job.json --out results\n  wavelift run sprite.vertex.bin sprite.pixel.bin --job draw.json --out results",
 		Args:    operands(cobra.RangeArgs(1, 2)),
-		RunE:    func(c *cobra.Command, args []string) error { return f.run(c, args) },
+		RunE:    f.run,
 	}
 	f.program.register(c)
 	registerOptions(c, &f.options, reflection.Paged)

@@ -146,7 +146,7 @@ func (f *filler) integer(use source.Use, axis uint32) float64 {
 }
 
 func (f *filler) grow(end uint64) {
-	if end > maxBufferBytes {
+	if end > maxBufferBytes || len(f.cells) > maxBufferBytes {
 		f.err = fmt.Errorf("it is larger than %d bytes", maxBufferBytes)
 	} else if end > uint64(len(f.data)) {
 		f.data = append(f.data, make([]byte, end-uint64(len(f.data)))...)

@@ -261,10 +261,10 @@ var samplePositions = []float32{8, 8, 12, 12, 4, 4, 6, 2, 14, 6, 2, 10, 10, 14, 
 
 func ringTable() []byte {
 	const firstPosition = 176
-	words := make([]uint32, firstPosition/4)
+	words := make([]uint32, firstPosition/4+len(samplePositions))
 	copy(words, scratchBase)
-	for _, sixteenths := range samplePositions {
-		words = append(words, math.Float32bits(sixteenths/16))
+	for i, sixteenths := range samplePositions {
+		words[firstPosition/4+i] = math.Float32bits(sixteenths / 16)
 	}
 	return spirv.Bytes(words)
 }

@@ -152,7 +152,7 @@ func (r *nativeRun) bind() (*vulkan.Layout, error) {
 			}
 			binding.Elements = append(binding.Elements, element)
 		}
-		binding.Elements = slices.Repeat(binding.Elements, int(res.count))[:res.count]
+		binding.Elements = slices.Repeat(binding.Elements, int(res.count)/len(res.elements)+1)[:res.count]
 		resources.Bindings = append(resources.Bindings, binding)
 	}
 	return r.scope.NewLayout(resources)

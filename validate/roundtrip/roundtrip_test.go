@@ -159,7 +159,7 @@ func TestMiscompiledCaptures(t *testing.T) {
 }
 
 // cubeSeed gives gradients that are steep enough to pick other levels.
-const cubeSeed = 1
+const cubeSeed = 3
 
 func TestSourcesAsSPIRV(t *testing.T) {
 	tester, dir := open(t, Config{}), t.TempDir()

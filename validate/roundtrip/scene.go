@@ -152,10 +152,13 @@ func (s *scene) resource(set, binding uint32) *resource {
 }
 
 func (s *scene) addResource(st *stage, v *source.Variable) error {
-	const distinct, unsized = 8, 256
+	const distinct, unsized, most = 8, 256, 1 << 14
 	t, count := v.Type, uint32(1)
 	for t.Op == spirv.OpTypeArray || t.Op == spirv.OpTypeRuntimeArray {
-		t, count = t.Elem, count*cmp.Or(t.Count, unsized)
+		t, count = t.Elem, count*min(cmp.Or(t.Count, unsized), most+1)
+		if count > most {
+			return fmt.Errorf("it has more than %d descriptors", most)
+		}
 	}
 	r := s.resource(v.Set, v.Binding)
 	if r == nil {
