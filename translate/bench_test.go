@@ -62,9 +62,11 @@ func BenchmarkKernels(b *testing.B) {
 }
 
 // BenchmarkShaders also gives the time as a multiple of llvm-mc's for disassembling the same code.
+// The bound cases use Options.BindBuffers.
 func BenchmarkShaders(b *testing.B) {
-	for _, arch := range []string{"gfx900", "gfx1030"} {
-		b.Run(arch, func(b *testing.B) {
+	for _, name := range []string{"gfx900", "gfx900-bound", "gfx1030", "gfx1030-bound"} {
+		b.Run(name, func(b *testing.B) {
+			arch, bound := strings.CutSuffix(name, "-bound")
 			paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", arch, "*.bin"))
 			var programs []corpusKernel
 			for _, path := range paths {
@@ -72,7 +74,7 @@ func BenchmarkShaders(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program})
+				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program, options: translate.Options{BindBuffers: bound}})
 			}
 			b.ReportMetric(measure(b, programs)/yardstick(b, arch, programs), "×llvm-mc")
 		})

@@ -7,7 +7,9 @@ package translate
 
 import (
 	"fmt"
-	"runtime/debug"
+	"path"
+	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/wavelift/wavelift/isa"
@@ -34,13 +36,23 @@ func Translate(p *program.Program, o Options) (result *Result, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			// The pipeline is dropped, since its storage may be in any state.
-			result, err = nil, &MalformedError{fmt.Errorf("panic: %v\n%s", fault, debug.Stack())}
+			result, err = nil, &MalformedError{fmt.Errorf("panic in %s: %v", panicSite(), fault)}
 		}
 	}()
 	result, err = pipe.run(p, &o)
 	pipe.release()
 	pipelines.Put(pipe)
 	return result, err
+}
+
+// panicSite, called while recovering, names the innermost line of the translator on the stack.
+func panicSite() string {
+	var callers [16]uintptr
+	for frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers[:])]); ; {
+		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf("%s (%s:%d)", path.Base(frame.Function), path.Base(frame.File), frame.Line)
+		}
+	}
 }
 
 // Support says whether an operation is translated.

@@ -16,6 +16,8 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 		return e.parameter(ir.Parameter(in.Imm))
 	case ir.Builtin:
 		return e.hostInput(ir.HostInput(in.Imm))
+	case ir.Covered:
+		return e.LogicalNot(e.typeOf(ir.Bool), e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)))
 	case ir.GroupID:
 		return e.CompositeExtract(e.typeOf(ir.I32), e.builtin(spirv.BuiltInWorkgroupId, e.typeOf(ir.Vec3)), in.Imm)
 	case ir.SubgroupBallot:

@@ -1,6 +1,9 @@
 package ir
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Make returns a value for an operation on up to four operands: a simpler
 // equal one, an existing one, or a new one. A Predicated operation that can
@@ -50,7 +53,8 @@ func (f *Func) repeat(in *Inst) Value {
 	slot := f.find(in)
 	if *slot == None {
 		*slot = f.Next()
-		f.Insts = append(f.Insts, *in)
+		out := f.push(in)
+		out.Varying, out.Align, out.Block, out.Max = in.Varying, in.Align, in.Block, in.Max
 		if f.used++; 2*f.used > len(f.table) {
 			f.grow()
 			return f.Next() - 1
@@ -79,18 +83,32 @@ func (f *Func) order(in *Inst) {
 	}
 }
 
+// push appends a value with the operation and operands of in. It copies field by
+// field, since the caller has just written them so, and a wider read would stall.
+func (f *Func) push(in *Inst) *Inst {
+	n := len(f.Insts)
+	if n == cap(f.Insts) {
+		f.Insts = slices.Grow(f.Insts, n/2+1)
+	}
+	f.Insts = f.Insts[:n+1]
+	out := &f.Insts[n]
+	out.Op, out.Type, out.Imm, out.Site = in.Op, in.Type, in.Imm, f.Site
+	out.Args[0], out.Args[1], out.Args[2], out.Args[3] = in.Args[0], in.Args[1], in.Args[2], in.Args[3]
+	return out
+}
+
 func (f *Func) add(in *Inst, args []Value) Value {
-	in.Site = f.Site
-	varying := false
+	block, varying := BlockID(0), false
 	for _, a := range args {
 		arg := &f.Insts[a]
-		in.Block, varying = max(in.Block, arg.Block), varying || arg.Varying
+		block, varying = max(block, arg.Block), varying || arg.Varying
 	}
 	if in.Op.Is(Pinned) {
-		in.Block = f.open
+		block = f.open
 	}
-	f.derive(in, args, varying)
-	f.Insts = append(f.Insts, *in)
+	out := f.push(in)
+	out.Block = block
+	f.derive(out, args, varying)
 	return Value(len(f.Insts) - 1)
 }
 
@@ -107,14 +125,19 @@ func hash(in *Inst) uint32 {
 // find returns the table entry that holds in, or the empty one where it belongs.
 func (f *Func) find(in *Inst) *Value {
 	mask := uint32(len(f.table) - 1)
+	a, b, c, d := in.Args[0], in.Args[1], in.Args[2], in.Args[3]
+	latest := max(a, b, c, d)
 	for i := hash(in) & mask; ; i = (i + 1) & mask {
 		slot := &f.table[i]
 		if *slot == None {
 			return slot
 		}
+		if *slot <= latest {
+			continue // a value follows its operands
+		}
 		old := &f.Insts[*slot]
-		if old.Op == in.Op && old.Args == in.Args && old.Type == in.Type && old.Imm == in.Imm &&
-			(in.Op != Const || old.Max == in.Max) {
+		if old.Args[0] == a && old.Args[1] == b && old.Op == in.Op && old.Args[2] == c && old.Args[3] == d &&
+			old.Type == in.Type && old.Imm == in.Imm && (in.Op != Const || old.Max == in.Max) {
 			return slot
 		}
 	}
@@ -134,6 +157,13 @@ func (f *Func) Const(t Type, value uint64) Value {
 	in := Inst{Op: Const, Type: t.Bits(), Max: value & t.Ones(), Site: f.Site}
 	in.Align = uint8(bits.TrailingZeros64(in.Max))
 	return f.repeat(&in)
+}
+
+// Fix turns a floating value into a constant where it stands. What uses it folds when f is next copied,
+// and no value may be made in f until then.
+func (f *Func) Fix(v Value, value uint64) {
+	f.Insts[v] = Inst{Op: Const, Type: f.Type(v).Bits(), Max: value, Align: uint8(bits.TrailingZeros64(value))}
+	f.refolds = true
 }
 
 // U32 returns a 32-bit constant.

@@ -40,34 +40,10 @@ func (r *Rewriter) Start(from, to *Func) {
 // MarkLive marks the effects and the branch conditions, and all that they
 // use. If same is not nil, a value v with same[v] set uses only that.
 func (r *Rewriter) MarkLive(same []Value) {
-	f := r.From
-	for v := range f.Insts {
-		if f.Insts[v].Op.Is(Effect) {
-			r.mark(Value(v))
-		}
+	for b := range r.From.Blocks {
+		r.live[r.From.Blocks[b].Exec] = true
 	}
-	for b := range f.Blocks {
-		r.mark(f.Blocks[b].Cond)
-		r.mark(f.Blocks[b].Exec)
-	}
-	for len(r.stack) > 0 {
-		v := r.stack[len(r.stack)-1]
-		r.stack = r.stack[:len(r.stack)-1]
-		if same != nil && same[v] != None {
-			r.mark(same[v])
-			continue
-		}
-		for _, a := range f.Args(v) {
-			r.mark(a)
-		}
-	}
-}
-
-func (r *Rewriter) mark(v Value) {
-	if !r.live[v] && v != None {
-		r.live[v] = true
-		r.stack = append(r.stack, v)
-	}
+	r.stack = r.From.markLive(r.live, same, r.stack)
 }
 
 // Live reports whether v is marked.

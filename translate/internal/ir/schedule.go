@@ -25,7 +25,9 @@ func (s *Schedule) Build(f *Func) {
 	for v := range s.Home {
 		s.Home[v] = NoBlock
 	}
-	s.markLive(f)
+	s.live = Cleared(s.live, len(f.Insts))
+	s.stack = f.markLive(s.live, nil, s.stack)
+	s.useOnEdges(f)
 	s.starts = Cleared(s.starts, len(f.Blocks)+2)
 	total := 0
 	for v := f.Next() - 1; v > None; v-- {
@@ -50,54 +52,49 @@ func (s *Schedule) Build(f *Func) {
 		s.starts[b+2] += s.starts[b+1]
 	}
 	s.values = Cleared(s.values, total)
-	for _, phis := range [2]bool{true, false} {
-		for v, live := range s.live {
-			if live && (f.Insts[v].Op == Phi) == phis {
-				next := &s.starts[s.Home[v]+1]
-				s.values[*next] = Value(v)
-				*next++
-			}
-		}
-	}
-}
-
-// markLive also records the uses by branches and phis, which can precede their values.
-func (s *Schedule) markLive(f *Func) {
-	s.live = Cleared(s.live, len(f.Insts))
-	for v := range f.Insts {
-		if f.Insts[v].Op.Is(Effect) {
-			s.mark(Value(v))
-		}
+	place := func(v Value) {
+		next := &s.starts[s.Home[v]+1]
+		s.values[*next] = v
+		*next++
 	}
 	for b := range f.Blocks {
-		if block := &f.Blocks[b]; block.Kind == Branch {
-			s.mark(block.Cond)
-			s.use(f, block.Cond, BlockID(b))
+		for v := f.Blocks[b].First; v < f.Blocks[b].Body; v++ {
+			if s.live[v] && f.Op(v) == Phi {
+				place(v)
+			}
 		}
 	}
-	for len(s.stack) > 0 {
-		v := s.stack[len(s.stack)-1]
-		s.stack = s.stack[:len(s.stack)-1]
-		in := &f.Insts[v]
-		for i, a := range f.Args(v) {
-			s.mark(a)
-			if in.Op == Phi {
-				s.use(f, a, f.Blocks[in.Block].Preds[i])
-			}
+	for v, live := range s.live {
+		if live && f.Insts[v].Op != Phi {
+			place(Value(v))
 		}
 	}
 }
 
-func (s *Schedule) mark(v Value) {
-	if !s.live[v] && v != None {
-		s.live[v] = true
-		s.stack = append(s.stack, v)
+// useOnEdges records the uses by branches and phis, which can precede their values.
+func (s *Schedule) useOnEdges(f *Func) {
+	for b := range BlockID(len(f.Blocks)) {
+		block := &f.Blocks[b]
+		s.use(f, block.Cond, b)
+		for v := block.First; v < block.Body; v++ {
+			if s.live[v] && f.Op(v) == Phi {
+				for i, a := range f.Args(v) {
+					s.use(f, a, block.Preds[i])
+				}
+			}
+		}
 	}
 }
 
 func (s *Schedule) use(f *Func, v Value, b BlockID) {
+	if s.Home[v] != b {
+		s.move(f, v, b)
+	}
+}
+
+func (s *Schedule) move(f *Func, v Value, b BlockID) {
 	switch home := s.Home[v]; {
-	case home == b || v == None:
+	case v == None:
 	case f.Insts[v].Op == Const:
 		s.Home[v] = 0
 	case home == NoBlock:

@@ -28,14 +28,14 @@ type Mapper struct {
 }
 
 // MapInPlace serves the common case of independent lanes that ask only for their
-// thread ids, which needs no copy. It reports false, and changes nothing, in any other.
+// thread ids and whether they are covered, which needs no copy. It reports false, and changes nothing, in any other.
 func MapInPlace(u *unit.Unit, f *ir.Func, layout Layout) bool {
 	if layout.Sharers != 0 || u.Partial || u.HasWorkgroup() && layout.Group != u.Group {
 		return false
 	}
 	for v := range f.Insts {
 		switch op := f.Insts[v].Op; op {
-		case ir.LaneID, ir.WaveID, ir.WaveCount, ir.Present, ir.Covered, ir.LaneBit, ir.WriteLane, ir.ScratchLane:
+		case ir.LaneID, ir.WaveID, ir.WaveCount, ir.Present, ir.LaneBit, ir.WriteLane, ir.ScratchLane:
 			return false
 		default:
 			if op.Is(ir.CrossLane) {
