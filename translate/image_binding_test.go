@@ -165,3 +165,30 @@ func TestLayeredFetchShape(t *testing.T) {
 		}
 	}
 }
+
+// Offsets that were set under a wider EXEC are constants all the same, and so are exact at any level.
+func TestImageOffsetsBehindMask(t *testing.T) {
+	for offsets, exact := range map[string]bool{"0x3e02": true, "0x0902": false, "s15": false} {
+		result := texTranslate(t, testkit.GFX1030W64, `
+			v_mov_b32 v3, v1
+			v_mov_b32 v4, v0
+			v_cmpx_gt_u32 100, v0
+			v_mov_b32 v3, `+offsets+`
+			v_cmpx_lt_u32 10, v0
+			image_sample_l_o v5, [v3, v4, v4, v4], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D
+			s_waitcnt 0
+			image_store v5, v[0:1], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D unorm`, translate.Options{})
+		module, err := spirv.Parse(result.Words)
+		if err != nil {
+			t.Fatal(err)
+		}
+		count := map[spirv.Op]int{}
+		for _, inst := range module.Instructions {
+			count[inst.Op]++
+		}
+		warned := slices.ContainsFunc(result.Reflection.Warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnImage })
+		if shifts := count[spirv.OpFDiv] > 0; warned == exact || shifts == exact || count[spirv.OpImageSampleExplicitLod] != 1 {
+			t.Errorf("%s: warned %v, shifted %v, in %d samples", offsets, warned, shifts, count[spirv.OpImageSampleExplicitLod])
+		}
+	}
+}

@@ -37,6 +37,8 @@ type texImage struct {
 	width, height, depth, levels, sample int
 	// baseLevel and baseLayer start the view.
 	baseLevel, baseLayer int
+	// scale, if not zero, multiplies floats, so that they can be depths.
+	scale float32
 }
 
 const texAddress = 0x4000_0000
@@ -66,7 +68,7 @@ func (m texImage) index(level, x, y, z int) int {
 func (m texImage) word(index int) uint32 {
 	switch m.format {
 	case texFloat4, texFloat:
-		return math.Float32bits(float32(index + 1))
+		return math.Float32bits(float32(index+1) * cmp.Or(m.scale, 1))
 	case texSint4:
 		return uint32(-index - 1)
 	}

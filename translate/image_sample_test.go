@@ -195,3 +195,23 @@ func TestImageGather(t *testing.T) {
 		}
 	})
 }
+
+// The reference comes before the gradients, and the clamp after the coordinates.
+func TestImageSampleCompareAndClamp(t *testing.T) {
+	m := tex2D.as(texFloat)
+	eachTexWay(t, 7, func(t *testing.T, w texWay) {
+		w.run(t, tex2D.sampleRun("image_sample_d_cl", "0xf", func(n int) []uint32 {
+			return slices.Concat(texFloats(m.slopes(0)...), m.spotCentre(n, n/4%3), texFloats(float64(n/4%3)))
+		})).want(t, func(n int) [4]uint32 { return tex2D.spotTexel(n, n/4%3) })
+
+		const scale = 1.0 / 256
+		depth := func(n int) float64 { return float64(math.Float32frombits(m.spotTexel(n, 0)[0])) * scale }
+		r := m.sampleRun("image_sample_c_d", "0xf", func(n int) []uint32 {
+			return slices.Concat(texFloats(0.25), texFloats(m.slopes(0)...), m.spotCentre(n, 0))
+		})
+		r.image.scale = scale
+		w.run(t, r).want(t, func(n int) [4]uint32 {
+			return [4]uint32(texFloats(map[bool]float64{true: 1}[0.25 < depth(n)], 0, 0, 1))
+		})
+	})
+}

@@ -120,11 +120,10 @@ func (e *emitter) withOffsets(o spirv.ImageOperands, offsets []ir.Value) spirv.I
 	t := e.vectorOf(e.TypeInt(32, 1), len(offsets))
 	var parts [3]spirv.Value
 	for i, v := range offsets {
-		k, constant := e.f.Constant(v)
-		if !constant || int32(k) < -8 || int32(k) > 7 {
+		if !e.f.IsSmallOffset(v) {
 			return o.Offset(e.Bitcast(t, e.gatherAs(ir.I32, offsets)))
 		}
-		parts[i] = e.ConstI32(int32(k))
+		parts[i] = e.ConstI32(int32(e.f.At(v).Max))
 	}
 	if len(offsets) == 1 {
 		return o.ConstOffset(parts[0])

@@ -22,6 +22,9 @@ const (
 	ImageAtomic
 	// Component (texel) is Word for a vector of floats.
 	Component
+	// SmallOffset (offset) says whether an offset is a constant that every device takes, which may not show
+	// until the masks are gone. Binding the resources replaces it, and if Imm is set and it fails, warns.
+	SmallOffset
 	// BufferWords is the length of bound buffer Imm; see [Inst.Buffer].
 	BufferWords
 )
@@ -38,12 +41,19 @@ var imageOps = [256]opInfo{
 	ImageLoad:       {"image_load", imageTraits | Predicated},
 	ImageStore:      {"image_store", imageTraits | Predicated | Effect},
 	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect},
+	SmallOffset:     {"small_offset", 0},
 	BufferWords:     {"buffer_words", 0},
 	Component:       {"component", 0},
 }
 
 // IsImageAccess reports whether op reads or writes an image.
 func (op Op) IsImageAccess() bool { return op >= ImageSample && op <= ImageAtomic }
+
+// IsSmallOffset reports whether v is a constant that every device takes for a texel offset.
+func (f *Func) IsSmallOffset(v Value) bool {
+	k, constant := f.Constant(v)
+	return constant && int32(k) >= -8 && int32(k) <= 7
+}
 
 // DescriptorSource returns what tells an [ImageDescriptor] from others: the address that it was loaded from, or its first words.
 func (f *Func) DescriptorSource(descriptor Value) Value {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -37,7 +38,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 		l.warnImage("a vertex has no neighbours to take derivatives from, so the base level is sampled")
 		s.implicit, s.level = false, ir.Zero
 	}
-	address, a16, axes := imageAddress{l: l, whole: s.implicit}, l.inst.Image.A16, s.shape.Axes()
+	address, a16, axes := imageAddress{l: l}, l.inst.Image.A16, s.shape.Axes()
 	if l.imageHas(withOffsets) {
 		packed := address.word()
 		for i := range axes {
@@ -60,6 +61,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 		}
 	}
 	address.align()
+	address.whole = s.implicit
 	for i := range axes {
 		s.place[i] = address.float(a16)
 	}
@@ -227,26 +229,51 @@ func (l *lifter) nearestLevel(s *sampling) ir.Value {
 	return l.FloatTo(ir.FToU, ir.I32, ir.F32, l.f32(ir.FAdd, l.clampLevel(s, l.freeLevel(s)), l.f32Const(0.5)))
 }
 
-// hostOffsets hands the offsets to the host if it takes them: constants that every device allows, or any in a gather.
-func (l *lifter) hostOffsets(s *sampling, gather bool) bool {
-	const least, most = -8, 7
-	device := &l.u.Device
-	free := gather && (device.Features == nil || device.Has(reflection.ShaderImageGatherExtended))
-	none := true
+// hostOffsets hands the offsets to the host where it takes them, and returns whether it does.
+// It takes small constants, or if all is set any; but none on a cube.
+func (l *lifter) hostOffsets(s *sampling, all bool) (taken ir.Value) {
+	if !l.imageHas(withOffsets) {
+		return ir.True
+	}
+	var warns uint32
+	if s.level != ir.Zero {
+		warns = 1
+	}
+	taken = ir.True
 	for _, v := range s.offsets[:s.shape.Axes()] {
-		if v == ir.None || v == ir.Zero {
-			continue
-		}
-		k, constant := l.Constant(v)
-		if none = false; s.shape == ir.ShapeCube || !free && (!constant || int32(k) < least || int32(k) > most) {
-			return false
+		switch {
+		case s.shape == ir.ShapeCube && warns != 0:
+			l.warnImage(unit.InexactOffsets)
+			return ir.False
+		case s.shape == ir.ShapeCube:
+			return ir.False
+		case !all && !l.IsSmallOffset(v):
+			taken = l.And(taken, l.Make(ir.SmallOffset, ir.Bool, warns, v))
 		}
 	}
-	if !none {
-		copy(s.args[ir.ImageOffsets:], s.offsets[:s.shape.Axes()])
-		s.access |= ir.ImageHasOffsets
+	for i, v := range s.offsets[:s.shape.Axes()] {
+		s.args[ir.ImageOffsets+i] = l.Select(taken, v, ir.Zero)
 	}
-	return true
+	s.access |= ir.ImageHasOffsets
+	return taken
+}
+
+// eitherWay makes an access with the host's offsets and one that shifts the coordinates itself.
+// One of the two is dropped once it is known whether the host takes the offsets.
+func (l *lifter) eitherWay(s *sampling, all bool, access func(l *lifter, s sampling, shifts bool) [4]ir.Value) [4]ir.Value {
+	direct := *s
+	switch taken := l.hostOffsets(&direct, all); taken {
+	case ir.True:
+		return access(l, direct, false)
+	case ir.False:
+		return access(l, *s, true)
+	default:
+		result, other := access(l, direct, false), access(l, *s, true)
+		for i := range result {
+			result[i] = l.Select(taken, result[i], other[i])
+		}
+		return result
+	}
 }
 
 // shifted returns the coordinates moved by the offsets, which count texels of a level.
@@ -259,40 +286,33 @@ func (l *lifter) shifted(s *sampling, level ir.Value) [3]ir.Value {
 }
 
 func (l *lifter) imageSample() {
-	s, ok := l.readSampling()
-	if !ok {
-		return
+	if s, ok := l.readSampling(); ok {
+		l.imageResult(l.eitherWay(&s, false, (*lifter).filter), l.inst.Image.DMask, s.isFloat())
 	}
+}
+
+// filter samples at whichever level the instruction asks for.
+func (l *lifter) filter(s sampling, shifts bool) [4]ir.Value {
 	op, place := ir.ImageSample, s.place
-	var gradients [2][3]ir.Value
-	if !l.hostOffsets(&s, false) {
-		if s.level != ir.Zero {
-			l.warnImage("offsets that vary or exceed -8 to 7 count texels of the nearest level, even where two levels are blended")
-		}
+	if shifts {
 		place = l.shifted(&s, l.nearestLevel(&s))
-		if l.hostDerives(&s) {
-			// The shift can differ within the quad, and must not count as a slope.
-			gradients = l.hostGradients(&s)
-		}
 	}
 	switch {
 	case s.level != ir.None:
 		s.args[ir.ImageLevel], s.access = s.level, s.access|ir.ImageHasLevel
-	case l.hostDerives(&s) && gradients[0][0] == ir.None:
+	case l.hostDerives(&s) && !shifts: // a shift can differ within the quad, and must not count as a slope
 		if op = ir.ImageSampleQuad; s.bias != ir.None {
 			s.args[ir.ImageLevel], s.access = s.bias, s.access|ir.ImageHasLevel
 		}
 	default:
-		if gradients[0][0] == ir.None {
-			gradients = l.hostGradients(&s)
-		}
+		gradients := l.hostGradients(&s)
 		l.slopeSample(&s, &gradients)
 	}
 	if s.least != ir.None && s.level == ir.None {
 		s.args[ir.ImageLeast], s.access = s.least, s.access|ir.ImageHasLeast
 	}
 	l.placeSample(&s, place)
-	l.imageResult(l.sample(op, &s), l.inst.Image.DMask, s.isFloat())
+	return l.sample(op, &s)
 }
 
 // slopeSample gives a sample its gradients. The host takes no bias with them, so they are scaled by it.
@@ -367,13 +387,19 @@ func (l *lifter) imageGather() {
 		l.gatherTexels(&s, component, l.nearestLevel(&s), 0.5, [4][2]float64{{0, 1}, {1, 1}, {1, 0}, {0, 0}})
 		return
 	}
+	s.args[ir.ImageLevel] = l.U32(uint32(component))
+	device := &l.u.Device
+	anyOffsets := device.Features == nil || device.Has(reflection.ShaderImageGatherExtended)
+	l.imageResult(l.eitherWay(&s, anyOffsets, (*lifter).gatherBase), 15, s.isFloat())
+}
+
+func (l *lifter) gatherBase(s sampling, shifts bool) [4]ir.Value {
 	place := s.place
-	if !l.hostOffsets(&s, true) {
+	if shifts {
 		place = l.shifted(&s, ir.Zero)
 	}
 	l.placeSample(&s, place)
-	s.args[ir.ImageLevel] = l.U32(uint32(component))
-	l.imageResult(l.components(l.callImage(ir.ImageGather, ir.Vec4, &s.imageCall), s.isFloat()), 15, s.isFloat())
+	return l.components(l.callImage(ir.ImageGather, ir.Vec4, &s.imageCall), s.isFloat())
 }
 
 func (l *lifter) imageGatherRow() {

@@ -60,6 +60,9 @@ type user struct {
 func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool {
 	b.accesses = b.accesses[:0]
 	for v := range f.Next() {
+		if f.Op(v) == ir.SmallOffset {
+			settleOffset(u, f, v)
+		}
 		if op := f.Op(v); op.IsImageAccess() || u.BindBuffers && isBufferAccess(op) {
 			b.accesses = append(b.accesses, v)
 		}
@@ -109,11 +112,19 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool
 		return false
 	}
 	for _, w := range b.fixed {
-		*f.At(w.value) = ir.Inst{Op: ir.Const, Type: ir.I32, Max: uint64(w.bits)}
+		f.Fix(w.value, uint64(w.bits))
 	}
 	out.Bindings = b.describe()
 	out.Trace = b.finish(out.Bindings)
 	return true
+}
+
+func settleOffset(u *unit.Unit, f *ir.Func, v ir.Value) {
+	in, small := f.At(v), f.IsSmallOffset(f.Arg(v, 0))
+	if !small && in.Imm != 0 {
+		u.Warn(in.Site, reflection.WarnImage, unit.InexactOffsets)
+	}
+	f.Fix(v, f.At(ir.Truth(small)).Max)
 }
 
 func (b *Binder) pathOf(descriptor ir.Value) (p path) {

@@ -7,3 +7,6 @@ var Dims = [...]reflection.Dim{
 	reflection.Dim1D, reflection.Dim2D, reflection.Dim3D, reflection.DimCube,
 	reflection.Dim1DArray, reflection.Dim2DArray, reflection.Dim2DMSAA, reflection.Dim2DMSAAArray,
 }
+
+// InexactOffsets is the warning for a sample whose offsets the host cannot take, at a level other than the base.
+const InexactOffsets = "offsets that vary, exceed -8 to 7 or are on a cube count texels of the nearest level, even where two levels are blended"
