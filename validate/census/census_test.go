@@ -78,7 +78,7 @@ func planted(p *program.Program, o translate.Options) (*translate.Result, error)
 	case "invalid":
 		result.Words[3] = 2 // The bound on IDs.
 	case "malformed":
-		return nil, &translate.MalformedError{}
+		return nil, &translate.MalformedError{Err: errors.New("planted")}
 	case "panic":
 		panic("planted")
 	case "refused1":
