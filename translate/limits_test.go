@@ -8,6 +8,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/lift"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
 )
 
@@ -95,6 +96,19 @@ func TestLargeProgramsAreValid(t *testing.T) {
 	}
 }
 
+// TestLongLists passes the number of operands that one SPIR-V instruction can have.
+func TestLongLists(t *testing.T) {
+	for name, body := range map[string]string{
+		"edges into a block": repeated("s_cmp_eq_u32 s5, #\ns_cbranch_scc0 on#\ns_setpc_b64 s[20:21]\non#:\nv_not_b32 v1, v1\nv_add_nc_u32 v1, 1, v1\n", 33_000),
+		"exact operations":   strings.Repeat("v_mul_f32 v1, v1, v2\n", 66_000),
+	} {
+		p := shapedProgram(t, "s_getpc_b64 s[20:21]\n1: s_add_u32 s20, s20, out-1b\n"+body+"out:\n")
+		if _, err := translate.Translate(p, translate.Options{}); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	nop := testkit.GFX1030W32.Assemble(t, "s_nop 0").Image
 	for want, p := range map[string]*program.Program{
@@ -107,5 +121,14 @@ func TestLimits(t *testing.T) {
 				t.Errorf("got %v", got)
 			}
 		})
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	defer func(was int) { lift.MaxBytes = was }(lift.MaxBytes)
+	lift.MaxBytes = 1 << 20
+	p := shapedProgram(t, strings.Repeat("s_add_u32 m0, m0, s4\nv_movreld_b32 v1, v2\n", 200))
+	if got := blockers(t, p, translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "passes 1 MiB") {
+		t.Errorf("got %v", got)
 	}
 }

@@ -22,6 +22,12 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
+// The place of the ID bound in a module's header, and its limit.
+const (
+	idBoundWord = 3
+	maxIDBound  = 1<<22 - 1
+)
+
 // A pass is one step of a translation. It may record blockers, which end it.
 type pass struct {
 	name string
@@ -125,7 +131,9 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 	if err != nil {
 		return nil, &MalformedError{err}
 	}
-	result.Words = words
+	if result.Words = words; words[idBoundWord] > maxIDBound {
+		u.Refuse(unit.NoSite, fmt.Sprintf("its module needs more than %d IDs, SPIR-V's limit", maxIDBound))
+	}
 	if p.describe(); len(u.Blockers) > 0 {
 		return nil, refusal(u)
 	}

@@ -17,6 +17,8 @@
 //   - The last block is the only exit.
 package ir
 
+import "unsafe"
+
 // Value is an index into [Func.Insts].
 type Value int32
 
@@ -251,6 +253,9 @@ func (f *Func) IsConst(v Value, bits uint64) bool {
 	in := &f.Insts[v]
 	return in.Op == Const && in.Max == bits
 }
+
+// Bytes is roughly the memory that the values take.
+func (f *Func) Bytes() int { return len(f.Insts)*int(unsafe.Sizeof(Inst{})) + 4*len(f.lists) }
 
 // Next is the value that will be made next.
 func (f *Func) Next() Value { return Value(len(f.Insts)) }

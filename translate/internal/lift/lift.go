@@ -6,6 +6,8 @@
 package lift
 
 import (
+	"fmt"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -71,14 +73,23 @@ func (l *lifter) attempt() bool {
 		l.run(block)
 		l.finishBlock(b)
 		l.leaveBlock(b)
+		if l.tooLarge() {
+			l.refuse(fmt.Sprintf("its SSA form passes %d MiB, the limit", MaxBytes>>20))
+			return true
+		}
 	}
 	l.Close()
 	l.finishFloats()
 	return l.complete
 }
 
+// MaxBytes limits programs whose instructions or joins each make hundreds of values. Only a test changes it.
+var MaxBytes = 512 << 20
+
+func (l *lifter) tooLarge() bool { return l.Bytes()+4*len(l.pool) > MaxBytes }
+
 func (l *lifter) run(block *flow.Block) {
-	for offset := block.Start; offset < block.End; offset += uint32(l.inst.Size) {
+	for offset := block.Start; offset < block.End && !l.tooLarge(); offset += uint32(l.inst.Size) {
 		l.Site = offset
 		if l.u.Decode(offset, &l.inst) != nil {
 			return // the graph has reported it
@@ -113,9 +124,18 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 	case flow.SetSelector:
 		l.setScalar(regSelector, l.U32(from.Key))
 	case flow.Launch:
-		l.setScalar(regSelector, l.Bit(l.ULt(l.waveID(), l.Bounded(ir.WaveCount, 0, l.u.Waves()))))
+		exists := l.ULt(l.waveID(), l.Bounded(ir.WaveCount, 0, l.u.Waves()))
+		l.setScalar(regSelector, l.Bit(exists))
+		if len(l.u.Polls) > 0 {
+			// A barrier's first vote must be true in some wave, since that sets the word that holds it.
+			l.setScalar(regSelector, l.Select(exists, l.U32(flow.Yielded+1), ir.Zero))
+		}
 	case flow.Meet:
 		block.Cond = l.Make(ir.Barrier, ir.Bool, 0, l.Not(l.EqK(l.scalar(regSelector), flow.Ended)))
+	case flow.Hold:
+		yielded := l.Not(l.ULt(l.scalar(regSelector), l.U32(flow.Yielded)))
+		block.Cond = l.And(l.Make(ir.Barrier, ir.Bool, 0, yielded), l.Not(yielded))
+		l.setScalar(regSelector, l.And(l.scalar(regSelector), l.U32(flow.Yielded-1)))
 	case flow.Exit:
 		l.leaveProgram()
 	}

@@ -11,6 +11,9 @@ import "github.com/wavelift/wavelift/translate/internal/ir"
 // MaxDepth is how deep constructs may nest. SPIR-V's limit is 1023, and predicated operations need some of it.
 const MaxDepth = 1000
 
+// maxPhiEdges keeps an OpPhi within the 65,535 words of an instruction.
+const maxPhiEdges = 30_000
+
 // Label numbers the labels of a plan from 1.
 type Label int32
 
@@ -123,6 +126,7 @@ func (p *Plan) Build(f *ir.Func, s *ir.Schedule) (ir.BlockID, bool) {
 // adopt lists b under its dominator, or after the outermost loop that lies between them.
 func (p *Plan) adopt(b, parent ir.BlockID) {
 	f := p.f
+	p.Far[b] = len(f.Blocks[b].Preds) > maxPhiEdges
 	if p.need[b] = int32(len(f.Blocks[b].Preds)); f.IsHeader(b) {
 		p.need[b] = 1
 	}
