@@ -23,8 +23,8 @@ func (a *Analysis) checkAbsentLanes() {
 	}
 }
 
-// NeedsAbsentLanes, after Together, returns an instruction whose result rests on
-// what a wave computes beyond its first lanes, which alone hold threads.
+// NeedsAbsentLanes returns an instruction whose result rests on what a wave
+// computes beyond its first lanes, which alone hold threads. It follows Together.
 func (a *Analysis) NeedsAbsentLanes(first uint32) (site uint32, found bool) {
 	if a.hopeless {
 		return a.u.Program.Entry, true

@@ -308,7 +308,7 @@ func (a *Analysis) uniformWhere(v ir.Value, care cond) bool {
 			a.visited = append(a.visited, w)
 		}
 	}
-	for i := 0; i < len(a.visited); i++ {
+	for i := 0; i < len(a.visited); i++ { //nolint:intrange // The list grows on the way.
 		switch w, in := a.visited[i], f.At(a.visited[i]); {
 		case !in.Varying:
 		case i > maxVisits || in.Op.Is(ir.PerLane|ir.CrossLane|ir.Quad) || in.Op.IsMemory() && in.Access()&ir.Coherent != 0:

@@ -4,11 +4,10 @@ package ir
 // words again, and take them apart where one alone is used.
 
 func (f *Func) foldHalf(op Op, x Value) Value {
-	in := f.Insts[x]
-	switch {
-	case in.Op == Pack:
+	switch in := f.At(x); in.Op {
+	case Pack:
 		return in.Args[op-Lo]
-	case in.Op == Undef:
+	case Undef:
 		return f.Undef(I32)
 	}
 	return None
