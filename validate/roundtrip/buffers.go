@@ -12,7 +12,7 @@ import (
 const (
 	// openLength is the length of an array of open length, and of a texel buffer.
 	openLength = 512
-	// smallIntegers is where plain integers end. Images have that many layers and levels.
+	// smallIntegers is where plain integers end at the most. Images have that many layers and levels.
 	smallIntegers = 4
 	// treeDepth is the depth at which pointers become null.
 	treeDepth                  = 4
@@ -142,7 +142,7 @@ func (f *filler) integer(use source.Use, axis uint32) float64 {
 		half := func() uint64 { return texel.EncodeChannel(texel.Float, 16, f.between(0.1, 1)) }
 		return float64(half()<<16 | half())
 	}
-	return f.whole(0, smallIntegers)
+	return f.whole(0, f.indexEnd)
 }
 
 func (f *filler) grow(end uint64) {

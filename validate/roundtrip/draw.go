@@ -54,7 +54,7 @@ func (s *scene) addDraw() error {
 		d.topology = program.Points
 	}
 	if first.shader.BuiltIns[spirv.BuiltInInstanceIndex] || slices.ContainsFunc(first.origin.VertexInputs, func(in vertexInput) bool { return in.PerInstance }) {
-		d.instances, d.firstInstance = 3, 1
+		d.instances, d.firstInstance = s.indexEnd-1, 1
 	}
 	if vertex.Layer {
 		d.layers = smallIntegers
@@ -133,9 +133,9 @@ func (s *scene) attribute(in vertexInput) []texel.Value {
 		}
 		switch w := s.between(0.8, 1.25); {
 		case format.Number.Integer() && position:
-			*v = texel.Value{column, row, s.whole(0, smallIntegers), 1}
+			*v = texel.Value{column, row, s.whole(0, s.indexEnd), 1}
 		case format.Number.Integer():
-			*v = texel.Value{s.whole(0, smallIntegers), s.whole(0, smallIntegers), s.whole(0, smallIntegers), s.whole(0, smallIntegers)}
+			*v = texel.Value{s.whole(0, s.indexEnd), s.whole(0, s.indexEnd), s.whole(0, s.indexEnd), s.whole(0, s.indexEnd)}
 		case format.Number == texel.Uscaled || format.Number == texel.Sscaled:
 			*v = texel.Value{s.whole(4, 9), s.whole(1, 4), s.whole(1, 9), s.whole(1, 9)}
 		case position && format.Channels() == 4:

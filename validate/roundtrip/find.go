@@ -23,7 +23,8 @@ type Case struct {
 	Name string
 	// Shaders counts the stages that are under test, and not just there as partners.
 	Shaders int
-	sources string
+	// stem is the NAME of its captures.
+	stem, sources string
 	// captures holds the paths of the code, in the order of the pipeline.
 	captures []string
 	missing  error
@@ -58,7 +59,7 @@ func (c capture) completes(other capture) bool {
 // with its context beside it. The other stage of a lone vertex or pixel shader
 // is looked for in the subfolder "partners", and then in each of partners and
 // its own such subfolder. Sources is the folder of the GLSL, in which FILE.spv
-// can stand in for FILE.
+// can stand in for FILE, and a hyphen in NAME for a subfolder.
 func Find(sources, captures string, partners ...string) ([]*Case, error) {
 	if _, err := os.ReadDir(sources); err != nil {
 		return nil, err
@@ -84,7 +85,7 @@ func Find(sources, captures string, partners ...string) ([]*Case, error) {
 		if paired && c.stage == program.StagePixel {
 			continue
 		}
-		found := &Case{Name: c.name, Shaders: 1, sources: sources, captures: []string{c.path}, modules: map[string][]uint32{}}
+		found := &Case{Name: c.name, Shaders: 1, stem: c.name, sources: sources, captures: []string{c.path}, modules: map[string][]uint32{}}
 		if slices.ContainsFunc(cases, func(other *Case) bool { return other.Name == c.name }) {
 			found.Name = strings.TrimSuffix(filepath.Base(c.path), ".bin")
 		}
@@ -153,8 +154,13 @@ func (c *Case) loadStage(ctx context.Context, path string) (*stage, error) {
 		return nil, fmt.Errorf("its origin: %w", err)
 	}
 	name := strings.TrimSuffix(filepath.Base(s.origin.Source), ".spv")
+	paths := []string{filepath.Join(c.sources, name), filepath.Join(filepath.Dir(path), name)}
+	// A capture of a source in a subfolder is named after its path, with hyphens.
+	if long := c.stem + filepath.Ext(name); strings.HasSuffix(long, "-"+name) {
+		name, paths = long, slices.Concat([]string{filepath.Join(c.sources, long)}, nested(c.sources, long), paths)
+	}
 	if c.modules[name+".spv"] == nil {
-		words, err := findModule(ctx, name, c.sources, filepath.Dir(path))
+		words, err := findModule(ctx, name, paths)
 		if err != nil {
 			return nil, err
 		}
@@ -166,9 +172,20 @@ func (c *Case) loadStage(ctx context.Context, path string) (*stage, error) {
 	return s, nil
 }
 
-func findModule(ctx context.Context, name string, dirs ...string) ([]uint32, error) {
-	for _, dir := range dirs {
-		path := filepath.Join(dir, name)
+// nested lists the paths under dir that a name can stand for, if some of its hyphens separate folders.
+func nested(dir, name string) (paths []string) {
+	for i, r := range name {
+		if sub := filepath.Join(dir, name[:i]); r == '-' && i > 0 {
+			if info, err := os.Stat(sub); err == nil && info.IsDir() {
+				paths = slices.Concat(paths, []string{filepath.Join(sub, name[i+1:])}, nested(sub, name[i+1:]))
+			}
+		}
+	}
+	return paths
+}
+
+func findModule(ctx context.Context, name string, paths []string) ([]uint32, error) {
+	for _, path := range paths {
 		if _, err := os.Stat(path); err == nil {
 			return compile(ctx, path)
 		}
@@ -176,7 +193,7 @@ func findModule(ctx context.Context, name string, dirs ...string) ([]uint32, err
 			return spirv.Words(data)
 		}
 	}
-	return nil, fmt.Errorf("neither %s nor %[1]s.spv is in %s", name, strings.Join(dirs, " or "))
+	return nil, fmt.Errorf("neither %s nor %[1]s.spv is among the sources or beside the capture", name)
 }
 
 func compile(ctx context.Context, path string) ([]uint32, error) {

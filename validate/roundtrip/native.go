@@ -1,11 +1,13 @@
 package roundtrip
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
@@ -72,6 +74,19 @@ func (n *native) subgroupSize(st *stage) uint32 {
 	return s.Size
 }
 
+// coreExtensions are the SPIR-V extensions that Vulkan 1.3 takes without an extension of its own.
+var coreExtensions = strings.Fields(`
+	SPV_EXT_demote_to_helper_invocation SPV_EXT_descriptor_indexing SPV_EXT_physical_storage_buffer SPV_EXT_shader_viewport_index_layer
+	SPV_KHR_16bit_storage SPV_KHR_8bit_storage SPV_KHR_device_group SPV_KHR_float_controls SPV_KHR_integer_dot_product SPV_KHR_multiview
+	SPV_KHR_no_integer_wrap_decoration SPV_KHR_non_semantic_info SPV_KHR_physical_storage_buffer SPV_KHR_shader_draw_parameters
+	SPV_KHR_storage_buffer_storage_class SPV_KHR_terminate_invocation SPV_KHR_variable_pointers SPV_KHR_vulkan_memory_model`)
+
+// otherExtensions gives the Vulkan extensions whose names do not follow from the SPIR-V ones.
+var otherExtensions = map[string]string{
+	"SPV_EXT_shader_atomic_float_add": "VK_EXT_shader_atomic_float", "SPV_EXT_shader_image_int64": "VK_EXT_shader_image_atomic_int64",
+	"SPV_KHR_maximal_reconvergence": "VK_KHR_shader_maximal_reconvergence",
+}
+
 // check keeps from the driver what it may crash on.
 func (n *native) check(ctx context.Context, stages []*stage) error {
 	for i, st := range stages {
@@ -81,6 +96,15 @@ func (n *native) check(ctx context.Context, stages []*stage) error {
 		}
 		if st.shader.Subgroups && len(stages) > 1 && i == 0 && n.adapter.Subgroups.Stages&vulkan.VertexStage == 0 {
 			return errors.New("the device has no subgroup operations in vertex shaders")
+		}
+		if st.shader.Sparse {
+			return fmt.Errorf("%s needs sparse images, which are not enabled on the device", st.origin.Source)
+		}
+		for _, name := range st.shader.Extensions {
+			host := cmp.Or(otherExtensions[name], "VK"+strings.TrimPrefix(name, "SPV"))
+			if !slices.Contains(coreExtensions, name) && !slices.Contains(n.adapter.Features, host) {
+				return fmt.Errorf("%s needs %s, which is not enabled on the device", st.origin.Source, name)
+			}
 		}
 		if answer := n.validator.Validate(ctx, st.shader.Words); answer.Verdict == validate.Invalid {
 			return fmt.Errorf("%s is not valid: %s", st.origin.Source, answer.Message)

@@ -1,6 +1,7 @@
 package roundtrip
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -174,4 +175,22 @@ func TestSourcesAsSPIRV(t *testing.T) {
 	expectation{Unfit, "neither blur.comp nor blur.comp.spv"}.check(t, tester, named(cases, "blur"))
 	expectation{Unfit, "glslang is not on PATH"}.check(t, tester, named(must(Find(sources, store("gfx700"))), "blur"))
 	expectation{Unfit, "no capture of the stage"}.check(t, tester, named(must(Find(dir, store("gfx900"))), "solid"))
+}
+
+func TestSourcesInSubfolders(t *testing.T) {
+	testenv.Tool(t, "glslang", "glslangValidator")
+	dir := t.TempDir()
+	for to, from := range map[string]string{
+		"post-effects/soft/blur.comp":                filepath.Join(sources, "blur.comp"),
+		"post-effects-soft-blur.compute.gfx700.bin":  filepath.Join(store("gfx700"), "blur.compute.gfx700.bin"),
+		"post-effects-soft-blur.compute.gfx700.json": filepath.Join(store("gfx700"), "blur.compute.gfx700.json"),
+	} {
+		to = filepath.Join(dir, to)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, must(os.ReadFile(from)), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if modules, err := must(Find(dir, dir))[0].Modules(t.Context()); err != nil || modules["post-effects-soft-blur.comp.spv"] == nil {
+		t.Errorf("got %v and %v", slices.Collect(maps.Keys(modules)), err)
+	}
 }

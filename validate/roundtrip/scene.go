@@ -22,6 +22,8 @@ type scene struct {
 	random  *rand.Rand
 	style   style
 	timeout time.Duration
+	// indexEnd is where plain integers end. No robust access guards an array of descriptors.
+	indexEnd uint32
 
 	memory    []*block
 	resources []*resource
@@ -101,6 +103,14 @@ func (r *resource) element(i uint32) element { return r.elements[i%uint32(len(r.
 
 func newScene(stages []*stage, seed uint64, try int) (*scene, error) {
 	s := &scene{stages: stages, random: rand.New(rand.NewPCG(seed, uint64(try))), style: styles[try%len(styles)], push: new(block)}
+	s.indexEnd = smallIntegers
+	for _, st := range stages {
+		for _, p := range st.origin.Descriptors {
+			if p.Count > 1 {
+				s.indexEnd = min(s.indexEnd, p.Count)
+			}
+		}
+	}
 	if c := stages[0].program.Context.Compute; c != nil {
 		s.groups = groupsFor(c.Threads)
 	}

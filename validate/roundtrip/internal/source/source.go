@@ -16,9 +16,12 @@ type Shader struct {
 	Undiscarding []uint32
 	EntryPoint   string
 	Variables    []*Variable
+	Extensions   []string
 	BuiltIns     map[spirv.BuiltIn]bool
 	// Subgroups says that it has subgroup operations.
 	Subgroups bool
+	// Sparse says that it asks whether texels are resident.
+	Sparse bool
 	// Appends says that it uses what an atomic returns, which depends on the order of invocations.
 	Appends bool
 	// FloatBits and PackedHalves say that it turns floats, or pairs of 16-bit floats, into integers bit for bit.
@@ -132,8 +135,17 @@ func (r *reader) declare(in spirv.Instruction) error {
 		r.EntryPoint = in.Operands[2].Text()
 	case spirv.OpCapability:
 		r.Subgroups = r.Subgroups || spirv.Capability(first) == spirv.CapabilityGroupNonUniform
+		r.Sparse = r.Sparse || spirv.Capability(first) == spirv.CapabilitySparseResidency
 	case spirv.OpConstant, spirv.OpSpecConstant:
 		r.constants[id] = first
+	case spirv.OpSpecConstantOp:
+		a, knownA := r.constants[second]
+		b, knownB := r.constants[operand(in, 2)]
+		if value, ok := map[spirv.Op]uint32{spirv.OpIAdd: a + b, spirv.OpISub: a - b, spirv.OpIMul: a * b}[spirv.Op(first)]; ok && knownA && knownB {
+			r.constants[id] = value
+		}
+	case spirv.OpExtension:
+		r.Extensions = append(r.Extensions, in.Operands[0].Text())
 	case spirv.OpVariable:
 		if pointer := r.typeOf(uint32(in.Type)); spirv.StorageClass(first) != spirv.StorageClassFunction && pointer.Elem != nil {
 			r.variables[id] = &Variable{Class: spirv.StorageClass(first), Type: pointer.Elem}
@@ -147,7 +159,7 @@ func (r *reader) declare(in spirv.Instruction) error {
 	case spirv.OpTypeArray:
 		t.Elem, t.Count = r.typeOf(first), r.constants[second]
 		if t.Count == 0 {
-			return fmt.Errorf("the length of the array %%%d is computed from specialization constants", id)
+			return fmt.Errorf("the length of the array %%%d is more than sums and products of specialization constants", id)
 		}
 	case spirv.OpTypePointer:
 		t.Elem = r.typeOf(second)

@@ -16,7 +16,7 @@ const (
 	Plain Use = iota
 	Divisor
 	Flags
-	// Limit is compared for order, and Bound ends a loop.
+	// Limit is compared for order with something that varies, and Bound ends a loop.
 	Limit
 	Bound
 	// Denominator is converted to a float and divided by.
@@ -127,8 +127,11 @@ func (t *tracer) markUses(in spirv.Instruction) {
 		}
 	case spirv.OpULessThan, spirv.OpSLessThan, spirv.OpULessThanEqual, spirv.OpSLessThanEqual,
 		spirv.OpUGreaterThan, spirv.OpSGreaterThan, spirv.OpUGreaterThanEqual, spirv.OpSGreaterThanEqual:
-		t.mark(first, Limit)
-		t.mark(second, Limit)
+		_, firstFixed := t.constants[first]
+		if _, secondFixed := t.constants[second]; !firstFixed && !secondFixed {
+			t.mark(first, Limit)
+			t.mark(second, Limit)
+		}
 	case spirv.OpBitwiseAnd:
 		t.mark(first, Flags)
 		t.mark(second, Flags)
