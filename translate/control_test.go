@@ -197,6 +197,68 @@ func TestWavesThatEndEarly(t *testing.T) {
 		}, testkit.LDS(384))
 }
 
+// TestWavesThatPoll passes a count from the last wave to the first, against the order in
+// which a host is likely to run them. The barrier must hold the others until it has arrived.
+func TestWavesThatPoll(t *testing.T) {
+	for space, c := range map[string]struct{ read, write string }{
+		"LDS":    {"ds_read_b32 v1, v2", "ds_write_b32 v2, v1"},
+		"global": {"global_load_dword v1, v2, s[0:1] glc", "global_store_dword v2, v1, s[0:1]"},
+	} {
+		t.Run(space, func(t *testing.T) {
+			checkThreads(t, `
+				v_mov_b32 v2, 0
+				v_mov_b32 v1, 64
+				`+c.write+`
+				s_barrier
+				v_readfirstlane_b32 s20, v0
+			poll:
+				`+c.read+`
+				s_waitcnt 0
+				v_cmp_ne_u32 vcc_lo, s20, v1
+				s_cbranch_vccnz poll
+				v_subrev_nc_u32 v1, 32, v1
+				`+c.write+`
+				s_barrier
+				`+c.read+`
+				s_barrier`,
+				func(uint32) uint32 { return 1<<32 - 32 }, testkit.LDS(4))
+		})
+	}
+}
+
+// TestWavesThatTakeALock has the lock start out as the last wave's. Each wave takes a number while it holds it.
+func TestWavesThatTakeALock(t *testing.T) {
+	for name, attempt := range map[string]string{
+		"atomic": "ds_cmpst_rtn_b32 v1, v2, v3, v4",
+		// The store hides that the loop only waits.
+		"sleep": "ds_write_b32 v2, v2 offset:8\ns_sleep 1\nds_read_b32 v1, v2",
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkThreads(t, `
+				v_mov_b32 v2, 0
+				v_mov_b32 v1, 64
+				ds_write_b32 v2, v1
+				ds_write_b32 v2, v2 offset:4
+				s_barrier
+				s_mov_b32 exec_lo, 1
+				v_mov_b32 v3, v0
+				v_mov_b32 v4, -1
+			take:
+				`+attempt+`
+				s_waitcnt 0
+				v_cmp_ne_u32 vcc_lo, v3, v1
+				s_cbranch_vccnz take
+				ds_inc_rtn_u32 v1, v2, v4 offset:4
+				v_subrev_nc_u32 v3, 32, v3
+				ds_write_b32 v2, v3
+				v_readfirstlane_b32 s20, v1
+				s_mov_b32 exec_lo, -1
+				v_mov_b32 v1, s20`,
+				func(thread uint32) uint32 { return 2 - thread/32 }, testkit.LDS(12))
+		})
+	}
+}
+
 func TestSubvectorLoop(t *testing.T) {
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_lshlrev_b32 v0, 2, v0

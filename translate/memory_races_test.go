@@ -126,14 +126,12 @@ func TestMemoryOrder(t *testing.T) {
 		observe = "global_load_dword v5, v3, s[0:1] offset:512"
 	)
 	for body, want := range map[string]string{
-		store + drain + observe:                                                                   "Store Load",
-		store + drain + observe + " glc":                                                          "AtomicStore MemoryBarrier AtomicLoad",
-		store + "s_waitcnt lgkmcnt(0);" + observe + " glc":                                        "AtomicStore AtomicLoad",
-		"buffer_gl0_inv;" + observe:                                                               "Load",
-		"buffer_gl1_inv;buffer_gl0_inv;" + observe:                                                "MemoryBarrier Load",
-		store + drain + "global_atomic_add v3, v4, s[0:1]":                                        "Store AtomicIAdd",
-		"1: " + observe + ";v_cmp_eq_u32 vcc_lo, 0, v5;s_cbranch_vccnz 1b":                        "AtomicLoad",
-		"ds_write_b32 v3, v4;1: ds_read_b32 v5, v3;v_cmp_eq_u32 vcc_lo, 0, v5;s_cbranch_vccnz 1b": "AtomicStore AtomicLoad",
+		store + drain + observe:                            "Store Load",
+		store + drain + observe + " glc":                   "AtomicStore MemoryBarrier AtomicLoad",
+		store + "s_waitcnt lgkmcnt(0);" + observe + " glc": "AtomicStore AtomicLoad",
+		"buffer_gl0_inv;" + observe:                        "Load",
+		"buffer_gl1_inv;buffer_gl0_inv;" + observe:         "MemoryBarrier Load",
+		store + drain + "global_atomic_add v3, v4, s[0:1]": "Store AtomicIAdd",
 	} {
 		module, err := testkit.Validate(t, raceProgram(t, body, testkit.Group(64, 1, 1)), translate.Options{})
 		if err != nil {
@@ -154,6 +152,36 @@ func TestMemoryOrder(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v, want %s", body, got, want)
+		}
+	}
+}
+
+// TestPolledMemoryIsAtomic counts atomics in the whole module, since a wave that polls leaves its loop for a barrier.
+func TestPolledMemoryIsAtomic(t *testing.T) {
+	const spin = ";v_cmp_eq_u32 vcc_lo, 0, v5;s_cbranch_vccnz 1b"
+	for body, want := range map[string][2]int{
+		// The program's other load stays plain, and its last store is watched too.
+		"1: global_load_ubyte v5, v3, s[0:1]" + spin:       {1, 1},
+		"ds_write_b32 v3, v4;1: ds_read_b32 v5, v3" + spin: {1, 1},
+	} {
+		module, err := testkit.Validate(t, raceProgram(t, body, testkit.Group(64, 1, 1)), translate.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got [2]int
+		variables := map[uint32]bool{} // a barrier's vote is a variable by itself
+		for words := module.Words[5:]; len(words) > 0; words = words[words[0]>>16:] {
+			switch op := spirv.Op(words[0] & 0xffff); {
+			case op == spirv.OpVariable:
+				variables[words[2]] = true
+			case op == spirv.OpAtomicLoad && !variables[words[3]]:
+				got[0]++
+			case op == spirv.OpAtomicStore && !variables[words[1]]:
+				got[1]++
+			}
+		}
+		if got != want {
+			t.Errorf("%s: got %v atomic loads and stores, want %v", body, got, want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/analyse"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
@@ -112,11 +113,15 @@ func hasSubgroups(d *unit.Device) bool {
 		d.Has(reflection.SubgroupShuffle) && d.Has(reflection.ComputeFullSubgroups)
 }
 
-// checkBarriers starts again with one barrier for all if the waves of a workgroup can part ways.
+// checkBarriers starts again with one barrier for all if the waves of a workgroup can part ways,
+// or wait for each other through memory: Vulkan lets another subgroup run only at a barrier.
 func (p *pipeline) checkBarriers() bool {
 	u := &p.unit
-	if !p.graph.OneBarrier && p.graph.Barriers && u.Waves() > 1 && (u.Partial || analyse.WavesCanPart(p.f)) {
-		p.graph.OneBarrier, p.again = true, true
+	if g := &p.graph; !g.OneBarrier && u.Waves() > 1 {
+		u.Polls = append(p.lowerer.Polls(p.f), g.Sleeps...)
+		slices.Sort(u.Polls)
+		g.OneBarrier = len(u.Polls) > 0 || g.Barriers && (u.Partial || analyse.WavesCanPart(p.f))
+		p.again = g.OneBarrier
 	}
 	p.layout.AllWaves = p.graph.OneBarrier
 	return false

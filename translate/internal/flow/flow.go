@@ -34,15 +34,22 @@ const (
 	// TestSelector goes to Succs[0] if the selector is less than Key, else to Succs[1].
 	TestSelector
 	// Launch sets the selector to 1 in a wave that exists, and to Ended in any other, and jumps.
+	// In a program that polls, a wave starts as Yielded.
 	Launch
 	// Meet is a barrier. It goes to Succs[1] if the selector of every wave is Ended, else to Succs[0].
 	Meet
+	// Hold is a barrier that takes Yielded off the selector. It goes to Succs[0]
+	// if another wave had that and this one did not, else to Succs[1].
+	Hold
 	// Exit is the last block, and is empty.
 	Exit
 )
 
 // Ended is the selector of a wave that has ended, and only keeps the others company at a Meet.
 const Ended = 0
+
+// Yielded is added to the selector of a wave that comes to a Meet only to let the others run.
+const Yielded = 1 << 31
 
 // Block is a run of instructions, perhaps empty.
 type Block struct {
@@ -117,6 +124,8 @@ type Graph struct {
 	VGPRs int
 	// Barriers says whether any instruction is s_barrier.
 	Barriers bool
+	// Sleeps holds the offset of each s_sleep.
+	Sleeps []uint32
 	// OneBarrier is set by the caller to make every s_barrier, and the end of
 	// the program, lead to one Meet block. It is for programs whose waves take
 	// different ways, since Vulkan needs all to reach the same barrier.

@@ -121,6 +121,9 @@ func (g *Graph) inline() bool {
 		resume := search(g.resumes, 0, func(key uint32, below, above ir.BlockID) ir.BlockID {
 			return g.synthetic(entry, TestSelector, key, below, above)
 		})
+		if len(g.u.Polls) > 0 {
+			resume = g.synthetic(entry, Hold, 0, g.meet, resume)
+		}
 		g.nodes[g.meet].Succs[0] = resume
 	}
 	return true
@@ -141,8 +144,12 @@ func (g *Graph) link(p pendingBlock) {
 		}
 	case stops:
 		block.Succs[0] = g.end
-	case meets:
-		block.Succs[0] = g.synthetic(last.offset, SetSelector, uint32(len(g.resumes)), g.meet, ir.NoBlock)
+	case meets, yields:
+		key := uint32(len(g.resumes))
+		if last.ending == yields {
+			key += Yielded
+		}
+		block.Succs[0] = g.synthetic(last.offset, SetSelector, key, g.meet, ir.NoBlock)
 		g.resumes = append(g.resumes, g.blockAt(location{p.frame, last.next()}))
 	case callsDirect:
 		block.Succs[0] = g.call(p.frame, last, last.target).block

@@ -82,6 +82,8 @@ func (b *Block) note() string {
 		return ": selector = whether the wave exists"
 	case Meet:
 		return ": barrier; is any wave running?"
+	case Hold:
+		return ": barrier; is only some other wave polling?"
 	case Exit:
 		return ": exit"
 	}

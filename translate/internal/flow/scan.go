@@ -3,6 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -17,6 +18,7 @@ const (
 	branches        // to target, or on
 	stops
 	meets       // the other waves, and goes on
+	yields      // to the other waves, and goes on
 	callsDirect // target
 	callsIndirect
 	jumpsIndirect
@@ -59,7 +61,7 @@ func (g *Graph) discover() bool {
 		g.index = make([]int32, words)
 	}
 	g.computed, g.Barriers, g.VGPRs, g.targets = false, false, 0, nil
-	g.work = append(g.work[:0], g.u.Program.Entry)
+	g.work, g.Sleeps = append(g.work[:0], g.u.Program.Entry), g.Sleeps[:0]
 	for len(g.work) > 0 {
 		for len(g.work) > 0 {
 			offset := g.work[len(g.work)-1]
@@ -129,6 +131,12 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	g.Barriers = g.Barriers || inst.Op == isa.SBarrier
 	if g.OneBarrier && inst.Op == isa.SBarrier {
 		s.ending = meets
+	}
+	if inst.Op == isa.SSleep {
+		g.Sleeps = append(g.Sleeps, offset)
+	}
+	if _, found := slices.BinarySearch(g.u.Polls, offset); found {
+		s.ending = yields
 	}
 	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
 		target := int64(s.next()) + 4*int64(inst.SImm16)

@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
@@ -14,6 +16,8 @@ type ordering struct {
 	// used says of each value whether a live one has it as an operand.
 	used   []bool
 	blocks []blockOrder
+	// polled holds the sites of loads that poll, although their loops have since been given a barrier.
+	polled []uint32
 
 	apertures bool
 	// shares says that a barrier or a fence may have to order global accesses.
@@ -68,8 +72,8 @@ func signals(op ir.Op, a ir.Access) bool {
 
 func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, waveSyncs bool) {
 	f := r.From
-	*o = ordering{used: o.used, blocks: ir.Cleared(o.blocks, len(f.Blocks)), apertures: knowsApertures(u, f, r.Live)}
-	o.surveyLoops(r)
+	*o = ordering{used: o.used, blocks: ir.Cleared(o.blocks, len(f.Blocks)), polled: u.Polls, apertures: knowsApertures(u, f, r.Live)}
+	o.surveyLoops(f, r.Live)
 	var writes, writesLDS, orders bool
 	atomics, ldsAtomics := 0, 0
 	for v := ir.False; v < f.Next(); v++ {
@@ -122,8 +126,7 @@ func (o *ordering) surveyAtomics(r *ir.Rewriter, several bool) {
 	}
 }
 
-func (o *ordering) surveyLoops(r *ir.Rewriter) {
-	f := r.From
+func (o *ordering) surveyLoops(f *ir.Func, live func(ir.Value) bool) {
 	for b := ir.BlockID(len(f.Blocks) - 1); b >= 0; b-- {
 		block := &f.Blocks[b]
 		if block.Loop == ir.NoBlock {
@@ -134,7 +137,7 @@ func (o *ordering) surveyLoops(r *ir.Rewriter) {
 			in := f.At(v)
 			loop.works = loop.works || in.Op == ir.Barrier
 			loop.signals = loop.signals || signalsImage(in)
-			if isAccess(in.Op) && r.Live(v) && in.Access().Space() != ir.Scratch {
+			if isAccess(in.Op) && live(v) && in.Access().Space() != ir.Scratch {
 				loop.signals = loop.signals || signals(in.Op, in.Access())
 				loop.works = loop.works || isStore(in.Op) || isLoad(in.Op) && moves(f, v, block.Loop)
 			}
@@ -161,7 +164,8 @@ func moves(f *ir.Func, v ir.Value, loop ir.BlockID) bool {
 func (o *ordering) polls(f *ir.Func, v ir.Value) bool {
 	in := f.At(v)
 	loop := f.Blocks[in.Block].Loop
-	return loop != ir.NoBlock && !o.blocks[loop].works && !in.Access().Has(ir.Scalar)
+	_, polled := slices.BinarySearch(o.polled, in.Site)
+	return polled || loop != ir.NoBlock && !o.blocks[loop].works && !in.Access().Has(ir.Scalar)
 }
 
 // order returns an access with the flags that only its place decides, and takes note of it.

@@ -25,6 +25,9 @@ type Unit struct {
 	// Group is the guest's workgroup. Partial says that the last along an axis may be smaller.
 	Group   [3]uint32
 	Partial bool
+	// Polls holds the offsets, in order, of the instructions after which a wave lets
+	// the others of its workgroup run, since it may be waiting for one of them.
+	Polls []uint32
 	// LDSBytes and ScratchBytes are the sizes that the hardware checks addresses against.
 	LDSBytes, ScratchBytes uint32
 	// PointerAlign is the number of low bits that are zero in a kernel's buffer arguments.
