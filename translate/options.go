@@ -21,7 +21,7 @@ type Options struct {
 	// DynamicLDS is the LDS, in bytes, that the dispatch adds to the program's own.
 	DynamicLDS uint32
 	// DynamicStack is the scratch memory, in bytes for each lane, added for a
-	// kernel whose stack has no fixed size; zero means 2048.
+	// kernel whose stack has no fixed size; zero means 2048, with a warning.
 	DynamicStack uint32
 	// PointerAlignment is a power of two that divides each of a kernel's
 	// buffer arguments; zero means 4. A larger one allows wider accesses.

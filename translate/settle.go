@@ -22,6 +22,9 @@ const (
 // assumedThreads is the workgroup of a kernel that states no limit.
 const assumedThreads = 256
 
+// assumedStack is the bytes for each lane of a stack that has no fixed size.
+const assumedStack = 2048
+
 func optionError(option, format string, args ...uint32) error {
 	values := make([]any, len(args))
 	for i, a := range args {
@@ -76,11 +79,15 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 	}
 	u.LDSBytes, u.ScratchBytes = p.Context.LDSBytes+o.DynamicLDS, p.Context.ScratchBytes
 	if k := p.Kernel; k != nil && k.DynamicStack {
-		u.ScratchBytes += cmp.Or(o.DynamicStack, 2048)
+		u.ScratchBytes += cmp.Or(o.DynamicStack, assumedStack)
+		if o.DynamicStack == 0 {
+			u.Warn(unit.NoSite, reflection.WarnMemorySize, fmt.Sprintf("the kernel takes a dynamic stack, whose size was not given; "+
+				"%d bytes a lane are assumed, and a deeper call gives a wrong result or never ends", assumedStack))
+		}
 	}
 	if o.DynamicLDS == 0 && takesDynamicLDS(p.Kernel) {
 		u.LDSBytes = max(u.LDSBytes, 16<<10)
-		u.Warn(unit.NoSite, reflection.WarnGroupSize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
+		u.Warn(unit.NoSite, reflection.WarnMemorySize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
 	}
 	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
 	if err := settleStage(u, o); err != nil {

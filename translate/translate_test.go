@@ -131,7 +131,7 @@ func TestRefusalListsEveryBlocker(t *testing.T) {
 
 func TestTruncatedCode(t *testing.T) {
 	code := testkit.GFX1030W32.Assemble(t, "s_nop 0\nv_mov_b32 v0, 0x12345\ns_endpgm").Image
-	for size := range len(code) {
+	for size := range code {
 		if got := blockers(t, testkit.GFX1030W32.Raw(code[:size]), translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "truncated") {
 			t.Errorf("%d bytes: got %v, want one blocker that says truncated", size, got)
 		}
@@ -148,6 +148,31 @@ func TestBadOptions(t *testing.T) {
 		_, err := translate.Translate(p, o)
 		if bad, ok := errors.AsType[*translate.OptionError](err); !ok || bad.Option != option {
 			t.Errorf("%s: got %v", option, err)
+		}
+	}
+}
+
+func TestAssumedMemorySizesAreWarnedOf(t *testing.T) {
+	for name, c := range map[string]struct {
+		text   string
+		kernel program.Kernel
+		given  translate.Options
+	}{
+		"stack":        {"", program.Kernel{DynamicStack: true}, translate.Options{DynamicStack: 64}},
+		"LDS argument": {"", program.Kernel{Args: []program.Arg{{Kind: program.ArgDynamicShared}}}, translate.Options{DynamicLDS: 64}},
+		"extern LDS":   {"ds_write_b32 v0, v0", program.Kernel{}, translate.Options{DynamicLDS: 64}},
+	} {
+		p := testkit.GFX1030W32.Assemble(t, c.text+"\ns_endpgm")
+		p.Kernel = &c.kernel
+		for want, o := range map[bool]translate.Options{true: {}, false: c.given} {
+			module, err := translate.Translate(p, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			warnings := module.Reflection.Warnings
+			if slices.ContainsFunc(warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnMemorySize }) != want {
+				t.Errorf("%s, size assumed %v: got warnings %v", name, want, warnings)
+			}
 		}
 	}
 }

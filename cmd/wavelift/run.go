@@ -147,7 +147,11 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 		result, err = r.Draw(c.Context(), e.Program, entries[1].Program, job, f.options)
 	}
 	if errors.Is(err, runner.ErrTimeout) {
-		return nil, fmt.Errorf("%w; the kernel may never end, or may need a longer --timeout", err)
+		advice := "a longer --timeout"
+		if k := e.Program.Kernel; k != nil && k.DynamicStack {
+			advice += " or a larger --dynamic-stack"
+		}
+		return nil, fmt.Errorf("%w; the kernel may never end, or may need %s", err, advice)
 	}
 	if err != nil {
 		return nil, err

@@ -89,6 +89,8 @@ const (
 	WarnSpecialValues WarningKind = "special_values"
 	// WarnGroupSize: neither the program nor the options gave a workgroup size, so one was assumed.
 	WarnGroupSize WarningKind = "group_size"
+	// WarnMemorySize: the dispatch decides how much LDS or stack a kernel has, and the options did not say.
+	WarnMemorySize WarningKind = "memory_size"
 	// WarnMachineState: the program reads state, such as a clock, that has no exact counterpart.
 	WarnMachineState WarningKind = "machine_state"
 )

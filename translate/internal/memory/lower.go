@@ -5,6 +5,7 @@ package memory
 import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Lowerer lowers accesses. It keeps its storage between uses.
@@ -64,6 +65,10 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 	in := r.From.At(v)
 	if in.Op == ir.Clock {
 		return r.Copy(v)
+	}
+	if l.u.LDSBytes == 0 && l.u.Program.Kernel != nil && isAccess(in.Op) && in.Access().Space() == ir.LDS {
+		// No argument need tell of HIP's extern __shared__ array.
+		l.u.Warn(in.Site, reflection.WarnMemorySize, "the kernel uses LDS but declares none, and no dynamic LDS was given; reads give 0")
 	}
 	var args [ir.BufferSecondData + 1]ir.Value
 	for i, a := range r.From.Args(v) {
