@@ -10,9 +10,7 @@ import (
 // never happen gives zero, or None if it has no result.
 func (f *Func) Make(op Op, t Type, imm uint32, args ...Value) Value {
 	in := Inst{Op: op, Type: t, Imm: imm}
-	for i, a := range args {
-		in.Args[i] = a
-	}
+	copy(in.Args[:], args)
 	return f.make(&in)
 }
 
@@ -157,13 +155,6 @@ func (f *Func) Const(t Type, value uint64) Value {
 	in := Inst{Op: Const, Type: t.Bits(), Max: value & t.Ones(), Site: f.Site}
 	in.Align = uint8(bits.TrailingZeros64(in.Max))
 	return f.repeat(&in)
-}
-
-// Fix turns a floating value into a constant where it stands. What uses it folds when f is next copied,
-// and no value may be made in f until then.
-func (f *Func) Fix(v Value, value uint64) {
-	f.Insts[v] = Inst{Op: Const, Type: f.Type(v).Bits(), Max: value, Align: uint8(bits.TrailingZeros64(value))}
-	f.refolds = true
 }
 
 // U32 returns a 32-bit constant.
