@@ -259,6 +259,24 @@ func TestWavesThatTakeALock(t *testing.T) {
 	}
 }
 
+// TestLoopsThatDoNotWait checks that ordinary loops are spared the barriers of one that waits for another wave.
+func TestLoopsThatDoNotWait(t *testing.T) {
+	for name, turn := range map[string]string{
+		"a queue":        "global_atomic_add v1, v2, v3, s[0:1] glc\nv_cmpx_gt_u32 s4, v1\ns_cbranch_execnz top",
+		"a counted loop": "global_load_dword v3, v2, s[0:1]\nv_mul_lo_u32 v1, v1, v3\ns_sub_u32 s4, s4, 1\ns_cbranch_scc0 top",
+	} {
+		p := testkit.GFX1030W32.Assemble(t, "v_mov_b32 v2, 0\nv_mov_b32 v3, 1\nv_mov_b32 v1, v0\ntop:\n"+turn+
+			"\ns_mov_b32 exec_lo, -1\nglobal_store_dword v0, v1, s[2:3]\ns_endpgm", testkit.Group(64, 1, 1))
+		result, err := testkit.Validate(t, p, translate.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := result.Reflection; r.WorkgroupBytes != 0 || r.Wave.ForcedBy != nil {
+			t.Errorf("%s takes %d bytes of workgroup memory; %s", name, r.WorkgroupBytes, r.Wave.Reason)
+		}
+	}
+}
+
 func TestSubvectorLoop(t *testing.T) {
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_lshlrev_b32 v0, 2, v0
