@@ -40,6 +40,7 @@ func roundtripCommand() *cobra.Command {
 	flags.StringSliceVar(&f.only, "only", nil, "take only the shaders of these `NAMES`")
 	flags.Uint64Var(&f.config.Seed, "seed", 0, "the `NUMBER` that picks the inputs")
 	flags.StringVar(&f.pictures, "pictures", "", "write each target and image to `DIR`/SHADER.NAME.png")
+	flags.Uint32Var(&f.config.TimeScale, "time", 0, "also time each draw that matches, on targets `N` times as wide and as high")
 	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
 	flags.Var(choice(&f.config.Options.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
 		"wave-model", "how a guest wave lies on host invocations (auto)")
@@ -80,6 +81,10 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 			rc := cases[next]
 			if next, all = next+1, all+rc.Shaders; report.Verdict == roundtrip.Match {
 				matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %d outliers", report.Written, report.Outliers)
+			}
+			if report.Translated > 0 {
+				report.Reason += fmt.Sprintf("; GLSL %.3f ms, translated %.3f ms, ratio %.2f",
+					1000*report.Native.Seconds(), 1000*report.Translated.Seconds(), float64(report.Translated)/float64(report.Native))
 			}
 			fmt.Fprintf(c.OutOrStdout(), "%-20s %-8s %s\n", rc.Name, report.Verdict, report.Reason)
 		})

@@ -21,6 +21,8 @@ type draw struct {
 	// vertices holds the vertex buffers by binding.
 	vertices map[uint32]*block
 
+	// scale multiplies the size of the targets and the viewports. It is 1 unless the draw is being timed.
+	scale               uint32
 	layers, samples     uint32
 	viewports           [][4]float32
 	cullBack, clockwise bool
@@ -46,7 +48,7 @@ const gridColumns, gridRows = 7, 5
 func (s *scene) addDraw() error {
 	first := s.stages[0]
 	vertex, own := first.program.Context.Vertex, first.program.Context.Primitive
-	d := &draw{topology: program.Triangles, instances: 1, layers: 1, viewports: [][4]float32{{0, 0, width, height}}, clockwise: s.chance(0.5)}
+	d := &draw{topology: program.Triangles, instances: 1, scale: 1, layers: 1, viewports: [][4]float32{{0, 0, width, height}}, clockwise: s.chance(0.5)}
 	s.draw = d
 	if own != nil {
 		vertex, d.topology = &own.Vertex, own.Topology
@@ -215,6 +217,19 @@ func (d *draw) newTarget(name string, format texel.Format, colour texel.Value) *
 	b.listTexels()
 	// A colour that the format holds exactly is cleared to the same bits on any device.
 	return &target{block: b, clear: format.Decode(first)}
+}
+
+// scaled gives a target's shape at the draw's scale.
+func (d *draw) scaled(t *target) texel.Shape {
+	shape := *t.shape
+	shape.Size[0], shape.Size[1] = width*d.scale, height*d.scale
+	return shape
+}
+
+// viewport gives the corner and the size of a viewport at the draw's scale.
+func (d *draw) viewport(i int) (x, y, w, h float32) {
+	v, scale := d.viewports[i], float32(d.scale)
+	return v[0] * scale, v[1] * scale, v[2] * scale, v[3] * scale
 }
 
 // planes lists the targets, with depth and stencil last.

@@ -40,7 +40,7 @@ type placing struct {
 
 // replay runs the captures, with nothing but what an emulator would have.
 func (s *scene) replay(ctx context.Context, r *runner.Runner, o translate.Options) (results, error) {
-	g := guest{scene: s, job: runner.Job{Timeout: s.timeout}, next: firstAddress, nextTable: firstTable, placed: map[placing]int{}}
+	g := guest{scene: s, job: runner.Job{Timeout: s.timeout, Repeat: s.repeat}, next: firstAddress, nextTable: firstTable, placed: map[placing]int{}}
 	var result *runner.Result
 	var err error
 	if g.job.Args, err = g.userData(s.stages[0]); err != nil {
@@ -57,6 +57,7 @@ func (s *scene) replay(ctx context.Context, r *runner.Runner, o translate.Option
 	if err != nil {
 		return nil, err
 	}
+	s.times = result.Times
 	return g.results(result), nil
 }
 
@@ -125,7 +126,7 @@ func (g *guest) address(b *block) uint64 { return g.place(b, 0) }
 func (g *guest) drawJob() (job *runner.Draw, err error) {
 	d := g.draw
 	job = &runner.Draw{
-		Topology: d.topology, Count: d.count, Instances: d.instances, Width: width, Height: height, Layers: d.layers, Clockwise: d.clockwise,
+		Topology: d.topology, Count: d.count, Instances: d.instances, Width: width * d.scale, Height: height * d.scale, Layers: d.layers, Clockwise: d.clockwise,
 		Targets: make([]runner.Target, len(d.targets)), Depth: runner.Target{Format: d.depth.shape.Format.Name, Clear: d.depth.clear}, DepthTest: "less_equal",
 	}
 	if d.indices != nil {
@@ -139,8 +140,9 @@ func (g *guest) drawJob() (job *runner.Draw, err error) {
 	if d.cullBack {
 		job.Cull = "back"
 	}
-	for _, v := range d.viewports {
-		job.Viewports = append(job.Viewports, runner.Viewport{X: v[0], Y: v[1], Width: v[2], Height: v[3]})
+	for i := range d.viewports {
+		x, y, w, h := d.viewport(i)
+		job.Viewports = append(job.Viewports, runner.Viewport{X: x, Y: y, Width: w, Height: h})
 	}
 	for i, t := range d.targets {
 		if t != nil {
@@ -247,7 +249,8 @@ func (g *guest) drawValue(st *stage, u userData) []uint32 {
 		}
 		return []uint32{settings}
 	case "viewport":
-		x, y := math.Float32bits(width/2), math.Float32bits(height/2)
+		_, _, w, h := d.viewport(0)
+		x, y := math.Float32bits(w/2), math.Float32bits(h/2)
 		return []uint32{x, y, x, y}
 	}
 	return nil

@@ -246,8 +246,13 @@ func (r *nativeRun) render(layout *vulkan.Layout, out results) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, err := pipeline.Draw(r.ctx, call); err != nil {
-		return err
+	r.times = nil
+	for range 1 + r.repeat {
+		elapsed, err := pipeline.Draw(r.ctx, call)
+		if err != nil {
+			return err
+		}
+		r.times = append(r.times, elapsed)
 	}
 	planes, err := g.Read(r.ctx)
 	for _, p := range planes {
@@ -273,14 +278,15 @@ func (r *nativeRun) vertexBuffers() (list []vulkan.VertexBuffer) {
 func (r *nativeRun) raster() (state vulkan.Raster, err error) {
 	d := r.draw
 	state = vulkan.Raster{
-		Width: width, Height: height, Layers: d.layers, Samples: d.samples, Clockwise: d.clockwise, DepthTest: vulkan.LessOrEqual,
+		Width: width * d.scale, Height: height * d.scale, Layers: d.layers, Samples: d.samples, Clockwise: d.clockwise, DepthTest: vulkan.LessOrEqual,
 		Targets: make([]vulkan.ColourTarget, len(d.targets)),
 	}
 	if d.cullBack {
 		state.Cull = vulkan.CullBack
 	}
-	for _, v := range d.viewports {
-		state.Viewports = append(state.Viewports, vulkan.Viewport{X: v[0], Y: v[1], Width: v[2], Height: v[3], MaxDepth: 1})
+	for i := range d.viewports {
+		x, y, w, h := d.viewport(i)
+		state.Viewports = append(state.Viewports, vulkan.Viewport{X: x, Y: y, Width: w, Height: h, MaxDepth: 1})
 	}
 	for i, t := range d.targets {
 		if t == nil {
@@ -289,10 +295,10 @@ func (r *nativeRun) raster() (state vulkan.Raster, err error) {
 		if state.Targets[i].Mask = t.mask; d.dualSource {
 			state.Targets[i].Blend = vulkan.DualSource
 		}
-		if state.Targets[i].Image, err = r.scope.NewTarget(r.ctx, *t.shape, t.clear); err != nil {
+		if state.Targets[i].Image, err = r.scope.NewTarget(r.ctx, d.scaled(t), t.clear); err != nil {
 			return state, err
 		}
 	}
-	state.Depth, err = r.scope.NewTarget(r.ctx, *d.depth.shape, d.depth.clear)
+	state.Depth, err = r.scope.NewTarget(r.ctx, d.scaled(d.depth), d.depth.clear)
 	return state, err
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Seed uint64
 	// Timeout limits each dispatch or draw; zero means [runner.DefaultTimeout].
 	Timeout time.Duration
+	// TimeScale, if not zero, has each draw that matches timed on targets so many times as wide and as high, up to 64.
+	TimeScale uint32
 }
 
 // Verdict is the outcome of a round trip.
@@ -55,6 +57,8 @@ type Report struct {
 	// Written counts the texels and buffer values that either side changed, and
 	// Outliers those of them that are further apart than the tolerance.
 	Written, Outliers int
+	// Native and Translated are the fastest of several draws by the device's timestamps, if it was timed.
+	Native, Translated time.Duration
 	// Pictures shows each target and written image: the GLSL's result above the
 	// translation's, and below them the outliers.
 	Pictures map[string]image.Image
@@ -67,8 +71,11 @@ type Tester struct {
 	native *native
 }
 
-// Open opens a device. Its errors wrap [runner.ErrUnavailable].
+// Open opens a device. An error about the device wraps [runner.ErrUnavailable].
 func Open(c Config) (*Tester, error) {
+	if c.TimeScale > maxTimeScale {
+		return nil, fmt.Errorf("the time scale is %d, but it is at most %d", c.TimeScale, maxTimeScale)
+	}
 	t := &Tester{config: c}
 	return t, t.open()
 }
@@ -164,7 +171,10 @@ func (t *Tester) compare(ctx context.Context, s *scene, want results) (Report, e
 	}
 	report := s.compare(want, got)
 	if report.Verdict == Match {
-		return report, nil
+		if s.draw != nil && t.config.TimeScale != 0 {
+			err = t.time(ctx, s, &report)
+		}
+		return report, err
 	}
 	if again, err := t.native.run(ctx, s); err == nil && s.compare(want, again).Verdict != Match {
 		report.Reason += "; the GLSL's own result changes from run to run"

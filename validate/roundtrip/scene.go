@@ -32,6 +32,9 @@ type scene struct {
 	groups [3]uint32
 	// draw is nil in a dispatch.
 	draw *draw
+	// repeat is how many more times to draw, and times has the time of each draw of the last run.
+	repeat int
+	times  []time.Duration
 }
 
 // style scales the inputs. Tries take the styles in turn.
