@@ -41,7 +41,8 @@ type Config struct {
 
 // Timing is what one module cost.
 type Timing struct {
-	// Run is the median dispatch, by the device's timestamps, and Compile the driver's time to make the pipeline.
+	// Run is the fastest dispatch by the device's timestamps, since other work on the device can only
+	// add to one. Compile is the driver's time to make the pipeline.
 	Run, Compile time.Duration
 }
 
@@ -178,5 +179,5 @@ func (k *kernel) compare(ctx context.Context, o translate.Options, row *Row) err
 }
 
 func timing(r *runner.Result) Timing {
-	return Timing{slices.Sorted(slices.Values(r.Times))[(len(r.Times)-1)/2], r.CompileTime}
+	return Timing{slices.Min(r.Times), r.CompileTime}
 }
