@@ -25,11 +25,31 @@ func (f *Func) foldFloat(in *Inst) Value {
 		return f.CallPlain(HalfFMA, F16, f.AndK(in.Args[0], F16.Ones()), f.AndK(in.Args[1], F16.Ones()), f.AndK(in.Args[2], F16.Ones()))
 	case in.Op == FCall && in.Routine().Kind == Flush && x.Op == FCall && x.Imm == in.Imm:
 		return in.Args[0]
+	case in.Op == FConvert && in.Type == F32 && in.FloatOperand(0) == F16 && f.Calls(in.Args[0], HalfTowardZero):
+		return f.CallPlain(CutToHalf, F32, x.Args[0]) // as a colour export is
+	case in.Op == FLt || in.Op == FLe:
+		return f.foldMagnitudeTest(in)
 	case x.Type != in.Type:
 	case in.Op == FNeg && x.Op == FNeg && in.Type != F16:
 		return x.Args[0]
 	case in.Op == FAbs && (x.Op == FNeg || x.Op == FAbs):
 		return f.Float(FAbs, in.Type, x.Args[0])
+	}
+	return None
+}
+
+// foldMagnitudeTest spells out a comparison with a magnitude that only a NaN fails, since NVIDIA takes it as true.
+func (f *Func) foldMagnitudeTest(in *Inst) Value {
+	t, x, y := in.FloatOperand(0), f.At(in.Args[0]), f.At(in.Args[1])
+	magnitude, limit := y, x.Max^t.SignBit()
+	switch {
+	case x.Op == FNeg && x.Type == t && y.Op == Const:
+		magnitude, limit = f.At(x.Args[0]), y.Max
+	case x.Op != Const:
+		return None
+	}
+	if magnitude.Op == FAbs && magnitude.Type == t && (limit >= t.MinNormal() && limit <= t.Inf() || in.Op == FLe && limit&^t.SignBit() == 0) {
+		return f.Not(f.FloatTest(FIsNaN, t, magnitude.Args[0]))
 	}
 	return None
 }

@@ -47,6 +47,17 @@ func (f *Func) halfTowardZero(x Value) Value {
 	return f.Or(f.Select(f.isFinite(F32, x), v, special), f.SignOf(F16, f.ShrK(x, 16)))
 }
 
+func (f *Func) cutToHalf(x Value) Value {
+	const t = F32
+	drop, lastPlace := t.Fraction()-F16.Fraction(), 1-F16.Bias()-int32(F16.Fraction())
+	largest := F16.Number(F16.Inf() - 1)
+	limited := f.Float(FMin, t, f.Float(FMax, t, x, f.FloatConst(t, -largest)), f.FloatConst(t, largest))
+	units := f.Float(FTrunc, t, f.Float(FMul, t, x, f.Const(t, t.Power(-lastPlace))))
+	below := func(limit uint64) Value { return f.FloatTest(FLt, t, f.Float(FAbs, t, x), f.Const(t, limit)) }
+	v := f.Select(below(t.Power(1-F16.Bias())), f.Float(FMul, t, units, f.Const(t, t.Power(lastPlace))), f.AndK(limited, ^uint64(0)<<drop))
+	return f.Select(below(t.Inf()), v, f.Float(FAdd, t, x, x))
+}
+
 // halfFMA works in 32 bits, where the product is exact. It rounds the sum to
 // odd, after which rounding again does no harm.
 func (f *Func) halfFMA(x, y, z Value) Value {

@@ -36,6 +36,7 @@ const (
 	ToSigned // saturating, with 0 for NaN
 	ToUnsigned
 	HalfTowardZero
+	CutToHalf // what HalfTowardZero gives, as an F32
 	Ldexp // (x, n)
 	FrexpMantissa
 	FrexpExponent
@@ -123,6 +124,8 @@ func (f *Func) Expand(r Routine, args [4]Value) Value {
 		return f.toUnsigned(t, x)
 	case HalfTowardZero:
 		return f.halfTowardZero(x)
+	case CutToHalf:
+		return f.cutToHalf(x)
 	case Ldexp:
 		return f.ldexp(r, x, y)
 	case FrexpMantissa, FrexpExponent:

@@ -106,7 +106,13 @@ func (l *lifter) arithmetic(op ir.Op, kind ir.RoutineKind, t ir.Type, args ...ir
 func (l *lifter) fadd(t ir.Type, x, y ir.Value) ir.Value {
 	return l.arithmetic(ir.FAdd, ir.SoftAdd, t, x, y)
 }
+
 func (l *lifter) fmul(t ir.Type, x, y ir.Value) ir.Value {
+	if t == ir.F32 && (l.Op(x) == ir.Select || l.Op(y) == ir.Select) {
+		if v := max(l.unscaled(ir.FMul, x, y), l.unscaled(ir.FMul, y, x)); v != ir.None {
+			return v
+		}
+	}
 	return l.arithmetic(ir.FMul, ir.SoftMul, t, x, y)
 }
 
@@ -115,6 +121,11 @@ func (l *lifter) fma(t ir.Type, x, y, z ir.Value) ir.Value {
 }
 
 func (l *lifter) fsub(t ir.Type, x, y ir.Value) ir.Value {
+	if t == ir.F32 && l.Op(y) == ir.Select {
+		if v := l.unscaled(ir.FSub, x, y); v != ir.None {
+			return v
+		}
+	}
 	if _, byHost := l.rounding(t); byHost && l.treatment(t) != emulated {
 		return l.Float(ir.FSub, t, x, y)
 	}

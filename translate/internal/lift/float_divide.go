@@ -161,6 +161,9 @@ func (l *lifter) roughQuotient(x, power ir.Value) ir.Value {
 			continue
 		}
 		n, d := l.rejoined(factors[1-i], l.Arg(power, 0)), l.rejoined(l.Arg(reciprocal, 1), l.Arg(power, 1))
+		if n == one && d != ir.None {
+			return l.Float(ir.FDiv, t, one, d)
+		}
 		if n != ir.None && d != ir.None {
 			huge := l.FloatTest(ir.FLe, t, l.Const(t, t.Power(t.Bias()-1)), l.Float(ir.FAbs, t, d))
 			scale := l.Select(huge, l.Const(t, t.Power(-2)), one)

@@ -44,6 +44,10 @@ func vRcp(l *lifter, x, _, _ ir.Value) ir.Value {
 // vFunction applies FSqrt, FRsq, FExp2 or FLog2. Only the roots exist in 64 bits.
 func vFunction(l *lifter, x, _, _ ir.Value) ir.Value {
 	return l.inSingle(x, func(t ir.Type, x ir.Value) ir.Value {
+		if t == ir.F64 && l.op == ir.FRsq {
+			// NVIDIA takes a NaN for infinity if only its low word says otherwise.
+			x = l.Select(l.isNaN(t, x), l.OrK(x, t.QuietBit()), x)
+		}
 		if !l.mindsSubnormals(t) {
 			return l.Float(l.op, t, x)
 		}

@@ -1,0 +1,154 @@
+package ir
+
+// Refiner sharpens what is known of loop phis. It keeps its storage between uses.
+type Refiner struct {
+	phis  []Value
+	saved []Inst
+}
+
+// refineRounds bounds the work on long chains of phis, whose facts then stay as they were.
+const refineRounds = 12
+
+// patientRounds is how long a bound may follow a loop's test, whose other side may grow with it.
+const patientRounds = 3
+
+// Refine supposes that each loop phi is as its entry value, and weakens that until it holds.
+func (r *Refiner) Refine(f *Func) {
+	r.phis, r.saved = r.phis[:0], r.saved[:0]
+	for b := range f.Blocks {
+		if block := &f.Blocks[b]; f.IsHeader(BlockID(b)) {
+			for v := block.First; v < block.Body; v++ {
+				if f.Op(v) == Phi {
+					r.phis, r.saved = append(r.phis, v), append(r.saved, f.Insts[v])
+					f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = f.Divergent, 0, 64
+				}
+			}
+		}
+	}
+	if len(r.phis) == 0 {
+		return
+	}
+	for round := range refineRounds {
+		r.propagate(f)
+		changed := false
+		for _, v := range r.phis {
+			changed = f.widen(v, round < patientRounds) || changed
+		}
+		if !changed {
+			return
+		}
+	}
+	for i, v := range r.phis {
+		f.Insts[v] = r.saved[i]
+	}
+	r.propagate(f)
+}
+
+func (r *Refiner) propagate(f *Func) {
+	for v := r.phis[0]; v < f.Next(); v++ {
+		switch in := &f.Insts[v]; {
+		case in.Op == Phi && f.IsHeader(in.Block):
+			entry := &f.Insts[f.Args(v)[0]]
+			in.Varying, in.Align, in.Max = in.Varying || entry.Varying, min(in.Align, entry.Align), max(in.Max, entry.Max)
+			if in.Type == Bool {
+				in.Max = 1
+			}
+		case in.Op != Const:
+			args, varying := f.Args(v), false
+			for _, a := range args {
+				varying = varying || f.Insts[a].Varying
+			}
+			before := *in
+			if f.derive(in, args, varying); *in != before {
+				f.refolds = true
+			}
+		}
+	}
+}
+
+// widen makes a loop phi's facts cover those of its back edges, and reports whether they changed.
+// A value that grows goes at once to the most that the loop's test allows, or if not patient, that its type does.
+func (f *Func) widen(phi Value, patient bool) bool {
+	in := &f.Insts[phi]
+	before := *in
+	for i, a := range f.Args(phi)[1:] {
+		arg := &f.Insts[a]
+		if in.Varying, in.Align = in.Varying || arg.Varying, min(in.Align, arg.Align); arg.Max > in.Max {
+			switch limit := f.limitOnEdge(phi, a, f.Blocks[in.Block].Preds[i+1]); {
+			case limit <= in.Max:
+			case patient:
+				in.Max = limit
+			default:
+				in.Max = in.Type.Ones()
+			}
+		}
+	}
+	return *in != before
+}
+
+// limitOnEdge bounds what a phi takes along a back edge, by the last few branches that lead there alone.
+func (f *Func) limitOnEdge(phi, next Value, from BlockID) uint64 {
+	const maxBlocks, maxDepth = 4, 3
+	limit, header := f.Type(phi).Ones(), f.At(phi).Block
+	for to, n := header, 0; n < maxBlocks; n++ {
+		block := &f.Blocks[from]
+		if block.Kind == Branch {
+			limit = min(limit, f.limitGiven(phi, next, block.Cond, block.Succs[0] == to, maxDepth))
+		}
+		if from == header || len(block.Preds) != 1 {
+			break
+		}
+		from, to = block.Preds[0], from
+	}
+	return limit
+}
+
+// limitGiven bounds a phi's next value where a condition is known to hold, or to fail.
+func (f *Func) limitGiven(phi, next, c Value, holds bool, depth int) uint64 {
+	test, ones := f.At(c), f.Type(phi).Ones()
+	x, y := test.Args[0], test.Args[1]
+	switch {
+	case depth == 0:
+		return ones
+	case test.Op == Not:
+		return f.limitGiven(phi, next, x, !holds, depth-1)
+	case test.Op == And && holds, test.Op == Or && !holds:
+		return min(f.limitGiven(phi, next, x, holds, depth-1), f.limitGiven(phi, next, y, holds, depth-1))
+	case test.Op == Eq && !holds:
+		return f.limitOfCount(phi, next, x, y)
+	case test.Op != ULt && test.Op != SLt:
+		return ones
+	case !holds:
+		x, y = y, x
+	}
+	// Now x < y if the test holds, and otherwise x <= y.
+	if test.Op == SLt && max(f.At(x).Max, f.At(y).Max) > ones>>1 {
+		return ones
+	}
+	limit := f.At(y).Max - min(f.At(y).Max, truth(holds))
+	if of, step, ok := f.withConstant(next, Add); ok && of == x && limit <= ones-step {
+		return limit + step
+	} else if x == next {
+		return limit
+	}
+	return ones
+}
+
+// limitOfCount bounds a phi that goes in even steps between two constants, and leaves its loop when x is end.
+func (f *Func) limitOfCount(phi, next, x, end Value) uint64 {
+	ones, args := f.Type(phi).Ones(), f.Args(phi)
+	of, step, counts := f.withConstant(next, Add)
+	first, knownFirst := f.Constant(args[0])
+	last, knownLast := f.Constant(end)
+	if x == next {
+		last = (last - step) & ones
+	}
+	switch back := -step & ones; {
+	case !counts || of != phi || x != phi && x != next || len(args) != 2 || !knownFirst || !knownLast:
+	case first <= last && (last-first)%step == 0:
+		return last
+	case last <= first && (first-last)%back == 0:
+		return first
+	}
+	return ones
+}
