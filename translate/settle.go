@@ -40,7 +40,10 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 	if p == nil {
 		return &OptionError{"program", "there is none"}
 	}
-	if err := p.Context.Validate(); err != nil {
+	// The origin says nothing to the translator, and is slow to check.
+	context := p.Context
+	context.Origin = nil
+	if err := context.Validate(); err != nil {
 		return &OptionError{"context", err.Error()}
 	}
 	if err := o.Snapshot.Validate(); err != nil {

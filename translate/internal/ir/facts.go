@@ -107,4 +107,3 @@ func (f *Func) boundInteger(in *Inst) {
 		in.Max &^= 1<<in.Align - 1
 	}
 }
-

@@ -6,5 +6,5 @@ import "math/bits"
 // and no value may be made in f until then.
 func (f *Func) Fix(v Value, value uint64) {
 	f.Insts[v] = Inst{Op: Const, Type: f.Type(v).Bits(), Max: value, Align: uint8(bits.TrailingZeros64(value))}
-	f.refolds = true
+	f.sharpened = append(f.sharpened, v)
 }

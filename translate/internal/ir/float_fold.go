@@ -4,6 +4,9 @@ import "math"
 
 // foldFloat returns a simpler value for a float operation, or None.
 func (f *Func) foldFloat(in *Inst) Value {
+	if in.Type == F32 && in.Op <= FMax && f.Op(in.Args[0]) != Const {
+		return None // the usual case, which no rule below concerns
+	}
 	constant := true
 	for i, a := range in.Args {
 		if a == None {

@@ -37,7 +37,7 @@ const (
 	ToUnsigned
 	HalfTowardZero
 	CutToHalf // what HalfTowardZero gives, as an F32
-	Ldexp // (x, n)
+	Ldexp     // (x, n)
 	FrexpMantissa
 	FrexpExponent
 	Sine   // of turns; a subnormal is the host's to treat

@@ -50,31 +50,17 @@ const (
 )
 
 // Bits is the integer type of the same storage: I32 or I64, or t itself if t is no number.
-func (t Type) Bits() Type {
-	switch t {
-	case F16, F32:
-		return I32
-	case F64:
-		return I64
-	}
-	return t
-}
+func (t Type) Bits() Type { return typeBits[t%16] }
+
+var typeBits = [16]Type{Bool: Bool, I32: I32, I64: I64, F16: I32, F32: I32, F64: I64, Vec2: Vec2, Vec3: Vec3, Vec4: Vec4}
 
 // IsFloat reports whether t is F16, F32 or F64.
 func (t Type) IsFloat() bool { return t >= F16 && t <= F64 }
 
 // Ones is the largest bit pattern of a type.
-func (t Type) Ones() uint64 {
-	switch t {
-	case Bool:
-		return 1
-	case F16:
-		return 1<<16 - 1
-	case I32, F32:
-		return 1<<32 - 1
-	}
-	return 1<<64 - 1
-}
+func (t Type) Ones() uint64 { return ^typeUnused[t%16] }
+
+var typeUnused = [16]uint64{Bool: 1<<64 - 1<<1, F16: 1<<64 - 1<<16, I32: 1<<64 - 1<<32, F32: 1<<64 - 1<<32}
 
 // Width is the number of bits that store a number of type t.
 func (t Type) Width() uint32 {
@@ -119,6 +105,9 @@ type Inst struct {
 	Site uint32
 	// Max bounds the bits from above, as an unsigned number. It is the value of a constant.
 	Max uint64
+
+	// user starts the list of the values that are numbered with this one, and nextUser continues such a list.
+	user, nextUser Value
 }
 
 // BlockID is an index into [Func.Blocks].
@@ -185,23 +174,18 @@ type Func struct {
 
 	lists []Value
 	preds []BlockID
-	table []Value // open addressing over the floating values
-	used  int
 	open  BlockID
-	// refolds says that more is known than when the values were made, so they may fold now.
-	refolds bool
+	numbering
+	// sharpened lists the values of which more is known than when they were made, so that they and their users may fold now.
+	sharpened []Value
 }
 
 // Reset empties f. The hint is roughly the number of values to come.
 func (f *Func) Reset(hint int) {
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.lists, f.preds = f.Blocks[:0], f.lists[:0], f.preds[:0]
-	f.Site, f.open, f.used, f.Divergent, f.refolds = 0, NoBlock, 0, false, false
-	size := 256
-	for size < 2*hint {
-		size *= 2
-	}
-	f.table = Cleared(f.table, size)
+	f.Site, f.open, f.Divergent, f.sharpened = 0, NoBlock, false, f.sharpened[:0]
+	f.reset(hint)
 	f.Const(Bool, 0)
 	f.Const(Bool, 1)
 	f.Const(I32, 0)

@@ -26,39 +26,20 @@ func (f *Func) make(in *Inst) Value {
 		return v
 	}
 	if traits&Pinned != 0 {
-		return f.add(in, in.Args[:])
+		return f.add(in)
 	}
-	slot := f.find(in)
-	if *slot != None {
-		return *slot
+	found, owner := f.find(in)
+	if found != None {
+		return found
 	}
-	v := f.add(in, in.Args[:])
-	if out := &f.Insts[v]; out.Op != Undef && out.Op != Const && out.Type.Bits() == out.Type && out.Type < Vec2 &&
-		(out.Max == 0 || out.Align >= uint8(bits.Len64(out.Max))) {
+	v := f.add(in)
+	if out := &f.Insts[v]; out.Type <= I64 && (out.Max == 0 || out.Align >= uint8(bits.Len64(out.Max))) && out.Op != Undef {
 		// Its bounds leave it one value.
 		f.Insts = f.Insts[:v]
 		return f.Const(in.Type, 0)
 	}
-	*slot = v
-	if f.used++; 2*f.used > len(f.table) {
-		f.grow()
-	}
+	f.enter(v, owner)
 	return v
-}
-
-// repeat is make for a floating value that is known not to fold, and whose facts are already in in.
-func (f *Func) repeat(in *Inst) Value {
-	slot := f.find(in)
-	if *slot == None {
-		*slot = f.Next()
-		out := f.push(in)
-		out.Varying, out.Align, out.Block, out.Max = in.Varying, in.Align, in.Block, in.Max
-		if f.used++; 2*f.used > len(f.table) {
-			f.grow()
-			return f.Next() - 1
-		}
-	}
-	return *slot
 }
 
 // MakeListed returns a new pinned value of a Listed operation.
@@ -68,7 +49,17 @@ func (f *Func) MakeListed(op Op, t Type, imm uint32, args []Value) Value {
 	}
 	in := Inst{Op: op, Type: t, Imm: imm, Args: [4]Value{Value(len(f.lists)), Value(len(args))}}
 	f.lists = append(f.lists, args...)
-	return f.add(&in, args)
+	out := f.push(&in)
+	out.Block = f.open
+	f.derive(out, args, f.anyVaries(args))
+	return f.Next() - 1
+}
+
+func (f *Func) anyVaries(values []Value) (varies bool) {
+	for _, v := range values {
+		varies = varies || f.Insts[v].Varying
+	}
+	return varies
 }
 
 // order puts a constant last. Booleans otherwise keep their order, so that a guard stays first.
@@ -81,80 +72,50 @@ func (f *Func) order(in *Inst) {
 	}
 }
 
-// push appends a value with the operation and operands of in. It copies field by
-// field, since the caller has just written them so, and a wider read would stall.
-func (f *Func) push(in *Inst) *Inst {
+// extend appends a value whose fields may hold anything.
+func (f *Func) extend() *Inst {
 	n := len(f.Insts)
 	if n == cap(f.Insts) {
 		f.Insts = slices.Grow(f.Insts, n/2+1)
 	}
 	f.Insts = f.Insts[:n+1]
-	out := &f.Insts[n]
-	out.Op, out.Type, out.Imm, out.Site = in.Op, in.Type, in.Imm, f.Site
+	return &f.Insts[n]
+}
+
+// push appends a value with the operation and operands of in. It copies field by
+// field, since the caller has just written them so, and a wider read would stall.
+func (f *Func) push(in *Inst) *Inst {
+	out := f.extend()
+	out.Op, out.Type, out.Imm, out.Site, out.user, out.nextUser = in.Op, in.Type, in.Imm, f.Site, None, None
 	out.Args[0], out.Args[1], out.Args[2], out.Args[3] = in.Args[0], in.Args[1], in.Args[2], in.Args[3]
 	return out
 }
 
-func (f *Func) add(in *Inst, args []Value) Value {
-	block, varying := BlockID(0), false
-	for _, a := range args {
-		arg := &f.Insts[a]
-		block, varying = max(block, arg.Block), varying || arg.Varying
+// add appends a value whose operands are not in a list.
+func (f *Func) add(in *Inst) Value {
+	out, all := f.push(in), f.Insts
+	a, b, c, d := &all[in.Args[0]], &all[in.Args[1]], &all[in.Args[2]], &all[in.Args[3]]
+	if out.Block = max(a.Block, b.Block, c.Block, d.Block); in.Op.Is(Pinned) {
+		out.Block = f.open
 	}
-	if in.Op.Is(Pinned) {
-		block = f.open
+	varying := truth(a.Varying)|truth(b.Varying)|truth(c.Varying)|truth(d.Varying) != 0
+	if in.Op.IsFloat() {
+		out.Varying, out.Align, out.Max = varying, 0, in.Type.Ones()
+	} else {
+		f.derive(out, out.Args[:], varying)
 	}
-	out := f.push(in)
-	out.Block = block
-	f.derive(out, args, varying)
-	return Value(len(f.Insts) - 1)
-}
-
-func hash(in *Inst) uint32 {
-	h := uint64(in.Op) | uint64(in.Type)<<8 | uint64(in.Imm)<<16
-	h = (h ^ uint64(in.Args[0])<<40) * 0x9e3779b97f4a7c15
-	h = (h ^ uint64(in.Args[1]) ^ uint64(in.Args[2])<<21 ^ uint64(in.Args[3])<<42) * 0xff51afd7ed558ccd
-	if in.Op == Const {
-		h = (h ^ in.Max ^ in.Max>>29) * 0xc4ceb9fe1a85ec53
-	}
-	return uint32(h >> 32)
-}
-
-// find returns the table entry that holds in, or the empty one where it belongs.
-func (f *Func) find(in *Inst) *Value {
-	mask := uint32(len(f.table) - 1)
-	a, b, c, d := in.Args[0], in.Args[1], in.Args[2], in.Args[3]
-	latest := max(a, b, c, d)
-	for i := hash(in) & mask; ; i = (i + 1) & mask {
-		slot := &f.table[i]
-		if *slot == None {
-			return slot
-		}
-		if *slot <= latest {
-			continue // a value follows its operands
-		}
-		old := &f.Insts[*slot]
-		if old.Args[0] == a && old.Args[1] == b && old.Op == in.Op && old.Args[2] == c && old.Args[3] == d &&
-			old.Type == in.Type && old.Imm == in.Imm && (in.Op != Const || old.Max == in.Max) {
-			return slot
-		}
-	}
-}
-
-func (f *Func) grow() {
-	f.table = Cleared(f.table, 4*len(f.table))
-	for v := False; v < f.Next(); v++ {
-		if in := &f.Insts[v]; !in.Op.Is(Pinned) {
-			*f.find(in) = v
-		}
-	}
+	return Value(len(all) - 1)
 }
 
 // Const returns the constant with the given bits, cut to the type. Its type is t.Bits().
 func (f *Func) Const(t Type, value uint64) Value {
-	in := Inst{Op: Const, Type: t.Bits(), Max: value & t.Ones(), Site: f.Site}
-	in.Align = uint8(bits.TrailingZeros64(in.Max))
-	return f.repeat(&in)
+	t, value = t.Bits(), value&t.Ones()
+	if v := *f.constantSlot(t, value); v != None {
+		return v
+	}
+	*f.extend() = Inst{Op: Const, Type: t, Max: value, Align: uint8(bits.TrailingZeros64(value)), Site: f.Site}
+	f.enterHashed(f.Next() - 1)
+	return f.Next() - 1
 }
 
 // U32 returns a 32-bit constant.

@@ -2,9 +2,18 @@ package ir
 
 // Refiner sharpens what is known of loop phis. It keeps its storage between uses.
 type Refiner struct {
-	phis  []Value
-	saved []Inst
+	phis []Value
+	// before has what was known of each value from the first phi on.
+	before []facts
 }
+
+type facts struct {
+	varying bool
+	align   uint8
+	max     uint64
+}
+
+func (in *Inst) facts() facts { return facts{in.Varying, in.Align, in.Max} }
 
 // refineRounds bounds the work on long chains of phis, whose facts then stay as they were.
 const refineRounds = 12
@@ -14,19 +23,40 @@ const patientRounds = 3
 
 // Refine supposes that each loop phi is as its entry value, and weakens that until it holds.
 func (r *Refiner) Refine(f *Func) {
-	r.phis, r.saved = r.phis[:0], r.saved[:0]
+	r.phis, r.before = r.phis[:0], r.before[:0]
 	for b := range f.Blocks {
 		if block := &f.Blocks[b]; f.IsHeader(BlockID(b)) {
 			for v := block.First; v < block.Body; v++ {
 				if f.Op(v) == Phi {
-					r.phis, r.saved = append(r.phis, v), append(r.saved, f.Insts[v])
-					f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = f.Divergent, 0, 64
+					r.phis = append(r.phis, v)
 				}
 			}
 		}
 	}
 	if len(r.phis) == 0 {
 		return
+	}
+	first := r.phis[0]
+	for v := first; v < f.Next(); v++ {
+		r.before = append(r.before, f.Insts[v].facts())
+	}
+	if !r.converge(f) {
+		for _, v := range r.phis {
+			in, old := &f.Insts[v], r.before[v-first]
+			in.Varying, in.Align, in.Max = old.varying, old.align, old.max
+		}
+		r.propagate(f)
+	}
+	for i, old := range r.before {
+		if v := first + Value(i); f.Insts[v].facts() != old {
+			f.sharpened = append(f.sharpened, v)
+		}
+	}
+}
+
+func (r *Refiner) converge(f *Func) bool {
+	for _, v := range r.phis {
+		f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = f.Divergent, 0, 64
 	}
 	for round := range refineRounds {
 		r.propagate(f)
@@ -35,13 +65,10 @@ func (r *Refiner) Refine(f *Func) {
 			changed = f.widen(v, round < patientRounds) || changed
 		}
 		if !changed {
-			return
+			return true
 		}
 	}
-	for i, v := range r.phis {
-		f.Insts[v] = r.saved[i]
-	}
-	r.propagate(f)
+	return false
 }
 
 func (r *Refiner) propagate(f *Func) {
@@ -53,15 +80,14 @@ func (r *Refiner) propagate(f *Func) {
 			if in.Type == Bool {
 				in.Max = 1
 			}
+		case in.Op.IsFloat():
+			in.Varying = f.anyVaries(in.Args[:])
 		case in.Op != Const:
-			args, varying := f.Args(v), false
-			for _, a := range args {
-				varying = varying || f.Insts[a].Varying
+			args := in.Args[:]
+			if in.Op.Is(Listed) {
+				args = f.Args(v)
 			}
-			before := *in
-			if f.derive(in, args, varying); *in != before {
-				f.refolds = true
-			}
+			f.derive(in, args, f.anyVaries(args))
 		}
 	}
 }
@@ -70,7 +96,7 @@ func (r *Refiner) propagate(f *Func) {
 // A value that grows goes at once to the most that the loop's test allows, or if not patient, that its type does.
 func (f *Func) widen(phi Value, patient bool) bool {
 	in := &f.Insts[phi]
-	before := *in
+	before := in.facts()
 	for i, a := range f.Args(phi)[1:] {
 		arg := &f.Insts[a]
 		if in.Varying, in.Align = in.Varying || arg.Varying, min(in.Align, arg.Align); arg.Max > in.Max {
@@ -83,7 +109,7 @@ func (f *Func) widen(phi Value, patient bool) bool {
 			}
 		}
 	}
-	return *in != before
+	return in.facts() != before
 }
 
 // limitOnEdge bounds what a phi takes along a back edge, by the last few branches that lead there alone.

@@ -8,18 +8,30 @@ import "iter"
 type Rewriter struct {
 	From, To *Func
 
-	mapped []Value
+	mapped []image
 	live   []bool
-	// plain marks the values that were copied as they were, with all that they
-	// rest on. What is made of those alone need not go through the folder again.
-	plain  []bool
-	copied Value // the last result of Copy
-	stack  []Value
-	loops  []loopPhi
+	// copied is the last result of Copy, and copiedFrom what it was given.
+	copied     image
+	copiedFrom Value
+	stack      []Value
+	loops      []loopPhi
 	// kept lists the places, among the old predecessors of the open block, of the edges that remain.
 	kept []int
 	args []Value
 }
+
+// An image is what a value became.
+type image struct {
+	value Value
+	// alike is how many levels of its operands, itself being the first, were copied as they were.
+	alike uint8
+	// sharpened marks a value that the folder knew less of when it saw it.
+	sharpened bool
+}
+
+// The folder looks this many levels into the operands of a float operation, and of any other.
+// It need not see a value again if nothing has changed within its sight.
+const floatSight, fullSight = 2, 4
 
 type loopPhi struct{ old, made Value }
 
@@ -31,10 +43,13 @@ func (r *Rewriter) Start(from, to *Func) {
 	to.Blocks = append(to.Blocks, from.Blocks...)
 	r.mapped = Cleared(r.mapped, len(from.Insts))
 	r.live = Cleared(r.live, len(from.Insts))
-	r.plain = Cleared(r.plain, len(from.Insts))
-	r.plain[None] = true
-	r.mapped[False], r.mapped[True], r.mapped[Zero] = False, True, Zero
-	r.loops = r.loops[:0]
+	for v := range firstValue {
+		r.mapped[v] = image{value: v, alike: fullSight}
+	}
+	for _, v := range from.sharpened {
+		r.mapped[v].sharpened = true
+	}
+	r.loops, r.copiedFrom = r.loops[:0], None
 }
 
 // MarkLive marks the effects and the branch conditions, and all that they
@@ -54,7 +69,7 @@ func (r *Rewriter) Keep(v Value) { r.live[v] = true }
 
 // Get returns what stands for v in the copy, which is undefined if nothing was set.
 func (r *Rewriter) Get(v Value) Value {
-	if m := r.mapped[v]; m != None || v == None {
+	if m := r.mapped[v].value; m != None || v == None {
 		return m
 	}
 	return r.To.Undef(r.From.Type(v))
@@ -62,7 +77,9 @@ func (r *Rewriter) Get(v Value) Value {
 
 // Set makes m stand for v.
 func (r *Rewriter) Set(v, m Value) {
-	r.mapped[v], r.plain[v] = m, r.plain[v] && r.copied == m
+	if r.mapped[v].value, r.mapped[v].alike = m, 0; r.copiedFrom == v && r.copied.value == m {
+		r.mapped[v].alike = r.copied.alike
+	}
 }
 
 // Blocks opens each block in turn, and copies its branch after the caller has
@@ -155,37 +172,50 @@ func (r *Rewriter) Kept() []int { return r.kept }
 
 // Copy returns v made again from what stands for its operands.
 func (r *Rewriter) Copy(v Value) Value {
-	r.copied = r.copy(v)
-	return r.copied
+	old, to, mapped := &r.From.Insts[v], r.To, r.mapped
+	r.copiedFrom, r.copied.alike = v, 0
+	switch {
+	case old.Op == Const:
+		if r.copied.value = to.Const(old.Type, old.Max); !mapped[v].sharpened {
+			r.copied.alike = fullSight
+		}
+		return r.copied.value
+	case old.Op.Is(Pinned):
+		first := to.Next()
+		return r.compare(v, r.copyPinned(v), first, fullSight)
+	}
+	a, b, c, d := mapped[old.Args[0]], mapped[old.Args[1]], mapped[old.Args[2]], mapped[old.Args[3]]
+	alike, sight := min(a.alike, b.alike, c.alike, d.alike), uint8(fullSight)
+	if old.Op.IsFloat() {
+		sight = floatSight
+	}
+	first := to.Next()
+	if alike < sight || mapped[v].sharpened || old.Op.IsStage() || a.value > b.value != (old.Args[0] > old.Args[1]) && old.Op.Is(Commutative) {
+		return r.compare(v, r.remake(old), first, min(alike+1, fullSight))
+	}
+	out := to.extend()
+	out.Op, out.Type, out.Varying, out.Align, out.Imm, out.Max = old.Op, old.Type, old.Varying, old.Align, old.Imm, old.Max
+	out.Args[0], out.Args[1], out.Args[2], out.Args[3] = a.value, b.value, c.value, d.value
+	found, owner := to.find(out)
+	if found != None {
+		to.Insts, r.copied.value = to.Insts[:first], found
+		return found
+	}
+	all := to.Insts
+	out.Block = max(all[a.value].Block, all[b.value].Block, all[c.value].Block, all[d.value].Block)
+	out.Site, out.user, out.nextUser = to.Site, None, None
+	to.enter(first, owner)
+	r.copied = image{value: first, alike: min(alike+1, fullSight)}
+	return first
 }
 
-func (r *Rewriter) copy(v Value) Value {
-	old := &r.From.Insts[v]
-	switch {
-	case old.Op.Is(Pinned):
-		first := r.To.Next()
-		m := r.copyPinned(v)
-		in := r.To.At(m)
-		r.plain[v] = m >= first && in.Op == old.Op && in.Varying == old.Varying && in.Max == old.Max && in.Align == old.Align
-		return m
-	case old.Op == Const:
-		r.plain[v] = true
-		return r.To.repeat(&Inst{Op: Const, Type: old.Type, Align: old.Align, Site: old.Site, Max: old.Max})
+// compare notes that v became m, which is alike that far if it is new since first, and differs in its operands alone.
+func (r *Rewriter) compare(v, m, first Value, alike uint8) Value {
+	old, in := &r.From.Insts[v], &r.To.Insts[m]
+	if r.copied.value = m; m >= first && !r.mapped[v].sharpened && in.Op == old.Op && in.Imm == old.Imm && in.facts() == old.facts() {
+		r.copied.alike = alike
 	}
-	in, plain := *old, !r.From.refolds && !old.Op.IsStage()
-	in.Block = 0
-	for i, a := range old.Args {
-		if a == None {
-			break
-		}
-		in.Args[i], plain = r.mapped[a], plain && r.plain[a]
-		in.Block = max(in.Block, r.To.Insts[in.Args[i]].Block)
-	}
-	if !plain || old.Op.Is(Commutative) && in.Args[0] > in.Args[1] != (old.Args[0] > old.Args[1]) {
-		return r.remake(old)
-	}
-	r.plain[v] = true
-	return r.To.repeat(&in)
+	return m
 }
 
 func (r *Rewriter) copyPinned(v Value) Value {
