@@ -148,6 +148,28 @@ func (c *Checker) state(id uint32) idState {
 	return idState{}
 }
 
+// isPlain reports whether an instruction is of a simple form and all its IDs have been seen, as most are.
+func (c *Checker) isPlain(inst []uint32, sh *shape, resultAt int) bool {
+	const setAt, firstArgument = 3, 5
+	var uses []uint32
+	switch plain := int(sh.plainLen); {
+	case len(inst) == plain, sh.flags&idTail != 0 && len(inst) > plain:
+		uses = inst[resultAt+1:]
+	case sh.flags&literalTail != 0 && len(inst) > len(sh.operands):
+		uses = inst[resultAt+1 : len(sh.operands)]
+	case opOf(inst) == OpExtInst && len(inst) >= firstArgument && c.state(inst[setAt]).hint == hintIDsOnly:
+		uses = inst[firstArgument:]
+	default:
+		return false
+	}
+	for _, id := range uses {
+		if c.state(id).definition == unseen {
+			return false
+		}
+	}
+	return resultAt < 2 || c.state(inst[1]).definition != unseen
+}
+
 func (c *Checker) instruction(words []uint32, at int, inst []uint32) error {
 	op := opOf(inst)
 	sh := shapeOf(op)
@@ -162,13 +184,7 @@ func (c *Checker) instruction(words []uint32, at int, inst []uint32) error {
 	}
 
 	resultAt := sh.resultAt()
-	if plain := int(sh.plainLen); len(inst) == plain || sh.flags&idTail != 0 && len(inst) > plain {
-		for i := 1; i < len(inst); i++ {
-			if i != resultAt && c.state(inst[i]).definition == unseen {
-				c.pending = append(c.pending, use{at, inst[i], false})
-			}
-		}
-	} else {
+	if !c.isPlain(inst, sh, resultAt) {
 		spans, fault := c.splitter.split(inst, sh, c.state(hintFrom(inst)).hint)
 		if fault != "" {
 			return malformed(words, at, "%s", fault)

@@ -53,13 +53,14 @@ type shape struct {
 type shapeFlags uint8
 
 const (
-	hasType   shapeFlags = 1 << iota
-	hasResult            // after the type, if there is one
-	unique               // equal instructions are emitted once
-	atomic               // the first operand after the result is a pointer
-	hasEnums             // an operand may need a capability
-	hasScopes            // an operand is the ID of a scope or of memory semantics
-	idTail               // words beyond plainLen are plain IDs too
+	hasType     shapeFlags = 1 << iota
+	hasResult              // after the type, if there is one
+	unique                 // equal instructions are emitted once
+	atomic                 // the first operand after the result is a pointer
+	hasEnums               // an operand may need a capability
+	hasScopes              // an operand is the ID of a scope or of memory semantics
+	idTail                 // words beyond plainLen are plain IDs too
+	literalTail            // the last operand takes any number of literal words, and the others are plain IDs
 )
 
 // resultAt returns the index of the result ID in the instruction, or 0.

@@ -101,6 +101,20 @@ func TestPlainLengthsHoldOnlyIDs(t *testing.T) {
 	}
 }
 
+func TestLiteralTailsFollowIDs(t *testing.T) {
+	var s splitter
+	for i := range shapes {
+		sh := &shapes[i]
+		if sh.flags&literalTail == 0 {
+			continue
+		}
+		spans, fault := s.split(make([]uint32, len(sh.operands)+2), sh, 0)
+		if fault != "" || slices.ContainsFunc(spans, func(s span) bool { return s.kind <= kindSemantics != (int(s.at) < len(sh.operands)) || s.forward }) {
+			t.Errorf("%s: %v %s", sh.name, spans, fault)
+		}
+	}
+}
+
 // call runs an emitter with its required operands, all of them zero or id.
 func call(method reflect.Value, id uint64) {
 	var args []reflect.Value

@@ -67,7 +67,7 @@ func (t *tables) shape(in *instruction) jen.Code {
 	}
 	// plain counts the required operands when all are IDs that must be defined already.
 	plain, required := 0, 0
-	hasEnums, idTail := false, false
+	hasEnums, idTail, literalTail := false, false, false
 	for i, o := range in.Operands {
 		f, _ := t.form(o)
 		isID := strings.HasPrefix(o.Kind, "Id") && !o.forward
@@ -79,16 +79,18 @@ func (t *tables) shape(in *instruction) jen.Code {
 			}
 		}
 		idTail = isID && o.Quantifier == "*" && i == required
+		literalTail = i == plain && (f.shape == "kindLiteral" && o.Quantifier == "*" || f.shape == "kindNumber")
 	}
 	var flags []string
 	for flag, set := range map[string]bool{
-		"hasType":   in.has("IdResultType"),
-		"hasResult": in.has("IdResult"),
-		"unique":    in.unique,
-		"atomic":    in.Class == "Atomic" || strings.HasPrefix(in.Name, "OpAtomic"),
-		"hasEnums":  hasEnums,
-		"hasScopes": in.has("IdScope") || in.has("IdMemorySemantics"),
-		"idTail":    idTail && plain == required,
+		"hasType":     in.has("IdResultType"),
+		"hasResult":   in.has("IdResult"),
+		"unique":      in.unique,
+		"atomic":      in.Class == "Atomic" || strings.HasPrefix(in.Name, "OpAtomic"),
+		"hasEnums":    hasEnums,
+		"hasScopes":   in.has("IdScope") || in.has("IdMemorySemantics"),
+		"idTail":      idTail && plain == required,
+		"literalTail": literalTail,
 	} {
 		if set {
 			flags = append(flags, flag)
