@@ -24,7 +24,9 @@ type maskWriter struct {
 	maskProgram
 	*rand.Rand
 	mischief float64
-	labels   int
+	// quads is the chance that a statement works on a pixel shader's quads.
+	quads  float64
+	labels int
 	// anchors are labels that a jump may go to from anywhere.
 	anchors []string
 }
@@ -53,9 +55,12 @@ func (w *maskWriter) threshold() uint32 {
 
 func (w *maskWriter) statements(depth int) {
 	for range 1 + w.IntN(4) {
-		if depth < maskDepth && w.IntN(5) < 2 {
+		switch {
+		case w.quads > 0 && w.Float64() < w.quads:
+			w.onQuads(depth)
+		case depth < maskDepth && w.IntN(5) < 2:
 			w.control(depth)
-		} else {
+		default:
 			w.simple()
 		}
 	}
@@ -229,8 +234,8 @@ func (w *maskWriter) loop(depth int, saved, other maskName, top, end string) {
 	w.label(after)
 }
 
-func randomMaskProgram(seed uint64, lanes int) *maskProgram {
-	w := &maskWriter{maskProgram: maskProgram{lanes: lanes}, Rand: rand.New(rand.NewPCG(seed, 1)), anchors: []string{"end"}}
+func randomMaskProgram(seed uint64, lanes int, quads float64) *maskProgram {
+	w := &maskWriter{maskProgram: maskProgram{lanes: lanes}, quads: quads, Rand: rand.New(rand.NewPCG(seed, 1)), anchors: []string{"end"}}
 	w.mischief = [...]float64{0, 0.03, 0.08, 0.3}[seed/2%4]
 	w.move("60", "exec")
 	for r := 30; r < 40+4*maskDepth; r += 2 {
@@ -264,12 +269,13 @@ const maskPrologue = `
 
 // TestRandomMasks holds the proof of independence, and the structuring of any flow, to an interpreter.
 func TestRandomMasks(t *testing.T) {
+	t.Parallel()
 	const waves = 4
 	chosen := map[bool]int{}
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+*maskSeeds); seed++ {
 		target := [...]testkit.Target{testkit.GFX1030W32, testkit.GFX1030W64}[seed%2]
 		lanes := int(target.Wave)
-		source, random := randomMaskProgram(seed, lanes), rand.New(rand.NewPCG(seed, 2))
+		source, random := randomMaskProgram(seed, lanes, 0), rand.New(rand.NewPCG(seed, 2))
 		in, want := make([]uint32, waves*lanes*maskOutputs), make([]uint32, waves*lanes*maskOutputs)
 		for i := range in {
 			in[i] = random.Uint32()

@@ -19,7 +19,10 @@ func (p *pipeline) chooseModel() bool {
 	a.Run(u, p.f)
 	// A dependence that was found before the barriers were joined still holds, and is the plainer one.
 	dependence, independent := p.dependence, false
-	if dependence.Reason == "" {
+	switch {
+	case u.Context.Pixel != nil:
+		dependence, independent = a.AloneInQuads()
+	case dependence.Reason == "":
 		dependence, independent = a.Alone()
 	}
 	if !u.HasWorkgroup() {
@@ -63,6 +66,9 @@ func (p *pipeline) chooseModel() bool {
 func (p *pipeline) fillPartly(dependence analyse.Dependence, independent bool) {
 	u, a, wave := &p.unit, &p.analysis, &p.out.Wave
 	p.racy, p.layout, wave.Model, wave.Reason = false, lanes.Independent(u), reflection.Lane, "no lane depends on another outside its quad"
+	if independent && dependence.Reason != "" {
+		wave.ForcedBy, wave.Reason = u.Site(dependence.Site), "a wave holds one quad, which takes some branches together: "+dependence.Reason
+	}
 	if !independent {
 		a.Together()
 		p.layout = lanes.PartlyFilled(u, false)

@@ -54,6 +54,7 @@ var passes = [...]pass{
 	{"resources", (*pipeline).bindResources},
 	// Checks on addresses profit from all that is known by now, and need lanes still apart from invocations.
 	{"memory", (*pipeline).lowerMemory},
+	// Lanes that each have an invocation, and take no notice of the others, were mapped on the way.
 	{"lanes", (*pipeline).mapLanes},
 	// Structure is last, since it invents phis that would blind the analyses.
 	{"structure", (*pipeline).structure},
@@ -84,6 +85,7 @@ type pipeline struct {
 	resolver   interpolate.Resolver
 	races      memory.Races
 	binder     resources.Binder
+	rewriter   ir.Rewriter
 	lowerer    memory.Lowerer
 	mapper     lanes.Mapper
 	schedule   ir.Schedule
@@ -199,13 +201,18 @@ func (p *pipeline) lowerMemory() bool {
 	} else {
 		p.refiner.Refine(p.f)
 	}
-	p.lowerer.Lower(&p.unit, p.f, p.spare, races)
+	var direct *lanes.Mapper
+	if p.rewriter.Start(p.f, p.spare); lanes.IsDirect(&p.unit, p.layout) {
+		direct = &p.mapper
+		direct.StartDirect(&p.unit, &p.rewriter, p.layout)
+	}
+	p.lowerer.Lower(&p.unit, &p.rewriter, races, direct)
 	return p.swap()
 }
 
 func (p *pipeline) mapLanes() bool {
-	if lanes.MapInPlace(&p.unit, p.f, p.layout) {
-		return true
+	if lanes.IsDirect(&p.unit, p.layout) {
+		return false
 	}
 	p.schedule.Build(p.f)
 	p.mapper.Map(&p.unit, p.f, &p.schedule, p.layout, p.spare)

@@ -87,6 +87,7 @@ type scene struct {
 	vertex, pixel *program.Program
 	corners       []corner
 	indices       []byte
+	buffers       []runner.Buffer
 	draw          runner.Draw
 	options       translate.Options
 }
@@ -105,6 +106,7 @@ func (s scene) render(t *testing.T, tg testkit.Target) *runner.Result {
 		words = append(append(words, position[:]...), c.param[:]...)
 	}
 	job := &runner.Job{Draw: &s.draw, Buffers: []runner.Buffer{{Name: "corners", Data: testkit.Bytes(words), Address: 1 << 32}}}
+	job.Buffers = append(job.Buffers, s.buffers...)
 	if s.indices != nil {
 		s.draw.Indices, job.Buffers = "indices", append(job.Buffers, runner.Buffer{Name: "indices", Data: s.indices})
 	}

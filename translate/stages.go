@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/interpolate"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -132,6 +133,12 @@ func (p *pipeline) interpolate() bool {
 		return false
 	}
 	p.out.Pixel = &reflection.Pixel{}
-	p.resolver.Resolve(&p.unit, p.f, p.spare, p.layout.Lanes > 1, p.out.Pixel)
+	lanes := interpolate.HelperLanes
+	if p.layout.Lanes > 1 {
+		lanes = interpolate.AbsentLanes
+	} else if p.analysis.SkipsHelpers() {
+		lanes = interpolate.CoveredLanes
+	}
+	p.resolver.Resolve(&p.unit, p.f, p.spare, lanes, p.out.Pixel)
 	return p.swap()
 }

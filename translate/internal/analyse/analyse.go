@@ -31,6 +31,7 @@ type Analysis struct {
 	logic
 	demands
 	walker
+	votes
 	rewriter ir.Rewriter
 }
 
@@ -44,6 +45,7 @@ func (a *Analysis) Run(u *unit.Unit, f *ir.Func) {
 	}
 	a.reset(f, len(a.bools)+len(f.Blocks))
 	a.dom.Build(f)
+	a.findHelpers()
 	a.findLogic()
 	a.hopeless = a.spent()
 }

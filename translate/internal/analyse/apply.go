@@ -36,7 +36,9 @@ func (a *Analysis) rewrite(v ir.Value) ir.Value {
 		args := a.f.Args(v)
 		predicate := args[0]
 		args[0] = a.instead[v]
-		defer func() { args[0] = predicate }()
+		made := r.Copy(v)
+		args[0] = predicate
+		return made
 	default:
 		return r.Get(a.instead[v])
 	}

@@ -114,11 +114,16 @@ func (a *Analysis) want(v ir.Value, when cond) {
 	if when == old || when == never || old == always || a.f.Op(v) == ir.Const && old != never {
 		return
 	}
-	last := v
-	if in := a.f.At(v); in.Op == ir.Phi {
-		last = a.f.Blocks[in.Block].Body - 1
+	if last := v; a.nodes[when].atom > v {
+		if in := a.f.At(v); in.Op == ir.Phi {
+			last = a.f.Blocks[in.Block].Body - 1
+		}
+		when = a.forgetAfter(when, last)
 	}
-	if a.demand[v] = a.or(old, a.forgetAfter(when, last)); a.demand[v] != old {
+	if old != never {
+		when = a.or(old, when)
+	}
+	if a.demand[v] = when; when != old {
 		a.dirty[v/64] |= 1 << (v % 64)
 		if v >= a.at {
 			a.top = max(a.top, v)
@@ -144,6 +149,12 @@ func (a *Analysis) pass(v ir.Value) {
 		}
 	}
 	switch {
+	case in.Op.IsFloat() && in.Op != ir.FCall:
+		for _, arg := range in.Args[:3] {
+			if arg != ir.None && a.demand[arg] != when {
+				a.want(arg, when)
+			}
+		}
 	case in.Op == ir.Phi:
 		a.passPhi(v, when)
 	case in.Op == ir.Masked:

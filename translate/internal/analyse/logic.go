@@ -117,7 +117,9 @@ func (a *Analysis) edge(from, to ir.BlockID, paths, values []cond) cond {
 func (a *Analysis) findPath(b ir.BlockID) {
 	f := a.f
 	if b == 0 {
-		a.path[b], a.soloPath[b] = always, a.present
+		if a.path[b], a.soloPath[b] = always, a.present; a.covered != ir.None {
+			a.soloPath[b] = a.and(a.present, a.atom(a.covered))
+		}
 		return
 	}
 	for len(a.open) > 0 && a.open[len(a.open)-1].to <= b {

@@ -68,7 +68,7 @@ func (a *Analysis) isPhiOf(v ir.Value, header ir.BlockID) bool {
 
 // ifKept returns a symbol for a phi after the loop, unless it rests on a header phi that an idle turn changes.
 func (a *Analysis) ifKept(header ir.BlockID, phi ir.Value, s symbol) symbol {
-	changes := func(v ir.Value) bool { return a.received(v) != unset && a.received(v) != a.symbolOf(v) }
+	changes := func(v ir.Value) bool { return a.received(v) != unset && a.received(v) != a.symbolOf(v, a.care) }
 	switch block := &a.f.Blocks[header]; {
 	case s == various:
 	case a.f.Type(phi) != ir.Bool:
@@ -111,13 +111,13 @@ func (a *Analysis) afterLoop(header ir.BlockID, e exit, phi ir.Value, again bool
 	s := *a.symbolAt(e, phi)
 	switch isBool := f.Type(phi) == ir.Bool; {
 	case isBool && !again:
-		return a.symbolOfCond(a.value[f.Args(phi)[f.PredIndex(e.from, e.to)]])
+		return a.symbolOfCond(a.value[f.Args(phi)[f.PredIndex(e.from, e.to)]], a.care)
 	case s == various:
 		return various
 	case !isBool && a.isPhiOf(ir.Value(s), header):
 		return a.received(ir.Value(s))
 	case !isBool:
-		return a.symbolOf(ir.Value(s))
+		return a.symbolOf(ir.Value(s), a.care)
 	}
 	a.startSubstitution(block.First, block.Body)
 	for v := block.First; v < block.Body; v++ {

@@ -1,6 +1,7 @@
 package analyse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -56,7 +57,12 @@ type stop struct {
 func (a *Analysis) checkBranches() {
 	f := a.f
 	a.summaries = a.summaries[:0]
-	for b := range ir.BlockID(len(f.Blocks)) {
+	// A vote makes the branches around it fail too, so the last come first if there may be any.
+	for i := range ir.BlockID(len(f.Blocks)) {
+		b := i
+		if a.voting {
+			b = ir.BlockID(len(f.Blocks)) - 1 - i
+		}
 		block := &f.Blocks[b]
 		if block.Kind != ir.Branch || a.agree(a.soloPath[b], a.value[block.Cond], a.solo[block.Cond]) {
 			continue
@@ -66,8 +72,9 @@ func (a *Analysis) checkBranches() {
 			a.summariseLoops()
 		}
 		if reason := a.checkBranch(b); reason != "" {
-			a.depend(block.Site, reason)
-			return
+			if a.depend(block.Site, reason); !a.voting || !a.leaveToQuad(b) {
+				return
+			}
 		}
 	}
 }
@@ -160,8 +167,11 @@ func (a *Analysis) leave(b ir.BlockID, solo bool) {
 			possible, alone = a.allows(a.value[block.Cond], side), solo && a.allows(a.solo[block.Cond], side)
 		}
 		if possible || alone {
-			edge := a.f.PredIndex(b, to)
-			a.follow(b, to, alone, func(phi ir.Value) symbol { return a.symbolOf(a.f.Args(phi)[edge]) })
+			edge, here := a.f.PredIndex(b, to), a.care
+			if target := &a.f.Blocks[to]; target.Body > target.First && possible {
+				here = cmp.Or(a.and(here, a.edge(b, to, a.path, a.value)), here)
+			}
+			a.follow(b, to, alone, func(phi ir.Value) symbol { return a.symbolOf(a.f.Args(phi)[edge], here) })
 		}
 	}
 }
@@ -217,8 +227,8 @@ func (a *Analysis) received(phi ir.Value) symbol {
 	return unset
 }
 
-// symbolOf returns what a value is where the walk has got to.
-func (a *Analysis) symbolOf(v ir.Value) symbol {
+// symbolOf returns what a value is where the walk has got to. Here holds there, and implies care.
+func (a *Analysis) symbolOf(v ir.Value, here cond) symbol {
 	f := a.f
 	for {
 		a.steps++
@@ -226,10 +236,13 @@ func (a *Analysis) symbolOf(v ir.Value) symbol {
 		case in.Op == ir.Phi && !f.IsHeader(in.Block) && a.received(v) != unset:
 			return a.received(v)
 		case in.Type == ir.Bool:
-			return a.symbolOfCond(a.value[v])
-		case (in.Op == ir.Masked || in.Op == ir.Select) && a.implies(a.care, a.value[in.Args[0]]):
+			if s := a.symbolOfCond(a.value[v], a.care); s != various || here == a.care {
+				return s
+			}
+			return a.symbolOfCond(a.value[v], here)
+		case (in.Op == ir.Masked || in.Op == ir.Select) && a.implies(here, a.value[in.Args[0]]):
 			v = in.Args[1]
-		case (in.Op == ir.Masked || in.Op == ir.Select) && a.excludes(a.care, a.value[in.Args[0]]):
+		case (in.Op == ir.Masked || in.Op == ir.Select) && a.excludes(here, a.value[in.Args[0]]):
 			v = in.Args[2]
 		case in.Block > a.start, in.Block == a.summarising && in.Op != ir.Phi:
 			return various
@@ -239,9 +252,9 @@ func (a *Analysis) symbolOf(v ir.Value) symbol {
 	}
 }
 
-func (a *Analysis) symbolOfCond(c cond) symbol {
+func (a *Analysis) symbolOfCond(c, care cond) symbol {
 	if a.nodes[c].atom > a.horizon {
-		holds, fails := a.forgetAfter(a.and(a.care, c), a.horizon), a.forgetAfter(a.andNot(a.care, c), a.horizon)
+		holds, fails := a.forgetAfter(a.and(care, c), a.horizon), a.forgetAfter(a.andNot(care, c), a.horizon)
 		if !a.excludes(holds, fails) {
 			return various
 		}

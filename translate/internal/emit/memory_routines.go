@@ -10,11 +10,10 @@ import (
 
 // memoryRoutines lists the memory routines that have been called. They are written after the main function.
 type memoryRoutines struct {
-	called         []calledRoutine
-	calledBody     memory.Body
-	calledSchedule ir.Schedule
-	callValues     []spirv.Value
-	callTypes      []spirv.Type
+	called     []calledRoutine
+	bodies     memory.Bodies
+	callValues []spirv.Value
+	callTypes  []spirv.Type
 }
 
 type calledRoutine struct {
@@ -44,11 +43,10 @@ func (e *emitter) callMemory(which memory.Routine, t ir.Type, args []ir.Value) s
 func (e *emitter) finishMemory() {
 	f, schedule := e.f, e.schedule
 	for i := 0; i != len(e.called); i++ { // the list grows
-		e.calledBody.Build(e.u, e.called[i].which)
-		e.calledSchedule.Build(&e.calledBody.Func)
-		e.f, e.schedule = &e.calledBody.Func, &e.calledSchedule
+		body := e.bodies.Of(e.u, e.called[i].which)
+		e.f, e.schedule = &body.Func, &body.Schedule
 		e.startValues()
-		e.writeCalled(e.called[i].id, &e.calledBody)
+		e.writeCalled(e.called[i].id, body)
 	}
 	e.f, e.schedule = f, schedule
 }

@@ -111,6 +111,13 @@ func (e *emitter) stage(v ir.Value, in *ir.Inst) spirv.Value {
 		e.DemoteToHelperInvocation()
 		e.need(reflection.ShaderDemoteToHelperInvocation)
 		e.out.Pixel.Discards = true
+	case ir.EndHelper:
+		helper, end, merge := e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)), e.NewLabel(), e.NewLabel()
+		e.SelectionMerge(merge, spirv.SelectionControlNone)
+		e.BranchConditional(helper, end, merge)
+		e.begin(end)
+		e.Return()
+		e.begin(merge)
 	case ir.SetOutputs:
 		e.SetMeshOutputsEXT(e.bits(in.Args[0]), e.bits(in.Args[1]))
 	default:

@@ -143,6 +143,6 @@ type Graph struct {
 // graph is still built around them.
 func (g *Graph) Build(u *unit.Unit) bool {
 	g.u = u
-	defer g.forget()
+	g.forget()
 	return g.discover() && g.inline() && g.order()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
 // ending is what an instruction does to the flow.
@@ -40,19 +41,37 @@ func (s *step) next() uint32 { return s.offset + uint32(s.size) }
 type scanner struct {
 	steps []step
 	// index has, for each dword of the code, one more than the place in steps of
-	// the instruction that starts there. It is all zero between uses.
-	index    []int32
-	work     []uint32
+	// the instruction that starts there. Only those of steps are not zero.
+	index []int32
+	work  []uint32
+	// decoded has the first instructions of steps, which need not be decoded again.
+	decoded  []isa.Inst
 	computed bool // some jump or call takes its target from registers
 }
 
 func (g *Graph) stepAt(offset uint32) *step { return &g.steps[g.index[offset/4]-1] }
 
+// maxDecoded keeps the decoded instructions within a processor's cache.
+const maxDecoded = 1 << 12
+
+// Inst returns the instruction at an offset in a block, or nil if it is invalid. It may use spare.
+func (g *Graph) Inst(u *unit.Unit, offset uint32, spare *isa.Inst) *isa.Inst {
+	if i := int(g.index[offset/4]) - 1; i < len(g.decoded) {
+		spare = &g.decoded[i]
+	} else if u.Decode(offset, spare) != nil {
+		return nil
+	}
+	if spare.Op == 0 {
+		return nil
+	}
+	return spare
+}
+
 func (g *Graph) forget() {
 	for i := range g.steps {
 		g.index[g.steps[i].offset/4] = 0
 	}
-	g.steps, g.u = g.steps[:0], nil
+	g.steps, g.decoded = g.steps[:0], g.decoded[:0]
 }
 
 // discover decodes from the entry, and from each target that tracking finds, until there is no new one.
@@ -80,7 +99,7 @@ func (g *Graph) discover() bool {
 
 // scan decodes from a leader to the end of its straight line.
 func (g *Graph) scan(offset uint32) bool {
-	var inst isa.Inst
+	var spare isa.Inst
 	for leader := true; ; {
 		if g.index[offset/4] != 0 {
 			g.stepAt(offset).leader = true
@@ -90,7 +109,12 @@ func (g *Graph) scan(offset uint32) bool {
 			g.u.Refuse(offset, fmt.Sprintf("the program has more than %d instructions, the limit", MaxInstructions))
 			return false
 		}
-		s := g.decode(offset, &inst)
+		inst := &spare
+		if n := len(g.steps); n < maxDecoded {
+			g.decoded = slices.Grow(g.decoded, 1)[:n+1]
+			inst = &g.decoded[n]
+		}
+		s := g.decode(offset, inst)
 		s.leader = leader
 		g.steps = append(g.steps, s)
 		g.index[offset/4] = int32(len(g.steps))
@@ -135,8 +159,10 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	if inst.Op == isa.SSleep {
 		g.Sleeps = append(g.Sleeps, offset)
 	}
-	if _, found := slices.BinarySearch(g.u.Polls, offset); found {
-		s.ending = yields
+	if len(g.u.Polls) > 0 {
+		if _, found := slices.BinarySearch(g.u.Polls, offset); found {
+			s.ending = yields
+		}
 	}
 	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
 		target := int64(s.next()) + 4*int64(inst.SImm16)

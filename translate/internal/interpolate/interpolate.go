@@ -31,8 +31,19 @@ type Resolver struct {
 	quad
 }
 
-// Resolve copies from into to, and lists the varyings in out. Absent says that lanes without a pixel are run too.
-func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, absent bool, out *reflection.Pixel) {
+// Lanes says which lanes a function holds for.
+type Lanes uint8
+
+// Each kind includes those before it.
+const (
+	CoveredLanes Lanes = iota
+	HelperLanes
+	AbsentLanes
+)
+
+// Resolve copies from into to, and lists the varyings in out.
+func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, out *reflection.Pixel) {
+	absent, risky := lanes == AbsentLanes, false
 	r.u, r.same = u, ir.Cleared(r.same, len(from.Insts))
 	defer func() { r.u = nil }()
 	r.Start(from, to)
@@ -42,6 +53,8 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, absent bool, out *re
 			r.same[v] = in.Args[1]
 		case in.Op == ir.Interp2 && r.endsPlainly(in):
 			r.same[v] = ir.Zero
+		case in.Op == ir.Phi && from.IsHeader(in.Block), in.Op.IsMemory() && in.Varying:
+			risky = true // a helper that took itself for a pixel could loop for ever, or fault
 		}
 	}
 	r.MarkLive(r.same)
@@ -50,6 +63,9 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, absent bool, out *re
 	for b := range r.Blocks() {
 		if b == 0 && r.general && !r.barycentric {
 			r.measureQuad()
+		}
+		if b == 0 && risky && lanes == CoveredLanes {
+			to.Make(ir.EndHelper, ir.Void, 0)
 		}
 		for v := range r.Values(b) {
 			r.Set(v, r.rewrite(v))

@@ -21,6 +21,8 @@ const (
 	Output
 	// Discard (predicate) drops the pixel. Nothing may follow it.
 	Discard
+	// EndHelper ends a helper invocation, for which the code that follows does not hold.
+	EndHelper
 	// SetOutputs (vertices, primitives) comes once, before a mesh shader's outputs.
 	SetOutputs
 )
@@ -31,6 +33,7 @@ var stageOps = [firstImageOp]opInfo{
 	Varying: {"varying", PerLane}, Unpack: {"unpack", 0},
 	Output:     {"output", Pinned | Predicated | Effect | Listed | PerLane},
 	Discard:    {"discard", Pinned | Predicated | Effect | PerLane},
+	EndHelper:  {"end_helper", Pinned | Effect},
 	SetOutputs: {"set_outputs", Pinned | Effect},
 }
 

@@ -13,6 +13,8 @@ type Mapper struct {
 	from, to *ir.Func
 	schedule *ir.Schedule
 	layout   Layout
+	// direct is the copy that the lanes are mapped in, unless the mapper makes its own.
+	direct *ir.Rewriter
 
 	// copies has what each value became: one for a uniform value or within a
 	// loop over the lanes, else one for each element.
@@ -27,33 +29,26 @@ type Mapper struct {
 	runs
 }
 
-// MapInPlace serves the common case of independent lanes that ask only for their
-// thread ids and whether they are covered, which needs no copy. It reports false, and changes nothing, in any other.
-func MapInPlace(u *unit.Unit, f *ir.Func, layout Layout) bool {
-	if layout.Sharers != 0 || u.Partial || u.HasWorkgroup() && layout.Group != u.Group {
-		return false
+// IsDirect reports whether each value of a function can be mapped where it stands, by [Mapper.Direct].
+func IsDirect(u *unit.Unit, layout Layout) bool { return layout.Sharers == 0 && !u.Partial }
+
+// StartDirect prepares to map the lanes as part of another pass's copy.
+func (m *Mapper) StartDirect(u *unit.Unit, r *ir.Rewriter, layout Layout) {
+	m.u, m.from, m.to, m.direct, m.layout = u, r.From, r.To, r, layout
+}
+
+// Direct returns what v becomes in that copy.
+func (m *Mapper) Direct(v ir.Value) ir.Value {
+	switch op := m.from.Op(v); {
+	case op >= ir.LaneID && op <= ir.Present, op == ir.LaneBit, op == ir.WriteLane, op.Is(ir.CrossLane):
+		return m.value(v, ir.Zero)
 	}
-	for v := range f.Insts {
-		switch op := f.Insts[v].Op; op {
-		case ir.LaneID, ir.WaveID, ir.WaveCount, ir.Present, ir.LaneBit, ir.WriteLane, ir.ScratchLane:
-			return false
-		default:
-			if op.Is(ir.CrossLane) {
-				return false
-			}
-		}
-	}
-	for v := range f.Insts {
-		if in := &f.Insts[v]; in.Op == ir.ThreadID {
-			in.Op, in.Imm = ir.Builtin, uint32(ir.LocalX)+in.Imm
-		}
-	}
-	return true
+	return m.direct.Copy(v)
 }
 
 // Map builds to from from, which the schedule describes.
 func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout Layout, to *ir.Func) {
-	m.u, m.from, m.to, m.schedule, m.layout, m.loop = u, from, to, schedule, layout, ir.NoBlock
+	m.u, m.from, m.to, m.schedule, m.layout, m.loop, m.direct = u, from, to, schedule, layout, ir.NoBlock, nil
 	to.Reset(len(from.Insts) * int(min(layout.Lanes, maxUnrolled)))
 	to.Floats, to.Divergent = from.Floats, true
 	m.copies = ir.Cleared(m.copies, len(from.Insts))
@@ -190,6 +185,8 @@ func (m *Mapper) elements(v ir.Value) uint32 {
 // get returns an element of what v became.
 func (m *Mapper) get(v, element ir.Value) ir.Value {
 	switch {
+	case m.direct != nil:
+		return m.direct.Get(v)
 	case !m.from.At(v).Varying || m.layout.Lanes == 1:
 		return m.copies[v][0]
 	case m.layout.looped():

@@ -7,6 +7,7 @@ package lift
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
@@ -25,7 +26,8 @@ type lifter struct {
 	generation int
 
 	// inst is the instruction being lifted. Its offset is Site.
-	inst isa.Inst
+	inst  *isa.Inst
+	spare isa.Inst
 	// taken is the condition of a branch instruction.
 	taken ir.Value
 
@@ -56,6 +58,7 @@ func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func) {
 // attempt reports false if a loop turned out to change a register that has no
 // phi at its header. The next attempt gives that register one in every loop.
 func (l *lifter) attempt() bool {
+	l.spare, l.inst = isa.Inst{}, &l.spare
 	l.Reset(3*l.graph.Instructions + 64)
 	l.startJoins()
 	l.startFloats()
@@ -91,10 +94,12 @@ func (l *lifter) tooLarge() bool { return l.Bytes()+4*len(l.pool) > MaxBytes }
 func (l *lifter) run(block *flow.Block) {
 	for offset := block.Start; offset < block.End && !l.tooLarge(); offset += uint32(l.inst.Size) {
 		l.Site = offset
-		if l.u.Decode(offset, &l.inst) != nil {
+		inst := l.graph.Inst(l.u, offset, &l.spare)
+		if inst == nil {
 			return // the graph has reported it
 		}
-		switch lift := meaningOf(l.inst.Op); {
+		l.inst = inst
+		switch lift := meanings()[inst.Op]; {
 		case lift == nil:
 			l.refuse(Refusal(l.inst.Op))
 		case l.lacksLDS():
@@ -143,6 +148,14 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 
 // refuse records that the current instruction cannot be translated.
 func (l *lifter) refuse(reason string) { l.u.Refuse(l.Site, reason) }
+
+var meanings = sync.OnceValue(func() *[isa.NumOps]meaning {
+	all := new([isa.NumOps]meaning)
+	for op := range all {
+		all[op] = meaningOf(isa.Op(op))
+	}
+	return all
+})
 
 // meaningOf returns nil for an operation that is refused.
 func meaningOf(op isa.Op) meaning {

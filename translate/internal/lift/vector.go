@@ -111,7 +111,7 @@ func (l *lifter) vectorALU() {
 
 // sources reads Src0 to Src2. Of packed ones it returns the low halves, and leaves the others in l.high.
 func (l *lifter) sources() (in [3]ir.Value) {
-	inst := &l.inst
+	inst := l.inst
 	for i := range in {
 		role := isa.Src0 + isa.Role(i)
 		o := l.arg(role)

@@ -83,7 +83,7 @@ func (b *builder) wordIndex(address ir.Value) ir.Value {
 
 // element returns what a host's access takes for a word of LDS or scratch memory.
 func (b *builder) element(a ir.Access, index ir.Value) ir.Value {
-	if a.Space() == ir.Scratch {
+	if a.Space() == ir.Scratch && !b.oneLane {
 		return b.Make(ir.ScratchLane, ir.I32, 0, index)
 	}
 	return index

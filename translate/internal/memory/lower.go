@@ -4,13 +4,14 @@ package memory
 
 import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Lowerer lowers accesses. It keeps its storage between uses.
 type Lowerer struct {
-	rewriter  ir.Rewriter
+	rewriter  *ir.Rewriter
 	arguments Arguments
 	ordering
 	builder
@@ -24,16 +25,17 @@ type builder struct {
 	directory ir.Value
 	// inRoutine says that what is being written is the body of a routine.
 	inRoutine bool
+	// oneLane says that an invocation is known to hold one lane.
+	oneLane bool
 }
 
-// Lower copies a function, and replaces the guest's accesses by the host's.
-// If races is not nil, it was found on from, and each access that must wait
-// for other lanes gets a WaveSync before it.
-func (l *Lowerer) Lower(u *unit.Unit, from, to *ir.Func, races *Races) {
-	r := &l.rewriter
-	r.Start(from, to)
+// Lower makes a copy that has been started, and replaces the guest's accesses by the host's.
+// If races is not nil, each access that must wait for other lanes gets a WaveSync before it.
+// If direct is not nil, it maps the other values to invocations of one lane each.
+func (l *Lowerer) Lower(u *unit.Unit, r *ir.Rewriter, races *Races, direct *lanes.Mapper) {
+	from, to := r.From, r.To
 	r.MarkLive(nil)
-	l.builder = builder{Func: to, u: u}
+	l.rewriter, l.builder = r, builder{Func: to, u: u, oneLane: direct != nil}
 	l.arguments.Start(u)
 	l.arguments.count(r)
 	l.survey(u, r, races != nil && races.found)
@@ -46,13 +48,19 @@ func (l *Lowerer) Lower(u *unit.Unit, from, to *ir.Func, races *Races) {
 			if races != nil && races.waits(v) {
 				to.Make(ir.WaveSync, ir.Void, 0)
 			}
-			if !from.Op(v).IsMemory() {
-				l.noteBarrier(from.Op(v))
-				l.noteImage(from.At(v))
-				r.Set(v, r.Copy(v))
+			switch in := from.At(v); {
+			case in.Op.IsMemory():
+				r.Set(v, l.lower(v))
 				continue
+			case in.Op.Is(ir.Pinned):
+				l.noteBarrier(in.Op)
+				l.noteImage(in)
 			}
-			r.Set(v, l.lower(v))
+			if direct != nil {
+				r.Set(v, direct.Direct(v))
+			} else {
+				r.Set(v, r.Copy(v))
+			}
 		}
 		l.leaveBlock(to, b)
 	}
@@ -61,7 +69,7 @@ func (l *Lowerer) Lower(u *unit.Unit, from, to *ir.Func, races *Races) {
 }
 
 func (l *Lowerer) lower(v ir.Value) ir.Value {
-	r := &l.rewriter
+	r := l.rewriter
 	in := r.From.At(v)
 	if in.Op == ir.Clock {
 		return r.Copy(v)

@@ -47,9 +47,10 @@ func (b *builder) call(op ir.Op, r Routine, t ir.Type, operands ...ir.Value) ir.
 }
 
 // Body is the code of a routine: one block of host IR, which may be run again
-// and again. It keeps its storage between uses.
+// and again.
 type Body struct {
 	Func      ir.Func
+	Schedule  ir.Schedule
 	Arguments []ir.Value
 	// Result is None if the routine gives nothing.
 	Result ir.Value
@@ -61,13 +62,39 @@ type Body struct {
 	builder builder
 }
 
-// Build makes the body of a routine.
-func (body *Body) Build(u *unit.Unit, r Routine) {
+// Bodies keeps the routines that have been built, since most programs call the same few.
+type Bodies struct{ built map[bodyKey]*Body }
+
+// A bodyKey has all that a body depends on.
+type bodyKey struct {
+	routine    Routine
+	generation int
+	paged      bool
+}
+
+// maxBodies bounds what is kept.
+const maxBodies = 256
+
+// Of returns the body of a routine, which must not be changed.
+func (all *Bodies) Of(u *unit.Unit, r Routine) *Body {
+	key := bodyKey{r, u.Context.Arch.Generation(), u.Paged}
+	if body := all.built[key]; body != nil {
+		return body
+	}
+	if all.built == nil || len(all.built) == maxBodies {
+		all.built = map[bodyKey]*Body{}
+	}
+	body := new(Body)
+	body.build(u, r)
+	all.built[key] = body
+	return body
+}
+
+func (body *Body) build(u *unit.Unit, r Routine) {
 	f := &body.Func
 	f.Reset(128)
 	f.Blocks = append(f.Blocks, ir.Block{Kind: ir.Exit, Loop: ir.NoBlock, Outer: ir.NoBlock})
 	f.Open(0)
-	body.Arguments, body.Carried, body.Result, body.Again = body.Arguments[:0], body.Carried[:0], ir.None, ir.None
 	body.builder = builder{Func: f, u: u, inRoutine: true}
 	body.write(r.kind(), r.access())
 	body.builder.u = nil
@@ -82,6 +109,7 @@ func (body *Body) Build(u *unit.Unit, r Routine) {
 	}
 	f.MakeListed(ir.Outcome, ir.Void, 0, kept)
 	f.Close()
+	body.Schedule.Build(f)
 }
 
 func (body *Body) argument(t ir.Type) ir.Value {

@@ -1,0 +1,113 @@
+package translate_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/validate/runner"
+)
+
+// onQuads reads a neighbour in whole-quad mode, or drops some pixels and ends the wave if none is left.
+func (w *maskWriter) onQuads(depth int) {
+	d, x := w.data(), w.data()
+	if depth == 0 && w.IntN(2) == 0 {
+		w.above("vcc", x, w.threshold())
+		w.logic("andn2", "exec", "exec", "vcc")
+		w.branch("scc0", "end")
+		return
+	}
+	const neighbour = 8
+	w.move("vcc", "exec")
+	w.do(fmt.Sprintf("s_wqm_b%d %s, %[2]s", w.lanes, w.spell("exec")), func(m *maskMachine) {
+		if m.scc = m.mask("exec") != 0; m.scc {
+			m.masks["exec"] = 0xf
+		}
+	})
+	w.vector(fmt.Sprintf("v_mov_b32_dpp v%d, v%d quad_perm:[1,3,0,2] row_mask:0xf bank_mask:0xf", neighbour, x), neighbour,
+		func(m *maskMachine, i int) uint32 { return m.v[x][[4]int{1, 3, 0, 2}[i]] })
+	w.move("exec", "vcc")
+	w.vector(fmt.Sprintf("v_add_nc_u32 v%d, v%[1]d, v%d", d, neighbour), d, func(m *maskMachine, i int) uint32 { return m.v[d][i] + m.v[neighbour][i] })
+}
+
+// pixelMaskPrologue is maskPrologue for a pixel shader, whose helper lanes get their inputs too.
+const pixelMaskPrologue = `
+	s_mov_{b} {covered}, {exec}
+	s_wqm_{b} {exec}, {exec}
+	v_lshrrev_b32 v0, 16, v2
+	v_and_b32 v2, 15, v2
+	v_lshl_or_b32 v0, v0, 4, v2
+` + maskPrologue + `
+	s_mov_{b} {exec}, {covered}
+`
+
+// TestRandomPixelMasks runs the mask programs as pixel shaders, in which a wave is one quad, and some quads are partly covered.
+func TestRandomPixelMasks(t *testing.T) {
+	t.Parallel()
+	ways := map[string]int{}
+	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+*maskSeeds); seed++ {
+		target := [...]testkit.Target{testkit.GFX1030W32, testkit.GFX1030W64}[seed%2]
+		source, random := randomMaskProgram(seed, int(target.Wave), 0.15*float64(seed/8%3)), rand.New(rand.NewPCG(seed, 2))
+		in := make([]uint32, side*side*maskOutputs)
+		for i := range in {
+			in[i] = random.Uint32()
+		}
+		want, ends := runQuads(source, in)
+		if !ends {
+			continue // the hardware would hang too
+		}
+		text := strings.ReplaceAll(pixelMaskPrologue, "{covered}", source.spell("62")) + source.String() + exportColor
+		s := scene{
+			pixel:   target.Assemble(t, spelled(target, text), oneTarget(program.Pixel{InputAddr: pixelMaskInputs, InputEna: pixelMaskInputs})),
+			corners: []corner{cornerAt(0, 0, 1, [4]uint32{}), cornerAt(side+0.25, 0, 1, [4]uint32{}), cornerAt(0, side+0.25, 1, [4]uint32{})},
+			buffers: []runner.Buffer{{Name: "in", Data: testkit.Bytes(in)}, {Name: "out", Size: 4 * uint64(len(in))}},
+			draw:    runner.Draw{PixelArgs: []runner.Arg{{Buffer: "in"}, {Buffer: "out"}, runner.Scalar(in[0]), runner.Scalar(in[1]), runner.Scalar(in[2])}},
+			options: translate.Options{PointerAlignment: 16},
+		}
+		result := s.render(t, target)
+		for i, got := range testkit.Words(result.Buffers["out"]) {
+			if pixel := i / maskOutputs; got != want[i] {
+				t.Fatalf("seed %d: word %d at (%d, %d) is %#x, want %#x; %s\n%s",
+					seed, i%maskOutputs, pixel%side, pixel/side, got, want[i], result.Pixel.Reflection.Wave.Reason, source)
+			}
+		}
+		way, _, _ := strings.Cut(result.Pixel.Reflection.Wave.Reason, ":")
+		ways[way]++
+	}
+	t.Log(ways)
+	if *maskSeeds >= 100 && len(ways) < 3 {
+		t.Error("the programs do not try lanes alone, votes and whole quads")
+	}
+}
+
+const pixelMaskInputs = program.PerspectiveCenter | program.PositionFixed
+
+// runQuads interprets a program for each quad of the triangle that covers the pixels with x + y < side.
+func runQuads(source *maskProgram, in []uint32) (stored []uint32, ends bool) {
+	stored = make([]uint32, len(in))
+	for quad := range side * side / 4 {
+		m := &maskMachine{lanes: source.lanes, masks: map[maskName]uint64{}}
+		copy(m.s[:], in[:dataScalars])
+		var starts [4]int
+		for lane := range starts {
+			x, y := quad%(side/2)*2+lane%2, quad/(side/2)*2+lane/2
+			if starts[lane] = (y*side + x) * maskOutputs; x+y < side {
+				m.masks["exec"] |= 1 << lane
+			}
+			for i := range dataVGPRs {
+				m.v[1+i][lane] = in[starts[lane]+i]
+			}
+		}
+		if m.masks["exec"] != 0 && !source.run(m) {
+			return nil, false
+		}
+		for i := range len(starts) * maskOutputs {
+			stored[starts[i/maskOutputs]+i%maskOutputs] = m.stored[i%maskOutputs][i/maskOutputs]
+		}
+	}
+	return stored, true
+}
