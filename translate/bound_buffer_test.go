@@ -43,6 +43,7 @@ const boundAccesses = `
 
 // TestBoundBuffers holds traced buffers to the hardware's range checks, whether or not they can be bound.
 func TestBoundBuffers(t *testing.T) {
+	t.Parallel()
 	const lanes, scalar = 128, 8
 	for _, tg := range []testkit.Target{testkit.GFX700, testkit.GFX803, testkit.GFX900, testkit.GFX1030W32} {
 		g := tg.Arch.Generation()

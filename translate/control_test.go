@@ -39,6 +39,7 @@ func checkThreads(t *testing.T, text string, want func(thread uint32) uint32, se
 }
 
 func TestIrreducibleLoop(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		v_mov_b32 v1, v0
 		v_readfirstlane_b32 s20, v0
@@ -75,6 +76,7 @@ func TestIrreducibleLoop(t *testing.T) {
 }
 
 func TestRecursion(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		v_mov_b32 v1, v0
 		s_mov_b32 s32, 0
@@ -110,6 +112,7 @@ func TestRecursion(t *testing.T) {
 }
 
 func TestCallThroughAChosenPointer(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		ADDRESS 20, 21, double
 		ADDRESS 22, 23, negate
@@ -135,6 +138,7 @@ func TestCallThroughAChosenPointer(t *testing.T) {
 }
 
 func TestConstantTable(t *testing.T) {
+	t.Parallel()
 	table := [4]uint32{11, 22, 33, 44}
 	checkThreads(t, `
 		ADDRESS 20, 21, table
@@ -149,6 +153,7 @@ func TestConstantTable(t *testing.T) {
 
 // TestWavesAtDifferentBarriers has one wave produce what the others consume, each on a path of its own.
 func TestWavesAtDifferentBarriers(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		v_and_b32 v2, 31, v0
 		v_lshlrev_b32 v2, 2, v2
@@ -177,6 +182,7 @@ func TestWavesAtDifferentBarriers(t *testing.T) {
 
 // TestWavesThatEndEarly has each wave pass as many barriers as its number, and the last see what the others left.
 func TestWavesThatEndEarly(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		v_readfirstlane_b32 s20, v0
 		v_lshlrev_b32 v2, 2, v0
@@ -200,6 +206,7 @@ func TestWavesThatEndEarly(t *testing.T) {
 // TestWavesThatPoll passes a count from the last wave to the first, against the order in
 // which a host is likely to run them. The barrier must hold the others until it has arrived.
 func TestWavesThatPoll(t *testing.T) {
+	t.Parallel()
 	for space, c := range map[string]struct{ read, write string }{
 		"LDS":    {"ds_read_b32 v1, v2", "ds_write_b32 v2, v1"},
 		"global": {"global_load_dword v1, v2, s[0:1] glc", "global_store_dword v2, v1, s[0:1]"},
@@ -228,6 +235,7 @@ func TestWavesThatPoll(t *testing.T) {
 
 // TestWavesThatTakeALock has the lock start out as the last wave's. Each wave takes a number while it holds it.
 func TestWavesThatTakeALock(t *testing.T) {
+	t.Parallel()
 	for name, attempt := range map[string]string{
 		"atomic": "ds_cmpst_rtn_b32 v1, v2, v3, v4",
 		// The store hides that the loop only waits.
@@ -261,6 +269,7 @@ func TestWavesThatTakeALock(t *testing.T) {
 
 // TestLoopsThatDoNotWait checks that ordinary loops are spared the barriers of one that waits for another wave.
 func TestLoopsThatDoNotWait(t *testing.T) {
+	t.Parallel()
 	for name, turn := range map[string]string{
 		"a queue":        "global_atomic_add v1, v2, v3, s[0:1] glc\nv_cmpx_gt_u32 s4, v1\ns_cbranch_execnz top",
 		"a counted loop": "global_load_dword v3, v2, s[0:1]\nv_mul_lo_u32 v1, v1, v3\ns_sub_u32 s4, s4, 1\ns_cbranch_scc0 top",
@@ -278,6 +287,7 @@ func TestLoopsThatDoNotWait(t *testing.T) {
 }
 
 func TestSubvectorLoop(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_lshlrev_b32 v0, 2, v0
 		s_mov_b32 s21, 0
@@ -297,6 +307,7 @@ func TestSubvectorLoop(t *testing.T) {
 
 // TestPartialGroups checks that the threads of a partial workgroup are packed into its first lanes.
 func TestPartialGroups(t *testing.T) {
+	t.Parallel()
 	const width, height, groupX, groupY = 13, 11, 8, 8
 	p := testkit.GFX1030W32.Assemble(t, `
 		v_lshl_add_u32 v0, s16, 3, v0
@@ -327,6 +338,7 @@ func TestPartialGroups(t *testing.T) {
 }
 
 func TestModeRegister(t *testing.T) {
+	t.Parallel()
 	checkThreads(t, `
 		s_denorm_mode 5
 		s_setreg_b32 hwreg(HW_REG_MODE, 12, 4), s4

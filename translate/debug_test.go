@@ -54,6 +54,7 @@ func programAt(t *testing.T, path ...string) *program.Program {
 }
 
 func TestDebugLinesNameTheGuestInstruction(t *testing.T) {
+	t.Parallel()
 	module, source := debugged(t, programAt(t, "kernels", "saxpy", "gfx1030.hsaco"))
 	names, from, stores, products := map[spirv.ID]string{}, "", 0, 0
 	for _, in := range module.Instructions {
@@ -81,6 +82,7 @@ func TestDebugLinesNameTheGuestInstruction(t *testing.T) {
 }
 
 func TestDebugTakesAnyNameAndLength(t *testing.T) {
+	t.Parallel()
 	nop, end := []byte{0, 0, 0x80, 0xbf}, []byte{0, 0, 0x81, 0xbf}
 	p := testkit.GFX700.Raw(append(bytes.Repeat(nop, 20_000), end...))
 	p.Name = "a\x00\xff" + strings.Repeat("é", 200_000)
@@ -90,6 +92,7 @@ func TestDebugTakesAnyNameAndLength(t *testing.T) {
 }
 
 func TestDebugAddsOnlyDebugInformation(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"blur.compute", "forward.pixel", "bindless.pixel", "forward.primitive"} {
 		p := programAt(t, "shaders", "store", "gfx1030", name+".gfx1030.bin")
 		result, err := translate.Translate(p, translate.Options{})
@@ -112,6 +115,7 @@ func TestDebugAddsOnlyDebugInformation(t *testing.T) {
 }
 
 func TestDebugModulesRun(t *testing.T) {
+	t.Parallel()
 	device := testdevice.Runner(t)
 	kernels, err := corpus.Kernels(testenv.Testdata("kernels"))
 	if err != nil {
@@ -143,6 +147,7 @@ func TestDebugModulesRun(t *testing.T) {
 }
 
 func TestDumpDrawsTheFlowGraph(t *testing.T) {
+	t.Parallel()
 	dot := testenv.Tool(t, "dot")
 	for kernel, wants := range map[string][]string{
 		"saxpy":        {"edge b0 b1 ", "s_cbranch_execz", " taken ", "s_endpgm", ": exit"},

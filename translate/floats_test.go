@@ -64,6 +64,7 @@ func floatModule(t *testing.T, p *program.Program, o translate.Options) (text st
 var allFloatControls = []string{"DenormPreserve", "DenormFlushToZero", "RoundingModeRTE", "RoundingModeRTZ", "SignedZeroInfNanPreserve"}
 
 func TestFloatModesAreDeclaredOrWarnedOf(t *testing.T) {
+	t.Parallel()
 	const (
 		single = "v_mul_f32 v4, v4, v5"
 		double = "v_mul_f64 v[4:5], v[4:5], v[6:7]"
@@ -111,6 +112,7 @@ func TestFloatModesAreDeclaredOrWarnedOf(t *testing.T) {
 }
 
 func TestCommonFloatsAreOneInstruction(t *testing.T) {
+	t.Parallel()
 	options := translate.Options{Device: floatDevice(translate.IndependentAll, "Fma")}
 	count := func(body string) int {
 		text, _ := floatModule(t, floatProgram(t, body), options)
@@ -129,6 +131,7 @@ func TestCommonFloatsAreOneInstruction(t *testing.T) {
 // TestDivisionOfAnyShape uses numerators so small that the remainders are
 // subnormal, in the compilers' sequence and in one that the translator does not know.
 func TestDivisionOfAnyShape(t *testing.T) {
+	t.Parallel()
 	const lanes = 1024
 	const sequence = `
 		v_div_scale_f32 v10, null, v5, v5, v4
@@ -170,6 +173,7 @@ func TestDivisionOfAnyShape(t *testing.T) {
 }
 
 func TestRoughDivisionOverTheWholeRange(t *testing.T) {
+	t.Parallel()
 	const lanes = 4096
 	p := floatProgram(t, `
 		v_frexp_mant_f32 v10, v5

@@ -36,6 +36,7 @@ func texWordsAt(low, high uint32, offset int64, n int) (words []uint32) {
 }
 
 func TestImagePaths(t *testing.T) {
+	t.Parallel()
 	const use = "\ns_waitcnt 0\nimage_store v0, v[0:1], s[20:27] dmask:1 dim:SQ_RSRC_IMG_2D unorm"
 	const load = "s_load_dwordx8 s[20:27], s[0:1], 0x40\n"
 	plain := texWordsAt(texUser(0), texUser(1), 0x40, 8)
@@ -101,6 +102,7 @@ const texCopy = `
 	image_store v[4:7], v[0:1], s[8:15] dmask:0xf unorm`
 
 func TestImageSnapshot(t *testing.T) {
+	t.Parallel()
 	arch, seen := isa.GFX700, tex3D.as(texSint4).descriptor(isa.GFX700)
 	r := texTranslate(t, testkit.GFX700, texCopy, translate.Options{}).Reflection
 	want := reflection.Binding{
@@ -135,6 +137,7 @@ func TestImageSnapshot(t *testing.T) {
 
 // A fetch from a layer past the last selects between two vectors of the texel's own type, on four conditions.
 func TestLayeredFetchShape(t *testing.T) {
+	t.Parallel()
 	for _, format := range []texFormat{texFloat4, texUint4, texSint4} {
 		for _, features := range [][]reflection.Feature{nil, {
 			reflection.RobustImageAccess2, reflection.VulkanMemoryModel, reflection.ShaderStorageImageWriteWithoutFormat,
@@ -168,6 +171,7 @@ func TestLayeredFetchShape(t *testing.T) {
 
 // Offsets that were set under a wider EXEC are constants all the same, and so are exact at any level.
 func TestImageOffsetsBehindMask(t *testing.T) {
+	t.Parallel()
 	for offsets, exact := range map[string]bool{"0x3e02": true, "0x0902": false, "s15": false} {
 		result := texTranslate(t, testkit.GFX1030W64, `
 			v_mov_b32 v3, v1

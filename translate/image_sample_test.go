@@ -53,6 +53,7 @@ func (m texImage) spotCentre(n, level int) []uint32 {
 }
 
 func TestImageSampleLevel(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for _, m := range texShapes {
 			t.Run(texDimNames[m.dim], func(t *testing.T) {
@@ -78,6 +79,7 @@ func (m texImage) slopes(level int) []float64 {
 }
 
 func TestImageSampleGradients(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for _, m := range texShapes {
 			t.Run(texDimNames[m.dim], func(t *testing.T) {
@@ -90,6 +92,7 @@ func TestImageSampleGradients(t *testing.T) {
 }
 
 func TestImageSampleNarrow(t *testing.T) {
+	t.Parallel()
 	m := tex3D
 	eachTexWay(t, 9, func(t *testing.T, w texWay) {
 		mnemonic := map[bool]string{true: "image_sample_d_g16", false: "image_sample_d"}[w.Arch.Generation() >= 10]
@@ -109,6 +112,7 @@ func texQuad(n int) (level, x, y int) { return n / 4 % 2, n/16 + n%2, n % 4 / 2 
 
 // Outside a pixel shader the hardware still takes derivatives across each four lanes.
 func TestImageSampleImplicit(t *testing.T) {
+	t.Parallel()
 	m := tex2D
 	place := func(n int) []uint32 {
 		level, x, y := texQuad(n)
@@ -137,6 +141,7 @@ func texOffsets(n int) (x, y int, packed uint32) {
 }
 
 func TestImageSampleOffsets(t *testing.T) {
+	t.Parallel()
 	m := tex2DArray
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		r := m.sampleRun("image_sample_l_o", "0xf", func(n int) []uint32 {
@@ -157,6 +162,7 @@ func TestImageSampleOffsets(t *testing.T) {
 }
 
 func TestImageSampleUnnormalized(t *testing.T) {
+	t.Parallel()
 	m := tex2D
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		r := m.sampleRun("image_sample_lz", "0xf", func(n int) []uint32 { return texFloats(float64(n%16)+0.5, float64(n/16)+0.5) })
@@ -169,6 +175,7 @@ func TestImageSampleUnnormalized(t *testing.T) {
 }
 
 func TestImageGather(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for _, m := range []texImage{tex2D, tex2DArray, tex2D.as(texUint4)} {
 			// The point lies up and left of a texel's centre, where the footprint ends at that
@@ -198,6 +205,7 @@ func TestImageGather(t *testing.T) {
 
 // The reference comes before the gradients, and the clamp after the coordinates.
 func TestImageSampleCompareAndClamp(t *testing.T) {
+	t.Parallel()
 	m := tex2D.as(texFloat)
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		w.run(t, tex2D.sampleRun("image_sample_d_cl", "0xf", func(n int) []uint32 {

@@ -167,6 +167,7 @@ func (f *texFrame) validate(t *testing.T, cases []texCase, o translate.Options) 
 
 // TestImageSweep holds every image instruction on every dimension to the validator, or to the refusal that is expected.
 func TestImageSweep(t *testing.T) {
+	t.Parallel()
 	const casesInProgram = 200
 	for n, row := range []struct {
 		testkit.Target
@@ -214,6 +215,7 @@ func TestImageSweep(t *testing.T) {
 }
 
 func TestImageCoverage(t *testing.T) {
+	t.Parallel()
 	lacking := []isa.Op{isa.ImageBvhIntersectRay, isa.ImageBvh64IntersectRay, isa.ImageGather4hPck, isa.ImageGather8hPck}
 	for _, arch := range isa.Archs() {
 		for _, s := range translate.Coverage(arch) {

@@ -52,6 +52,7 @@ func (m texImage) strayLane(n int) texLane {
 }
 
 func TestImageLoad(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for i, m := range texShapes {
 			m = m.as([]texFormat{texFloat4, texUint4, texSint4}[i%3])
@@ -64,6 +65,7 @@ func TestImageLoad(t *testing.T) {
 }
 
 func TestImageStore(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for i, m := range texShapes {
 			m = m.as([]texFormat{texSint4, texFloat4, texUint4}[i%3])
@@ -90,6 +92,7 @@ func TestImageStore(t *testing.T) {
 func texGrid(n int) texLane { return texLane{texInts(n%16, n/16), [4]uint32{7, 7, 7, 7}} }
 
 func TestImageLoadThroughNull(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		w.run(t, texRun{image: tex2D, null: true, code: "image_load v[16:17], vA2, IMAGE dmask:0x3 unorm DIM", lane: texGrid}).
 			want(t, func(int) [4]uint32 { return [4]uint32{0, 0, 7, 7} })
@@ -97,6 +100,7 @@ func TestImageLoadThroughNull(t *testing.T) {
 }
 
 func TestImageMaskAndStatus(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		out := w.run(t, texRun{image: tex2D, code: "image_load v[16:18], vA2, IMAGE dmask:0xa unorm DIM tfe", lane: texGrid})
 		out.want(t, func(n int) [4]uint32 {
@@ -119,6 +123,7 @@ func texHalf(x float64) uint32 {
 }
 
 func TestImageD16(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 8, func(t *testing.T, w texWay) {
 		for _, m := range []texImage{tex2D, tex2D.as(texSint4)} {
 			half := func(index int) uint32 {
@@ -148,6 +153,7 @@ func TestImageD16(t *testing.T) {
 }
 
 func TestImageA16AndNSA(t *testing.T) {
+	t.Parallel()
 	m := tex2DArray
 	eachTexWay(t, 10, func(t *testing.T, w texWay) {
 		w.run(t, texRun{image: m, code: "image_load_mip v[16:19], [v5, v4], IMAGE dmask:0xf DIM unorm a16", lane: func(n int) texLane {
@@ -158,6 +164,7 @@ func TestImageA16AndNSA(t *testing.T) {
 }
 
 func TestImagePacked(t *testing.T) {
+	t.Parallel()
 	m := tex2D.as(texUnorm8)
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		want := m.contents()
@@ -173,6 +180,7 @@ func TestImagePacked(t *testing.T) {
 }
 
 func TestImageMultisample(t *testing.T) {
+	t.Parallel()
 	m := texImage{dim: isa.Dim2DMSAAArray, format: texFloat4, width: 4, height: 2, depth: 2, levels: 1, sample: 4}
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		w.run(t, texRun{image: m, code: "image_load v[16:19], vA4, IMAGE dmask:0xf unorm DIM", lane: func(n int) texLane {
@@ -182,6 +190,7 @@ func TestImageMultisample(t *testing.T) {
 }
 
 func TestImageInfo(t *testing.T) {
+	t.Parallel()
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		for _, m := range texShapes {
 			w.run(t, texRun{image: m, code: "image_get_resinfo v[16:19], v4, IMAGE dmask:0xf DIM", lane: func(n int) texLane {
@@ -201,6 +210,7 @@ func TestImageInfo(t *testing.T) {
 }
 
 func TestImageAtomics(t *testing.T) {
+	t.Parallel()
 	f := math.Float32frombits
 	pick := func(c bool, x, y uint32) uint32 { return map[bool]uint32{true: x, false: y}[c] }
 	rules := map[string]func(old, data, second uint32) uint32{
@@ -248,6 +258,7 @@ func TestImageAtomics(t *testing.T) {
 
 // An atomic that is made of retries must lose no update when all lanes meet at one texel.
 func TestImageAtomicContended(t *testing.T) {
+	t.Parallel()
 	m := tex2D.as(texUint)
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		want := m.contents()
@@ -259,6 +270,7 @@ func TestImageAtomicContended(t *testing.T) {
 }
 
 func TestImageAtomic64(t *testing.T) {
+	t.Parallel()
 	m := tex2D.as(texUint2)
 	want := m.contents()
 	for n := range texLanes {
@@ -272,6 +284,7 @@ func TestImageAtomic64(t *testing.T) {
 
 // In a group of one wave a compiler drops the barrier between a store and another lane's load.
 func TestImageStoreThenLoad(t *testing.T) {
+	t.Parallel()
 	m := tex2D.as(texUint)
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		w.run(t, texRun{image: m, code: `

@@ -232,6 +232,7 @@ func runLaneCases(t *testing.T, target testkit.Target, o translate.Options, case
 }
 
 func TestAcrossLanes(t *testing.T) {
+	t.Parallel()
 	for _, target := range []testkit.Target{testkit.GFX700, testkit.GFX900, testkit.GFX1030W32, testkit.GFX1030W64} {
 		var cases []laneCase
 		for _, c := range laneCases() {
@@ -247,6 +248,7 @@ func TestAcrossLanes(t *testing.T) {
 
 // TestSharedVGPRs passes the low half's values to the high half, as a wave64 shuffle does.
 func TestSharedVGPRs(t *testing.T) {
+	t.Parallel()
 	cases := []laneCase{
 		{"s_mov_b64 exec, 0xffffffff\nv_mov_b32 v8, v1\nRESTORE\nv_mov_b32 v2, v8", func(w laneWave, n int) uint32 { return w.x[n%32] }, 0, 0},
 		{"s_mov_b64 exec, -1\nv_mov_b32 v9, 0\nRESTORE\nv_add_nc_u32 v9, v9, v1\nv_mov_b32 v2, v9", func(w laneWave, n int) uint32 {
@@ -258,6 +260,7 @@ func TestSharedVGPRs(t *testing.T) {
 }
 
 func TestRelativeAddressing(t *testing.T) {
+	t.Parallel()
 	const fill = "v_mov_b32 v10, 10\nv_mov_b32 v11, 11\nv_mov_b32 v12, v1\ns_mov_b32 s40, 40\ns_mov_b32 s41, 41\ns_mov_b32 s42, 42\ns_sub_u32 s30, s4, 0x63\n"
 	own := func(w laneWave, n int) uint32 { return w.x[n] }
 	is := func(k uint32) func(laneWave, int) uint32 { return func(laneWave, int) uint32 { return k } }

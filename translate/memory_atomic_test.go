@@ -206,6 +206,7 @@ func (r *memoryRig) atomics(p memoryPath, cases []atomicCase, bytes int, o atomi
 
 // TestMemoryAtomics tries every atomic mnemonic in each space that it can reach.
 func TestMemoryAtomics(t *testing.T) {
+	t.Parallel()
 	tried := map[string]bool{}
 	for _, tg := range []testkit.Target{testkit.GFX1030W32, testkit.GFX900} {
 		for n, p := range memoryPaths {
@@ -236,6 +237,7 @@ func TestMemoryAtomics(t *testing.T) {
 
 // TestMemoryFloatAtomics tries many sums, with subnormals kept and flushed.
 func TestMemoryFloatAtomics(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []program.FloatMode{0xc0, 0xf0} {
 		r := newMemoryRig(t, testkit.GFX1030W64, 512, 4)
 		r.settings = append(r.settings, testkit.LDS(1024), testkit.Modes(mode, false, true))
@@ -261,6 +263,7 @@ func TestMemoryFloatAtomics(t *testing.T) {
 
 // TestMemoryContention has all threads of several waves at the same few bytes.
 func TestMemoryContention(t *testing.T) {
+	t.Parallel()
 	const threads = 256
 	for _, tg := range []testkit.Target{testkit.GFX900, testkit.GFX1030W32} {
 		r := newMemoryRigOf(t, tg, 1, threads, 64)
@@ -289,6 +292,7 @@ func TestMemoryContention(t *testing.T) {
 
 // TestMemoryAtomicsOutOfRange expects zero from each, and no change.
 func TestMemoryAtomicsOutOfRange(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX1030W32, 1, memoryPage)
 	r.mapped = func(int) bool { return true }
 	lds := r.withLDS(r.noise(1024))
@@ -307,6 +311,7 @@ func TestMemoryAtomicsOutOfRange(t *testing.T) {
 
 // TestMemoryFlatMixed sends the lanes of one instruction to all three spaces.
 func TestMemoryFlatMixed(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX1030W32, 1, 1024)
 	lds := r.withLDS(r.noise(1024))
 	scratch, check := r.withScratch()

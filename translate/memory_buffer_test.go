@@ -147,6 +147,7 @@ func (r *memoryRig) bufferAccesses(all []bufferDescriptor, indexed bool) {
 
 // TestBufferAddressing gives each group a descriptor of its own.
 func TestBufferAddressing(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		for n, c := range []struct{ indexed, known bool }{{false, false}, {true, false}, {true, true}} {
 			all := make([]bufferDescriptor, 400)
@@ -166,6 +167,7 @@ func TestBufferAddressing(t *testing.T) {
 
 // TestBufferAddress64 has no range check, and an address that takes both words.
 func TestBufferAddress64(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX700, 1, 2048)
 	data := r.setNoise(8, 2)
 	r.spaced(17, 0)

@@ -276,6 +276,7 @@ func (r *memoryRig) useElements() {
 
 // TestBufferFormats has a group for each format and selection, which only the descriptor tells.
 func TestBufferFormats(t *testing.T) {
+	t.Parallel()
 	for n, c := range []struct {
 		testkit.Target
 		access formatAccess
@@ -302,6 +303,7 @@ func TestBufferFormats(t *testing.T) {
 
 // TestTypedBuffers names each format in an instruction, so that the assembler numbers it.
 func TestTypedBuffers(t *testing.T) {
+	t.Parallel()
 	for turn, tg := range []testkit.Target{testkit.GFX900, testkit.GFX1030W32} {
 		for some := range slices.Chunk(bufferFormats(tg.Arch.Generation()), 10) {
 			r := newMemoryRigOf(t, tg, 1, 128, 2048*len(some))

@@ -10,6 +10,7 @@ import (
 )
 
 func TestLDSPairs(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		r := newMemoryRig(t, tg, 1, 4)
 		lds, data := r.withLDS(r.noise(2048)), r.setNoise(8, 4)
@@ -52,6 +53,7 @@ func TestLDSPairs(t *testing.T) {
 
 // TestLDSLimit checks that M0 limits addresses before generation 9, and not from then on.
 func TestLDSLimit(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		r := newMemoryRig(t, tg, 1, 4)
 		lds, data := r.withLDS(r.noise(1024)), r.setNoise(8, 1)
@@ -71,6 +73,7 @@ func TestLDSLimit(t *testing.T) {
 }
 
 func TestLDSOddities(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		r := newMemoryRig(t, tg, 1, 4)
 		lds, data := r.withLDS(r.noise(2048)), r.setNoise(8, 2)

@@ -29,6 +29,7 @@ func raceProgram(t *testing.T, body string, settings ...testkit.Setting) *progra
 }
 
 func TestRaces(t *testing.T) {
+	t.Parallel()
 	const keep = ";v_add_nc_u32 v5, v5, v6;"
 	large, wave := [3]uint32{128, 1, 1}, [3]uint32{32, 1, 1}
 	var many, distant strings.Builder
@@ -105,6 +106,7 @@ func TestRaces(t *testing.T) {
 
 // TestRacesOfKernels checks that a store after a load counts only if the compiler knew that the group is one wave.
 func TestRacesOfKernels(t *testing.T) {
+	t.Parallel()
 	for most, want := range map[uint32]bool{32: true, 256: false} {
 		p := raceProgram(t, "global_load_dword v5, v4, s[0:1];global_store_dword v3, v5, s[0:1]")
 		p.Kernel = &program.Kernel{CodeObjectVersion: 5, MaxGroupSize: most}
@@ -120,6 +122,7 @@ func TestRacesOfKernels(t *testing.T) {
 
 // TestMemoryOrder lists the module's accesses and fences, which a device that happens to keep order would not show.
 func TestMemoryOrder(t *testing.T) {
+	t.Parallel()
 	const (
 		store   = "global_store_dword v3, v4, s[0:1];"
 		drain   = "s_waitcnt_vscnt null, 0;"
@@ -158,6 +161,7 @@ func TestMemoryOrder(t *testing.T) {
 
 // TestPolledMemoryIsAtomic counts atomics in the whole module, since a wave that polls leaves its loop for a barrier.
 func TestPolledMemoryIsAtomic(t *testing.T) {
+	t.Parallel()
 	const spin = ";v_cmp_eq_u32 vcc_lo, 0, v5;s_cbranch_vccnz 1b"
 	for body, want := range map[string][2]int{
 		// The program's other load stays plain, and its last store is watched too.
@@ -188,6 +192,7 @@ func TestPolledMemoryIsAtomic(t *testing.T) {
 
 // TestMemoryBetweenGroups has each group wait for the one before, and add to what that wrote.
 func TestMemoryBetweenGroups(t *testing.T) {
+	t.Parallel()
 	const groups = 8
 	p := testkit.GFX1030W32.Assemble(t, `
 		v_mov_b32 v1, 0

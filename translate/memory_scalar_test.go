@@ -21,6 +21,7 @@ func scalarWidth(words int) (suffix, registers string) {
 }
 
 func TestScalarLoads(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		r := newMemoryRig(t, tg, 24, 1024)
 		offset := func(group int) uint32 { return uint32(3 * group) }
@@ -59,6 +60,7 @@ func TestScalarLoads(t *testing.T) {
 
 // TestScalarWrites checks that each happens once for the wave, with no lane active.
 func TestScalarWrites(t *testing.T) {
+	t.Parallel()
 	for _, tg := range []testkit.Target{testkit.GFX900, testkit.GFX1013W64} {
 		for n, family := range []string{"s", "s_buffer"} {
 			r := newMemoryRig(t, tg, 1, 1024)
@@ -102,6 +104,7 @@ func TestScalarWrites(t *testing.T) {
 
 // TestScalarScratch sees the lanes' words in turn through FLAT_SCRATCH, and global memory through any other base.
 func TestScalarScratch(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX900, 1, 256)
 	scratch, check := r.withScratch()
 	r.do("s_mov_b32 s26, 0\ns_mov_b32 s27, %#x\ns_mov_b32 s28, 7", reflection.PrivateAperture)
@@ -116,6 +119,7 @@ func TestScalarScratch(t *testing.T) {
 }
 
 func TestClocks(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX900.Assemble(t, `
 		s_memtime s[20:21]
 	wait:
@@ -143,6 +147,7 @@ func TestClocks(t *testing.T) {
 
 // TestKernelArguments copies more arguments than push constants hold, and the group's size from both its places.
 func TestKernelArguments(t *testing.T) {
+	t.Parallel()
 	const values = 40
 	kernel := &program.Kernel{
 		CodeObjectVersion: 5, KernargBytes: 16 + 4*values, UserSGPRs: program.DispatchPtr | program.KernargPtr,

@@ -197,6 +197,7 @@ func (r *memoryRig) withScratch() (memory []memoryBytes, check func()) {
 
 // TestMemoryTransfers tries every size at every misalignment, and in LDS and scratch memory around the end.
 func TestMemoryTransfers(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		for n, p := range memoryPaths {
 			if tg.Arch.Generation() < p.from || !p.isTriedOn(tg) {
@@ -229,6 +230,7 @@ func TestMemoryTransfers(t *testing.T) {
 // TestMemoryAcrossPages puts each lane's access over a border between two
 // allocations, or between one and nothing.
 func TestMemoryAcrossPages(t *testing.T) {
+	t.Parallel()
 	for p, alignments := range map[*memoryPath][]int{&memoryPaths[1]: {1, 4, 8, 16}, &memoryPaths[3]: {1}} {
 		for _, align := range alignments {
 			t.Run(fmt.Sprint(p.family, " aligned to ", align), func(t *testing.T) {
@@ -267,6 +269,7 @@ func TestMemoryAcrossPages(t *testing.T) {
 
 // TestMemoryOfInactiveLanes gives them addresses that would fault.
 func TestMemoryOfInactiveLanes(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX1030W32, 1, 256)
 	r.set(4, func(i int) uint32 { return uint32(4*i + i%2<<30) })
 	data := r.setNoise(8, 2)
@@ -281,6 +284,7 @@ func TestMemoryOfInactiveLanes(t *testing.T) {
 }
 
 func TestMemoryUnmappedForAllLanes(t *testing.T) {
+	t.Parallel()
 	r := newMemoryRig(t, testkit.GFX1030W32, 1, 256)
 	r.do("s_mov_b64 s[20:21], 0\nv_mov_b32 v4, 0\nv_mov_b32 v8, 1\ns_load_dword s22, s[20:21], 0\nglobal_load_dword v9, v4, s[20:21]")
 	r.do("global_store_dword v4, v8, s[20:21]\nglobal_store_byte v4, v8, s[20:21]\nglobal_atomic_inc v10, v4, v8, s[20:21] glc")
@@ -293,6 +297,7 @@ func TestMemoryUnmappedForAllLanes(t *testing.T) {
 
 // TestMemoryByLane covers the forms that add the lane's number, and those that load into LDS.
 func TestMemoryByLane(t *testing.T) {
+	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg testkit.Target) {
 		r := newMemoryRig(t, tg, 1, 2048)
 		lds, data := r.withLDS(r.noise(2048)), r.setNoise(8, 1)
@@ -331,6 +336,7 @@ func TestMemoryByLane(t *testing.T) {
 }
 
 func TestMemoryRefusals(t *testing.T) {
+	t.Parallel()
 	for text, reason := range map[string]string{
 		"ds_write_b32 v0, v0 gds": "global data share", "ds_append v0 gds": "global data share",
 		"ds_gws_barrier v0 gds": "global wave sync", "ds_ordered_count v0, v0 gds": "order waves",

@@ -188,6 +188,7 @@ func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
 
 // TestRandomKernels compares random C kernels, compiled for AMD and translated, with the same source run on the host.
 func TestRandomKernels(t *testing.T) {
+	t.Parallel()
 	for seed, end := *randomFirst, *randomFirst+*randomCount; seed < end; {
 		var kernels []*randomc.Kernel
 		for batch := seed / randomBatch; seed < end && seed/randomBatch == batch; seed++ {

@@ -33,6 +33,7 @@ func wantStageRefusal(t *testing.T, p *program.Program, reason string) {
 }
 
 func TestStageRefusals(t *testing.T) {
+	t.Parallel()
 	named := func(stage program.Stage) testkit.Setting {
 		return func(c *program.Context) { c.Stage, c.Compute = stage, nil }
 	}
@@ -67,6 +68,7 @@ func TestStageRefusals(t *testing.T) {
 }
 
 func TestLDSNeedsAWorkgroup(t *testing.T) {
+	t.Parallel()
 	for _, tg := range testkit.Targets() {
 		for _, support := range translate.Coverage(tg.Arch) {
 			if support.Refusal != "" || !slices.Contains(reachLDS(), support.Op) {
@@ -82,6 +84,7 @@ func TestLDSNeedsAWorkgroup(t *testing.T) {
 }
 
 func TestStageOptions(t *testing.T) {
+	t.Parallel()
 	sameTarget := testkit.Pixel(program.Pixel{
 		ColorFormats: []program.ExportFormat{program.Export32R, program.Export32R}, ColorTargets: []uint32{1, 1},
 	})
@@ -115,6 +118,7 @@ func TestStageOptions(t *testing.T) {
 }
 
 func TestCodeCannotRunOnIntoItsFetchShader(t *testing.T) {
+	t.Parallel()
 	for _, tg := range testkit.Targets() {
 		p := tg.Assemble(t, "s_nop 0", plainVertex)
 		p.Fetch = tg.Assemble(t, "s_endpgm\ns_endpgm\ns_endpgm").Image
@@ -147,6 +151,7 @@ func submatch(t *testing.T, text, pattern string) string {
 
 // An integer input of a fragment shader must be Flat, even a built-in one (VUID-StandaloneSpirv-Flat-04744).
 func TestSubgroupIndexIsFlat(t *testing.T) {
+	t.Parallel()
 	text := validText(t, testkit.GFX1030W64.Assemble(t, `
 		s_wqm_b64 exec, exec
 		v_mov_b32_dpp v4, v2 quad_perm:[0,0,2,2] row_mask:0xf bank_mask:0xf`+exportColor, plainPixel))
@@ -156,6 +161,7 @@ func TestSubgroupIndexIsFlat(t *testing.T) {
 
 // The entry point is declared first, and must still list an image that turns up later.
 func TestImageOfAPrimitiveShaderIsInItsInterface(t *testing.T) {
+	t.Parallel()
 	tg := testkit.GFX1030W64
 	text := validText(t, tg.Assemble(t, spelled(tg, passthrough+`
 		image_load v[12:15], [v5, v8], s[8:15] dmask:0xf dim:SQ_RSRC_IMG_2D
@@ -170,6 +176,7 @@ func TestImageOfAPrimitiveShaderIsInItsInterface(t *testing.T) {
 
 // TestCapturesAreValid also holds each capture to the host's own interpolation.
 func TestCapturesAreValid(t *testing.T) {
+	t.Parallel()
 	paths, _ := filepath.Glob("../testdata/shaders/store/*/*.bin")
 	partners, _ := filepath.Glob("../testdata/shaders/store/*/partners/*.bin")
 	paths = slices.DeleteFunc(append(paths, partners...), func(path string) bool { return strings.Contains(path, "gfx1100") })

@@ -51,6 +51,7 @@ func interpolateWith(dst, i int) string {
 const bothWeights = program.PerspectiveCenter | program.LinearCenter
 
 func TestOneParamReadInThreeWays(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		state := program.Pixel{InputAddr: bothWeights, Inputs: append(testkit.Params(1), program.PixelInput{Default: &[4]float32{0, 0, 0, 1}})}
 		result := slantedScene(tg.Assemble(t, interpolateWith(4, 0)+interpolateWith(5, 2)+`
@@ -84,6 +85,7 @@ func movedWeight(to, from int) string {
 }
 
 func TestInterpolationAtAnOffset(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		text := "s_wqm_{b} {exec}, {exec}" + movedWeight(8, 0) + movedWeight(9, 1) + movedWeight(10, 2) + movedWeight(11, 3) +
 			interpolateWith(4, 8) + interpolateWith(5, 10) + interpolateWith(6, 0) + "v_mov_b32 v7, 0" + exportColor
@@ -112,6 +114,7 @@ func hasStageWarning(r *reflection.Reflection, kind reflection.WarningKind) bool
 var standardSamples = [4][2]float64{{0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}}
 
 func TestInterpolationAtEachSample(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets[:1], func(t *testing.T, tg testkit.Target) {
 		pixel := tg.Assemble(t, interpolateWith(8, 0)+interpolateWith(9, 2)+`
 			v_bfe_u32 v5, v5, 8, 4
@@ -131,6 +134,7 @@ func TestInterpolationAtEachSample(t *testing.T) {
 }
 
 func TestInterpolationOfHalves(t *testing.T) {
+	t.Parallel()
 	const one, two, three, minusTwo, half = 0x3c00, 0x4000, 0x4200, 0xc000, 0x3800
 	highX := [3]float64{2, 0.5, 3}
 	onTargets(t, []testkit.Target{testkit.GFX803, testkit.GFX900, testkit.GFX1030W32}, func(t *testing.T, tg testkit.Target) {
@@ -161,6 +165,7 @@ func TestInterpolationOfHalves(t *testing.T) {
 }
 
 func TestPixelSystemValues(t *testing.T) {
+	t.Parallel()
 	const inputs = program.PerspectiveCenter | program.PositionZ | program.PositionW | program.FrontFace | program.PositionFixed
 	onTargets(t, stageTargets[:1], func(t *testing.T, tg testkit.Target) {
 		for clockwise, face := range map[bool]float64{true: 1, false: -1} {
@@ -177,6 +182,7 @@ func TestPixelSystemValues(t *testing.T) {
 
 // TestTrueWeights covers code whose results depend on the triangle that the weights refer to.
 func TestTrueWeights(t *testing.T) {
+	t.Parallel()
 	tg := testkit.GFX1030W64
 	for name, text := range map[string]string{
 		"weight as a colour":   "v_mov_b32 v4, v0",
@@ -210,6 +216,7 @@ func TestTrueWeights(t *testing.T) {
 
 // TestTrueWeightsAreDrawnOrRefused holds a device with barycentrics to the values, and any other to a refusal.
 func TestTrueWeightsAreDrawnOrRefused(t *testing.T) {
+	t.Parallel()
 	tg := testkit.GFX1030W32
 	s := slantedScene(tg.Assemble(t, interpolateWith(7, 0)+`
 		v_mov_b32 v4, v0
@@ -228,6 +235,7 @@ func TestTrueWeightsAreDrawnOrRefused(t *testing.T) {
 }
 
 func TestWeightLeftInARegister(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_cmpx_lt_f32 4.0, v2
 		v_mov_b32 v0, 1.0

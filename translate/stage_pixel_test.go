@@ -16,6 +16,7 @@ import (
 var wholeTarget = slanted([3][4]uint32{})
 
 func TestColorExportFormats(t *testing.T) {
+	t.Parallel()
 	const first, second, third, fourth = 0xc0003c00, 0x7bff8000, 0x40400000, 0x40800000
 	const floats, uints, sints = "R32G32B32A32_SFLOAT", "R32G32B32A32_UINT", "R32G32B32A32_SINT"
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
@@ -71,6 +72,7 @@ const pixelPlace = `
 `
 
 func TestValidMask(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		// The last valid mask counts, and exports to one target add up, even from a loop.
 		result := scene{corners: wholeTarget, pixel: tg.Assemble(t, spelled(tg, pixelPlace+`
@@ -107,6 +109,7 @@ func TestValidMask(t *testing.T) {
 }
 
 func TestDroppedPixelsStillHelp(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		result := scene{corners: wholeTarget, pixel: tg.Assemble(t, spelled(tg, pixelPlace+`
 			v_and_b32 v6, 1, v4
@@ -127,6 +130,7 @@ func TestDroppedPixelsStillHelp(t *testing.T) {
 }
 
 func TestNoDiscardWithoutCause(t *testing.T) {
+	t.Parallel()
 	for _, before := range []string{"", "s_wqm_b64 exec, exec\n", "s_mov_b64 s[40:41], exec\ns_wqm_b64 exec, exec\ns_mov_b64 exec, s[40:41]\n"} {
 		tg := testkit.GFX1030W64
 		pixel := tg.Assemble(t, before+pixelPlace+exportColor, oneTarget(program.Pixel{InputAddr: program.PositionFixed, Kill: true}))
@@ -137,6 +141,7 @@ func TestNoDiscardWithoutCause(t *testing.T) {
 }
 
 func TestWriteFromAHelperIsReported(t *testing.T) {
+	t.Parallel()
 	for before, want := range map[string]bool{"": false, "s_wqm_b64 exec, exec": true} {
 		p := testkit.GFX900.Assemble(t, before+"\nglobal_store_dword v0, v0, s[0:1]"+exportColor, oneTarget(program.Pixel{InputAddr: program.PositionFixed}))
 		module, err := testkit.Validate(t, p, translate.Options{})
@@ -151,6 +156,7 @@ func TestWriteFromAHelperIsReported(t *testing.T) {
 }
 
 func TestDepthAndMaskExports(t *testing.T) {
+	t.Parallel()
 	for format, export := range map[program.ExportFormat]string{
 		program.Export32ABGR:     "exp mrtz v8, off, v4, off",
 		program.ExportUint16ABGR: "exp mrtz off, off, v4, v4 compr",
@@ -177,6 +183,7 @@ func TestDepthAndMaskExports(t *testing.T) {
 }
 
 func TestDualSource(t *testing.T) {
+	t.Parallel()
 	tg := testkit.GFX1030W32
 	s := scene{corners: wholeTarget, pixel: tg.Assemble(t, `
 		v_mov_b32 v2, 0.5
@@ -194,6 +201,7 @@ func TestDualSource(t *testing.T) {
 }
 
 func TestStencilExport(t *testing.T) {
+	t.Parallel()
 	for format, export := range map[program.ExportFormat]string{
 		program.Export32GR:       "exp mrtz off, v0, off, off",
 		program.ExportUint16ABGR: "v_lshlrev_b32 v0, 16, v0\nexp mrtz v0, v0, off, off compr",

@@ -108,6 +108,7 @@ func (s sweepStage) optionsFor(i int, tg testkit.Target) []translate.Options {
 
 // TestStageSequences is TestSequences for the graphics stages, whose exports can then lie anywhere in the flow.
 func TestStageSequences(t *testing.T) {
+	t.Parallel()
 	stages, targets := []sweepStage{sweepPixel, sweepVertex, sweepPrimitive}, testkit.Targets()
 	refused, count := uint64(0), *sequencesCount/2
 	for seed := *sequencesFirst; seed < *sequencesFirst+count; seed++ {

@@ -71,6 +71,7 @@ func dots(topology program.Topology, count int) []corner {
 }
 
 func TestIndexedAndInstancedDraws(t *testing.T) {
+	t.Parallel()
 	// More than a workgroup takes, and no multiple of that.
 	const count, skipped = 70, 2
 	for corners, topology := range []program.Topology{1: program.Points, program.Lines, program.Triangles} {
@@ -109,6 +110,7 @@ func TestIndexedAndInstancedDraws(t *testing.T) {
 }
 
 func TestDistances(t *testing.T) {
+	t.Parallel()
 	onVertexStages(t, program.Triangles, func(t *testing.T, stage vertexStage) {
 		// Distance 1 is not enabled. Distance 2 clips the left half, and distance 5, the param's z, culls.
 		s := scene{vertex: stage.build(t, loadCorner+`
@@ -128,6 +130,7 @@ func TestDistances(t *testing.T) {
 }
 
 func TestLayerAndViewport(t *testing.T) {
+	t.Parallel()
 	onVertexStages(t, program.Triangles, func(t *testing.T, stage vertexStage) {
 		// The param's z is the layer and its w the viewport. Only the provoking vertex has the right ones.
 		misc := "exp pos1 off, off, v18, v19"
@@ -148,6 +151,7 @@ func TestLayerAndViewport(t *testing.T) {
 }
 
 func TestPointSizeAndCoordinate(t *testing.T) {
+	t.Parallel()
 	onVertexStages(t, program.Points, func(t *testing.T, stage vertexStage) {
 		s := scene{
 			vertex:  stage.build(t, loadCorner+"exp pos1 v16, off, off, off"+exportCorner, program.Vertex{PosExports: 2, PointSize: true}),
@@ -169,6 +173,7 @@ func TestPointSizeAndCoordinate(t *testing.T) {
 }
 
 func TestVertexShaderKnowsItsPrimitive(t *testing.T) {
+	t.Parallel()
 	const count = 40
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		s := scene{corners: dots(program.Triangles, count), draw: runner.Draw{IndexBytes: 1}}
@@ -186,6 +191,7 @@ func TestVertexShaderKnowsItsPrimitive(t *testing.T) {
 }
 
 func TestInstanceStepRates(t *testing.T) {
+	t.Parallel()
 	tg := testkit.GFX700
 	// Instance n lies in row n.
 	vertex := vertexStage{tg, ""}.build(t, loadCorner+`
@@ -200,6 +206,7 @@ func TestInstanceStepRates(t *testing.T) {
 // TestCullingPrimitiveShader turns its vertices round through LDS, drops each
 // third primitive, and asks for no room for each workgroup's last.
 func TestCullingPrimitiveShader(t *testing.T) {
+	t.Parallel()
 	const count, scale = 50, 4
 	onTargets(t, primitiveTargets, func(t *testing.T, tg testkit.Target) {
 		vertex := tg.Assemble(t, spelled(tg, `
@@ -251,6 +258,7 @@ func TestCullingPrimitiveShader(t *testing.T) {
 }
 
 func TestFetchShader(t *testing.T) {
+	t.Parallel()
 	onTargets(t, stageTargets, func(t *testing.T, tg testkit.Target) {
 		vertex := tg.Assemble(t, "s_swappc_b64 s[0:1], s[0:1]"+exportCorner+"s_endpgm", testkit.Vertex(program.Vertex{PosExports: 1, ParamExports: 1}))
 		if _, err := translate.Translate(vertex, translate.Options{}); err == nil {

@@ -102,6 +102,7 @@ func (s sweepStage) sweep(t *testing.T, tg testkit.Target, o translate.Options, 
 }
 
 func TestSweepHasEveryOperation(t *testing.T) {
+	t.Parallel()
 	for _, arch := range isa.Archs() {
 		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
@@ -120,6 +121,7 @@ func TestSweepHasEveryOperation(t *testing.T) {
 // TestSweep validates each translated instruction in each encoding, on each
 // target, under each wave model. Its modifiers change from one model to the next.
 func TestSweep(t *testing.T) {
+	t.Parallel()
 	const casesInProgram = 400
 	for _, stage := range sweepStages {
 		for i, tg := range testkit.Targets() {
@@ -166,6 +168,7 @@ func randomSequence(seed uint64) (*probe.Program, testkit.Target) {
 
 // TestSequences holds random well-formed code, with branches to anywhere, to the validator.
 func TestSequences(t *testing.T) {
+	t.Parallel()
 	options := append([]translate.Options{{}}, sweepOptions...)
 	refused := uint64(0)
 	for seed := *sequencesFirst; seed < *sequencesFirst+*sequencesCount; seed++ {

@@ -50,6 +50,7 @@ func corpusKernels(t testing.TB, targets ...string) (all []corpusKernel) {
 }
 
 func TestSaxpyReadsLikeAShader(t *testing.T) {
+	t.Parallel()
 	for _, k := range corpusKernels(t, "gfx1030", "gfx1030w64", "gfx900") {
 		if !strings.HasPrefix(k.name, "saxpy/") {
 			continue
@@ -75,6 +76,7 @@ func TestSaxpyReadsLikeAShader(t *testing.T) {
 }
 
 func TestDeterministicAndConcurrent(t *testing.T) {
+	t.Parallel()
 	kernels := corpusKernels(t, "gfx1030", "gfx700")
 	results := make([][]*translate.Result, 4)
 	var group sync.WaitGroup
@@ -112,6 +114,7 @@ func blockers(t *testing.T, p *program.Program, o translate.Options) []translate
 }
 
 func TestRefusalListsEveryBlocker(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX1030W32.Assemble(t, `
 		s_trap 2
 		.long 0xbfff0000
@@ -130,6 +133,7 @@ func TestRefusalListsEveryBlocker(t *testing.T) {
 }
 
 func TestTruncatedCode(t *testing.T) {
+	t.Parallel()
 	code := testkit.GFX1030W32.Assemble(t, "s_nop 0\nv_mov_b32 v0, 0x12345\ns_endpgm").Image
 	for size := range code {
 		if got := blockers(t, testkit.GFX1030W32.Raw(code[:size]), translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "truncated") {
@@ -139,6 +143,7 @@ func TestTruncatedCode(t *testing.T) {
 }
 
 func TestBadOptions(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX1030W32.Assemble(t, "s_endpgm")
 	for option, o := range map[string]translate.Options{
 		"wave model": {Model: "quad"}, "addressing": {Addressing: "flat"}, "group size": {GroupSize: [3]uint32{7, 1, 1}},
@@ -153,6 +158,7 @@ func TestBadOptions(t *testing.T) {
 }
 
 func TestAssumedMemorySizesAreWarnedOf(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		text   string
 		kernel program.Kernel
@@ -178,6 +184,7 @@ func TestAssumedMemorySizesAreWarnedOf(t *testing.T) {
 }
 
 func TestModelChoice(t *testing.T) {
+	t.Parallel()
 	p := testkit.GFX1030W64.Assemble(t, `
 		v_lshlrev_b32 v1, 2, v0
 		v_readlane_b32 s20, v1, 40
@@ -214,6 +221,7 @@ func TestModelChoice(t *testing.T) {
 // TestCorpusModels checks both sides: no kernel that uses the wave passes for
 // independent, and those that do not are proved so, unless they share LDS in step.
 func TestCorpusModels(t *testing.T) {
+	t.Parallel()
 	for _, k := range corpusKernels(t, "gfx1030", "gfx1030w64", "gfx900", "gfx700") {
 		result, err := translate.Translate(k.program, k.options)
 		if err != nil {

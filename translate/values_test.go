@@ -33,6 +33,7 @@ func computesValues(op isa.Op) bool {
 }
 
 func TestValuesHaveModels(t *testing.T) {
+	t.Parallel()
 	for _, arch := range isa.Archs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Refusal == "" && computesValues(s.Op) && !model.Has(s.Op) {
@@ -150,12 +151,14 @@ func plainValues(form isa.Form, r *rand.Rand) []probe.Case {
 
 // TestValuesOfOperations tries each operation on every pair of edge values.
 func TestValuesOfOperations(t *testing.T) {
+	t.Parallel()
 	tryValues(t, probe.Trial{Mode: shaderMode, Rows: probe.AllRows}, plainValues)
 }
 
 // TestValuesOfModifiers tries each modifier and kind of source by itself, and
 // each encoding with a mixture of them.
 func TestValuesOfModifiers(t *testing.T) {
+	t.Parallel()
 	tryValues(t, probe.Trial{Mode: shaderMode, Rows: 256}, func(form isa.Form, r *rand.Rand) []probe.Case {
 		plain := probe.Plain(form)
 		cases := []probe.Case{plain.Mixed(r)}
@@ -191,6 +194,7 @@ func floatValues(form isa.Form, r *rand.Rand) []probe.Case {
 
 // TestValuesUnderModes tries the float operations under other settings of the MODE register.
 func TestValuesUnderModes(t *testing.T) {
+	t.Parallel()
 	exact := translate.Options{ExactDenormals: true}
 	for _, test := range []struct {
 		name  string
@@ -209,6 +213,7 @@ func TestValuesUnderModes(t *testing.T) {
 // TestValuesUnderRounding tries the operations that round under each directed
 // mode, emulated. Each width gets another mode, so that mixing them up shows.
 func TestValuesUnderRounding(t *testing.T) {
+	t.Parallel()
 	rounds := regexp.MustCompile(`^v_((pk_)?(add|sub|mul|fma|mad|ldexp|fract|div_fmas)_f|fma_mix|cvt_(f16_|f32_(f64|[iu]32)|pk_u8|pkrtz))`)
 	modes := []program.Rounding{program.RoundUp, program.RoundDown, program.RoundTowardZero}
 	for i, name := range []string{"up and down", "down and toward zero", "toward zero and up"} {
@@ -227,6 +232,7 @@ func TestValuesUnderRounding(t *testing.T) {
 
 // TestValuesOfConstants holds the constant folder to the model.
 func TestValuesOfConstants(t *testing.T) {
+	t.Parallel()
 	trial := probe.Trial{Mode: shaderMode, Constant: true}
 	tryValues(t, trial, func(form isa.Form, r *rand.Rand) []probe.Case {
 		cases := plainValues(form, r)
@@ -239,6 +245,7 @@ func TestValuesOfConstants(t *testing.T) {
 
 // TestValuesUnderWaveModels tries a sample of the cases where an invocation holds several lanes.
 func TestValuesUnderWaveModels(t *testing.T) {
+	t.Parallel()
 	for _, waveModel := range []reflection.WaveModel{reflection.Split, reflection.Whole} {
 		t.Run(string(waveModel), func(t *testing.T) {
 			options := translate.Options{Model: waveModel, Addressing: reflection.Paged}
@@ -255,6 +262,7 @@ func TestValuesUnderWaveModels(t *testing.T) {
 
 // TestValuesOfDivision tries the sequences that divide, which must hold on a device that flushes subnormals.
 func TestValuesOfDivision(t *testing.T) {
+	t.Parallel()
 	for _, tg := range []testkit.Target{testkit.GFX1030W32, testkit.GFX700} {
 		for name, trial := range map[string]probe.Trial{
 			"shader": {Mode: shaderMode},

@@ -14,27 +14,59 @@ import (
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
-var open = sync.OnceValues(func() (*runner.Runner, error) { return runner.Open(runner.Config{}) })
+// A pool lends each test a runner, so that parallel tests do not wait for one driver to compile.
+type pool struct {
+	config runner.Config
+	mu     sync.Mutex
+	free   []*runner.Runner
+	lent   map[testing.TB]*runner.Runner
+}
 
-var openRobust = sync.OnceValues(func() (*runner.Runner, error) { return runner.Open(runner.Config{Robust: true}) })
+var plain, robust = pool{}, pool{config: runner.Config{Robust: true}}
 
-// Runner returns the runner that all tests of a process share. It validates
-// every module, if there is a validator. Without a device whose results can be
+func (p *pool) lend(t testing.TB) (*runner.Runner, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r := p.lent[t]; r != nil {
+		return r, nil
+	}
+	if len(p.free) == 0 {
+		r, err := runner.Open(p.config)
+		if err != nil {
+			return nil, err
+		}
+		p.free = append(p.free, r)
+	}
+	if p.lent == nil {
+		p.lent = map[testing.TB]*runner.Runner{}
+	}
+	p.lent[t], p.free = p.free[len(p.free)-1], p.free[:len(p.free)-1]
+	t.Cleanup(func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.free = append(p.free, p.lent[t])
+		delete(p.lent, t)
+	})
+	return p.lent[t], nil
+}
+
+// Runner returns a runner that is the test's until it ends. It validates every
+// module, if there is a validator. Without a device whose results can be
 // trusted, it calls [testenv.Skip].
 func Runner(t testing.TB) *runner.Runner {
 	t.Helper()
-	return trusted(t, open)
+	return trusted(t, &plain)
 }
 
 // Robust is [Runner] with robust access to buffers and images turned on.
 func Robust(t testing.TB) *runner.Runner {
 	t.Helper()
-	return trusted(t, openRobust)
+	return trusted(t, &robust)
 }
 
-func trusted(t testing.TB, open func() (*runner.Runner, error)) *runner.Runner {
+func trusted(t testing.TB, from *pool) *runner.Runner {
 	t.Helper()
-	r, err := open()
+	r, err := from.lend(t)
 	if err != nil {
 		testenv.Skip(t, "%v; `make test` installs lavapipe", err)
 	}
