@@ -119,7 +119,7 @@ func (c *Checker) Check(words []uint32) error {
 	clear(c.ids)
 	c.pending = c.pending[:0]
 
-	for at := headerWords; at < len(words); {
+	for at := c.plainValues(words, headerWords); at < len(words); at = c.plainValues(words, at) {
 		n := int(words[at] >> 16)
 		if n == 0 || n > len(words)-at {
 			return badLength(words, at)
@@ -148,7 +148,32 @@ func (c *Checker) state(id uint32) idState {
 	return idState{}
 }
 
-// isPlain reports whether an instruction is of a simple form and all its IDs have been seen, as most are.
+// plainValues passes the instructions that make a new value of IDs that have been seen, as most do, and returns where they end.
+func (c *Checker) plainValues(words []uint32, at int) int {
+	const typeAt, resultAt = 1, 2
+	ids := c.ids
+	for at < len(words) {
+		n, sh := int(words[at]>>16), shapeOf(Op(words[at]))
+		if sh == nil || sh.flags&hasType == 0 || n != int(sh.plainLen) || n <= resultAt || n > len(words)-at {
+			break
+		}
+		inst := words[at : at+n]
+		for _, id := range inst[resultAt+1:] {
+			if uint(id) >= uint(len(ids)) || ids[id].definition == unseen {
+				return at
+			}
+		}
+		t, id := c.state(inst[typeAt]), inst[resultAt]
+		if t.definition == unseen || id == 0 || uint(id) >= uint(len(ids)) || ids[id].definition == defined {
+			break
+		}
+		ids[id] = idState{defined, t.hint}
+		at += n
+	}
+	return at
+}
+
+// isPlain reports whether an instruction is of a simple form and all its IDs have been seen.
 func (c *Checker) isPlain(inst []uint32, sh *shape, resultAt int) bool {
 	const setAt, firstArgument = 3, 5
 	var uses []uint32

@@ -4,6 +4,23 @@ package spirv
 // operands hold a zero in that ID's place.
 func (b Builder) emit(op Op, operands ...uint32) uint32 {
 	m, sh := b.m, &shapes[shapeIndex[op]]
+	if sh.section != sectionBody || sh.flags&hasType == 0 || b.into != 0 || len(m.open) == 0 || len(operands) >= maxWords {
+		return b.place(op, sh, operands)
+	}
+	// Most instructions compute a new value in the open function.
+	id, f := uint32(len(m.defs)), &m.open[len(m.open)-1]
+	m.defs, operands[1] = append(m.defs, def{op: op, typ: operands[0]}), id
+	body := append(f.body, uint32(len(operands)+1)<<16|uint32(op))
+	for _, word := range operands { //nolint:staticcheck // So few words are quicker to append one by one.
+		body = append(body, word)
+	}
+	f.body = body
+	return id
+}
+
+// place is emit for any instruction.
+func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
+	m := b.m
 	if len(operands) >= maxWords {
 		m.fail("%v has %d words; an instruction holds at most %d", op, len(operands)+1, maxWords)
 		return m.reserve()

@@ -154,11 +154,37 @@ func (d *diagrams) not(f cond) cond       { return d.choose(f, never, always) }
 func (d *diagrams) andNot(f, g cond) cond { return d.choose(g, never, f) }
 func (d *diagrams) xor(f, g cond) cond    { return d.choose(f, d.not(g), g) }
 
-func (d *diagrams) implies(f, g cond) bool  { return f == g || g == always || d.andNot(f, g) == never }
-func (d *diagrams) excludes(f, g cond) bool { return d.and(f, g) == never }
+func (d *diagrams) implies(f, g cond) bool  { return d.agree(f, g, always) }
+func (d *diagrams) excludes(f, g cond) bool { return d.agree(f, g, never) }
 
-// agree reports whether f and g are equal wherever care holds.
-func (d *diagrams) agree(care, f, g cond) bool { return f == g || d.and(care, f) == d.and(care, g) }
+// agree reports whether f and g are equal wherever care holds. It makes no nodes, and stops at the first difference.
+func (d *diagrams) agree(care, f, g cond) bool {
+	if f == care {
+		f = always
+	}
+	if g == care {
+		g = always
+	}
+	switch {
+	case f == g || care == never:
+		return true
+	case care == always || f|g == always:
+		return false
+	}
+	// A negative first key keeps these apart from the other memos.
+	if result, ok := d.recall(-care, f, g); ok {
+		return result == never
+	}
+	top := max(d.nodes[care].atom, d.nodes[f].atom, d.nodes[g].atom)
+	c0, c1 := d.cases(care, top)
+	f0, f1 := d.cases(f, top)
+	g0, g1 := d.cases(g, top)
+	differ := always
+	if d.agree(c0, f0, g0) && d.agree(c1, f1, g1) {
+		differ = never
+	}
+	return d.remember(-care, f, g, differ) == never
+}
 
 // forgetAfter holds wherever f does for some choice of the atoms after last.
 func (d *diagrams) forgetAfter(f cond, last ir.Value) cond {

@@ -29,8 +29,8 @@ func (e *emitter) startValues() {
 	e.chooseTypes()
 }
 
-// chooseTypes gives a phi or a select a float type if its operands have one,
-// which saves casts. The second round carries that over back edges.
+// chooseTypes gives a phi or a select a float type if its operands have one, and a vector's word
+// if it is taken for one, which saves casts. The second round carries that over back edges.
 func (e *emitter) chooseTypes() {
 	for round, again := 0, true; round < 2 && again; round++ {
 		again = false
@@ -46,6 +46,12 @@ func (e *emitter) chooseTypes() {
 				e.defs[v].typ = e.commonType(in.Type, e.f.Args(ir.Value(v)))
 			case ir.Select, ir.Masked:
 				e.defs[v].typ = e.commonType(in.Type, in.Args[1:3])
+			case ir.FAdd, ir.FSub, ir.FMul, ir.FMA:
+				for _, a := range in.Args[:3] {
+					if in.Type == ir.F32 && e.f.Op(a) == ir.Word {
+						e.defs[a].typ = ir.F32
+					}
+				}
 			}
 		}
 	}
@@ -119,20 +125,22 @@ func (e *emitter) as(v ir.Value, t ir.Type) spirv.Value {
 	return d.other
 }
 
+// asFloats returns a vector of words as one of floats.
+func (e *emitter) asFloats(v ir.Value) spirv.Value {
+	d := &e.defs[v]
+	if d.otherType != ir.F32 || !e.open[d.scope] {
+		cast := e.Bitcast(e.floats(uint32(e.f.Type(v).Len())), e.bits(v))
+		d.other, d.otherType, d.scope = cast, ir.F32, e.scopes[len(e.scopes)-1]
+	}
+	return d.other
+}
+
 func (e *emitter) constant(t ir.Type, bits uint64) spirv.Value {
 	switch t {
 	case ir.Bool:
 		return e.ConstBool(bits != 0)
-	case ir.I32:
-		return e.ConstU32(uint32(bits))
-	case ir.I64:
-		return e.ConstU64(bits)
-	case ir.F16:
-		return e.ConstF16Bits(uint16(bits))
-	case ir.F32:
-		return e.ConstF32Bits(uint32(bits))
-	case ir.F64:
-		return e.ConstF64Bits(bits)
+	case ir.I32, ir.I64, ir.F16, ir.F32, ir.F64:
+		return e.Constant(e.typeOf(t), bits&t.Ones())
 	}
 	return e.ConstantNull(e.typeOf(t))
 }
@@ -226,6 +234,8 @@ func (e *emitter) value(v ir.Value) {
 	case in.Op == ir.Select || in.Op == ir.Masked:
 		t := e.defs[v].typ
 		id = e.Select(e.typeOf(t), e.bits(in.Args[0]), e.as(in.Args[1], t), e.as(in.Args[2], t))
+	case in.Op == ir.Word && e.defs[v].typ == ir.F32:
+		id = e.CompositeExtract(e.typeOf(ir.F32), e.asFloats(in.Args[0]), in.Imm)
 	case in.Op >= ir.And && in.Op <= ir.Word:
 		id = e.integer(in)
 	default:

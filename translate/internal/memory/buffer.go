@@ -1,6 +1,10 @@
 package memory
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"math"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
 
 // AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
 func AddsLane(f *ir.Func, word3 ir.Value) ir.Value { return f.NonZero(f.AndK(word3, 1<<23)) }
@@ -77,13 +81,29 @@ func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
 	return address
 }
 
+// scalarSize is the size of a buffer for the scalar unit, or the most that a word holds.
+func (b *builder) scalarSize(a ir.Access, p place) ir.Value {
+	records, stride := b.Word(p.descriptor, 2), b.Binary(ir.UMax, b.stride(a, p), b.U32(1))
+	return b.Select(b.EqK(b.Binary(ir.MulHiU, records, stride), 0), b.Mul(records, stride), b.U32(math.MaxUint32))
+}
+
+// loadScalars checks each word by itself. That needs no second path, so a driver can issue many such loads together.
+func (b *builder) loadScalars(a ir.Access, when ir.Value, p place) ir.Value {
+	size, address := b.scalarSize(a, p), b.addressAt(a, p, p.offset)
+	left := b.Sub(size, b.Binary(ir.UMin, size, b.alignDown(p.offset, 4)))
+	var words [4]ir.Value
+	for i := range a.Type().Len() {
+		words[i] = b.loadWords(plain(a).Sized(4), b.And(when, b.ULt(b.U32(uint32(4*i)), left)), b.AddK(address, int64(4*i)))
+	}
+	return b.Vector(words[:a.Type().Len()]...)
+}
+
 // inRange is the range check of one component, or of an element or an atomic as a whole.
 func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
-	records, word3, stride := b.Word(p.descriptor, 2), b.Word(p.descriptor, 3), b.stride(a, p)
 	if a.Has(ir.Scalar) {
-		size := b.Mul(b.ZExt(records), b.ZExt(b.Binary(ir.UMax, stride, b.U32(1))))
-		return b.ULt(b.ZExt(b.alignDown(p.offset, 4)), size)
+		return b.ULt(b.alignDown(p.offset, 4), b.scalarSize(a, p))
 	}
+	records, word3, stride := b.Word(p.descriptor, 2), b.Word(p.descriptor, 3), b.stride(a, p)
 	left := b.Sub(records, b.Binary(ir.UMin, records, p.scalarOffset))
 	strided, adds, indexed := b.NonZero(stride), AddsLane(b.Func, word3), ir.Truth(a.Has(ir.Indexed))
 	hasRecord := b.ULt(p.index, records)
@@ -173,6 +193,9 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
 
+	if a.Has(ir.Scalar) && data == ir.None && b.directory == ir.None {
+		return b.loadScalars(a, when, p)
+	}
 	bytes := a.Bytes()
 	checked := b.U32(min(bytes, 4))
 	if a.Has(ir.Formatted) {
