@@ -9,6 +9,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // A laneWave is one wave's view of the inputs of a lane case.
@@ -282,5 +283,35 @@ func TestRelativeAddressing(t *testing.T) {
 		},
 	} {
 		t.Run(target.String(), func(t *testing.T) { runLaneCases(t, target, translate.Options{}, append(cases, scalars...)) })
+	}
+}
+
+// TestOwnArraysOverflow gives each lane of two waves more scratch memory than one invocation should hold for a wave.
+func TestOwnArraysOverflow(t *testing.T) {
+	t.Parallel()
+	const lanes, words = 64, 100
+	p := testkit.GFX1030W32.Assemble(t, fmt.Sprintf(`
+		v_lshlrev_b32 v1, 2, v0
+		s_mov_b32 s20, 0
+	fill:
+		v_mad_u32_u24 v2, v0, 1000, s20
+		scratch_store_dword off, v2, s20
+		s_add_u32 s20, s20, 4
+		s_cmp_lt_u32 s20, %d
+		s_cbranch_scc1 fill
+		scratch_load_dword v2, v1, off
+		s_waitcnt vmcnt(0)
+		global_store_dword v1, v2, s[0:1]
+		s_endpgm`, 4*words), testkit.Group(lanes, 1, 1), testkit.Scratch(4*words))
+	got := testkit.Run(t, p, testkit.Job{
+		Buffers: []testkit.Buffer{{Name: "out", Words: make([]uint32, lanes)}}, Options: translate.Options{Model: reflection.Whole},
+	})
+	if r := got.Reflection; r.WorkgroupBytes != 4*words*lanes || r.PrivateBytes >= 4*words*32 {
+		t.Errorf("the module has %d bytes of workgroup memory and %d of its own", r.WorkgroupBytes, r.PrivateBytes)
+	}
+	for lane, word := range got.Buffers["out"] {
+		if word != 1004*uint32(lane) {
+			t.Fatalf("lane %d read %d", lane, word)
+		}
 	}
 }

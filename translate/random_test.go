@@ -24,9 +24,10 @@ import (
 )
 
 var (
-	randomFirst = flag.Uint64("random.first", 0, "the first seed of the random kernels")
-	randomCount = flag.Uint64("random.count", 32, "the number of random kernels")
-	randomCache = flag.String("random.cache", "", "a folder that keeps what clang made, for a machine without it")
+	randomFirst  = flag.Uint64("random.first", 0, "the first seed of the random kernels")
+	randomCount  = flag.Uint64("random.count", 32, "the number of random kernels")
+	randomModels = flag.String("random.models", "auto,split,whole", "the wave models that random kernels run under")
+	randomCache  = flag.String("random.cache", "", "a folder that keeps what clang made, for a machine without it")
 )
 
 // A randomBuild is a way to compile for AMD.
@@ -167,7 +168,7 @@ func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
 		var faults []string
 		tried := map[reflection.WaveModel]bool{}
 		for n, model := range testkit.Models() {
-			if tried[model] {
+			if tried[model] || !strings.Contains(*randomModels, string(model)) {
 				continue
 			}
 			// The page table makes every access longer, so it is used for one run in three.

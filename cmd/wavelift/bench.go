@@ -39,7 +39,8 @@ func benchCommand() *cobra.Command {
 	registerOptions(c, &config.Options, reflection.Direct)
 	c.Flags().StringSliceVar(&config.Targets, "target", []string{"gfx1030"}, "time the code objects `NAME`.hsaco")
 	c.Flags().StringVar(&config.Job, "job", "bench.json", "the `NAME` of each kernel's job")
-	c.Flags().IntVar(&config.Repeat, "repeat", 30, "dispatch `N` more times, and take the fastest")
+	c.Flags().IntVar(&config.Repeat, "repeat", 5, "dispatch at least `N` more times, and take the fastest")
+	c.Flags().DurationVar(&config.RepeatFor, "repeat-for", time.Second/2, "go on for at least this `TIME`, since an idle GPU is slow at first")
 	c.Flags().StringVar(&device.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
 	return c
 }

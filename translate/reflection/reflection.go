@@ -25,6 +25,8 @@ type Reflection struct {
 	GroupSize [3]uint32 `json:"group_size"`
 	// WorkgroupBytes is the workgroup memory that the module declares.
 	WorkgroupBytes uint32 `json:"workgroup_bytes"`
+	// PrivateBytes is the size of the arrays that each invocation has to itself, for scratch memory and for its lanes.
+	PrivateBytes uint32 `json:"private_bytes"`
 
 	// Pixel is set for a pixel shader, Vertex for a vertex shader, and Vertex
 	// and Mesh for a primitive shader.

@@ -34,9 +34,10 @@ type Config struct {
 	Targets []string
 	// Job is the job's file name; empty means bench.json.
 	Job string
-	// Repeat is the number of timed dispatches after the first.
-	Repeat  int
-	Options translate.Options
+	// Repeat and RepeatFor are as in a [runner.Job].
+	Repeat    int
+	RepeatFor time.Duration
+	Options   translate.Options
 }
 
 // Timing is what one module cost.
@@ -113,7 +114,7 @@ func (k *kernel) runNative(ctx context.Context, c Config) (err error) {
 	if k.job, err = runner.ReadJob(filepath.Join(k.Dir, c.Job)); err != nil {
 		return err
 	}
-	k.job.Repeat = c.Repeat
+	k.job.Repeat, k.job.RepeatFor = c.Repeat, c.RepeatFor
 	expect, err := os.ReadFile(filepath.Join(k.Dir, "expect.json"))
 	if err == nil {
 		err = json.Unmarshal(expect, &k.Kernel)

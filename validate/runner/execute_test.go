@@ -62,6 +62,22 @@ func TestNativeShadersGiveTheExpectedResults(t *testing.T) {
 	}
 }
 
+func TestRepeatsGoOnForTheTimeAsked(t *testing.T) {
+	k := kernels(t)[slices.IndexFunc(kernels(t), func(k corpus.Kernel) bool { return k.Name == "saxpy" })]
+	job, err := k.Job()
+	if err != nil {
+		t.Fatal(err)
+	}
+	job.RepeatFor = time.Second / 2
+	result, err := testdevice.Runner(t).RunPlain(t.Context(), testdevice.Compile(t, filepath.Join(k.Dir, "native.comp")), job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Times) < 2 {
+		t.Errorf("there were %d dispatches", len(result.Times))
+	}
+}
+
 // gather is testdata/gather.comp as if translated from a raw program whose user data is from, to and count.
 type gather struct {
 	program *program.Program

@@ -32,6 +32,8 @@ type Job struct {
 	// Repeat is how many more times to dispatch, for their times alone, after
 	// the buffers have been read. The buffers are not restored in between.
 	Repeat int
+	// RepeatFor makes the repeats go on for at least this long. A GPU that was idle needs that to reach its full clock.
+	RepeatFor time.Duration
 }
 
 // Buffer is a piece of guest memory. Running a job does not change its Data.

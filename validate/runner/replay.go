@@ -124,12 +124,14 @@ type attempt struct {
 // run submits the work, collects what it left, and submits it again for timing.
 func (a *attempt) run(submit func(context.Context) (time.Duration, error), collect func() error) error {
 	limit := cmp.Or(a.job.Timeout, DefaultTimeout)
-	for turn := range 1 + max(a.job.Repeat, 0) {
+	var until time.Time
+	for turn := 0; turn <= max(a.job.Repeat, 0) || time.Now().Before(until); turn++ {
 		ctx, cancel := context.WithTimeoutCause(a.ctx, limit, fmt.Errorf("%w: the %s was still running after %v", ErrTimeout, a.job.kind(), limit))
 		elapsed, err := submit(ctx)
 		cancel()
 		if err == nil && turn == 0 {
 			err = collect()
+			until = time.Now().Add(a.job.RepeatFor)
 		}
 		if err != nil {
 			return err
@@ -166,6 +168,9 @@ func (a *attempt) collectMemory() error {
 	return nil
 }
 
+// usualPrivateBytes is a little below the most that NVIDIA gives an invocation.
+const usualPrivateBytes = 12 << 10
+
 func (a *attempt) dispatch(shader vulkan.Shader, groups [3]uint32) error {
 	layout, err := a.scope.NewLayout(a.resources)
 	if err != nil {
@@ -173,6 +178,9 @@ func (a *attempt) dispatch(shader vulkan.Shader, groups [3]uint32) error {
 	}
 	pipeline, compileTime, err := a.scope.NewComputePipeline(a.ctx, shader, layout)
 	if err != nil {
+		if bytes := a.Reflection.PrivateBytes; bytes > usualPrivateBytes {
+			return fmt.Errorf("%w; each invocation needs %d bytes of its own, which may be more than the driver allows", err, bytes)
+		}
 		return err
 	}
 	a.CompileTime = compileTime

@@ -14,9 +14,10 @@ type inputState struct {
 	parameters []ir.Parameter
 	block      spirv.Value
 	builtins   []builtin
-	slots      []spirv.Value
-	slotTypes  [ir.NumTypes]spirv.Type
 	pairType   spirv.Type
+	slots      []ownArray
+	// overflowBytes is the workgroup memory that holds invocations' own arrays.
+	overflowBytes uint32
 }
 
 type builtin struct {
@@ -111,6 +112,9 @@ func (e *emitter) hostInput(which ir.HostInput) spirv.Value {
 		return e.builtin(spirv.BuiltInLocalInvocationIndex, word)
 	case ir.Helper:
 		return e.Select(word, e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)), e.ConstU32(1), e.ConstU32(0))
+	case ir.NoGroups:
+		groups := e.CompositeExtract(word, e.builtin(spirv.BuiltInNumWorkgroups, e.typeOf(ir.Vec3)), 0)
+		return e.Select(word, e.IEqual(e.typeOf(ir.Bool), groups, e.ConstU32(0)), e.ConstU32(1), e.ConstU32(0))
 	case ir.SubgroupID:
 		return e.builtin(spirv.BuiltInSubgroupId, word)
 	case ir.SubgroupInvocation:

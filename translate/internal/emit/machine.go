@@ -51,21 +51,6 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 	return 0
 }
 
-// slot returns a pointer to an element of one of the arrays that hold an invocation's lanes.
-func (e *emitter) slot(in *ir.Inst, t ir.Type) spirv.Value {
-	const class = spirv.StorageClassFunction
-	for int(in.Imm) >= len(e.slots) {
-		e.slots = append(e.slots, 0)
-	}
-	if e.slots[in.Imm] == 0 {
-		if e.slotTypes[t] == 0 {
-			e.slotTypes[t] = e.TypePointer(class, e.TypeArray(e.typeOf(t), e.ConstU32(e.layout.Lanes)))
-		}
-		e.slots[in.Imm] = e.Variable(e.slotTypes[t], class)
-	}
-	return e.AccessChain(e.TypePointer(class, e.typeOf(t)), e.slots[in.Imm], e.bits(in.Args[0]))
-}
-
 // meet is a barrier that tells whether any wave is still running. Those that
 // are write the turn's number, which the first turn always does.
 func (e *emitter) meet(running spirv.Value) spirv.Value {

@@ -9,14 +9,15 @@ import (
 
 // memoryState is what the emitter has declared for memory.
 type memoryState struct {
-	lds, locks, scratch, ticks spirv.Value
-	physical                   bool
+	lds, locks, ticks spirv.Value
+	scratch           ownArray
+	physical          bool
 	memoryRoutines
 }
 
 // startMemory runs at the top of the main function. Each variable is declared when it is first used.
 func (e *emitter) startMemory() {
-	e.lds, e.locks, e.scratch, e.ticks, e.physical = 0, 0, 0, 0, false
+	e.lds, e.locks, e.scratch, e.ticks, e.physical = 0, 0, ownArray{}, 0, false
 	e.called = e.called[:0]
 }
 
@@ -59,12 +60,11 @@ const (
 	release = spirv.MemorySemanticsMakeAvailable
 )
 
-// wordArray declares a variable of words.
-func (e *emitter) wordArray(class spirv.StorageClass, words uint32, zeroed bool) spirv.Value {
+// sharedWords declares an array in workgroup memory.
+func (e *emitter) sharedWords(words uint32, zeroed bool) spirv.Value {
+	const class = spirv.StorageClassWorkgroup
 	array := e.TypeArray(e.typeOf(ir.I32), e.ConstU32(words))
-	if class == spirv.StorageClassWorkgroup {
-		e.out.WorkgroupBytes += 4 * words
-	}
+	e.out.WorkgroupBytes += 4 * words
 	if zeroed {
 		e.need(reflection.ShaderZeroInitializeWorkgroupMemory)
 		return e.Variable(e.TypePointer(class, array), class, e.ConstantNull(array))
@@ -74,7 +74,7 @@ func (e *emitter) wordArray(class spirv.StorageClass, words uint32, zeroed bool)
 
 // pointer returns a pointer to data of a type, which outside global memory is a word.
 func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Value {
-	class, array, words := spirv.StorageClassWorkgroup, &e.lds, (e.u.LDSBytes+3)/4
+	array, words := &e.lds, (e.u.LDSBytes+3)/4
 	switch {
 	case e.buffer != 0:
 		return e.bufferWord(e.buffer, address)
@@ -85,14 +85,14 @@ func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Val
 		}
 		return e.ConvertUToPtr(e.TypePointer(spirv.StorageClassPhysicalStorageBuffer, t), e.bits(address))
 	case a.Space() == ir.Scratch:
-		class, array, words = spirv.StorageClassFunction, &e.scratch, (e.u.ScratchBytes+3)/4*e.layout.Lanes
+		return e.ownElement(&e.scratch, ir.I32, (e.u.ScratchBytes+3)/4*e.layout.Lanes, e.bits(address))
 	case a.Has(ir.Lock):
 		array, words = &e.locks, memory.Locks
 	}
 	if *array == 0 {
-		*array = e.wordArray(class, words, a.Has(ir.Lock))
+		*array = e.sharedWords(words, a.Has(ir.Lock))
 	}
-	return e.AccessChain(e.TypePointer(class, t), *array, e.bits(address))
+	return e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, t), *array, e.bits(address))
 }
 
 // scopeOf returns the invocations that can see an access.

@@ -223,4 +223,6 @@ const (
 	SubgroupID
 	SubgroupInvocation
 	Helper // 1 in a fragment shader's helper invocation
+	// NoGroups is 1 if the dispatch is empty, and so is a zero that a driver cannot fold.
+	NoGroups
 )

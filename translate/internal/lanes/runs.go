@@ -190,7 +190,7 @@ func (m *Mapper) run(b ir.BlockID, s int32, passes bool) {
 
 	next := f.AddK(m.element, 1)
 	f.Args(m.element)[1] = next
-	again := f.ULt(next, f.U32(m.layout.Lanes))
+	again := f.ULt(next, m.runLength())
 	block = &f.Blocks[header]
 	block.Kind, block.Cond, block.Succs = ir.Branch, again, [2]ir.BlockID{header, header + 1}
 	block = m.open(1)
@@ -199,6 +199,17 @@ func (m *Mapper) run(b ir.BlockID, s int32, passes bool) {
 		m.votes[i] = f.Phi(m.votes[i : i+1])
 	}
 	m.stage, m.element = 0, ir.None
+}
+
+// maxPlainRun is the most lanes whose loop shows its length.
+const maxPlainRun = 16
+
+// runLength hides the length of a long run. NVIDIA unrolls a loop of known length even if it is asked not to, and takes 40 times as long.
+func (m *Mapper) runLength() ir.Value {
+	if m.layout.Lanes <= maxPlainRun || !m.u.HasWorkgroup() {
+		return m.to.U32(m.layout.Lanes)
+	}
+	return m.to.AddK(m.input(ir.NoGroups, 2), int64(m.layout.Lanes))
 }
 
 // fetch returns an element of a varying value.

@@ -92,8 +92,16 @@ func (b *builder) loadScalars(a ir.Access, when ir.Value, p place) ir.Value {
 	size, address := b.scalarSize(a, p), b.addressAt(a, p, p.offset)
 	left := b.Sub(size, b.Binary(ir.UMin, size, b.alignDown(p.offset, 4)))
 	var words [4]ir.Value
-	for i := range a.Type().Len() {
-		words[i] = b.loadWords(plain(a).Sized(4), b.And(when, b.ULt(b.U32(uint32(4*i)), left)), b.AddK(address, int64(4*i)))
+	if b.directory != ir.None {
+		// Through the page table no load can fault, and one for all the words takes fewer walks.
+		all := b.loadWords(plain(a), when, address)
+		for i := range a.Type().Len() {
+			words[i] = b.Select(b.ULt(b.U32(uint32(4*i)), left), b.Word(all, i), ir.Zero)
+		}
+	} else {
+		for i := range a.Type().Len() {
+			words[i] = b.loadWords(plain(a).Sized(4), b.And(when, b.ULt(b.U32(uint32(4*i)), left)), b.AddK(address, int64(4*i)))
+		}
 	}
 	return b.Vector(words[:a.Type().Len()]...)
 }
@@ -193,7 +201,7 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
 
-	if a.Has(ir.Scalar) && data == ir.None && b.directory == ir.None {
+	if a.Has(ir.Scalar) && data == ir.None {
 		return b.loadScalars(a, when, p)
 	}
 	bytes := a.Bytes()
