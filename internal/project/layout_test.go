@@ -29,11 +29,11 @@ var layout = map[string][]string{
 }
 
 // folderOf gives the row of the layout for a package's folder. The top-level
-// internal folder holds test support, but for two packages that read and write
-// files for several other folders, and the corpus reader that benchmarks share with tests.
+// internal folder holds test support, but for the packages that name, read and write
+// files and text for several other folders, and the corpus reader that benchmarks share with tests.
 func folderOf(dir string) string {
 	switch dir {
-	case "internal/atomicfile", "internal/textfile":
+	case "internal/atomicfile", "internal/plural", "internal/storefile", "internal/textfile":
 		return "files"
 	case "internal/corpus":
 		return "corpus"

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/isa/store"
 )
 
 // raw reads code that carries no description of itself.
@@ -48,7 +48,7 @@ func (l *loader) contextFiles() []string {
 	for i, f := range files {
 		names[i] = f.Name()
 	}
-	contexts := store.ContextFiles(filepath.Base(l.path), names)
+	contexts := storefile.Contexts(filepath.Base(l.path), names)
 	for i, name := range contexts {
 		contexts[i] = filepath.Join(dir, name)
 	}

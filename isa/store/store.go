@@ -20,22 +20,13 @@ import (
 	"strings"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa/program"
 )
 
-// Format is the version of the layout that this package reads and writes.
-const Format = 1
-
-// MarkerName is the file that makes a folder a store and gives its format.
-const MarkerName = "wavelift-store.json"
-
-const (
-	codeDigits    = 32
-	contextDigits = 16
-	// objectFolder holds code objects, which carry their own contexts.
-	objectFolder = "objects"
-)
+// format is the version of the layout that this package reads and writes.
+const format = 1
 
 // Store is an open store. It is safe for concurrent use.
 type Store struct{ dir string }
@@ -65,7 +56,7 @@ func Create(dir string) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	marker := atomicfile.File{Path: filepath.Join(dir, MarkerName), Data: fmt.Appendf(nil, "{\"format\": %d}\n", Format)}
+	marker := atomicfile.File{Path: filepath.Join(dir, storefile.Marker), Data: fmt.Appendf(nil, "{\"format\": %d}\n", format)}
 	if err := write(marker); err != nil {
 		return nil, err
 	}
@@ -74,7 +65,7 @@ func Create(dir string) (*Store, error) {
 
 // Open opens an existing store. The error wraps [fs.ErrNotExist] if the folder is none.
 func Open(dir string) (*Store, error) {
-	path := filepath.Join(dir, MarkerName)
+	path := filepath.Join(dir, storefile.Marker)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -85,8 +76,8 @@ func Open(dir string) (*Store, error) {
 	if err := json.Unmarshal(textfile.UTF8(text), &marker); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if marker.Format != Format {
-		return nil, fmt.Errorf("store %s has format %d, but this build reads format %d", dir, marker.Format, Format)
+	if marker.Format != format {
+		return nil, fmt.Errorf("store %s has format %d, but this build reads format %d", dir, marker.Format, format)
 	}
 	return &Store{dir}, nil
 }
@@ -137,7 +128,7 @@ func write(files ...atomicfile.File) error {
 // key gives a record's key and the text of its context.
 func (r Record) key() (Key, []byte, error) {
 	if r.Context == nil {
-		return Key(objectFolder + "/" + digest(codeDigits, r.Code)), nil, nil
+		return Key(storefile.ObjectFolder + "/" + digest(r.Code)), nil, nil
 	}
 	if err := r.Context.Validate(); err != nil {
 		return "", nil, fmt.Errorf("the record's context: %w", err)
@@ -148,13 +139,13 @@ func (r Record) key() (Key, []byte, error) {
 }
 
 func (r Record) keyWith(context []byte) Key {
-	parts := digest(codeDigits, context) + digest(codeDigits, r.FetchShader) + digest(codeDigits, r.Descriptors)
-	return Key(r.Context.Arch.String() + "/" + digest(codeDigits, r.Code) + "." + digest(contextDigits, []byte(parts)))
+	parts := digest(context) + digest(r.FetchShader) + digest(r.Descriptors)
+	return Key(r.Context.Arch.String() + "/" + digest(r.Code) + "." + digest([]byte(parts))[:storefile.ContextDigits])
 }
 
-func digest(digits int, data []byte) string {
+func digest(data []byte) string {
 	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:digits/2])
+	return hex.EncodeToString(sum[:storefile.CodeDigits/2])
 }
 
 func (s *Store) path(key Key) string { return filepath.Join(s.dir, filepath.FromSlash(string(key))) }
@@ -222,8 +213,8 @@ func (s *Store) Keys() ([]Key, error) {
 			return nil, err
 		}
 		for _, f := range files {
-			if key, ok := KeyOf(folder.Name() + "/" + f.Name()); ok {
-				keys = append(keys, key)
+			if key, ok := storefile.KeyOf(folder.Name() + "/" + f.Name()); ok {
+				keys = append(keys, Key(key))
 			}
 		}
 	}

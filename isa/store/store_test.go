@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
@@ -136,7 +137,7 @@ func TestBadStoresAndRecords(t *testing.T) {
 			t.Errorf("kept %d bytes under %v", len(r.Code), r.Context)
 		}
 	}
-	if err := os.WriteFile(filepath.Join(dir, store.MarkerName), []byte(`{"format": 2, "more": 1}`), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, storefile.Marker), []byte(`{"format": 2, "more": 1}`), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := store.Create(dir); err == nil || !strings.Contains(err.Error(), "has format 2") {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
@@ -208,7 +209,7 @@ func TestKeep(t *testing.T) {
 	if err := os.Remove("second/" + code + ".bin"); err != nil {
 		t.Fatal(err)
 	}
-	write(t, "third/"+store.MarkerName, `{"format": 99}`)
+	write(t, "third/"+storefile.Marker, `{"format": 99}`)
 	for dir, want := range map[string]string{"first": "damaged", "second": "not its code", "third": "has format 99"} {
 		if summary, _ = take(t, Config{}, dir); len(summary.Errors) == 0 || !strings.Contains(summary.Errors[0].Error, want) {
 			t.Errorf("%s: want %q in\n%v", dir, want, summary)

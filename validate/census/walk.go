@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/store"
 )
@@ -62,7 +63,7 @@ func (w *walker) folder(dir string, info fs.FileInfo, in storeAt) {
 	for i, e := range entries {
 		names[i] = e.Name()
 	}
-	if err == nil && contains(names, store.MarkerName) {
+	if err == nil && contains(names, storefile.Marker) {
 		in.dir = dir
 		in.Store, err = store.Open(dir)
 	}
@@ -111,7 +112,7 @@ func (w *walker) file(path string, names []string, in storeAt) {
 	}
 	// A context beside NAME.bin is not that of NAME.txt too.
 	if extension == ".bin" || !contains(names, strings.TrimSuffix(name, extension)+".bin") {
-		for _, context := range store.ContextFiles(name, names) {
+		for _, context := range storefile.Contexts(name, names) {
 			f.contexts = append(f.contexts, dir+context)
 		}
 	}
@@ -133,7 +134,8 @@ func (s storeAt) key(path string) (store.Key, bool) {
 	if err != nil {
 		return "", false
 	}
-	return store.KeyOf(filepath.ToSlash(inner))
+	key, ok := storefile.KeyOf(filepath.ToSlash(inner))
+	return store.Key(key), ok
 }
 
 func (f *file) entries(o load.Options) iter.Seq[load.Entry] {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wavelift/wavelift/internal/storefile"
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa/store"
 	"github.com/wavelift/wavelift/translate"
@@ -104,8 +105,8 @@ func TestKeep(t *testing.T) {
 			t.Errorf("%s holds %+v", result.Key, got)
 		}
 	}
-	got := Guard(func() (Result, error) { return raw.Keep(filepath.Join(folder, store.MarkerName)) })
-	if got.Status != StoreFailed || !strings.Contains(got.Message, store.MarkerName) {
+	got := Guard(func() (Result, error) { return raw.Keep(filepath.Join(folder, storefile.Marker)) })
+	if got.Status != StoreFailed || !strings.Contains(got.Message, storefile.Marker) {
 		t.Errorf("keeping in a file gives %+v", got)
 	}
 }
