@@ -17,7 +17,8 @@ import (
 // DecodeJSON fills *v from a JSON text, leaving alone the fields that the text
 // omits. A number may be a string, in decimal or in hex; hex gives the bits of
 // a signed or floating-point value. An error names the field at fault, and a
-// field that T lacks is an error.
+// field that T lacks or that the text repeats is an error. So is a zero for a
+// field tagged `zero:"default"`, which T could not tell from one left out.
 func DecodeJSON[T any](text []byte, v *T) error {
 	text = UTF8(text)
 	var raw json.RawMessage
@@ -68,42 +69,73 @@ func decode(raw json.RawMessage, v reflect.Value, path string) error {
 }
 
 func decodeObject(raw json.RawMessage, v reflect.Value, path string) error {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(raw, &members) != nil {
-		return mismatch(path, raw, "an object")
+	members, err := membersOf(raw, path)
+	if err != nil {
+		return err
 	}
 	if v.Kind() == reflect.Map {
 		v.Set(reflect.MakeMap(v.Type()))
 	}
 	fields := fieldsOf(v)
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		inner := strings.TrimPrefix(path+"."+name, ".")
+		inner := within(path, name)
 		member, known := fields[name]
 		if v.Kind() == reflect.Map {
-			member = reflect.New(v.Type().Elem()).Elem()
+			member.Value = reflect.New(v.Type().Elem()).Elem()
 		} else if !known {
 			return unknownField(inner, name, slices.Sorted(maps.Keys(fields)))
 		}
-		if err := decode(members[name], member, inner); err != nil {
+		if err := decode(members[name], member.Value, inner); err != nil {
 			return err
 		}
+		if member.zeroIsDefault && member.IsZero() && string(members[name]) != "null" {
+			return fmt.Errorf("%s cannot be 0; leave it out for the default", inner)
+		}
 		if v.Kind() == reflect.Map {
-			v.SetMapIndex(reflect.ValueOf(name).Convert(v.Type().Key()), member)
+			v.SetMapIndex(reflect.ValueOf(name).Convert(v.Type().Key()), member.Value)
 		}
 	}
 	return nil
 }
 
+func membersOf(raw json.RawMessage, path string) (map[string]json.RawMessage, error) {
+	d := json.NewDecoder(bytes.NewReader(raw))
+	if open, err := d.Token(); err != nil || open != json.Delim('{') {
+		return nil, mismatch(path, raw, "an object")
+	}
+	members := map[string]json.RawMessage{}
+	for d.More() {
+		var value json.RawMessage
+		key, err := d.Token()
+		if err := errors.Join(err, d.Decode(&value)); err != nil {
+			return nil, err
+		}
+		name := fmt.Sprint(key)
+		if members[name] != nil {
+			return nil, fmt.Errorf("the field %.80q is given twice", within(path, name))
+		}
+		members[name] = value
+	}
+	return members, nil
+}
+
+func within(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }
+
+type field struct {
+	reflect.Value
+	zeroIsDefault bool
+}
+
 // fieldsOf gives a struct's tagged fields, those of embedded structs included.
-func fieldsOf(v reflect.Value) map[string]reflect.Value {
+func fieldsOf(v reflect.Value) map[string]field {
 	if v.Kind() != reflect.Struct {
 		return nil
 	}
-	fields := map[string]reflect.Value{}
-	for field, value := range v.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
-			fields[name] = value
-		} else if field.Anonymous {
+	fields := map[string]field{}
+	for f, value := range v.Fields() {
+		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
+			fields[name] = field{value, f.Tag.Get("zero") == "default"}
+		} else if f.Anonymous {
 			maps.Copy(fields, fieldsOf(value))
 		}
 	}

@@ -18,7 +18,7 @@ type sample struct {
 	Inner
 	Name   string           `json:"name"`
 	On     bool             `json:"on"`
-	Signed int16            `json:"signed"`
+	Signed int16            `json:"signed" zero:"default"`
 	Real   float32          `json:"real"`
 	Size   [2]uint64        `json:"size"`
 	List   []*Inner         `json:"list"`
@@ -78,6 +78,9 @@ func TestErrorsNameTheField(t *testing.T) {
 		`{"list": 1}`:                     "list is 1, not a list",
 		`{"named": {"a": {"count": []}}}`: "named.a.count is []",
 		`{"on": "yes"}`:                   "not true or false",
+		`{"named": {"a": {}, "a": {}}}`:   `"named.a" is given twice`,
+		`{"on": true, "on": null}`:        `"on" is given twice`,
+		`{"signed": "0x0"}`:               "signed cannot be 0",
 		`{"name": 1}`:                     "name is 1, not a string",
 	} {
 		err := DecodeJSON([]byte(text), new(sample))

@@ -136,3 +136,11 @@ func FuzzParseContext(f *testing.F) {
 		}
 	})
 }
+
+func TestCodeBytesIsSpeltLikeAnyNumber(t *testing.T) {
+	for _, number := range []string{`20`, `20.0`, `"020"`, `"0x14"`} {
+		if got := program.Origin(`{"code_bytes": ` + number + `}`).CodeBytes(); got != 20 {
+			t.Errorf("%s gives %d", number, got)
+		}
+	}
+}

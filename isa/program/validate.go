@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa"
 )
 
@@ -154,11 +154,11 @@ func (o Origin) codeBytes() (uint32, error) {
 	if fields.CodeBytes == nil {
 		return 0, nil
 	}
-	n, err := strconv.ParseUint(strings.Trim(string(fields.CodeBytes), `"`), 0, 32)
-	if err != nil || n%4 != 0 {
+	var n uint32
+	if textfile.DecodeJSON(fields.CodeBytes, &n) != nil || n%4 != 0 {
 		return 0, fmt.Errorf("code_bytes is %s, not a whole number of 4-byte words", fields.CodeBytes)
 	}
-	return uint32(n), nil
+	return n, nil
 }
 
 // faults collects what is wrong with a context.

@@ -18,7 +18,7 @@ type Draw struct {
 	Topology program.Topology `json:"topology"`
 	// Count is the number of vertices or of indices in an instance. Zero Instances means one.
 	Count     uint32 `json:"count"`
-	Instances uint32 `json:"instances"`
+	Instances uint32 `json:"instances" zero:"default"`
 	// Indices, if not empty, names the buffer of indices, each of IndexBytes: 1, 2 or 4.
 	Indices    string `json:"indices"`
 	IndexBytes uint32 `json:"index_bytes"`
@@ -33,7 +33,7 @@ type Draw struct {
 	// Width, Height and Layers are those of every target. Zero Layers means one.
 	Width  uint32 `json:"width"`
 	Height uint32 `json:"height"`
-	Layers uint32 `json:"layers"`
+	Layers uint32 `json:"layers" zero:"default"`
 	// Viewports, if empty, is one over the whole target.
 	Viewports []Viewport `json:"viewports"`
 	Cull      Faces      `json:"cull"`
@@ -62,7 +62,7 @@ type Target struct {
 	Clear  [4]float64 `json:"clear"`
 	Buffer string     `json:"buffer"`
 	// Mask has a bit for each channel that is written, from red up. Zero means all.
-	Mask  uint32 `json:"mask"`
+	Mask  uint32 `json:"mask" zero:"default"`
 	Blend Blend  `json:"blend"`
 }
 

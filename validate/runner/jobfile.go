@@ -36,7 +36,7 @@ type bufferSpec struct {
 	Tile    string   `json:"tile"`
 	Words   []uint32 `json:"words"`
 	Bytes   *uint64  `json:"bytes"`
-	Address uint64   `json:"address"`
+	Address uint64   `json:"address" zero:"default"`
 }
 
 type argSpec struct {

@@ -55,6 +55,11 @@ func TestBadJobs(t *testing.T) {
 		`"args": [{"buffer": "x"}]`:                         `the buffer "x", which the job does not have`,
 		`"args": [{"u8": 1, "u16": 1}]`:                     "args[0]: it needs exactly one",
 		`"args": [{"u8": 256}]`:                             "args[0].u8 is 256",
+		`"buffers": {"x": {"bytes": 1}, "x": {"bytes": 2}}`: `"buffers.x" is given twice`,
+		`"buffers": {"x": {"bytes": 1, "address": 0}}`:      "buffers.x.address cannot be 0",
+		`"draw": {"instances": 0}`:                          "draw.instances cannot be 0",
+		`"draw": {"layers": 0}`:                             "draw.layers cannot be 0",
+		`"draw": {"targets": [{"mask": 0}]}`:                "draw.targets[0].mask cannot be 0",
 		`"args": [{"hex": "123"}]`:                          "pairs of hex digits",
 	} {
 		_, err := parseJob([]byte(`{"grid": [1], `+fields+`}`), ".", readA)
