@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/zlib"
 	"crypto/md5"
-	"debug/pe"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -21,6 +20,8 @@ const (
 	maxBundleEntries = 1024
 	maxBundleID      = 1024
 )
+
+var errOverlap = errors.New("a bundle's entries overlap")
 
 var le = binary.LittleEndian
 
@@ -91,7 +92,7 @@ func (l *loader) bundle(r *io.SectionReader) (int64, error) {
 			return 0, err
 		}
 		if end, total = max(end, offset+size), total+size; total > end {
-			return 0, errors.New("a bundle's entries overlap")
+			return 0, errOverlap
 		}
 		l.bundleEntry(string(id), content)
 	}
@@ -167,49 +168,4 @@ func (l *loader) decompress(method uint16, stream io.Reader, size int64) ([]byte
 	}
 	defer r.Close() //nolint:errcheck // The hash decides whether the content is whole.
 	return io.ReadAll(io.LimitReader(r, size))
-}
-
-var errNoFatBinary = fmt.Errorf("%w: it is a host program without a HIP fat binary", ErrNotProgram)
-
-func (l *loader) hostELF(r *io.SectionReader) error {
-	f, err := parseELF(r)
-	if err != nil {
-		return err
-	}
-	for _, s := range f.sections {
-		if s.name == ".hip_fatbin" {
-			return l.fatBinary(r, s.Off, s.Size)
-		}
-	}
-	return errNoFatBinary
-}
-
-func isPE(r io.ReaderAt, head []byte) bool {
-	if len(head) < 64 || string(head[:2]) != "MZ" {
-		return false
-	}
-	var signature [4]byte
-	_, err := r.ReadAt(signature[:], int64(le.Uint32(head[60:])))
-	return err == nil && string(signature[:]) == "PE\x00\x00"
-}
-
-func (l *loader) hostPE(r *io.SectionReader) error {
-	f, err := pe.NewFile(r)
-	if err != nil {
-		return fmt.Errorf("a damaged PE file: %w", err)
-	}
-	for _, s := range f.Sections {
-		if strings.HasPrefix(s.Name, ".hip_fat") { // Images cut names to eight characters.
-			return l.fatBinary(r, uint64(s.Offset), uint64(min(s.Size, s.VirtualSize)))
-		}
-	}
-	return errNoFatBinary
-}
-
-func (l *loader) fatBinary(r *io.SectionReader, offset, size uint64) error {
-	fat, err := subrange(r, "the fat binary", offset, size)
-	if err != nil {
-		return err
-	}
-	return l.bundles(fat, false)
 }

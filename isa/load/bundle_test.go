@@ -42,6 +42,16 @@ func TestBundles(t *testing.T) {
 	}
 }
 
+func TestBundleInAHostObject(t *testing.T) {
+	dir := t.TempDir()
+	host, out := build(t, "llvm-mc", "-triple=x86_64-linux-gnu", "-filetype=obj", write(t, dir, "host.s", "ret\n")), filepath.Join(dir, "bundle.o")
+	llvm(t, "clang-offload-bundler", "--type=o", "--output="+out, "--input="+host, "--input="+saxpy("gfx900"),
+		"--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900")
+	if got := found(out, load.Options{}); got != "gfx900/saxpy" || !bytes.HasPrefix(read(t, out), []byte("\x7fELF")) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestChoiceInABundle(t *testing.T) {
 	path := clangBundle(t)
 	_, err := load.One(load.File(path, load.Options{}), "saxpy", "")

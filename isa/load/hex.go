@@ -28,6 +28,8 @@ func asText(data []byte) (string, bool) {
 	return string(text), true
 }
 
+var errSqueezed = errors.New("repeated lines were left out; dump again with -v")
+
 // hexUnit is what one number of a dump stands for.
 type hexUnit uint8
 
@@ -37,8 +39,11 @@ const (
 )
 
 // parseHex reads a list of words or bytes, as C, llvm-mc or a debugger prints
-// it, or the output of xxd or hexdump -C. The widest number decides between words and bytes.
+// it, or the output of xxd, hexdump or od. The widest number decides between words and bytes.
 func parseHex(text string) ([]byte, error) {
+	if isOD(text) {
+		return parseOD(text)
+	}
 	if open, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}'); open >= 0 && open < end &&
 		strings.HasSuffix(strings.TrimSpace(text[:open]), "=") {
 		text = strings.Repeat("\n", strings.Count(text[:open], "\n")) + text[open+1:end]
@@ -81,11 +86,12 @@ func appendNumber(code []byte, digits string, prefixed bool, unit hexUnit) ([]by
 
 func eachNumber(text string, visit func(digits string, prefixed bool) error) error {
 	number, canonical := 0, false
+	var comments comments
 	for line := range strings.Lines(text) {
 		number++
 		line = strings.TrimSpace(line)
 		if line == "*" {
-			return fmt.Errorf("line %d: repeated lines were left out; dump again with -v", number)
+			return fmt.Errorf("line %d: %w", number, errSqueezed)
 		}
 		// hexdump -C puts an offset first and characters last, and ends with an offset alone.
 		offset, _, _ := strings.Cut(line, " ")
@@ -93,7 +99,8 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 			_, line, _ = strings.Cut(data, " ")
 			canonical = true
 		}
-		for token := range strings.FieldsFuncSeq(withoutComment(withoutOffset(line)), isSeparator) {
+		groups := 0
+		for token := range strings.FieldsFuncSeq(comments.strip(withoutOffset(line)), isSeparator) {
 			digits, prefixed := strings.CutPrefix(strings.ToLower(token), "0x")
 			if prefixed {
 				digits = strings.TrimSuffix(digits, "u")
@@ -101,10 +108,19 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 			if !isHex(digits) {
 				return fmt.Errorf("line %d: %.20q is not a hex number", number, token)
 			}
+			// xxd prints such groups in memory order, and od as little-endian numbers.
+			if !prefixed && (len(digits) == 4 || len(digits) == 16) {
+				if groups++; groups > 1 {
+					return fmt.Errorf("line %d: groups of %d digits have no known byte order; dump bytes or 32-bit words", number, len(digits))
+				}
+			}
 			if err := visit(digits, prefixed); err != nil {
 				return fmt.Errorf("line %d: %w", number, err)
 			}
 		}
+	}
+	if comments.open {
+		return errors.New("a comment has no end")
 	}
 	return nil
 }
@@ -144,11 +160,24 @@ func characters(data []byte) string {
 	return strings.TrimSpace(string(column))
 }
 
-func withoutComment(line string) string {
-	for _, mark := range []string{"//", "#", ";"} {
-		line, _, _ = strings.Cut(line, mark)
+// comments knows whether a block comment goes on from an earlier line.
+type comments struct{ open bool }
+
+func (c *comments) strip(line string) string {
+	var kept strings.Builder
+	for i := 0; i < len(line); i++ {
+		switch rest := line[i:]; {
+		case c.open && strings.HasPrefix(rest, "*/"), !c.open && strings.HasPrefix(rest, "/*"):
+			c.open, i = !c.open, i+1
+			kept.WriteByte(' ')
+		case c.open:
+		case strings.HasPrefix(rest, "//"), rest[0] == '#', rest[0] == ';':
+			return kept.String()
+		default:
+			kept.WriteByte(rest[0])
+		}
 	}
-	return line
+	return kept.String()
 }
 
 func isSeparator(r rune) bool { return strings.ContainsRune(" \t\r,[]{}", r) }

@@ -75,9 +75,18 @@ type Entry struct {
 var (
 	// ErrNotProgram is wrapped by the error for a file of no known form.
 	ErrNotProgram = errors.New("not a program")
-	// ErrNotPicked is the error of a program that the options leave out.
+	// ErrNotPicked is wrapped by the error of a program that the options leave out.
 	ErrNotPicked = errors.New("not picked by the options")
 )
+
+// notPickedError is [ErrNotPicked] for a program whose context was read.
+type notPickedError struct {
+	stage program.Stage
+	wave  isa.Wave
+}
+
+func (*notPickedError) Error() string { return ErrNotPicked.Error() }
+func (*notPickedError) Unwrap() error { return ErrNotPicked }
 
 // File gives the programs in a file, and always at least one entry. It holds
 // one code object in memory at a time.
@@ -134,7 +143,7 @@ func (l *loader) emit(e Entry) {
 		return
 	}
 	if p := e.Program; p != nil && !l.picks(&p.Context) {
-		e.Program, e.Err = nil, ErrNotPicked
+		e.Program, e.Err = nil, &notPickedError{p.Context.Stage, p.Context.Wave}
 	}
 	l.found = true
 	l.stopped = !l.yield(e)
@@ -160,6 +169,8 @@ func (l *loader) file(r *io.SectionReader) {
 		err = errBitcode
 	case bytes.HasPrefix(head, []byte("\x03\x02\x23\x07")):
 		err = fmt.Errorf("%w: it is a SPIR-V module", ErrNotProgram)
+	case bytes.HasPrefix(head, []byte("!<arch>\n")):
+		err = fmt.Errorf("%w: it is a static library; take its objects out with ar x", ErrNotProgram)
 	default:
 		err = l.raw(r)
 	}

@@ -22,7 +22,7 @@ func One(entries iter.Seq[Entry], name, target string) (Entry, error) {
 	for e := range entries {
 		switch {
 		case errors.Is(e.Err, ErrNotPicked):
-			passedOver = append(passedOver, e.Target)
+			passedOver = append(passedOver, kindOf(e))
 		case e.Err != nil && (e.Name == "" || unsupported(e.Err)):
 			if failure == nil || unsupported(failure) {
 				failure = e.Err
@@ -44,6 +44,14 @@ func One(entries iter.Seq[Entry], name, target string) (Entry, error) {
 	}
 	return Entry{}, fmt.Errorf("no program has the architecture, stage and wave size asked for; the file is for %s",
 		strings.Join(distinct(passedOver), ", "))
+}
+
+// kindOf says what is known of a program that was not picked.
+func kindOf(e Entry) string {
+	if other, ok := errors.AsType[*notPickedError](e.Err); ok {
+		return fmt.Sprintf("%s (%s, wave%d)", e.Target, other.stage, other.wave)
+	}
+	return e.Target
 }
 
 func choose(matches []Entry, target string) (Entry, error) {

@@ -33,8 +33,12 @@ var dumps = map[string]string{
 	"xxd -p":    "233b207c000081bf2f2f616201000000\nff02007e\n",
 	"hexdump -C": "00000000  23 3b 20 7c 00 00 81 bf  2f 2f 61 62 01 00 00 00  |#; |....//ab....|\n" +
 		"00000010  ff 02 00 7e                                       |...~|\n00000014\n",
-	"UTF-16": "\xff\xfe" + strings.Join(strings.Split("7c203b23 bf810000 62612f2f 00000001 7e0002ff", ""), "\x00") + "\x00",
-	"binary": code,
+	"od -tx4":      "0000000 7c203b23 bf810000 62612f2f 00000001\n0000020 7e0002ff\n0000024\n",
+	"od -Ax -tx1z": "000000 23 3b 20 7c 00 00 81 bf 2f 2f 61 62 01 00 00 00  >#; |....//ab....<\n000010 ff 02 00 7e                                      >...~<\n000014\n",
+	"hexdump":      "0000000 3b23 7c20 0000 bf81 2f2f 6261 0001 0000\n0000010 02ff 7e00                              \n0000014\n",
+	"C comments":   "/* a; */ 0x7c203b23, /* b\n0xdead // */ 0xbf810000,/**/0x62612f2f, 0x1, 0x7e0002ff // /*",
+	"UTF-16":       "\xff\xfe" + strings.Join(strings.Split("7c203b23 bf810000 62612f2f 00000001 7e0002ff", ""), "\x00") + "\x00",
+	"binary":       code,
 }
 
 func TestHexDumps(t *testing.T) {
@@ -50,14 +54,20 @@ func TestHexDumps(t *testing.T) {
 
 func TestWhatIsNoProgram(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                 "empty",
-		"bf810000\ns_endpgm":               `line 2: "s_endpgm" is not a hex number`,
-		"bf810000 ff":                      "either bytes or 32-bit words",
-		"0xbf810000bf810000":               "either bytes or 32-bit words",
-		"00: 00 00\n*\n40: 00 00":          "repeated lines",
-		"# nothing":                        "no numbers",
-		"\x03\x02\x23\x07\x00\x06\x01\x00": "SPIR-V module",
-		string(read(t, os.Args[0])):        "without a HIP fat binary",
+		"":                                   "empty",
+		"bf810000\ns_endpgm":                 `line 2: "s_endpgm" is not a hex number`,
+		"bf810000 ff":                        "either bytes or 32-bit words",
+		"0xbf810000bf810000":                 "either bytes or 32-bit words",
+		"00: 00 00\n*\n40: 00 00":            "repeated lines",
+		" 3b23 7c20 0000 bf81":               "no known byte order",
+		" bf8100007c203b23 0000000162612f2f": "no known byte order",
+		"0000000 035443 076040\n0000004":     "as od -t x1",
+		"0000000 00000000\n*\n0000100":       "repeated lines",
+		"bf810000 /* bf810000":               "comment has no end",
+		"!<arch>\nk.o/\x00":                  "with ar x",
+		"# nothing":                          "no numbers",
+		"\x03\x02\x23\x07\x00\x06\x01\x00":   "SPIR-V module",
+		string(read(t, os.Args[0])):          "without a HIP fat binary",
 	} {
 		_, err := load.One(load.Bytes("file", []byte(content), gfx1030), "", "")
 		if wantError(t, err, want); !errors.Is(err, load.ErrNotProgram) {
@@ -93,11 +103,10 @@ func TestContexts(t *testing.T) {
 	if e := one(t, path, "", load.Options{}); e.Context != first || e.Program.Context.Stage != program.StageVertex || e.Program.CodeBytes != 20 {
 		t.Errorf("%+v", e)
 	}
-	if _, err := load.One(load.File(path, load.Options{Stage: program.StagePixel}), "", ""); err == nil {
-		t.Error("a vertex shader was picked as a pixel shader")
-	}
+	_, err := load.One(load.File(path, load.Options{Stage: program.StagePixel}), "", "")
+	wantError(t, err, "the file is for gfx700 (vertex, wave64)")
 	second := write(t, dir, "a.b.json", strings.Replace(context, "0x14", "0x18", 1))
-	_, err := load.One(load.File(path, load.Options{}), "", "")
+	_, err = load.One(load.File(path, load.Options{}), "", "")
 	wantError(t, err, "contexts:\n  "+first+"\n  "+second)
 	_, err = load.One(load.File(path, load.Options{Contexts: []string{second}}), "", "")
 	wantError(t, err, "gives 24 bytes of code, but there are 20")
