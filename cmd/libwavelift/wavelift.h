@@ -36,7 +36,8 @@ typedef struct wavelift_program {
 
     /* Optional: the name of raw code, or of the kernel to take among several. */
     const char *name;
-    /* Optional: the processor to take from a bundle, such as "gfx1030". */
+    /* Optional: the processor to take from a bundle, such as "gfx1030" or "ps5".
+     * One with the same instruction set may stand in for it, but no other. */
     const char *target;
     /* Optional: the code that a vertex shader calls to fetch its inputs. */
     const void *fetch_shader;

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wavelift/wavelift/cmd/internal/unpack"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
 )
@@ -53,7 +54,7 @@ func completeKernel(_ *cobra.Command, args []string, _ string) ([]string, cobra.
 	var names []string
 	seen := map[string]bool{"": true}
 	for _, path := range args {
-		for e := range load.File(path, load.Options{Zstd: openZstd}) {
+		for e := range load.File(path, load.Options{Zstd: unpack.Zstd}) {
 			if !seen[e.Name] {
 				names, seen[e.Name] = append(names, e.Name), true
 			}

@@ -3,14 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
+	"github.com/wavelift/wavelift/cmd/internal/unpack"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
@@ -51,7 +50,7 @@ type programFlags struct {
 }
 
 func (f *programFlags) register(c *cobra.Command) {
-	f.Zstd = openZstd
+	f.Zstd = unpack.Zstd
 	flags := c.Flags()
 	flags.StringVar(&f.kernel, "kernel", "", "the kernel's `NAME`, in a file with several")
 	flags.Var(parsed{"FILE", func(path string) error {
@@ -66,14 +65,6 @@ func (f *programFlags) register(c *cobra.Command) {
 	flags.Var(choice(&f.Stage, program.StageCompute, program.StagePixel, program.StageVertex, program.StagePrimitive),
 		"stage", "pick a stage, or give that of raw code (compute)")
 	flags.Var(choice(&f.Wave, isa.Wave32, isa.Wave64), "wave", "pick a wave size, or give that of raw code (64)")
-}
-
-func openZstd(r io.Reader) (io.ReadCloser, error) {
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(load.MaxBundleBytes))
-	if err != nil {
-		return nil, err
-	}
-	return decoder.IOReadCloser(), nil
 }
 
 // load reads the one program that a path and the flags stand for.

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wavelift/wavelift/cmd/internal/unpack"
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/isa/store"
@@ -48,6 +50,9 @@ func (r *Request) Translate() (Result, error) {
 // Keep is wavelift_keep.
 func (r *Request) Keep(folder string) (Result, error) {
 	e, o, err := r.read()
+	if other, ok := errors.AsType[*isa.ArchError](err); ok && other.Unsupported && r.Context == "" && r.Target == "" && isELF(r.Code) {
+		e.Source, err = r.Code, nil // A later build may translate it.
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -77,7 +82,13 @@ func (r *Request) read() (load.Entry, translate.Options, error) {
 		e, err := r.raw()
 		return e, o, err
 	}
-	e, err := load.One(load.Bytes("", r.Code, load.Options{}), r.Name, r.Target)
+	pick := load.Options{Zstd: unpack.Zstd}
+	if r.Target != "" {
+		if pick.Arch, err = isa.ParseArch(r.Target); err != nil {
+			return load.Entry{}, o, as(BadProgram, fmt.Errorf("target: %w", err))
+		}
+	}
+	e, err := load.One(load.Bytes("", r.Code, pick), r.Name, r.Target)
 	switch {
 	case len(r.FetchShader) > 0:
 		err = as(BadContext, errors.New("a fetch shader goes with raw code, which needs a context"))

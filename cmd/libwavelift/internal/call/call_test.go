@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -44,6 +45,10 @@ func TestStatuses(t *testing.T) {
 		{Request{Code: []byte("\xff\xff\xff\xff" + endProgram), Context: context}, Refused, "offset 0x0"},
 		{Request{Code: end, Context: `{"arch": "gfx1100", "stage": "compute"}`}, Refused, "gfx1100 is not supported"},
 		{Request{Code: read(t, "testdata/kernels/saxpy/gfx1100.hsaco")}, Refused, "gfx1100 is not supported"},
+		{Request{Code: object, Target: "GFX1031"}, OK, ""},
+		{Request{Code: object, Target: "ps4"}, BadProgram, "the file is for gfx1030"},
+		{Request{Code: object, Target: "gfx"}, BadProgram, "unknown architecture"},
+		{Request{Code: object, Target: "gfx1100"}, Refused, "gfx1100 is not supported"},
 		{Request{}, BadProgram, "empty"},
 		{Request{Code: end}, BadProgram, "needs a context"},
 		{Request{Code: end[:2], Context: context}, BadProgram, "truncated"},
@@ -69,6 +74,20 @@ func TestStatuses(t *testing.T) {
 	}
 }
 
+func TestCompressedBundle(t *testing.T) {
+	const id = "hipv4-amdgcn-amd-amdhsa--"
+	bundle, err := exec.Command(testenv.Tool(t, "clang-offload-bundler-22"), "--type=bc", "--compress", "--output=-",
+		"--targets="+id+"gfx700,"+id+"gfx1030", "--input="+testenv.Testdata("kernels", "saxpy", "gfx700.hsaco"),
+		"--input="+testenv.Testdata("kernels", "saxpy", "gfx1030.hsaco")).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := Request{Code: bundle, Target: "ps4"}
+	if got := Guard(r.Translate); !strings.Contains(got.Reflection, `"arch":"gfx700"`) {
+		t.Errorf("status %d, %q, %s", got.Status, got.Message, got.Reflection)
+	}
+}
+
 func TestGuardTurnsPanicsAndStrayErrorsIntoBugs(t *testing.T) {
 	for _, work := range []func() (Result, error){
 		func() (Result, error) { panic("the cause") },
@@ -87,7 +106,8 @@ func TestKeep(t *testing.T) {
 		Options: `{"snapshot": [{"offset": 4, "sampler": [1, 2, 3, 4]}]}`,
 	}
 	object := Request{Code: read(t, "testdata/kernels/saxpy/gfx1030.hsaco")}
-	for descriptors, r := range map[string]Request{`[{"offset":4,"sampler":[1,2,3,4]}]`: raw, "": object} {
+	unsupported := Request{Code: read(t, "testdata/kernels/saxpy/gfx1100.hsaco")}
+	for r, descriptors := range map[*Request]string{&raw: `[{"offset":4,"sampler":[1,2,3,4]}]`, &object: "", &unsupported: ""} {
 		result, err := r.Keep(folder)
 		if err != nil {
 			t.Fatal(err)
