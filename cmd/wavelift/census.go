@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/store"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate"
@@ -93,19 +94,20 @@ func (f *censusFlags) report(c *cobra.Command, paths []string, summary *census.S
 }
 
 func (f *censusFlags) outcome(s *census.Summary, noValidator error) error {
+	all := plural.Of(s.Programs, "program")
 	switch {
 	case noValidator != nil:
 		return withStatus(statusUnavailable, fmt.Errorf("validator unavailable, so nothing counts as valid: %w", noValidator))
 	case len(s.Invalid) > 0:
-		return withStatus(statusRefused, fmt.Errorf("%d of %d programs gave an invalid module", len(s.Invalid), s.Programs))
+		return withStatus(statusRefused, fmt.Errorf("%d of %s gave an invalid module", len(s.Invalid), all))
 	case len(s.Unchecked) > 0:
-		return withStatus(statusUnavailable, fmt.Errorf("validator unavailable for %d modules: %s", len(s.Unchecked), s.Unchecked[0].Unchecked))
+		return withStatus(statusUnavailable, fmt.Errorf("validator unavailable for %s: %s", plural.Of(len(s.Unchecked), "module"), s.Unchecked[0].Unchecked))
 	case len(s.Errors) > 0:
-		return fmt.Errorf("%d of %d programs met an error; the first is %s: %s", len(s.Errors), s.Programs, s.Errors[0].Program, s.Errors[0].Error)
+		return fmt.Errorf("%d of %s met an error; the first is %s: %s", len(s.Errors), all, s.Errors[0].Program, s.Errors[0].Error)
 	case s.Programs == 0:
 		return errors.New("no program was found, or none fits --arch, --stage, --wave and --kernel")
 	case f.strict && s.Refused > 0:
-		return withStatus(statusRefused, fmt.Errorf("%d of %d programs were refused", s.Refused, s.Programs))
+		return withStatus(statusRefused, fmt.Errorf("refused %d of %s", s.Refused, all))
 	}
 	return nil
 }
@@ -122,7 +124,7 @@ func newProgress() *progress { return &progress{terminal: term.IsTerminal(int(os
 func (p *progress) step(done float64) {
 	if p.programs++; p.terminal && time.Since(p.shown) > 100*time.Millisecond {
 		p.shown = time.Now()
-		fmt.Fprintf(os.Stderr, "\r%d programs, %.0f%% of the files", p.programs, 100*done)
+		fmt.Fprintf(os.Stderr, "\r%s, %.0f%% of the files", plural.Of(p.programs, "program"), 100*done)
 	}
 }
 

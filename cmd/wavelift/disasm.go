@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
@@ -60,7 +61,7 @@ func (l *listing) print() error {
 	if size := len(l.Image); l.CodeBytes != 0 {
 		l.code(int(l.Entry), int(l.Entry+l.CodeBytes), toLimit)
 	} else if end := l.code(int(l.Entry), size, toPadding); end < size && l.Kernel == nil {
-		fmt.Fprintf(l.out, "// %d bytes of padding or data follow\n", size-end)
+		fmt.Fprintf(l.out, "// then %s of padding or data\n", plural.Of(size-end, "byte"))
 	}
 	for i, start := range l.Functions {
 		limit := uint32(len(l.Image))

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/roundtrip"
@@ -80,7 +81,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 		err := supervise(c, next, len(cases), func(report roundtrip.Report) {
 			rc := cases[next]
 			if next, all = next+1, all+rc.Shaders; report.Verdict == roundtrip.Match {
-				matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %d outliers", report.Written, report.Outliers)
+				matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %s", report.Written, plural.Of(report.Outliers, "outlier"))
 			}
 			if report.Translated > 0 {
 				report.Reason += fmt.Sprintf("; GLSL %.3f ms, translated %.3f ms, ratio %.2f",
@@ -92,9 +93,9 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 			return err
 		}
 	}
-	fmt.Fprintf(c.OutOrStdout(), "%d of %d shaders match on %s\n", matched, all, tester.Info().Name)
+	fmt.Fprintf(c.OutOrStdout(), "%d of %s matched on %s\n", matched, plural.Of(all, "shader"), tester.Info().Name)
 	if matched < all {
-		return withStatus(statusRefused, fmt.Errorf("%d of %d shaders do not match", all-matched, all))
+		return withStatus(statusRefused, fmt.Errorf("%d of %s did not match", all-matched, plural.Of(all, "shader")))
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wavelift/wavelift/cmd/wavelift/internal/page"
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -88,8 +89,8 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 		verdict += "; -o writes the module"
 	}
 	r := &result.Reflection
-	fmt.Fprintf(c.OutOrStdout(), "%s: %s %s, %d instructions, %d words, %s model%s\n",
-		e.Name, r.Arch, r.Stage, r.Instructions, len(result.Words), r.Wave.Model, verdict)
+	fmt.Fprintf(c.OutOrStdout(), "%s: %s %s, %s, %d words, %s model%s\n",
+		e.Name, r.Arch, r.Stage, plural.Of(r.Instructions, "instruction"), len(result.Words), r.Wave.Model, verdict)
 	return nil
 }
 

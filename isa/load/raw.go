@@ -32,7 +32,7 @@ func (l *loader) raw(r *io.SectionReader) error {
 		}
 	}
 	if len(code) < 4 {
-		return fmt.Errorf("truncated: %d bytes are less than one instruction", len(code))
+		return fmt.Errorf("truncated: an instruction takes 4 bytes, and the code has %d", len(code))
 	}
 	l.underContexts(Entry{Name: l.name, Source: code}, program.Program{Name: l.name, Image: code}, l.Arch, contexts)
 	return nil

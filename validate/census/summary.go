@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -115,10 +116,10 @@ func (t *tally) summary() *Summary {
 // String gives the summary as a report for people.
 func (s *Summary) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%d programs: %d translated, %d refused, %d valid, %d invalid, %d not validated, %d errors\n",
-		s.Programs, s.Translated, s.Refused, s.Valid, len(s.Invalid), s.notValidated(), len(s.Errors))
+	fmt.Fprintf(&b, "%s: %d translated, %d refused, %d valid, %d invalid, %d not validated, %s\n",
+		plural.Of(s.Programs, "program"), s.Translated, s.Refused, s.Valid, len(s.Invalid), s.notValidated(), plural.Of(len(s.Errors), "error"))
 	if s.Skipped > 0 {
-		fmt.Fprintf(&b, "%d other files are no programs, or have no context\n", s.Skipped)
+		fmt.Fprintf(&b, "%s passed over: no program, or no context\n", plural.Of(s.Skipped, "other file"))
 	}
 	section(&b, "Invalid modules", s.Invalid, func(r *Row) string { return r.name() + indented(r.Invalid) })
 	section(&b, "Errors", s.Errors, func(r *Row) string { return r.name() + indented(r.Error) })

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -83,7 +84,7 @@ func (l *launch) declaredArgs() ([]program.Arg, error) {
 		if l.Kernel != nil {
 			align = min(a.size()&-a.size(), 8)
 		} else if a.size()%4 != 0 {
-			return nil, badJob("argument %d has %d bytes, but user data comes in words of 4", i, a.size())
+			return nil, badJob("argument %d has %s, but user data comes in words of 4", i, plural.Of(a.size(), "byte"))
 		}
 		args = append(args, program.Arg{Offset: alignUp(l.argumentBytes, align), Size: a.size()})
 		l.argumentBytes = args[i].Offset + a.size()
@@ -91,7 +92,7 @@ func (l *launch) declaredArgs() ([]program.Arg, error) {
 	if l.Kernel != nil {
 		l.argumentBytes = max(l.argumentBytes, l.Kernel.KernargBytes)
 	} else if l.argumentBytes > 4*l.Context.UserSGPRs {
-		return nil, badJob("the arguments take %d words, but %s has %d user SGPRs", l.argumentBytes/4, l.Name, l.Context.UserSGPRs)
+		return nil, badJob("the arguments take %s, but %s has %s", plural.Of(l.argumentBytes/4, "word"), l.Name, plural.Of(l.Context.UserSGPRs, "user SGPR"))
 	}
 	return args, nil
 }
@@ -99,7 +100,7 @@ func (l *launch) declaredArgs() ([]program.Arg, error) {
 func (l *launch) matchArgs() ([]program.Arg, error) {
 	args := slices.DeleteFunc(slices.Clone(l.Kernel.Args), func(a program.Arg) bool { return a.Kind.Hidden() })
 	if len(args) != len(l.job.Args) {
-		return nil, badJob("%s takes %d arguments, but the job has %d", l.Name, len(args), len(l.job.Args))
+		return nil, badJob("%s takes %s, but the job has %d", l.Name, plural.Of(len(args), "argument"), len(l.job.Args))
 	}
 	for i, want := range args {
 		have := &l.job.Args[i]
@@ -109,7 +110,7 @@ func (l *launch) matchArgs() ([]program.Arg, error) {
 		case (want.Kind == program.ArgDynamicShared) != (have.Local != 0):
 			return nil, badJob("argument %d of %s is a %s; a local size goes with a %s and nothing else", i, l.Name, want.Kind, program.ArgDynamicShared)
 		case want.Size != have.size():
-			return nil, badJob("argument %d of %s is a %s of %d bytes, but the job's has %d", i, l.Name, want.Kind, want.Size, have.size())
+			return nil, badJob("argument %d of %s is a %s of %s, but the job's has %d", i, l.Name, want.Kind, plural.Of(want.Size, "byte"), have.size())
 		}
 	}
 	return args, nil
