@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/internal/plural"
+	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa/store"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate"
@@ -50,6 +53,9 @@ func (f *censusFlags) run(c *cobra.Command, paths []string) (err error) {
 	if f.config.Workers < 0 || f.json && f.tsv == "-" {
 		return usageError(c, errors.New("-j cannot be negative, nor --json go with --tsv -"))
 	}
+	if err := checkTable(f.tsv); err != nil {
+		return err
+	}
 	f.config.Load, f.config.Kernel = f.program.Options, f.program.kernel
 	var noValidator error
 	if f.validate {
@@ -72,13 +78,34 @@ func (f *censusFlags) run(c *cobra.Command, paths []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := f.report(c, paths, summary, table); err != nil {
+	if err := f.report(c, summary, table); err != nil {
 		return err
 	}
 	return f.outcome(summary, noValidator)
 }
 
-func (f *censusFlags) report(c *cobra.Command, paths []string, summary *census.Summary, table []byte) (err error) {
+// checkTable lets the table replace only an earlier one. Any other file may be
+// an input, as it is when "--tsv *.bin" lacks the table's name.
+func checkTable(path string) error {
+	if path == "" || path == "-" {
+		return nil
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // Writing reports what is wrong with the path.
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // The file is only read.
+	head, err := io.ReadAll(io.LimitReader(file, 64))
+	if err == nil && !bytes.HasPrefix(textfile.UTF8(head), []byte("program\tcontext\t")) {
+		err = fmt.Errorf("--tsv would destroy %s, which is no census table; remove it, or name another file", path)
+	}
+	return err
+}
+
+func (f *censusFlags) report(c *cobra.Command, summary *census.Summary, table []byte) (err error) {
 	switch {
 	case f.json:
 		out := json.NewEncoder(c.OutOrStdout())
@@ -90,7 +117,7 @@ func (f *censusFlags) report(c *cobra.Command, paths []string, summary *census.S
 	if err != nil || f.tsv == "" {
 		return err
 	}
-	return writeOutputs(c, paths, atomicfile.File{Path: f.tsv, Data: table})
+	return writeOutputs(c, nil, atomicfile.File{Path: f.tsv, Data: table})
 }
 
 func (f *censusFlags) outcome(s *census.Summary, noValidator error) error {

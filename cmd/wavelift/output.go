@@ -1,14 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/isa/load"
 )
 
 // writeOutputs writes files that the user named, all or none. The path - is
@@ -44,6 +49,15 @@ func writeOutputs(c *cobra.Command, inputs []string, outputs ...atomicfile.File)
 	return err
 }
 
+// inputsOf gives the files, other than its own, that a program may have been read from.
+func inputsOf(e load.Entry) []string {
+	if e.Context == "" {
+		return nil
+	}
+	stem := strings.TrimSuffix(e.Context, filepath.Ext(e.Context))
+	return []string{e.Context, stem + ".fetch", stem + ".descriptors"}
+}
+
 func spareInputs(inputs []string, output string) error {
 	existing, missing := os.Stat(output)
 	for _, input := range inputs {
@@ -52,4 +66,17 @@ func spareInputs(inputs []string, output string) error {
 		}
 	}
 	return nil
+}
+
+func pngFile(path string, picture image.Image) (atomicfile.File, error) {
+	var data bytes.Buffer
+	err := png.Encode(&data, picture)
+	return atomicfile.File{Path: path, Data: data.Bytes()}, err
+}
+
+func writeInto(dir string, files []atomicfile.File) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(files...)
 }

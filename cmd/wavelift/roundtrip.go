@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
 	"os"
 	"path/filepath"
 	"slices"
@@ -128,17 +126,4 @@ func (f *roundtripFlags) writePictures(shader string, pictures map[string]image.
 		files = append(files, file)
 	}
 	return writeInto(f.pictures, files)
-}
-
-func pngFile(path string, picture image.Image) (atomicfile.File, error) {
-	var data bytes.Buffer
-	err := png.Encode(&data, picture)
-	return atomicfile.File{Path: path, Data: data.Bytes()}, err
-}
-
-func writeInto(dir string, files []atomicfile.File) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	return atomicfile.Write(files...)
 }

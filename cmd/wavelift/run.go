@@ -71,6 +71,9 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 		return err
 	}
 	inputs := append([]string{f.job}, paths...)
+	for _, e := range entries {
+		inputs = append(inputs, inputsOf(e)...)
+	}
 	for _, b := range job.Buffers {
 		inputs = append(inputs, b.Path)
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/load"
+	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate"
@@ -112,11 +112,7 @@ func (f *translateFlags) translate(e load.Entry) (*translate.Result, error) {
 func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, result *translate.Result) error {
 	var files []atomicfile.File
 	if f.output != "" {
-		data, err := binary.Append(nil, binary.LittleEndian, result.Words)
-		if err != nil {
-			return err
-		}
-		files = append(files, atomicfile.File{Path: f.output, Data: data})
+		files = append(files, atomicfile.File{Path: f.output, Data: spirv.Bytes(result.Words)})
 	}
 	if f.reflect != "" {
 		data, err := json.MarshalIndent(result.Reflection, "", "  ")
@@ -132,7 +128,7 @@ func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, resu
 		}
 		files = append(files, atomicfile.File{Path: f.html, Data: data})
 	}
-	return writeOutputs(c, []string{path, e.Context, f.snapshot}, files...)
+	return writeOutputs(c, append(inputsOf(e), path, f.snapshot), files...)
 }
 
 func printWarnings(c *cobra.Command, e load.Entry, r *reflection.Reflection) {

@@ -23,7 +23,8 @@ type Config struct {
 	// context counts as raw code only if Load gives a stage as well as an architecture.
 	Load load.Options
 	// Kernel, if not empty, picks programs by name.
-	Kernel    string
+	Kernel string
+	// Translate is for every program, but its GroupSize only for those that leave the size open.
 	Translate translate.Options
 	// Validator, if not nil, judges every module.
 	Validator *validate.Validator
@@ -115,6 +116,9 @@ func (t *taker) read(ctx context.Context, f file, rows chan<- pendingRow) {
 		case errors.Is(e.Err, load.ErrNotProgram) && !f.wanted:
 			next() <- nil
 			continue
+		}
+		if e.Assumed && e.Program != nil && e.Program.Context.Compute != nil {
+			e.Program.Context.Compute.Threads = t.Translate.GroupSize // It is part of the context to keep.
 		}
 		record, err := f.record(e)
 		if err != nil {

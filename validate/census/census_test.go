@@ -159,6 +159,28 @@ func TestDataIsNotTakenForCode(t *testing.T) {
 	wantColumn(t, rows, "context", "assumed", "assumed")
 }
 
+func TestGroupSizeIsForProgramsThatLeaveItOpen(t *testing.T) {
+	folder(t, "fixed")
+	write(t, "open.bin", endProgram)
+	kept, err := store.Create("kept")
+	if err != nil {
+		t.Fatal(err)
+	}
+	size := [3]uint32{8, 4, 1}
+	c := Config{Load: load.Options{Arch: isa.GFX1030}, Translate: translate.Options{GroupSize: size}}
+	_, rows := take(t, c, "fixed.bin")
+	wantColumn(t, rows, "error", "")
+	c.Keep = kept
+	take(t, c, "open.bin")
+	keys, err := kept.Keys()
+	if err != nil || len(keys) != 1 {
+		t.Fatal(keys, err)
+	}
+	if r, err := kept.Get(keys[0]); err != nil || r.Context.Compute.Threads != size {
+		t.Errorf("kept %+v, %v", r.Context, err)
+	}
+}
+
 func TestOrderDoesNotDependOnTiming(t *testing.T) {
 	var names, want []string
 	for i := range 100 {

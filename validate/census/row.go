@@ -85,6 +85,9 @@ func newRow(path string, e load.Entry) *Row {
 
 func (c *Config) judge(ctx context.Context, p *program.Program, descriptors []byte, row *Row) {
 	options := c.Translate
+	if compute := p.Context.Compute; compute != nil && compute.Threads != [3]uint32{} {
+		options.GroupSize = compute.Threads
+	}
 	if descriptors != nil {
 		var err error
 		if options.Snapshot, err = reflection.ParseSnapshot(descriptors); err != nil {
