@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -12,22 +13,21 @@ import (
 
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/bench"
-	"github.com/wavelift/wavelift/validate/runner"
 )
 
 func benchCommand() *cobra.Command {
-	var config bench.Config
-	var device runner.Config
+	config := bench.Config{RepeatFor: time.Second / 2}
+	var device string
 	c := &cobra.Command{
 		Use:     "bench DIR",
 		Short:   "Time translated kernels against the same algorithms in GLSL",
-		Example: "  wavelift bench testdata/kernels --target gfx1030,gfx900",
+		Example: "  wavelift bench testdata/kernels --target gfx1030,gfx900\n  wavelift bench testdata/kernels/saxpy --device lavapipe --job bench-cpu.json",
 		Args:    operands(cobra.ExactArgs(1)),
 		RunE: func(c *cobra.Command, args []string) error {
 			if config.Repeat < 0 {
 				return usageError(c, errors.New("--repeat cannot be negative"))
 			}
-			r, err := runner.Open(device)
+			r, err := openDevice(c, device, &config.Options)
 			if err != nil {
 				return err
 			}
@@ -40,8 +40,8 @@ func benchCommand() *cobra.Command {
 	c.Flags().StringSliceVar(&config.Targets, "target", []string{"gfx1030"}, "time the code objects `NAME`.hsaco")
 	c.Flags().StringVar(&config.Job, "job", "bench.json", "the `NAME` of each kernel's job")
 	c.Flags().IntVar(&config.Repeat, "repeat", 5, "dispatch at least `N` more times, and take the fastest")
-	c.Flags().DurationVar(&config.RepeatFor, "repeat-for", time.Second/2, "go on for at least this `TIME`, since an idle GPU is slow at first")
-	c.Flags().StringVar(&device.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
+	c.Flags().Var(duration(&config.RepeatFor), "repeat-for", fmt.Sprintf("go on for at least this long, since an idle GPU is slow at first (%v)", config.RepeatFor))
+	registerDevice(c, &device)
 	return c
 }
 
@@ -64,12 +64,13 @@ func printBench(c *cobra.Command, targets []string, rows []bench.Row) error {
 	}
 	failures := []error{table.Flush()}
 	for _, row := range rows {
+		name := strings.TrimSpace(row.Kernel + " " + row.Target)
 		switch {
 		case row.Err == nil:
 		case row.Translated.Run > 0:
-			failures = append(failures, withStatus(statusRefused, fmt.Errorf("%s %s: %w", row.Kernel, row.Target, row.Err)))
+			failures = append(failures, withStatus(statusRefused, fmt.Errorf("%s: %w", name, row.Err)))
 		default:
-			failures = append(failures, fmt.Errorf("%s %s: %w", row.Kernel, row.Target, row.Err))
+			failures = append(failures, fmt.Errorf("%s: %w", name, row.Err))
 		}
 	}
 	return errors.Join(failures...)

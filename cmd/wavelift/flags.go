@@ -93,13 +93,17 @@ func (f *programFlags) load(c *cobra.Command, path string) (load.Entry, error) {
 	return e, nil
 }
 
-const bindBuffersUsage = "make storage buffers of the buffer descriptors that can be traced"
+// registerMapping adds the options that suit any program on any device.
+func registerMapping(c *cobra.Command, o *translate.Options) {
+	c.Flags().Var(choice(&o.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
+		"wave-model", "how a guest wave lies on host invocations (auto)")
+	c.Flags().BoolVar(&o.BindBuffers, "bind-buffers", false, "make storage buffers of the buffer descriptors that can be traced")
+}
 
 func registerOptions(c *cobra.Command, o *translate.Options, addressing reflection.Addressing) {
 	o.Addressing = addressing
 	flags := c.Flags()
-	flags.Var(choice(&o.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
-		"wave-model", "how a guest wave lies on host invocations (auto)")
+	registerMapping(c, o)
 	flags.Var(choice(&o.Device.SubgroupSize, 4, 8, 16, 32, 64, 128), "subgroup-size", "the host's subgroup size (32, or the device's)")
 	flags.Var(choice(&o.Addressing, reflection.Direct, reflection.Paged),
 		"addressing", fmt.Sprintf("how guest addresses reach memory (%s)", addressing))
@@ -109,7 +113,6 @@ func registerOptions(c *cobra.Command, o *translate.Options, addressing reflecti
 	}}, "group-size", "a kernel's workgroup size")
 	flags.Uint32Var(&o.DynamicLDS, "dynamic-lds", 0, "the `BYTES` of LDS that the dispatch adds to a kernel's own")
 	flags.Uint32Var(&o.DynamicStack, "dynamic-stack", 0, "the `BYTES` of stack for each lane of a kernel that recurses or calls through pointers (2048)")
-	flags.BoolVar(&o.BindBuffers, "bind-buffers", false, bindBuffersUsage)
 	flags.BoolVar(&o.ExactDenormals, "exact-denormals", false, "emulate subnormals where the device has no control over them")
 }
 

@@ -49,15 +49,28 @@ Exit status: 0 done; 1 refused or invalid; 2 bad usage or unreadable input;
 		},
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(translateCommand(), runCommand(), censusCommand(), disasmCommand(), validateCommand(), coverageCommand(), benchCommand())
-	root.AddCommand(roundtripCommand(), devicesCommand())
+	root.AddCommand(translateCommand(), runCommand(), censusCommand(), disasmCommand(), validateCommand(), coverageCommand())
+	root.AddCommand(roundtripCommand(), benchCommand(), devicesCommand())
 	addVersion(root)
 	addCompletion(root)
+	addHelp(root)
 	return root
 }
 
+// addHelp adds cobra's help command, which on its own takes an unknown topic for a success.
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, err := root.Find([]string{"help"})
+	cobra.CheckErr(err)
+	help.Example = "  wavelift help translate"
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		_, _, err := root.Find(topic)
+		return err
+	}
+}
+
 func usageError(c *cobra.Command, err error) error {
-	return withStatus(statusBadInput, fmt.Errorf("%w; see %s --help", err, c.CommandPath()))
+	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 }
 
 // operands adds the command's usage line to a complaint about its operands.

@@ -14,9 +14,7 @@ import (
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/roundtrip"
-	"github.com/wavelift/wavelift/validate/runner"
 )
 
 type roundtripFlags struct {
@@ -41,11 +39,9 @@ func roundtripCommand() *cobra.Command {
 	flags.StringVar(&f.pictures, "pictures", "", "write each target and image to `DIR`/SHADER.NAME.png")
 	flags.Uint32Var(&f.config.TimeScale, "time", 0, "also time each draw that matches, on targets `N` times as wide and as high")
 	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
-	flags.Var(choice(&f.config.Options.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
-		"wave-model", "how a guest wave lies on host invocations (auto)")
-	flags.BoolVar(&f.config.Options.BindBuffers, "bind-buffers", false, bindBuffersUsage)
-	flags.StringVar(&f.config.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
-	flags.Var(timeout(&f.config.Timeout), "timeout", fmt.Sprintf("give up on a dispatch or draw after this long, as in 90s (%v)", runner.DefaultTimeout))
+	registerMapping(c, &f.config.Options)
+	registerDevice(c, &f.config.Device)
+	registerTimeout(c, &f.config.Timeout)
 	return c
 }
 
@@ -71,9 +67,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 	if first, err := strconv.ParseUint(os.Getenv(workerVariable), 10, 31); err == nil {
 		return f.work(c, tester, cases[min(int(first), len(cases)):])
 	}
-	if reason := tester.Info().Unfit; reason != "" {
-		warn(c, "%s", reason)
-	}
+	warnIfUnfit(c, tester.Info())
 	next, matched, all := 0, 0, 0
 	for next < len(cases) {
 		err := supervise(c, next, len(cases), func(report roundtrip.Report) {

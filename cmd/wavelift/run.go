@@ -19,11 +19,10 @@ import (
 )
 
 type runFlags struct {
-	program  programFlags
-	options  translate.Options
-	config   runner.Config
-	job, out string
-	timeout  time.Duration
+	program          programFlags
+	options          translate.Options
+	job, out, device string
+	timeout          time.Duration
 }
 
 func runCommand() *cobra.Command {
@@ -39,22 +38,9 @@ func runCommand() *cobra.Command {
 	registerOptions(c, &f.options, reflection.Paged)
 	c.Flags().StringVar(&f.job, "job", "", "the job's `FILE`")
 	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin, and each target to NAME.raw and NAME.png")
-	c.Flags().StringVar(&f.config.Device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
-	c.Flags().Var(timeout(&f.timeout), "timeout", fmt.Sprintf("give up on a dispatch or draw after this long, as in 90s (%v)", runner.DefaultTimeout))
+	registerDevice(c, &f.device)
+	registerTimeout(c, &f.timeout)
 	return c
-}
-
-// timeout is a flag that takes a bare number for seconds.
-func timeout(limit *time.Duration) parsed {
-	return parsed{"TIME", func(text string) (err error) {
-		if *limit, err = time.ParseDuration(text); err != nil {
-			*limit, err = time.ParseDuration(text + "s")
-		}
-		if err != nil || *limit <= 0 {
-			return errors.New("it is a time above zero, such as 90s or 5m")
-		}
-		return nil
-	}}
 }
 
 func (f *runFlags) run(c *cobra.Command, paths []string) error {
@@ -130,15 +116,11 @@ func checkOut(inputs []string, files []atomicfile.File) error {
 }
 
 func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.Job) (*runner.Result, error) {
-	f.config.Robust = f.options.BindBuffers
-	r, err := runner.Open(f.config)
+	r, err := openDevice(c, f.device, &f.options)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	if reason := r.Info().Unfit; reason != "" {
-		warn(c, "%s", reason)
-	}
 	e := entries[0]
 	var result *runner.Result
 	switch {
