@@ -121,6 +121,7 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 		return nil, err
 	}
 	if f.Draw != nil {
+		f.Draw.trimFormats()
 		f.Draw.PixelArgs, err = parseArgs("pixel_args", f.PixelArgs)
 	} else if f.PixelArgs != nil {
 		err = badJob("it has pixel_args but no draw")
@@ -129,6 +130,15 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 		return nil, err
 	}
 	return job, job.check()
+}
+
+// trimFormats lets a file give a format by its whole name.
+func (d *Draw) trimFormats() {
+	const prefix = "VK_FORMAT_"
+	d.Depth.Format = strings.TrimPrefix(d.Depth.Format, prefix)
+	for i, t := range d.Targets {
+		d.Targets[i].Format = strings.TrimPrefix(t.Format, prefix)
+	}
 }
 
 func parseArgs(field string, specs []argSpec) (args []Arg, err error) {

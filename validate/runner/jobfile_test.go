@@ -39,6 +39,17 @@ func TestParseJob(t *testing.T) {
 	}
 }
 
+func TestFormatsByTheirWholeNames(t *testing.T) {
+	job, err := parseJob([]byte(`{"draw": {"count": 3, "width": 1, "height": 1,
+		"targets": [{"format": "VK_FORMAT_R8G8B8A8_UNORM"}], "depth": {"format": "VK_FORMAT_D32_SFLOAT"}}}`), ".", readA)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d := job.Draw; d.Targets[0].Format != "R8G8B8A8_UNORM" || d.Depth.Format != "D32_SFLOAT" {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestBadJobs(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"gruop": [1]`:                                      `unknown field "gruop"; did you mean "group"?`,
