@@ -91,7 +91,7 @@ func checkTable(path string) error {
 		return nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return nil //nolint:nilerr // Writing reports what is wrong with the path.
+		return nil // Writing reports what is wrong with the path.
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -12,8 +12,10 @@ const (
 	Marker = "wavelift-store.json"
 	// ObjectFolder holds code objects, which carry their own contexts.
 	ObjectFolder = "objects"
-	// CodeDigits and ContextDigits are the lengths of the digests in a name.
-	CodeDigits, ContextDigits = 32, 16
+	// CodeDigits is the length of the code's digest in a name.
+	CodeDigits = 32
+	// ContextDigits is that of the context's.
+	ContextDigits = 16
 )
 
 // KeyOf gives the key of the record that a file completes, if it is the context
