@@ -170,3 +170,56 @@ func TestLoopBoundsKeepRangeChecks(t *testing.T) {
 		})
 	}
 }
+
+// TestUnsignedConversionOfSignedFields converts, as unsigned numbers, bytes and halves that have been extended with their sign.
+func TestUnsignedConversionOfSignedFields(t *testing.T) {
+	t.Parallel()
+	inputs := []uint32{0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0x8000, 0xffff, 0x12348086, 1 << 31, 1<<32 - 1}
+	for _, bits := range []int{8, 16} {
+		single, highOfDouble := make([]uint32, len(inputs)), make([]uint32, len(inputs))
+		for i, x := range inputs {
+			extended := uint32(int32(x) << (32 - bits) >> (32 - bits))
+			single[i], highOfDouble[i] = math.Float32bits(float32(extended)), uint32(math.Float64bits(float64(extended))>>32)
+		}
+		for conversion, want := range map[string][]uint32{"v_cvt_f32_u32 v4, v4": single, "v_cvt_f64_u32 v[3:4], v4": highOfDouble} {
+			t.Run(fmt.Sprint(bits, conversion), func(t *testing.T) {
+				if got := floatRows(t, fmt.Sprintf("v_bfe_i32 v4, v4, 0, %d\n%s", bits, conversion), inputs); !slices.Equal(got, want) {
+					t.Errorf("got %#x, want %#x", got, want)
+				}
+			})
+		}
+	}
+}
+
+// TestBreaksLeaveAtOnce has a loop whose lanes idle from a break to the end of the turn, as LLVM writes it.
+func TestBreaksLeaveAtOnce(t *testing.T) {
+	t.Parallel()
+	const body = `
+		v_mov_b32 v6, 0
+		s_mov_b32 s20, 0
+	turn:
+		s_or_b32 s21, s21, exec_lo
+		v_cmp_lt_u32 vcc_lo, 1, v4
+		s_and_saveexec_b32 s22, vcc_lo
+		s_cbranch_execz flow
+		v_lshrrev_b32 v4, 1, v4
+		v_add_nc_u32 v6, 1, v6
+		s_andn2_b32 s21, s21, exec_lo
+	flow:
+		s_or_b32 exec_lo, exec_lo, s22
+		s_and_b32 s22, exec_lo, s21
+		s_or_b32 s20, s22, s20
+		s_andn2_b32 exec_lo, exec_lo, s20
+		s_cbranch_execnz turn
+		s_or_b32 exec_lo, exec_lo, s20
+		v_mov_b32 v4, v6`
+	text, _ := floatModule(t, floatProgram(t, body), translate.Options{})
+	_, loop, _ := strings.Cut(text, "OpLoopMerge")
+	if loop, _, _ = strings.Cut(loop, "OpCompositeConstruct"); strings.Count(loop, "OpBranchConditional") != 1 || strings.Contains(loop, "OpSelect") {
+		t.Errorf("the loop is more than a test and a break:\n%s", loop)
+	}
+	inputs, want := []uint32{0, 1, 2, 3, 1000, 1 << 31}, []uint32{0, 0, 1, 1, 9, 31}
+	if got := floatRows(t, body, inputs); !slices.Equal(got, want) {
+		t.Errorf("got %d, want %d", got, want)
+	}
+}

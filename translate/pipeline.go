@@ -50,6 +50,8 @@ var passes = [...]pass{
 	{"interpolate", (*pipeline).interpolate},
 	// Only now is it known which branches are left to the wave.
 	{"barriers", (*pipeline).checkBarriers},
+	// It is known by now that no lane waits for another at the end of a turn. The next copy tidies up after it.
+	{"exits", (*pipeline).shortenExits},
 	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
 	{"resources", (*pipeline).bindResources},
 	// Checks on addresses profit from all that is known by now, and need lanes still apart from invocations.
@@ -80,6 +82,7 @@ type pipeline struct {
 	graph      flow.Graph
 	lifter     lift.Lifter
 	simplifier simplify.Simplifier
+	exits      simplify.Exits
 	refiner    ir.Refiner
 	analysis   analyse.Analysis
 	resolver   interpolate.Resolver
@@ -191,6 +194,8 @@ func (p *pipeline) phis() bool {
 	p.simplifier.Phis(p.f, p.spare)
 	return p.swap()
 }
+
+func (p *pipeline) shortenExits() bool { return p.layout.Sharers == 0 && p.exits.Shorten(p.f) }
 
 func (p *pipeline) bindResources() bool { return p.binder.Bind(&p.unit, p.f, p.out) }
 

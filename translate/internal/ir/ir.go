@@ -17,7 +17,10 @@
 //   - The last block is the only exit.
 package ir
 
-import "unsafe"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Value is an index into [Func.Insts].
 type Value int32
@@ -272,6 +275,17 @@ func (f *Func) Open(b BlockID) {
 func (f *Func) Close() {
 	if f.open != NoBlock {
 		f.Blocks[f.open].Last = f.Next()
+	}
+}
+
+// Phis gives the phis of a block.
+func (f *Func) Phis(b BlockID) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for v := f.Blocks[b].First; v < f.Blocks[b].Body; v++ {
+			if f.Op(v) == Phi && !yield(v) {
+				return
+			}
+		}
 	}
 }
 
