@@ -17,6 +17,7 @@ import (
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/lockstep"
 	"github.com/wavelift/wavelift/translate/internal/randomc"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -148,8 +149,19 @@ func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translat
 	if wrong == 0 {
 		return model, nil
 	}
-	return model, fmt.Errorf("%d of %d words differ; word %d of lane %d is %#x, but %#x on the host",
+	return model, fmt.Errorf("%d of %d words differ; word %d of lane %d is %#x, but should be %#x",
 		wrong, len(want), first%randomc.LaneWords, first/randomc.LaneWords, got[first], want[first])
+}
+
+// miscompiled lists the seeds for which clang 22 is known to make wrong code. A translation is then held to what that code does, if it ends.
+var miscompiled = []uint64{1482, 1487, 2289, 2584}
+
+// runInLockstep returns what the machine code of a kernel gives, without the translator.
+func runInLockstep(k *randomc.Kernel, p *program.Program, words int) ([]uint32, error) {
+	results := make([]byte, 4*words)
+	totals := 4 * (words - randomc.TotalWords)
+	err := lockstep.Run(p, randomc.Groups, k.Lanes, [][]byte{testkit.Bytes(k.Input), results[:totals], results[totals:]}, k.Args[:])
+	return testkit.Words(results), err
 }
 
 func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
@@ -164,6 +176,16 @@ func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
 		entry, err := load.One(load.File(object, load.Options{}), k.Name, "")
 		if err != nil {
 			t.Fatal(err)
+		}
+		if got, err := runInLockstep(k, entry.Program, len(want)); err != nil || !slices.Equal(got, want) {
+			report := t.Errorf
+			if slices.Contains(miscompiled, k.Seed) {
+				report = t.Logf
+			}
+			report("seed %d, %v %s: the machine code itself differs from the source (%v)", k.Seed, build.target, build.level, err)
+			if want = got; err != nil {
+				continue
+			}
 		}
 		var faults []string
 		tried := map[reflection.WaveModel]bool{}
