@@ -24,6 +24,7 @@ type draw struct {
 	// scale multiplies the size of the targets and the viewports. It is 1 unless the draw is being timed.
 	scale               uint32
 	layers, samples     uint32
+	perSample           bool
 	viewports           [][4]float32
 	cullBack, clockwise bool
 	dualSource          bool
@@ -159,7 +160,7 @@ var exportTargets = map[program.ExportFormat]string{
 func (s *scene) addTargets() error {
 	d, st := s.draw, s.stages[1]
 	pixel := st.program.Context.Pixel
-	d.samples, d.dualSource = max(pixel.Samples, 1), pixel.DualSource
+	d.samples, d.perSample, d.dualSource = max(pixel.Samples, 1), pixel.PerSample, pixel.DualSource
 	for _, v := range st.shader.Variables {
 		if v.Class != spirv.StorageClassOutput || v.Index != 0 {
 			continue

@@ -278,7 +278,7 @@ func (r *nativeRun) vertexBuffers() (list []vulkan.VertexBuffer) {
 func (r *nativeRun) raster() (state vulkan.Raster, err error) {
 	d := r.draw
 	state = vulkan.Raster{
-		Width: width * d.scale, Height: height * d.scale, Layers: d.layers, Samples: d.samples, Clockwise: d.clockwise, DepthTest: vulkan.LessOrEqual,
+		Width: width * d.scale, Height: height * d.scale, Layers: d.layers, Samples: d.samples, PerSample: d.perSample, Clockwise: d.clockwise, DepthTest: vulkan.LessOrEqual,
 		Targets: make([]vulkan.ColourTarget, len(d.targets)),
 	}
 	if d.cullBack {

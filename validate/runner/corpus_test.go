@@ -36,7 +36,10 @@ func TestCorpus(t *testing.T) {
 			}
 			for _, o := range corpusOptions(&k) {
 				selected++
-				t.Run(path.Join(k.Name, target, string(o.Model), string(o.Addressing)), func(t *testing.T) { runCase(t, &k, target, o) })
+				t.Run(path.Join(k.Name, target, string(o.Model), string(o.Addressing)), func(t *testing.T) {
+					t.Parallel()
+					runCase(t, &k, target, o)
+				})
 			}
 		}
 	}
