@@ -92,6 +92,14 @@ func smallFloatBits(width int, v float64, truncate bool) uint32 {
 	return below + bitIf(!truncate && below < infinity && (v > middle || v == middle && below%2 == 1), 0)
 }
 
+// asLoaded returns the format in which a channel is read. Mesa knows that up to gfx8, but for Stoney, a 2-bit alpha has no sign.
+func (f bufferFormat) asLoaded(arch isa.Arch, channel int) bufferFormat {
+	if arch <= isa.GFX803 && f.data == "2_10_10_10" && channel == 3 && f.number != "SNORM_OGL" {
+		f.number = "U" + f.number[1:]
+	}
+	return f
+}
+
 // load returns what a register gets from a channel. It is never given a NaN.
 func (f bufferFormat) load(width int, bits uint32, d16 bool) uint32 {
 	_, most := f.limits(width)
@@ -212,7 +220,7 @@ func (r *memoryRig) formatted(family, operands string, a formatAccess, start int
 		f := use(i)
 		element := f.join(func(c, width int) uint32 {
 			bits := r.randomChannel(f.bufferFormat, width)
-			channels[i][c] = f.load(width, bits, a.d16()) * bitIf(i%r.group != r.group-1, 0)
+			channels[i][c] = f.asLoaded(r.Arch, c).load(width, bits, a.d16()) * bitIf(i%r.group != r.group-1, 0)
 			return bits
 		})
 		r.memory.write(start+16*i, element)

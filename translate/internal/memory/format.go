@@ -3,6 +3,7 @@ package memory
 import (
 	"math"
 
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -161,6 +162,10 @@ func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 	var channels, out [4]ir.Value
 	for i := range channels {
 		c := component{b.width(layout, i), number}
+		if i == 3 && b.generation() < 9 && b.u.Context.Arch != isa.GFX810 {
+			// These read the alpha of 2_10_10_10 as unsigned, and compilers put its sign back.
+			c.number = b.Select(b.And(b.EqK(c.width, 2), b.ULt(number, b.U32(snormOGL))), b.AndK(number, ^uint64(1)), number)
+		}
 		channels[i] = ir.Zero
 		if c.width != ir.Zero {
 			bits := b.And(b.Shr(b.pick(raw, b.ShrK(at, 5)), at), b.ones(c.width))
