@@ -346,3 +346,19 @@ func TestModeRegister(t *testing.T) {
 		v_mov_b32 v1, s20`,
 		func(uint32) uint32 { return 3<<8 | 1<<4 | 5 })
 }
+
+func TestWaitingForShaderCycles(t *testing.T) {
+	t.Parallel()
+	checkThreads(t, `
+		s_getreg_b32 s20, hwreg(HW_REG_SHADER_CYCLES, 0, 20)
+		s_movk_i32 s22, 1000
+	wait:
+		s_getreg_b32 s21, hwreg(HW_REG_SHADER_CYCLES, 0, 20)
+		s_sub_u32 s22, s22, 1
+		s_cbranch_scc1 waited
+		s_cmp_eq_u32 s21, s20
+		s_cbranch_scc1 wait
+	waited:
+		v_lshrrev_b32 v1, 31, s22`,
+		func(uint32) uint32 { return 0 })
+}

@@ -218,10 +218,13 @@ func (l *lifter) doing(a ir.Access, op ir.AtomicOp) ir.Access {
 	return a
 }
 
-func (l *lifter) readClock() {
+func (l *lifter) readClock() { l.write(isa.Dst, l.clock()) }
+
+// clock returns one reading of the clock for the whole wave.
+func (l *lifter) clock() ir.Value {
 	l.u.Warn(l.Site, reflection.WarnMachineState, "the clocks run at the host's rate, or only count their readings if the device has none")
 	now := l.Make(ir.Clock, ir.I64, 0)
-	l.write(isa.Dst, l.Pack(l.Make(ir.ReadLane, ir.I32, 0, l.Lo(now), ir.Zero), l.Make(ir.ReadLane, ir.I32, 0, l.Hi(now), ir.Zero)))
+	return l.Pack(l.Make(ir.ReadLane, ir.I32, 0, l.Lo(now), ir.Zero), l.Make(ir.ReadLane, ir.I32, 0, l.Hi(now), ir.Zero))
 }
 
 // counters is a set of the counters that a wave can wait for.

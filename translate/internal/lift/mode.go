@@ -127,7 +127,9 @@ func (l *lifter) getRegister() {
 		if (uint64(1)<<width-1)<<offset&^(1<<scc|1<<execz|1<<vccz) != 0 {
 			l.u.Warn(l.Site, reflection.WarnMachineState, "the status register reads as zero but for SCC, EXECZ and VCCZ")
 		}
-	case hwTrapStatus, hwID, hwGPRAlloc, hwLDSAlloc, hwCounters, hwID1, hwID2, hwShaderCycles:
+	case hwShaderCycles:
+		v = l.AndK(l.Lo(l.clock()), 1<<20-1)
+	case hwTrapStatus, hwID, hwGPRAlloc, hwLDSAlloc, hwCounters, hwID1, hwID2:
 		l.u.Warn(l.Site, reflection.WarnMachineState, fmt.Sprintf("hardware register %d reads as zero", id))
 	default:
 		l.refuse(fmt.Sprintf("hardware register %d is reserved or belongs to the trap handler", id))
