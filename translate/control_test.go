@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testkit"
 )
@@ -303,6 +304,14 @@ func TestSubvectorLoop(t *testing.T) {
 	if want := append(slices.Repeat([]uint32{1}, 32), slices.Repeat([]uint32{2}, 32)...); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+}
+
+// TestGroupInfo checks the word after the group's ids against the RDNA2 manual.
+func TestGroupInfo(t *testing.T) {
+	t.Parallel()
+	checkThreads(t, "v_mov_b32 v1, s19",
+		func(thread uint32) uint32 { return bitIf(thread < 32, 31) | thread/32<<20 | thread/32<<6 | 3 },
+		func(c *program.Context) { c.Compute.GroupInfo = true })
 }
 
 // TestPartialGroups checks that the threads of a partial workgroup are packed into its first lanes.

@@ -55,7 +55,12 @@ func (l *lifter) enterCompute() {
 	}
 	if c.GroupInfo {
 		first := l.Select(l.EqK(l.waveID(), 0), l.U32(1<<31), ir.Zero)
-		l.setScalar(next, l.Or(l.Or(l.Bounded(ir.WaveCount, 0, u.Waves()), l.ShlK(l.waveID(), 6)), first))
+		info := l.Or(l.Or(l.Bounded(ir.WaveCount, 0, u.Waves()), l.ShlK(l.waveID(), 6)), first)
+		if u.Context.Arch == isa.GFX1030 {
+			// Bits 6 to 17 are the ordered append term, which drivers leave as the wave's number. RDNA2 has a field for that too.
+			info = l.Or(info, l.ShlK(l.waveID(), 20))
+		}
+		l.setScalar(next, info)
 		next++
 	}
 	// Scratch memory is the invocation's own, so the wave's offset in it is zero.
