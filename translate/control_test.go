@@ -138,6 +138,21 @@ func TestCallThroughAChosenPointer(t *testing.T) {
 		})
 }
 
+// TestCallAfterYielding has a code address in registers while the wave lets the others run.
+func TestCallAfterYielding(t *testing.T) {
+	t.Parallel()
+	checkThreads(t, `
+		ADDRESS 20, 21, double
+		s_sleep 1
+		s_swappc_b64 s[30:31], s[20:21]
+		s_branch done
+	double:
+		s_sleep 1
+		v_add_nc_u32 v1, v0, v0
+		s_setpc_b64 s[30:31]`,
+		func(thread uint32) uint32 { return 2 * thread })
+}
+
 func TestConstantTable(t *testing.T) {
 	t.Parallel()
 	table := [4]uint32{11, 22, 33, 44}

@@ -177,7 +177,7 @@ func (g *Graph) trackFunction(fn function, budget *int) (callees []function) {
 				callees = append(callees, function{to, int(inst.Args[isa.Dst].Reg)})
 			}
 			fallthrough
-		case goesOn, meets:
+		case goesOn, meets, yields:
 			reach(last.next(), h)
 		}
 	}
