@@ -67,6 +67,9 @@ func (g *Graph) synthetic(site uint32, kind Kind, key uint32, taken, otherwise i
 
 // blockAt returns the block at a leader in a frame, and queues it if it is new.
 func (g *Graph) blockAt(at location) ir.BlockID {
+	if at.offset == nowhere {
+		return g.end
+	}
 	own := &g.own[g.index[at.offset/4]-1]
 	b := *own
 	if at.frame != 0 {
@@ -134,11 +137,11 @@ func (g *Graph) link(p pendingBlock) {
 	g.size += count
 	switch last.ending {
 	case goesOn:
-		block.Succs[0] = g.blockAt(location{p.frame, last.next()})
+		block.Succs[0] = g.blockAt(location{p.frame, last.onward})
 	case jumps:
 		block.Succs[0] = g.blockAt(location{p.frame, last.target})
 	case branches:
-		block.Succs = [2]ir.BlockID{g.blockAt(location{p.frame, last.target}), g.blockAt(location{p.frame, last.next()})}
+		block.Succs = [2]ir.BlockID{g.blockAt(location{p.frame, last.target}), g.blockAt(location{p.frame, last.onward})}
 		if block.Succs[0] != block.Succs[1] {
 			block.Kind = Branch
 		}
@@ -150,7 +153,7 @@ func (g *Graph) link(p pendingBlock) {
 			key += Yielded
 		}
 		block.Succs[0] = g.synthetic(last.offset, SetSelector, key, g.meet, ir.NoBlock)
-		g.resumes = append(g.resumes, g.blockAt(location{p.frame, last.next()}))
+		g.resumes = append(g.resumes, g.blockAt(location{p.frame, last.onward}))
 	case callsDirect:
 		block.Succs[0] = g.call(p.frame, last, last.target).block
 	case callsIndirect:
@@ -181,7 +184,7 @@ func (g *Graph) call(caller int32, s *step, start uint32) destination {
 		callee = int32(len(g.frames))
 		g.frames = append(g.frames, frame{start: start, parent: caller})
 	}
-	back := destination{s.next(), g.blockAt(location{caller, s.next()})}
+	back := destination{s.next(), g.blockAt(location{caller, s.onward})}
 	if f := &g.frames[callee]; slices.ContainsFunc(f.returns, func(d destination) bool { return d.offset == back.offset }) {
 		// The return address could not tell two copies of this call apart.
 		callee = int32(len(g.frames))

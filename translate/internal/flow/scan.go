@@ -27,9 +27,10 @@ const (
 
 // A step is what the graph needs to know of an instruction.
 type step struct {
-	offset, target uint32
-	size           uint8
-	ending         ending
+	// target and onward are where it branches to and where it goes on. Either may be nowhere.
+	offset, target, onward uint32
+	size                   uint8
+	ending                 ending
 	// leader marks the start of a block.
 	leader bool
 	writes [2]span
@@ -100,7 +101,8 @@ func (g *Graph) discover() bool {
 // scan decodes from a leader to the end of its straight line.
 func (g *Graph) scan(offset uint32) bool {
 	var spare isa.Inst
-	for leader := true; ; {
+	end := g.endOfFunction(offset)
+	for leader := true; offset != nowhere; {
 		if g.index[offset/4] != 0 {
 			g.stepAt(offset).leader = true
 			return true
@@ -116,6 +118,7 @@ func (g *Graph) scan(offset uint32) bool {
 		}
 		s := g.decode(offset, inst)
 		s.leader = leader
+		g.keepWithin(&s, end)
 		g.steps = append(g.steps, s)
 		g.index[offset/4] = int32(len(g.steps))
 		switch s.ending {
@@ -127,8 +130,9 @@ func (g *Graph) scan(offset uint32) bool {
 		if s.ending == jumps || s.ending == stops || s.ending == jumpsIndirect {
 			return true
 		}
-		offset, leader = s.next(), s.ending != goesOn
+		offset, leader = s.onward, s.ending != goesOn
 	}
+	return true
 }
 
 func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
@@ -211,7 +215,7 @@ func (g *Graph) straight(offset uint32) (block Block, last *step, count int) {
 				block.Writes.Add(int(w.first) + i)
 			}
 		}
-		if s.ending != goesOn || g.stepAt(s.next()).leader {
+		if s.ending != goesOn || s.onward == nowhere || g.stepAt(s.onward).leader {
 			block.End = s.next()
 			return block, s, count
 		}

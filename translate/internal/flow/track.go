@@ -83,7 +83,7 @@ func (g *Graph) track() bool {
 }
 
 func (g *Graph) isLeader(offset uint32) bool {
-	return g.index[offset/4] != 0 && g.stepAt(offset).leader
+	return offset != nowhere && g.index[offset/4] != 0 && g.stepAt(offset).leader
 }
 
 func (g *Graph) take(a address) {
@@ -164,7 +164,7 @@ func (g *Graph) trackFunction(fn function, budget *int) (callees []function) {
 			reach(last.target, h)
 		case branches:
 			reach(last.target, h)
-			reach(last.next(), h)
+			reach(last.onward, h)
 		case jumpsIndirect:
 			for _, to := range g.destinations(last.offset) {
 				reach(to, h)
@@ -178,7 +178,7 @@ func (g *Graph) trackFunction(fn function, budget *int) (callees []function) {
 			}
 			fallthrough
 		case goesOn, meets, yields:
-			reach(last.next(), h)
+			reach(last.onward, h)
 		}
 	}
 	return callees
