@@ -106,6 +106,8 @@ func (l *lifter) run(block *flow.Block) {
 			l.refuse(reasonLDS)
 		case l.writesSharedVGPR():
 			l.inHalves(lift)
+		case l.regs[regSkip] != ir.Zero && isVector(inst.Op):
+			l.unlessSkipped(lift)
 		default:
 			l.lanes = ir.None
 			lift(l)
@@ -198,7 +200,7 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SGetWaveidInWorkgroup: (*lifter).getWaveID,
 
 	isa.SGetregB32: (*lifter).getRegister, isa.SSetregB32: (*lifter).setRegister, isa.SSetregImm32B32: (*lifter).setRegister,
-	isa.SRoundMode: (*lifter).setFloatMode, isa.SDenormMode: (*lifter).setFloatMode,
+	isa.SRoundMode: (*lifter).setFloatMode, isa.SDenormMode: (*lifter).setFloatMode, isa.SSetvskip: (*lifter).setSkip,
 	isa.SSetGprIdxOn: (*lifter).setIndexing, isa.SSetGprIdxOff: (*lifter).setIndexing,
 	isa.SSetGprIdxIdx: (*lifter).setIndexing, isa.SSetGprIdxMode: (*lifter).setIndexing,
 

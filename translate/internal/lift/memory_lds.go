@@ -153,6 +153,6 @@ func (l *lifter) appendOrConsume() {
 		op = ir.AtomicSub
 	}
 	t := l.atM0(l.U32(uint32(l.inst.Offset)))
-	t.access, t.when = t.access.Doing(op), l.EqK(l.laneID(), 0)
+	t.access, t.when = t.access.Doing(op), l.And(l.issues(), l.EqK(l.laneID(), 0))
 	l.write(isa.Dst, l.Make(ir.ReadLane, ir.I32, 0, l.atomicAt(t, count, ir.Zero), ir.Zero))
 }

@@ -55,6 +55,7 @@ func (l *lifter) enterMode() {
 		l.mode |= modeIEEE
 	}
 	l.setScalar(regMode, l.U32(uint32(l.mode)))
+	l.setScalar(regSkip, ir.Zero)
 }
 
 // meetModes checks the mode on another path to the same place.
@@ -87,6 +88,9 @@ func (l *lifter) insertField(old, v ir.Value, offset, width uint32) ir.Value {
 func (l *lifter) setModeField(v ir.Value, offset, width uint32) {
 	l.setScalar(regMode, l.insertField(l.scalar(regMode), v, offset, width))
 	field := mode((uint64(1)<<width - 1) << offset)
+	if field>>skipBit&1 != 0 && l.generation < 10 {
+		l.setScalar(regSkip, l.FieldU(v, skipBit-offset, 1))
+	}
 	if bits, known := l.Constant(v); known {
 		l.mode = l.mode&^field | mode(bits<<offset)&field
 	} else {

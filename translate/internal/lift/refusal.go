@@ -9,7 +9,6 @@ const (
 	reasonPadding   = "it is padding after the code, and traps if it is run"
 	reasonIllegal   = "it raises an exception, and Vulkan has no trap handler"
 	reasonBranching = "the branch stack of fork and join is not translated"
-	reasonSkip      = "skipping vector instructions is not translated"
 	reasonGWS       = "Vulkan has no global wave sync"
 	reasonOrdered   = "Vulkan cannot order waves by their launch"
 	reasonRays      = "Vulkan does not expose the nodes of an acceleration structure"
@@ -22,7 +21,6 @@ var refusals = [isa.NumOps]string{
 	isa.SSethalt: reasonDebug, isa.SSetkill: reasonDebug, isa.SSendmsghalt: reasonDebug,
 	isa.SCodeEnd: reasonPadding, isa.VIllegal: reasonIllegal,
 	isa.SCbranchGFork: reasonBranching, isa.SCbranchIFork: reasonBranching, isa.SCbranchJoin: reasonBranching,
-	isa.SSetvskip: reasonSkip,
 	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
 	isa.DsGwsSemaBr: reasonGWS, isa.DsGwsSemaReleaseAll: reasonGWS,
 	isa.ImageGather4hPck: reasonPacked, isa.ImageGather8hPck: reasonPacked,

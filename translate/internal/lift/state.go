@@ -11,6 +11,7 @@ const (
 	regSelector isa.Reg = isa.LDSDirect + 1 + iota // picks an entry of an irreducible loop
 	regTarget                                      // the low word of the last computed jump's address
 	regMode
+	regSkip // MODE.VSKIP, as 0 or 1
 
 	_ = uint(flow.FirstVector - iota - isa.LDSDirect - 1) // they must fit
 )

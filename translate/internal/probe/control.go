@@ -5,7 +5,7 @@ import "github.com/wavelift/wavelift/isa"
 // Steers reports whether an operation branches or changes the wave's modes, which
 // only [Program.Fold] can take.
 func Steers(op isa.Op) bool {
-	return named(op, "branch", "s_call", "pc_b64", "endpgm", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx")
+	return named(op, "branch", "s_call", "pc_b64", "endpgm", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx", "setvskip")
 }
 
 // addSteering appends an operation for which [Steers] holds, with the
@@ -53,6 +53,9 @@ func (p *Program) addSteering(c Case) {
 		code = []isa.Inst{inst, work}
 	case named(op, "set_gpr_idx"):
 		code = []isa.Inst{p.inst(isa.SSetGprIdxOn, isa.Operand{}, waveInput(flags)), inst, work, p.inst(isa.SSetGprIdxOff, isa.Operand{})}
+	case op == isa.SSetvskip:
+		inst.Args[isa.Src0], inst.Args[isa.Src1] = waveInput(flags), constant(8)
+		code = []isa.Inst{inst, work, p.inst(op, isa.Operand{}, constant(0), constant(0))}
 	default:
 		code = []isa.Inst{inst, work}
 	}
