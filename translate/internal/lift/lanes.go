@@ -20,7 +20,11 @@ func (l *lifter) readFirstLane() {
 
 func (l *lifter) writeLane() {
 	r, v, lane := l.arg(isa.Dst).Reg, l.read(isa.Src0), l.laneOperand()
-	written := l.Make(ir.WriteLane, ir.I32, 0, l.wholeVGPR(r), v, lane)
+	written := l.Make(ir.WriteLane, ir.I32, 0, l.whole(isa.Dst), v, lane)
+	if index := l.vectorIndex(isa.Dst); index != ir.None {
+		l.setRegisterAt(int(r), l.allocatedVGPRs(), index, written, (*lifter).wholeVGPR, (*lifter).setWholeVGPR)
+		return
+	}
 	if l.isShared(r) && l.u.Wave == 64 {
 		written = l.Make(ir.WriteLane, ir.I32, 0, written, v, l.XorK(lane, 32))
 	}

@@ -23,11 +23,16 @@ func (l *lifter) vectorIndex(role isa.Role) ir.Value {
 		return ir.None
 	}
 	enable := uint32(role - isa.Src0)
-	if role == isa.Dst {
+	if role == isa.Dst || role == isa.Src2 && accumulates(l.inst.Op) {
 		enable = 3
 	}
 	m0 := l.scalar(isa.M0)
 	return l.Select(l.NonZero(l.AndK(m0, 1<<(indexEnables+enable))), l.AndK(m0, 0xff), ir.Zero)
+}
+
+// accumulates reports whether an operation of a generation with VGPR indexing has its Dst as Src2.
+func accumulates(op isa.Op) bool {
+	return op == isa.VMacF32 || op == isa.VMacF16 || op == isa.VFmacF32 || op == isa.VCvtPkaccumU8F32
 }
 
 // splitIndex returns the one of M0's two indices that serves an operand.
