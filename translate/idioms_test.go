@@ -175,15 +175,23 @@ func TestLoopBoundsKeepRangeChecks(t *testing.T) {
 func TestUnsignedConversionOfSignedFields(t *testing.T) {
 	t.Parallel()
 	inputs := []uint32{0, 1, 0x7f, 0x80, 0xff, 0x7fff, 0x8000, 0xffff, 0x12348086, 1 << 31, 1<<32 - 1}
-	for _, bits := range []int{8, 16} {
-		single, highOfDouble := make([]uint32, len(inputs)), make([]uint32, len(inputs))
-		for i, x := range inputs {
-			extended := uint32(int32(x) << (32 - bits) >> (32 - bits))
-			single[i], highOfDouble[i] = math.Float32bits(float32(extended)), uint32(math.Float64bits(float64(extended))>>32)
-		}
-		for conversion, want := range map[string][]uint32{"v_cvt_f32_u32 v4, v4": single, "v_cvt_f64_u32 v[3:4], v4": highOfDouble} {
-			t.Run(fmt.Sprint(bits, conversion), func(t *testing.T) {
-				if got := floatRows(t, fmt.Sprintf("v_bfe_i32 v4, v4, 0, %d\n%s", bits, conversion), inputs); !slices.Equal(got, want) {
+	high := func(x float64) uint32 { return uint32(math.Float64bits(x) >> 32) }
+	for name, test := range map[string]struct {
+		body string
+		want func(x uint32) uint32
+	}{
+		"f32":         {"v_cvt_f32_u32 v4, v4", func(x uint32) uint32 { return math.Float32bits(float32(x)) }},
+		"f64":         {"v_cvt_f64_u32 v[3:4], v4", func(x uint32) uint32 { return high(float64(x)) }},
+		"f32 negated": {"v_cvt_f32_u32 v4, v4\nv_add_f32 v4, 0.5, -v4", func(x uint32) uint32 { return math.Float32bits(0.5 - float32(x)) }},
+		"f64 negated": {"v_cvt_f64_u32 v[3:4], v4\nv_add_f64 v[3:4], 0.5, -v[3:4]", func(x uint32) uint32 { return high(0.5 - float64(x)) }},
+	} {
+		for _, bits := range []int{8, 16} {
+			t.Run(fmt.Sprint(name, " of ", bits), func(t *testing.T) {
+				want := make([]uint32, len(inputs))
+				for i, x := range inputs {
+					want[i] = test.want(uint32(int32(x) << (32 - bits) >> (32 - bits)))
+				}
+				if got := floatRows(t, fmt.Sprintf("v_bfe_i32 v4, v4, 0, %d\n%s", bits, test.body), inputs); !slices.Equal(got, want) {
 					t.Errorf("got %#x, want %#x", got, want)
 				}
 			})

@@ -121,6 +121,33 @@ func TestRacesOfKernels(t *testing.T) {
 }
 
 // TestMemoryOrder lists the module's accesses and fences, which a device that happens to keep order would not show.
+// TestBarriersOrderGlobalMemory checks which programs have a global access that a barrier must keep in its place.
+func TestBarriersOrderGlobalMemory(t *testing.T) {
+	t.Parallel()
+	const (
+		load  = "v_add_nc_u32 v7, s20, v3;global_load_dword v4, v7, s[0:1];"
+		share = "ds_write_b32 v3, v4;"
+		take  = "s_barrier;ds_read_b32 v6, v3 offset:4;v_add_nc_u32 v5, v5, v6;"
+		keep  = "v_add_nc_u32 v5, v5, v4;"
+		store = "global_store_dword v3, v5, s[0:1];"
+	)
+	for body, want := range map[string]bool{
+		load + share + take: false,
+		"loop;" + load + share + take + "s_barrier;again":                           false,
+		"loop;" + load + keep + "again;ds_write_b32 v3, v5;v_mov_b32 v5, 0;" + take: false,
+		load + share + take + keep:                                                  true,
+		"loop;" + load + keep + "again;" + take:                                     true,
+		"loop;" + take + "s_barrier;" + share + load + "again":                      true,
+		store + take:                     true,
+		"loop;" + take + store + "again": true,
+	} {
+		text, _ := floatModule(t, raceProgram(t, "s_mov_b32 s20, 0;v_mov_b32 v4, 0;"+body, testkit.Group(64, 1, 1)), translate.Options{})
+		if got := strings.Contains(text, "Aligned|NonPrivatePointer"); got != want {
+			t.Errorf("%s: global accesses are ordered: %v, want %v", body, got, want)
+		}
+	}
+}
+
 func TestMemoryOrder(t *testing.T) {
 	t.Parallel()
 	const (

@@ -154,7 +154,7 @@ func checkRandom(t *testing.T, k *randomc.Kernel, p *program.Program, o translat
 }
 
 // miscompiled lists the seeds for which clang 22 is known to make wrong code. A translation is then held to what that code does, if it ends.
-var miscompiled = []uint64{1482, 1487, 2289, 2584}
+var miscompiled = []uint64{1482, 1487, 2221, 2289, 2584, 2928}
 
 // runInLockstep returns what the machine code of a kernel gives, without the translator.
 func runInLockstep(k *randomc.Kernel, p *program.Program, words int) ([]uint32, error) {

@@ -73,8 +73,10 @@ func (e *emitter) meet(running spirv.Value) spirv.Value {
 
 // synchronize waits for the invocations of a scope, and lets them see each other's writes.
 func (e *emitter) synchronize(scope spirv.Scope) {
-	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | spirv.MemorySemanticsUniformMemory |
-		spirv.MemorySemanticsMakeAvailable | spirv.MemorySemanticsMakeVisible | e.imageSemantics()
+	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | release | acquire
+	if !e.u.LocalBarriers {
+		semantics |= spirv.MemorySemanticsUniformMemory | e.imageSemantics()
+	}
 	// lavapipe takes a subgroup's control barrier for the workgroup's, so a wave that
 	// alone meets one falls behind the others. A subgroup that is kept together needs none.
 	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && (e.u.Device.Subgroup <= 16 || e.u.Device.Has(reflection.ShaderMaximalReconvergence)) {

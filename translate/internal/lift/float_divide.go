@@ -144,7 +144,7 @@ func (s division) reciprocalSteps(v ir.Value) int {
 
 // roughQuotient recognises x × 2^power as the compilers' 2.5 ULP division, which
 // multiplies one mantissa by the reciprocal of the other. Where subnormals are
-// left to the host, the operands themselves give the same product, once a
+// left to the host, the operands themselves give the same quotient, once a
 // denominator whose reciprocal would be subnormal is scaled. Otherwise it returns None.
 func (l *lifter) roughQuotient(x, power ir.Value) ir.Value {
 	const t = ir.F32
@@ -167,7 +167,7 @@ func (l *lifter) roughQuotient(x, power ir.Value) ir.Value {
 		if n != ir.None && d != ir.None {
 			huge := l.FloatTest(ir.FLe, t, l.Const(t, t.Power(t.Bias()-1)), l.Float(ir.FAbs, t, d))
 			scale := l.Select(huge, l.Const(t, t.Power(-2)), one)
-			return l.fmul(t, l.fmul(t, n, scale), l.Float(ir.FDiv, t, one, l.fmul(t, d, scale)))
+			return l.Float(ir.FDiv, t, l.fmul(t, n, scale), l.fmul(t, d, scale))
 		}
 	}
 	return ir.None

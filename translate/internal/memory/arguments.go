@@ -81,6 +81,18 @@ func (g *Arguments) locate(f *ir.Func, address ir.Value, bytes uint32) (source i
 	return 0, 0, false
 }
 
+// holds reports whether an address is in the arguments or the packet, which no program writes.
+func (g *Arguments) holds(f *ir.Func, address ir.Value) bool {
+	root, _ := peel(f, address)
+	if g.u.Program.Kernel == nil || f.Op(root) != ir.Pack || f.Op(f.Arg(root, 0)) != ir.Param {
+		return false
+	}
+	return slices.ContainsFunc([]program.UserSGPRs{program.KernargPtr, program.DispatchPtr}, func(which program.UserSGPRs) bool {
+		low, has := pointerWord(g.u.Program.Kernel, which)
+		return has && ir.Parameter(f.At(f.Arg(root, 0)).Imm) == low
+	})
+}
+
 // Load returns what a load gives, if that is made of parameters and constants.
 func (g *Arguments) Load(f *ir.Func, a ir.Access, address ir.Value) (ir.Value, bool) {
 	bytes := a.Bytes()

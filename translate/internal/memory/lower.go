@@ -38,7 +38,7 @@ func (l *Lowerer) Lower(u *unit.Unit, r *ir.Rewriter, races *Races, direct *lane
 	l.rewriter, l.builder = r, builder{Func: to, u: u, oneLane: direct != nil}
 	l.arguments.Start(u)
 	l.arguments.count(r)
-	l.survey(u, r, races != nil && races.found)
+	l.survey(u, r, &l.arguments, races != nil && races.found)
 	for b := range r.Blocks() {
 		if b == 0 && u.Paged {
 			l.directory = to.Param64(ir.PageDirectory)

@@ -16,6 +16,8 @@ type ordering struct {
 	// used says of each value whether a live one has it as an operand.
 	used   []bool
 	blocks []blockOrder
+	// loaded has, for each value that rests on a global load, the stretch between barriers where that is made.
+	loaded []int32
 	// polled holds the sites of loads that poll, although their loops have since been given a barrier.
 	polled []uint32
 
@@ -37,6 +39,8 @@ type blockOrder struct {
 	// Of a loop's header: whether the loop has an access that a wait would order,
 	// and whether it does work: a store, a barrier, or a load whose address moves.
 	signals, works bool
+	// Also whether it has a barrier, and whether it reads global memory or an image.
+	barrier, loads bool
 	// pending is as at the end of the block.
 	pending bool
 }
@@ -70,11 +74,11 @@ func signals(op ir.Op, a ir.Access) bool {
 	return reachesGlobal(a) && (!isLoad(op) || a.Has(ir.Coherent|ir.Watched))
 }
 
-func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, waveSyncs bool) {
+func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, arguments *Arguments, waveSyncs bool) {
 	f := r.From
-	*o = ordering{used: o.used, blocks: ir.Cleared(o.blocks, len(f.Blocks)), polled: u.Polls, apertures: knowsApertures(u, f, r.Live)}
+	*o = ordering{used: o.used, loaded: o.loaded, blocks: ir.Cleared(o.blocks, len(f.Blocks)), polled: u.Polls, apertures: knowsApertures(u, f, r.Live)}
 	o.surveyLoops(f, r.Live)
-	var writes, writesLDS, orders bool
+	var writes, scalarWrites, writesLDS, orders bool
 	atomics, ldsAtomics := 0, 0
 	for v := ir.False; v < f.Next(); v++ {
 		in := f.At(v)
@@ -97,6 +101,7 @@ func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, waveSyncs bool) {
 			o.pollsLDS = o.pollsLDS || o.reachesLDS(a) && polls
 		case isAccess(in.Op):
 			writes, writesLDS = writes || reachesGlobal(a), writesLDS || o.reachesLDS(a)
+			scalarWrites = scalarWrites || a.Has(ir.Scalar)
 			if isAtomic(in.Op) && reachesGlobal(a) {
 				atomics++
 			}
@@ -111,6 +116,11 @@ func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, waveSyncs bool) {
 	several := u.Waves() > 1
 	o.pollsLDS, o.claimsLDS = o.pollsLDS && writesLDS && several, o.claimsLDS && several
 	o.shares = o.watches || writes && (orders || waveSyncs || o.claimsLDS || o.pollsLDS)
+	// In a group of several waves, only LDS or a scalar store calls for a WaveSync.
+	plain := !o.watches && !o.claimsLDS && !o.pollsLDS && atomics == 0 && (!waveSyncs || several && !scalarWrites)
+	if u.LocalBarriers = orders && plain && (!writes || o.barriersAreLocal(f, r.Live, arguments)); u.LocalBarriers {
+		o.shares = false
+	}
 }
 
 // surveyAtomics looks for results that are used. One global atomic alone cannot show the order of anything.
@@ -135,7 +145,9 @@ func (o *ordering) surveyLoops(f *ir.Func, live func(ir.Value) bool) {
 		loop := &o.blocks[block.Loop]
 		for v := block.First; v < block.Last; v++ {
 			in := f.At(v)
-			loop.works = loop.works || in.Op == ir.Barrier
+			loop.barrier = loop.barrier || in.Op == ir.Barrier
+			loop.loads = loop.loads || in.Op == ir.ImageLoad || isLoad(in.Op) && reachesGlobal(in.Access())
+			loop.works = loop.works || loop.barrier
 			loop.signals = loop.signals || signalsImage(in)
 			if isAccess(in.Op) && live(v) && in.Access().Space() != ir.Scratch {
 				loop.signals = loop.signals || signals(in.Op, in.Access())
@@ -145,6 +157,7 @@ func (o *ordering) surveyLoops(f *ir.Func, live func(ir.Value) bool) {
 		if f.IsHeader(b) && block.Outer != ir.NoBlock {
 			outer := &o.blocks[block.Outer]
 			outer.signals, outer.works = outer.signals || loop.signals, outer.works || loop.works
+			outer.barrier, outer.loads = outer.barrier || loop.barrier, outer.loads || loop.loads
 		}
 	}
 }

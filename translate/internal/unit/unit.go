@@ -49,6 +49,8 @@ type Unit struct {
 
 	// Apertures says that the program reads where LDS or scratch memory lies among flat addresses.
 	Apertures bool
+	// LocalBarriers says that barriers need order only the accesses to LDS.
+	LocalBarriers bool
 
 	Blockers []Blocker
 	Warnings []reflection.Warning
