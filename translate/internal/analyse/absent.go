@@ -13,8 +13,10 @@ func (a *Analysis) actsWhereAbsent(v ir.Value) bool {
 
 // checkAbsentLanes makes sure that the lanes without a thread, which get no invocation, do nothing.
 func (a *Analysis) checkAbsentLanes() {
-	for v := ir.None; v < a.f.Next() && a.present != always; v++ {
+	for _, v := range a.f.Pinned {
 		switch in := a.f.At(v); {
+		case a.present == always:
+			return
 		case in.Op == ir.Barrier && a.u.Partial:
 			a.depend(in.Site, "a barrier in a workgroup that may be partial")
 		case a.actsWhereAbsent(v):

@@ -47,10 +47,12 @@ func (a *Analysis) findDemands(alone bool) {
 	a.findTwins()
 	const maxQuadVotes = 32
 	a.quadVotes = a.quadVotes[:0]
-	for v := range f.Next() {
+	for _, v := range a.bools {
 		if f.Op(v) == ir.QuadAny && len(a.quadVotes) < maxQuadVotes {
 			a.quadVotes = append(a.quadVotes, v)
 		}
+	}
+	for _, v := range f.Pinned {
 		if in := f.At(v); in.Op.Is(ir.Effect) {
 			a.want(v, a.reached(in.Block))
 		}

@@ -11,7 +11,7 @@ func (a *Analysis) WritesInHelpers() (site uint32, found bool) {
 			covered = a.value[v]
 		}
 	}
-	for v := range f.Next() {
+	for _, v := range f.Pinned {
 		in := f.At(v)
 		shared := in.Op.IsImage() || in.Op.IsMemory() && in.Op != ir.Fence && in.Access().Space() != ir.Scratch && !in.Access().Has(ir.Scalar)
 		if !shared || !in.Op.Is(ir.Effect) || !in.Op.Is(ir.Predicated) {

@@ -1,6 +1,8 @@
 package analyse
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -86,13 +88,14 @@ func (a *Analysis) findHelpers() {
 	if a.covered = ir.None; a.u.Context.Stage != program.StagePixel {
 		return
 	}
-	for v := range a.f.Next() {
-		switch in := a.f.At(v); {
-		case in.Op == ir.Covered:
+	inQuad := func(v ir.Value) bool { return a.inQuad(a.f.At(v)) }
+	// A vote that was left to the quad is only among the booleans.
+	if slices.ContainsFunc(a.f.Pinned, inQuad) || slices.ContainsFunc(a.bools, inQuad) {
+		return
+	}
+	for _, v := range a.bools {
+		if a.f.Op(v) == ir.Covered {
 			a.covered = v
-		case a.inQuad(in):
-			a.covered = ir.None
-			return
 		}
 	}
 }

@@ -32,9 +32,9 @@ func (e *emitter) startImages() {
 	for i := range e.out.Bindings {
 		e.storageImages += int(flag(e.out.Bindings[i].Kind == reflection.StorageImage))
 	}
-	for v, home := range e.schedule.Home {
-		in := &e.f.Insts[v]
-		if home == ir.NoBlock {
+	for _, v := range e.f.Pinned {
+		in := e.f.At(v)
+		if e.schedule.Home[v] == ir.NoBlock {
 			continue
 		}
 		if e.noteBufferWrites(in); !in.Op.IsImageAccess() {

@@ -168,6 +168,8 @@ func (b *Block) Targets() []BlockID {
 type Func struct {
 	Insts  []Inst
 	Blocks []Block
+	// Pinned lists the values that were made pinned, other than phis, for the passes that look at nothing else.
+	Pinned []Value
 	// Site is given to the values that are made next.
 	Site uint32
 	// Floats says what float operations may be folded.
@@ -186,7 +188,7 @@ type Func struct {
 // Reset empties f. The hint is roughly the number of values to come.
 func (f *Func) Reset(hint int) {
 	f.Insts = append(f.Insts[:0], Inst{})
-	f.Blocks, f.lists, f.preds = f.Blocks[:0], f.lists[:0], f.preds[:0]
+	f.Blocks, f.Pinned, f.lists, f.preds = f.Blocks[:0], f.Pinned[:0], f.lists[:0], f.preds[:0]
 	f.Site, f.open, f.Divergent, f.sharpened = 0, NoBlock, false, f.sharpened[:0]
 	f.reset(hint)
 	f.Const(Bool, 0)

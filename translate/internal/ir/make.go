@@ -26,6 +26,7 @@ func (f *Func) make(in *Inst) Value {
 		return v
 	}
 	if traits&Pinned != 0 {
+		f.Pinned = append(f.Pinned, f.Next())
 		return f.add(in)
 	}
 	found, owner := f.find(in)
@@ -48,7 +49,9 @@ func (f *Func) MakeListed(op Op, t Type, imm uint32, args []Value) Value {
 		return f.ZeroOf(t)
 	}
 	in := Inst{Op: op, Type: t, Imm: imm, Args: [4]Value{Value(len(f.lists)), Value(len(args))}}
-	f.lists = append(f.lists, args...)
+	if f.lists = append(f.lists, args...); op != Phi {
+		f.Pinned = append(f.Pinned, f.Next())
+	}
 	out := f.push(&in)
 	out.Block = f.open
 	f.derive(out, args, f.anyVaries(args))

@@ -80,7 +80,7 @@ func (o *ordering) survey(u *unit.Unit, r *ir.Rewriter, arguments *Arguments, wa
 	o.surveyLoops(f, r.Live)
 	var writes, scalarWrites, writesLDS, orders bool
 	atomics, ldsAtomics := 0, 0
-	for v := ir.False; v < f.Next(); v++ {
+	for _, v := range f.Pinned {
 		in := f.At(v)
 		switch a := in.Access(); {
 		case in.Op == ir.Barrier:

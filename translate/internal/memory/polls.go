@@ -15,7 +15,7 @@ func (l *Lowerer) Polls(f *ir.Func) (sites []uint32) {
 	l.surveyLoops(f, all)
 	var written [ir.Flat + 1]bool
 	var repeated []ir.Value
-	for v := ir.False; v < f.Next(); v++ {
+	for _, v := range f.Pinned {
 		in := f.At(v)
 		if !isAccess(in.Op) || in.Access().Space() == ir.Scratch {
 			continue

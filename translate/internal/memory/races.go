@@ -113,8 +113,8 @@ func (r *Races) collect() bool {
 	f := r.f
 	var lds, global, images bool
 	r.invalidates = false
-	for v := range f.Insts {
-		switch in := &f.Insts[v]; {
+	for _, v := range f.Pinned {
+		switch in := f.At(v); {
 		case in.Op == ir.Fence:
 			r.invalidates = r.invalidates || in.Access().Has(ir.Scalar)
 		case in.Op == ir.ImageStore || in.Op == ir.ImageAtomic:

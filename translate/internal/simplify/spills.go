@@ -6,9 +6,10 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// HasSpills reports whether f writes single lanes.
+// HasSpills reports whether f both writes and reads single lanes.
 func HasSpills(f *ir.Func) bool {
-	return slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.WriteLane })
+	return slices.ContainsFunc(f.Pinned, func(v ir.Value) bool { return f.Op(v) == ir.ReadLane }) &&
+		slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.WriteLane })
 }
 
 // Spills copies from, and turns the scalars that it keeps in the lanes of VGPRs back into scalars.
