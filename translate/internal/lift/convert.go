@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"math"
+
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -37,6 +39,10 @@ func vFromInteger(l *lifter, x, _, _ ir.Value) ir.Value {
 	if l.ft == ir.F16 {
 		// Only a conversion between floats is sure to overflow to infinity.
 		return l.FloatTo(ir.FConvert, ir.F16, ir.F32, l.Float(op, ir.F32, x))
+	}
+	if l.ft == ir.F64 && op == ir.UToF && l.At(x).Max > math.MaxInt32 {
+		// NVIDIA's driver 580 miscomputes some programs that convert a sign-extended byte or half as unsigned.
+		return l.Float(ir.FAdd, ir.F64, l.Float(ir.SToF, ir.F64, l.XorK(x, 1<<31)), l.FloatConst(ir.F64, 1<<31))
 	}
 	return l.Float(op, l.ft, x)
 }
