@@ -32,6 +32,9 @@ const (
 	opFix
 )
 
+// maxMemos keeps them within a processor's cache. The work is on one part of a program at a time.
+const maxMemos = 1 << 15
+
 // diagrams holds all the conds of one analysis.
 type diagrams struct {
 	f      *ir.Func
@@ -54,7 +57,7 @@ func (d *diagrams) reset(f *ir.Func, bools int) {
 	for size < 8*bools {
 		size *= 2
 	}
-	d.unique, d.memos = ir.Cleared(d.unique, size), ir.Cleared(d.memos, size)
+	d.unique, d.memos = ir.Cleared(d.unique, size), ir.Cleared(d.memos, min(size, maxMemos))
 }
 
 func (d *diagrams) spent() bool { return d.steps > d.limit }
@@ -91,7 +94,9 @@ func (d *diagrams) node(atom ir.Value, low, high cond) cond {
 	*slot = c
 	d.nodes = append(d.nodes, node{atom, low, high, d.nodes[low].uniform || d.nodes[high].uniform || d.isUniform(atom)})
 	if 2*len(d.nodes) > len(d.unique) {
-		d.unique, d.memos = ir.Cleared(d.unique, 4*len(d.unique)), ir.Cleared(d.memos, 4*len(d.unique))
+		if d.unique = ir.Cleared(d.unique, 4*len(d.unique)); len(d.memos) < maxMemos {
+			d.memos = ir.Cleared(d.memos, min(len(d.unique), maxMemos))
+		}
 		for i, n := range d.nodes[2:] {
 			*d.slot(n.atom, n.low, n.high) = cond(i + 2)
 		}
