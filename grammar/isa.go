@@ -1,9 +1,9 @@
 package grammar
 
 import (
-	"crypto/sha256"
 	"embed"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 )
 
@@ -16,13 +16,13 @@ func ISA() fs.FS {
 	return files
 }
 
-// ISAVersion returns the start of a digest of the ISA grammar's files, which have no releases.
+// ISAVersion returns a checksum of the ISA grammar's files, which have no releases.
 func ISAVersion() string {
-	digest := sha256.New()
+	sum := crc32.NewIEEE()
 	files, _ := isaFiles.ReadDir("isa") // embedded files can always be read
 	for _, f := range files {
 		text, _ := isaFiles.ReadFile("isa/" + f.Name())
-		fmt.Fprintf(digest, "%s %d\n%s", f.Name(), len(text), text)
+		sum.Write(text)
 	}
-	return fmt.Sprintf("%.6x", digest.Sum(nil))
+	return fmt.Sprintf("%08x", sum.Sum32())
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func benchCommand() *cobra.Command {
-	config := bench.Config{RepeatFor: time.Second / 2}
+	config := bench.Config{RepeatFor: time.Second}
 	var device string
 	c := &cobra.Command{
 		Use:     "bench DIR",

@@ -13,7 +13,7 @@ import (
 
 func addVersion(root *cobra.Command) {
 	root.Version = version.String()
-	// The digest takes a moment, so it waits until it is printed.
+	// The checksum takes a moment, so it waits until it is printed.
 	cobra.AddTemplateFunc("grammars", func() string {
 		return fmt.Sprintf("SPIR-V grammar %s\nISA grammar %s %v", grammar.SPIRVVersion(), grammar.ISAVersion(), isa.Archs())
 	})
