@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 )
 
@@ -21,8 +22,8 @@ func ISAVersion() string {
 	sum := crc32.NewIEEE()
 	files, _ := isaFiles.ReadDir("isa") // embedded files can always be read
 	for _, f := range files {
-		text, _ := isaFiles.ReadFile("isa/" + f.Name())
-		sum.Write(text)
+		text, _ := isaFiles.Open("isa/" + f.Name())
+		_, _ = io.Copy(sum, text)
 	}
 	return fmt.Sprintf("%08x", sum.Sum32())
 }
