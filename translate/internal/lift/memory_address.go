@@ -102,9 +102,9 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 	t.descriptor, t.offset = l.gatherWords(isa.Resource, 0, 4), l.AddK(t.offset, offset)
 	t.index = l.Add(t.index, l.Select(adds, l.laneID(), ir.Zero))
 	if l.u.ScratchBytes != 0 && m.components == 0 {
-		// The scalar offset counts the bytes of all the wave's lanes.
+		// The scalar offset counts the bytes of all the wave's lanes, and only a whole row of their words keeps each lane to its own.
 		t.isScratch = adds
-		t.inScratch = l.Add(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(l.u.Wave))), t.offset)
+		t.inScratch = l.Add(l.ShlK(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(4*l.u.Wave))), 2), t.offset)
 		if l.generation < 9 {
 			t.inScratch = l.AndK(t.inScratch, ^uint64(min(t.access.Bytes(), 4)-1))
 		}
