@@ -243,8 +243,8 @@ func (a *Analysis) loopPhi(v ir.Value) cond {
 func (a *Analysis) carry(header ir.BlockID, edge int) {
 	block := &a.f.Blocks[header]
 	a.startSubstitution(block.First, block.Body)
-	for v := block.First; v < block.Body; v++ {
-		if in := a.f.At(v); in.Op == ir.Phi && in.Type == ir.Bool {
+	for v := range a.f.Phis(header) {
+		if a.f.Type(v) == ir.Bool {
 			a.replace[v-block.First] = a.value[a.f.Args(v)[edge]]
 		}
 	}
@@ -258,8 +258,8 @@ func (a *Analysis) checkGuesses(giveUp bool) (changed bool) {
 			continue
 		}
 		block, failed := &f.Blocks[header], false
-		for v := block.First; v < block.Body; v++ {
-			if in := f.At(v); in.Op == ir.Phi && in.Type == ir.Bool && a.guesses[v] != arbitrary && (giveUp || !a.holds(v)) {
+		for v := range f.Phis(header) {
+			if f.Type(v) == ir.Bool && a.guesses[v] != arbitrary && (giveUp || !a.holds(v)) {
 				a.guesses[v], failed = a.nextGuess(v, giveUp), true
 			}
 		}

@@ -69,15 +69,15 @@ func (a *Analysis) isPhiOf(v ir.Value, header ir.BlockID) bool {
 // ifKept returns a symbol for a phi after the loop, unless it rests on a header phi that an idle turn changes.
 func (a *Analysis) ifKept(header ir.BlockID, phi ir.Value, s symbol) symbol {
 	changes := func(v ir.Value) bool { return a.received(v) != unset && a.received(v) != a.symbolOf(v, a.care) }
-	switch block := &a.f.Blocks[header]; {
+	switch {
 	case s == various:
 	case a.f.Type(phi) != ir.Bool:
 		if a.isPhiOf(ir.Value(s), header) && changes(ir.Value(s)) {
 			return various
 		}
 	default:
-		for v := block.First; v < block.Body; v++ {
-			if a.isPhiOf(v, header) && a.f.Type(v) == ir.Bool && changes(v) && a.dependsOn(cond(s), v) {
+		for v := range a.f.Phis(header) {
+			if a.f.Type(v) == ir.Bool && changes(v) && a.dependsOn(cond(s), v) {
 				return various
 			}
 		}
@@ -120,9 +120,9 @@ func (a *Analysis) afterLoop(header ir.BlockID, e exit, phi ir.Value, again bool
 		return a.symbolOf(ir.Value(s), a.care)
 	}
 	a.startSubstitution(block.First, block.Body)
-	for v := block.First; v < block.Body; v++ {
+	for v := range f.Phis(header) {
 		switch {
-		case !a.isPhiOf(v, header) || f.Type(v) != ir.Bool:
+		case f.Type(v) != ir.Bool:
 		case a.received(v) != various:
 			a.replace[v-block.First] = cond(a.received(v))
 		case a.dependsOn(cond(s), v):

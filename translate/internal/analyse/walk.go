@@ -191,10 +191,7 @@ func (a *Analysis) follow(from, to ir.BlockID, solo bool, symbolFor func(phi ir.
 		a.recordExit(from, to, symbolFor)
 		return
 	}
-	for v := target.First; v < target.Body; v++ {
-		if f.Op(v) != ir.Phi {
-			continue
-		}
+	for v := range f.Phis(to) {
 		s := symbolFor(v)
 		if old := a.received(v); old != unset && old != s {
 			s = various
@@ -266,8 +263,8 @@ func (a *Analysis) symbolOfCond(c, care cond) symbol {
 // meets reports whether all paths bring the same values to a block, as far as the lane needs them.
 func (a *Analysis) meets(b ir.BlockID) bool {
 	f, block := a.f, &a.f.Blocks[b]
-	for v := block.First; v < block.Body; v++ {
-		if f.Op(v) != ir.Phi || a.received(v) != various || a.demand[v] == never || a.instead[v] != ir.None {
+	for v := range f.Phis(b) {
+		if a.received(v) != various || a.demand[v] == never || a.instead[v] != ir.None {
 			continue
 		}
 		if !f.IsHeader(b) {

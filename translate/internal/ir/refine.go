@@ -24,12 +24,10 @@ const patientRounds = 3
 // Refine supposes that each loop phi is as its entry value, and weakens that until it holds.
 func (r *Refiner) Refine(f *Func) {
 	r.phis, r.before = r.phis[:0], r.before[:0]
-	for b := range f.Blocks {
-		if block := &f.Blocks[b]; f.IsHeader(BlockID(b)) {
-			for v := block.First; v < block.Body; v++ {
-				if f.Op(v) == Phi {
-					r.phis = append(r.phis, v)
-				}
+	for b := range BlockID(len(f.Blocks)) {
+		if f.IsHeader(b) {
+			for v := range f.Phis(b) {
+				r.phis = append(r.phis, v)
 			}
 		}
 	}

@@ -298,18 +298,14 @@ func (f *Func) pruneBackEdges(header BlockID) {
 		if !f.leadsTo(p, header) {
 			continue
 		}
-		for v := block.First; v < block.Body && n != i; v++ {
-			if f.Op(v) == Phi {
-				f.Args(v)[n] = f.Args(v)[i]
-			}
+		for v := range f.Phis(header) {
+			f.Args(v)[n] = f.Args(v)[i]
 		}
 		block.Preds[n] = p
 		n++
 	}
 	block.Preds = block.Preds[:n]
-	for v := block.First; v < block.Body; v++ {
-		if f.Op(v) == Phi {
-			f.Insts[v].Args[1] = Value(n)
-		}
+	for v := range f.Phis(header) {
+		f.Insts[v].Args[1] = Value(n)
 	}
 }

@@ -57,9 +57,9 @@ func (s *Schedule) Build(f *Func) {
 		s.values[*next] = v
 		*next++
 	}
-	for b := range f.Blocks {
-		for v := f.Blocks[b].First; v < f.Blocks[b].Body; v++ {
-			if s.live[v] && f.Op(v) == Phi {
+	for b := range BlockID(len(f.Blocks)) {
+		for v := range f.Phis(b) {
+			if s.live[v] {
 				place(v)
 			}
 		}
@@ -76,8 +76,8 @@ func (s *Schedule) useOnEdges(f *Func) {
 	for b := range BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
 		s.use(f, block.Cond, b)
-		for v := block.First; v < block.Body; v++ {
-			if s.live[v] && f.Op(v) == Phi {
+		for v := range f.Phis(b) {
+			if s.live[v] {
 				for i, a := range f.Args(v) {
 					s.use(f, a, block.Preds[i])
 				}

@@ -61,11 +61,9 @@ func (s *Simplifier) resolve(v ir.Value) ir.Value {
 // findSame supposes that each loop phi is its entry value, until a back edge shows otherwise.
 func (s *Simplifier) findSame(f *ir.Func) {
 	s.same, s.phis = ir.Cleared(s.same, len(f.Insts)), s.phis[:0]
-	for b := range f.Blocks {
-		for v := f.Blocks[b].First; v < f.Blocks[b].Body; v++ {
-			if f.Op(v) == ir.Phi {
-				s.phis, s.same[v] = append(s.phis, v), v
-			}
+	for b := range ir.BlockID(len(f.Blocks)) {
+		for v := range f.Phis(b) {
+			s.phis, s.same[v] = append(s.phis, v), v
 		}
 	}
 	for round, changed := 0, true; changed; round++ {
