@@ -40,10 +40,11 @@ generate:
 	go generate ./...
 
 # Runs each fuzz target for FUZZTIME. Their seeds are part of `make test`.
+# By default, shrinking each new input would take most of that time.
 fuzz:
 	@set -e; for package in $$(go list $(PACKAGES)); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 			echo "$$package $$target"; \
-			.ci/with-tools test go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \
+			.ci/with-tools test go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x $$package; \
 		done; \
 	done

@@ -10,7 +10,8 @@ func (b Builder) emit(op Op, operands ...uint32) uint32 {
 	// Most instructions compute a new value in the open function.
 	id, f := uint32(len(m.defs)), &m.open[len(m.open)-1]
 	m.defs, operands[1] = append(m.defs, def{op: op, typ: operands[0]}), id
-	body := append(f.body, uint32(len(operands)+1)<<16|uint32(op))
+	body := f.body
+	body = append(body, uint32(len(operands)+1)<<16|uint32(op))
 	for _, word := range operands { //nolint:staticcheck // So few words are quicker to append one by one.
 		body = append(body, word)
 	}
