@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
@@ -67,9 +68,9 @@ type Bodies struct{ built map[bodyKey]*Body }
 
 // A bodyKey has all that a body depends on.
 type bodyKey struct {
-	routine    Routine
-	generation int
-	paged      bool
+	routine Routine
+	arch    isa.Arch
+	paged   bool
 }
 
 // maxBodies bounds what is kept.
@@ -77,7 +78,7 @@ const maxBodies = 256
 
 // Of returns the body of a routine, which must not be changed.
 func (all *Bodies) Of(u *unit.Unit, r Routine) *Body {
-	key := bodyKey{r, u.Context.Arch.Generation(), u.Paged}
+	key := bodyKey{r, u.Context.Arch, u.Paged}
 	if body := all.built[key]; body != nil {
 		return body
 	}
