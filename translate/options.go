@@ -78,7 +78,20 @@ type Device struct {
 	// IndependentDenormals and IndependentRounding say which float widths can
 	// have different modes.
 	IndependentDenormals, IndependentRounding Independence
+	// Driver says whose faults to work around. If it is zero, the module
+	// avoids the faults of every driver that the device could have.
+	Driver DriverID
 }
+
+// DriverID is a VkDriverId, the driverID of VkPhysicalDeviceDriverProperties.
+// Any value may be given; those with a name here have faults that are worked around.
+type DriverID uint32
+
+// The drivers with known faults.
+const (
+	DriverNVIDIA   DriverID = 4  // VK_DRIVER_ID_NVIDIA_PROPRIETARY
+	DriverLavapipe DriverID = 13 // VK_DRIVER_ID_MESA_LLVMPIPE
+)
 
 // Independence is a VkShaderFloatControlsIndependence.
 type Independence uint8
