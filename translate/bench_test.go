@@ -13,13 +13,11 @@ import (
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
-	"github.com/wavelift/wavelift/translate/internal/verify"
 )
 
 // measure translates the programs over and over, and reports the cost of each guest instruction in nanoseconds.
 func measure(b *testing.B, programs []corpusKernel) float64 {
-	defer func(was bool) { verify.Always = was }(verify.Always)
-	verify.Always = false
+	testenv.WithoutSelfChecks(b)
 	var instructions, words float64
 	round := func() {
 		instructions, words = 0, 0

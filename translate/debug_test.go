@@ -16,14 +16,14 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
-	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // debugged validates a program's module with debug information, and returns it with its source.
 func debugged(t *testing.T, p *program.Program) (*spirv.Module, []string) {
 	t.Helper()
-	result, err := testkit.Validate(t, p, translate.Options{Debug: true})
+	result, err := kit.Validate(t, p, translate.Options{Debug: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestDebugLinesNameTheGuestInstruction(t *testing.T) {
 func TestDebugTakesAnyNameAndLength(t *testing.T) {
 	t.Parallel()
 	nop, end := []byte{0, 0, 0x80, 0xbf}, []byte{0, 0, 0x81, 0xbf}
-	p := testkit.GFX700.Raw(append(bytes.Repeat(nop, 20_000), end...))
+	p := kit.GFX700.Raw(append(bytes.Repeat(nop, 20_000), end...))
 	p.Name = "a\x00\xff" + strings.Repeat("é", 200_000)
 	if _, source := debugged(t, p); source[20_000] != "0x13880: s_endpgm" {
 		t.Errorf("the last line is %q", source[20_000])

@@ -9,7 +9,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/lift"
-	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 )
 
 // A programShape writes about n instructions that stress one part of the translator.
@@ -74,14 +74,14 @@ var programShapes = []programShape{
 }
 
 func shapedProgram(t testing.TB, body string) *program.Program {
-	return testkit.GFX1030W32.Assemble(t, "v_lshlrev_b32 v0, 2, v0\nglobal_load_dwordx2 v[1:2], v0, s[0:1]\n"+body+
-		"global_store_dword v0, v1, s[0:1]\ns_endpgm", testkit.Group(64, 1, 1))
+	return kit.GFX1030W32.Assemble(t, "v_lshlrev_b32 v0, 2, v0\nglobal_load_dwordx2 v[1:2], v0, s[0:1]\n"+body+
+		"global_store_dword v0, v1, s[0:1]\ns_endpgm", kit.Group(64, 1, 1))
 }
 
 func TestLargeProgramsAreValid(t *testing.T) {
 	for _, shape := range programShapes {
 		t.Run(shape.name, func(t *testing.T) {
-			result, err := testkit.Validate(t, shapedProgram(t, shape.write(3000)), translate.Options{})
+			result, err := kit.Validate(t, shapedProgram(t, shape.write(3000)), translate.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -110,9 +110,9 @@ func TestLongLists(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	nop := testkit.GFX1030W32.Assemble(t, "s_nop 0").Image
+	nop := kit.GFX1030W32.Assemble(t, "s_nop 0").Image
 	for want, p := range map[string]*program.Program{
-		"more than 1000000 instructions":    testkit.GFX1030W32.Raw(bytes.Repeat(nop, 1_000_001)),
+		"more than 1000000 instructions":    kit.GFX1030W32.Raw(bytes.Repeat(nop, 1_000_001)),
 		"loops nest more than 200 deep":     shapedProgram(t, nestedLoops(0, 201)),
 		"branches nest more than 1000 deep": shapedProgram(t, nestedIfs(0, 1100)),
 	} {

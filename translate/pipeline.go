@@ -118,7 +118,7 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 		if changed && o.Dump != nil {
 			o.Dump(fmt.Sprintf("%02d-%s.ir", i+1, pass.name), []byte(p.f.String()))
 		}
-		if changed && verify.Always {
+		if changed && verify.Enabled() {
 			if err := p.f.Verify(); err != nil {
 				return nil, &MalformedError{fmt.Errorf("after %s: %w", pass.name, err)}
 			}

@@ -14,7 +14,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
-	"github.com/wavelift/wavelift/translate/internal/testkit"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -55,7 +55,7 @@ func TestSaxpyReadsLikeAShader(t *testing.T) {
 		if !strings.HasPrefix(k.name, "saxpy/") {
 			continue
 		}
-		result, err := testkit.Validate(t, k.program, k.options)
+		result, err := kit.Validate(t, k.program, k.options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +115,7 @@ func blockers(t *testing.T, p *program.Program, o translate.Options) []translate
 
 func TestRefusalListsEveryBlocker(t *testing.T) {
 	t.Parallel()
-	p := testkit.GFX1030W32.Assemble(t, `
+	p := kit.GFX1030W32.Assemble(t, `
 		s_trap 2
 		.long 0xbfff0000
 		s_cbranch_scc0 1000
@@ -134,9 +134,9 @@ func TestRefusalListsEveryBlocker(t *testing.T) {
 
 func TestTruncatedCode(t *testing.T) {
 	t.Parallel()
-	code := testkit.GFX1030W32.Assemble(t, "s_nop 0\nv_mov_b32 v0, 0x12345\ns_endpgm").Image
+	code := kit.GFX1030W32.Assemble(t, "s_nop 0\nv_mov_b32 v0, 0x12345\ns_endpgm").Image
 	for size := range code {
-		if got := blockers(t, testkit.GFX1030W32.Raw(code[:size]), translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "truncated") {
+		if got := blockers(t, kit.GFX1030W32.Raw(code[:size]), translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "truncated") {
 			t.Errorf("%d bytes: got %v, want one blocker that says truncated", size, got)
 		}
 	}
@@ -144,7 +144,7 @@ func TestTruncatedCode(t *testing.T) {
 
 func TestBadOptions(t *testing.T) {
 	t.Parallel()
-	p := testkit.GFX1030W32.Assemble(t, "s_endpgm")
+	p := kit.GFX1030W32.Assemble(t, "s_endpgm")
 	for option, o := range map[string]translate.Options{
 		"wave model": {Model: "quad"}, "addressing": {Addressing: "flat"}, "group size": {GroupSize: [3]uint32{7, 1, 1}},
 		"subgroup size": {Device: translate.Device{SubgroupSize: 24}}, "pointer alignment": {PointerAlignment: 12},
@@ -168,7 +168,7 @@ func TestAssumedMemorySizesAreWarnedOf(t *testing.T) {
 		"LDS argument": {"", program.Kernel{Args: []program.Arg{{Kind: program.ArgDynamicShared}}}, translate.Options{DynamicLDS: 64}},
 		"extern LDS":   {"ds_write_b32 v0, v0", program.Kernel{}, translate.Options{DynamicLDS: 64}},
 	} {
-		p := testkit.GFX1030W32.Assemble(t, c.text+"\ns_endpgm")
+		p := kit.GFX1030W32.Assemble(t, c.text+"\ns_endpgm")
 		p.Kernel = &c.kernel
 		for want, o := range map[bool]translate.Options{true: {}, false: c.given} {
 			module, err := translate.Translate(p, o)
@@ -185,7 +185,7 @@ func TestAssumedMemorySizesAreWarnedOf(t *testing.T) {
 
 func TestModelChoice(t *testing.T) {
 	t.Parallel()
-	p := testkit.GFX1030W64.Assemble(t, `
+	p := kit.GFX1030W64.Assemble(t, `
 		v_lshlrev_b32 v1, 2, v0
 		v_readlane_b32 s20, v1, 40
 		v_mov_b32 v2, s20
@@ -203,7 +203,7 @@ func TestModelChoice(t *testing.T) {
 		{reflection.Lane, 128, reflection.Wave{Model: reflection.Lane, LanesPerInvocation: 1, SubgroupSize: 128}},
 		{reflection.Whole, 32, reflection.Wave{Model: reflection.Whole, LanesPerInvocation: 64}},
 	} {
-		result, err := testkit.Validate(t, p, translate.Options{Model: c.ask, Device: translate.Device{SubgroupSize: c.subgroup}})
+		result, err := kit.Validate(t, p, translate.Options{Model: c.ask, Device: translate.Device{SubgroupSize: c.subgroup}})
 		if err != nil {
 			t.Fatal(err)
 		}

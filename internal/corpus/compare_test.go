@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"testing"
+
+	_ "github.com/wavelift/wavelift/internal/testenv" // turns the IR verifier on
 )
 
 func TestCompare(t *testing.T) {

@@ -21,22 +21,26 @@ var layout = map[string][]string{
 	"gen":       {"grammar", thirdParty},
 	"spirv":     {},
 	"isa":       {"files"},
-	"translate": {"isa", "spirv"},
+	"translate": {"isa", "spirv", "selfcheck"},
 	"validate":  {"grammar", "spirv", "isa", "translate", "files", "corpus", thirdParty},
 	"cmd":       {"grammar", "spirv", "isa", "translate", "validate", "files", thirdParty},
 	"files":     {},
+	"selfcheck": {},
 	"corpus":    {"isa", "validate"},
 }
 
 // folderOf gives the row of the layout for a package's folder. The top-level
 // internal folder holds test support, but for the packages that name, read and write
-// files and text for several other folders, and the corpus reader that benchmarks share with tests.
+// files and text for several other folders, the corpus reader that benchmarks share with tests,
+// and the switch by which tests turn the IR verifier on.
 func folderOf(dir string) string {
 	switch dir {
 	case "internal/atomicfile", "internal/plural", "internal/storefile", "internal/textfile":
 		return "files"
 	case "internal/corpus":
 		return "corpus"
+	case "internal/selfcheck":
+		return "selfcheck"
 	}
 	top, _, _ := strings.Cut(dir, "/")
 	return top

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/wavelift/wavelift/internal/testenv" // turns the IR verifier on
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 

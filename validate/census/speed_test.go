@@ -34,6 +34,7 @@ func largeStore(b *testing.B) string {
 }
 
 func BenchmarkStore(b *testing.B) {
+	testenv.WithoutSelfChecks(b)
 	dir := largeStore(b)
 	run := func(b *testing.B, c Config) {
 		var summary *Summary

@@ -1,5 +1,7 @@
-// Package verify holds the switch for the IR verifier.
+// Package verify says whether the IR is verified after each pass.
 package verify
 
-// Always makes every translation verify its IR after each pass. Tests set it before they start.
-var Always bool
+import "github.com/wavelift/wavelift/internal/selfcheck"
+
+// Enabled is true in the tests of this module, and false in the product and in benchmarks.
+func Enabled() bool { return selfcheck.On }

@@ -1,0 +1,2 @@
+// Package alu holds the values of ALU instructions, on a device, to the oracle.
+package alu

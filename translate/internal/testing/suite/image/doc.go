@@ -1,0 +1,2 @@
+// Package image tests image instructions and their bindings.
+package image

@@ -1,0 +1,2 @@
+// Package stage tests the graphics stages by drawing with them.
+package stage
