@@ -31,6 +31,8 @@ const (
 // A pass is one step of a translation. It may record blockers, which end it.
 type pass struct {
 	name string
+	// phase is that of the IR that it leaves.
+	phase ir.Phase
 	// run reports whether it changed the IR.
 	run func(*pipeline) bool
 }
@@ -38,28 +40,28 @@ type pass struct {
 // passes is the whole pipeline, with the reason for each one's place.
 var passes = [...]pass{
 	// The exact machine comes first: masks are integers and branches are the wave's.
-	{"lift", (*pipeline).lift},
+	{"lift", ir.Lifted, (*pipeline).lift},
 	// Masks can be spilled, so the spills must be undone before they can be recovered.
-	{"spills", (*pipeline).spills},
-	{"masks", (*pipeline).masks},
+	{"spills", ir.Lifted, (*pipeline).spills},
+	{"masks", ir.Lifted, (*pipeline).masks},
 	// Recovery shows which loops leave EXEC alone; the analysis is cheaper without those phis.
-	{"phis", (*pipeline).phis},
+	{"phis", ir.Lifted, (*pipeline).phis},
 	// The model decides what each lane needs, and so which masked writes can go.
-	{"model", (*pipeline).chooseModel},
+	{"model", ir.Modelled, (*pipeline).chooseModel},
 	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
-	{"interpolate", (*pipeline).interpolate},
+	{"interpolate", ir.Interpolated, (*pipeline).interpolate},
 	// Only now is it known which branches are left to the wave.
-	{"barriers", (*pipeline).checkBarriers},
+	{"barriers", ir.Interpolated, (*pipeline).checkBarriers},
 	// It is known by now that no lane waits for another at the end of a turn. The next copy tidies up after it.
-	{"exits", (*pipeline).shortenExits},
+	{"exits", ir.Interpolated, (*pipeline).shortenExits},
 	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
-	{"resources", (*pipeline).bindResources},
+	{"resources", ir.Bound, (*pipeline).bindResources},
 	// Checks on addresses profit from all that is known by now, and need lanes still apart from invocations.
-	{"memory", (*pipeline).lowerMemory},
+	{"memory", ir.Lowered, (*pipeline).lowerMemory},
 	// Lanes that each have an invocation, and take no notice of the others, were mapped on the way.
-	{"lanes", (*pipeline).mapLanes},
+	{"lanes", ir.Mapped, (*pipeline).mapLanes},
 	// Structure is last, since it invents phis that would blind the analyses.
-	{"structure", (*pipeline).structure},
+	{"structure", ir.Mapped, (*pipeline).structure},
 }
 
 // pipeline holds the storage of every stage, which is used again by the next translation.
@@ -118,8 +120,11 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 		if changed && o.Dump != nil {
 			o.Dump(fmt.Sprintf("%02d-%s.ir", i+1, pass.name), []byte(p.f.String()))
 		}
+		if pass.phase == ir.Lowered && lanes.IsDirect(u, p.layout) {
+			pass.phase = ir.Mapped
+		}
 		if changed && verify.Enabled() {
-			if err := p.f.Verify(); err != nil {
+			if err := p.f.Verify(pass.phase); err != nil {
 				return nil, &MalformedError{fmt.Errorf("after %s: %w", pass.name, err)}
 			}
 		}

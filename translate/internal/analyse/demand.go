@@ -151,7 +151,7 @@ func (a *Analysis) pass(v ir.Value) {
 		}
 	}
 	switch {
-	case in.Op.IsFloat() && in.Op != ir.FCall:
+	case in.Op.IsFloat():
 		for _, arg := range in.Args[:3] {
 			if arg != ir.None && a.demand[arg] != when {
 				a.want(arg, when)

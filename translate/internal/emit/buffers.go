@@ -11,7 +11,7 @@ func (e *emitter) noteBufferWrites(in *ir.Inst) {
 	if !in.Op.IsMemory() || !in.Op.Is(ir.Effect) || in.Op == ir.Fence || in.Access().Space() != ir.Global {
 		return
 	}
-	if e.writesGlobal = true; in.Op != ir.Call && in.Buffer() != 0 {
+	if e.writesGlobal = true; in.Op != ir.CallStore && in.Buffer() != 0 {
 		e.out.Bindings[in.Buffer()-1].Written = true
 	}
 }

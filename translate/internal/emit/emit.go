@@ -43,6 +43,7 @@ type emitter struct {
 	inputState
 	memoryState
 	floatState
+	routineState
 	stageState
 	imageState
 	debugState
@@ -60,7 +61,9 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	defer func() { e.u, e.out = nil, nil }()
 
 	e.startDebug(in.Listed)
+	e.types = [ir.NumTypes]spirv.Type{}
 	e.startValues()
+	e.startRoutines()
 	e.MemoryModel(spirv.AddressingModelLogical, spirv.MemoryModelVulkan)
 	e.main = e.Function(e.TypeVoid(), spirv.FunctionControlNone, e.TypeFunction(e.TypeVoid()))
 	e.declareStage()
@@ -74,7 +77,9 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.FunctionEnd()
 	e.debugState = debugState{}
 	e.finishImages()
-	e.finishMemory()
+	if err := e.finishRoutines(); err != nil {
+		return nil, err
+	}
 	e.finishFloats()
 
 	words, err := e.Finish()

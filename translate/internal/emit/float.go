@@ -12,13 +12,11 @@ import (
 type floatState struct {
 	// precise lists the results that a driver must not fuse, split or reassociate.
 	precise []spirv.Value
-	routineState
 }
 
-func (e *emitter) startFloats() { e.precise, e.routines = e.precise[:0], e.routines[:0] }
+func (e *emitter) startFloats() { e.precise = e.precise[:0] }
 
 func (e *emitter) finishFloats() {
-	e.defineRoutines()
 	e.declareFloatModes()
 	if len(e.precise) == 0 {
 		return
@@ -61,11 +59,8 @@ func (e *emitter) declareFloatModes() {
 }
 
 // float writes a float operation.
-func (e *emitter) float(v ir.Value, in *ir.Inst) spirv.Value {
-	if in.Op == ir.FCall {
-		return e.callRoutine(v, in)
-	}
-	t, from := e.typeOf(in.Type), in.FloatOperand(0)
+func (e *emitter) float(in *ir.Inst) spirv.Value {
+	t, from := e.typeOf(in.Type), in.FloatOperand()
 	if in.Op == ir.FConvert && from == ir.F16 && in.Type == ir.F32 && e.defs[in.Args[0]].typ != ir.F16 {
 		// This needs no 16-bit type.
 		return e.CompositeExtract(t, e.GLSL().UnpackHalf2x16(e.TypeVector(t, 2), e.bits(in.Args[0])), 0)

@@ -3,7 +3,6 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -181,7 +180,7 @@ func (e *emitter) imageAtomic(in *ir.Inst, pointer, data, second spirv.Value) sp
 	e.Branch(loop)
 	e.begin(loop)
 	guess := e.Phi(t, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: entry}, spirv.Incoming{Value: old, Parent: loop})
-	updated := e.FunctionCall(t, e.memoryRoutine(memory.Update(access)), guess, data, second)
+	updated := e.FunctionCall(t, e.routine(ir.UpdatedValue.For(access)).id, guess, data, second)
 	e.Into(old).AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, updated, guess)
 	right := e.IEqual(e.typeOf(ir.Bool), old, guess)
 	e.LoopMerge(done, loop, spirv.LoopControl{}.DontUnroll())

@@ -12,13 +12,11 @@ type memoryState struct {
 	lds, locks, ticks spirv.Value
 	scratch           ownArray
 	physical          bool
-	memoryRoutines
 }
 
 // startMemory runs at the top of the main function. Each variable is declared when it is first used.
 func (e *emitter) startMemory() {
 	e.lds, e.locks, e.scratch, e.ticks, e.physical = 0, 0, ownArray{}, 0, false
-	e.called = e.called[:0]
 }
 
 // memory writes a memory operation whose predicate holds.
@@ -31,7 +29,7 @@ func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
 		e.store(a, in.Args[1], in.Args[2])
 	case ir.Atomic:
 		if r, emulated := memory.Emulation(a); emulated {
-			return e.callMemory(r, in.Type, in.Args[1:])
+			return e.call(r, in.Args[1:])
 		}
 		return e.atomic(a, in)
 	case ir.Fence:
@@ -42,10 +40,8 @@ func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
 		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(acquire|release|spirv.MemorySemanticsAcquireRelease|spirv.MemorySemanticsUniformMemory|e.imageSemantics()))
 	case ir.Clock:
 		return e.clock()
-	case ir.Apply:
-		return e.callMemory(memory.Routine(in.Imm), in.Type, e.f.Args(v))
-	case ir.Fetch, ir.Call:
-		return e.callMemory(memory.Routine(in.Imm), in.Type, e.f.Args(v)[1:])
+	case ir.CallLoad, ir.CallStore:
+		return e.call(in.Routine(), e.f.Args(v)[1:])
 	case ir.Argument, ir.Carried, ir.Outcome:
 		return e.defs[v].id
 	default:

@@ -24,7 +24,7 @@ type definition struct {
 }
 
 func (e *emitter) startValues() {
-	e.defs, e.types = ir.Cleared(e.defs, len(e.f.Insts)), [ir.NumTypes]spirv.Type{}
+	e.defs = ir.Cleared(e.defs, len(e.f.Insts))
 	e.open, e.scopes = append(e.open[:0], true), append(e.scopes[:0], 0)
 	e.chooseTypes()
 }
@@ -224,7 +224,9 @@ func (e *emitter) value(v ir.Value) {
 	var id spirv.Value
 	switch in := e.f.At(v); {
 	case in.Op.IsFloat():
-		id = e.float(v, in)
+		id = e.float(in)
+	case in.Op == ir.Call:
+		id, e.defs[v].typ = e.call(in.Routine(), e.f.Args(v)), passed(in.Type)
 	case in.Op.IsMemory():
 		id = e.memory(v, in)
 	case in.Op.IsStage():

@@ -121,8 +121,8 @@ func (r *Resolver) findShape(v ir.Value) bool {
 		return y.id != 0 && z.id != 0 && y.sum == z.sum && r.combine(v, y.sum)
 	case ir.Shuffle:
 		return in.Imm <= 4 && y.id == 0 && r.combine(v, x.sum)
-	case ir.FCall:
-		return f.Calls(v, ir.Flush) && r.combine(v, x.sum)
+	case ir.Call:
+		return f.Calls(v, ir.Flush) && in.Type == ir.F32 && r.combine(v, x.sum)
 	case ir.FNeg:
 		return r.combine(v, -x.sum)
 	case ir.FAdd:

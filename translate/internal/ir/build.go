@@ -169,3 +169,12 @@ func (f *Func) Param64(source Parameter) Value { return f.Pack(f.Param(source), 
 func (f *Func) Bounded(op Op, imm, limit uint32) Value {
 	return f.Make(op, I32, imm, f.U32(limit))
 }
+
+// Lookup returns an entry of a table, and zero past its end.
+func (f *Func) Lookup(table []uint64, index Value) Value {
+	v := f.U64(0)
+	for i, entry := range table {
+		v = f.Select(f.EqK(index, uint64(i)), f.U64(entry), v)
+	}
+	return v
+}

@@ -7,43 +7,62 @@ func (f *Func) foldFloat(in *Inst) Value {
 	if in.Type == F32 && in.Op <= FMax && f.Op(in.Args[0]) != Const {
 		return None // the usual case, which no rule below concerns
 	}
-	constant := true
-	for i, a := range in.Args {
-		if a == None {
-			break
-		}
-		constant = constant && f.Op(a) == Const
-		if inner, k, ok := f.withConstant(a, And); ok && k == F16.Ones() && in.Op != FCall && in.FloatOperand(i) == F16 {
-			in.Args[i] = inner
+	if in.FloatOperand() == F16 {
+		// op(x & 0xffff) => op(x), since an F16 operand's high half is ignored
+		for i, a := range in.Args {
+			if inner, k, ok := f.withConstant(a, And); ok && k == F16.Ones() {
+				in.Args[i] = inner
+			}
 		}
 	}
-	if constant {
-		if v := f.foldFloatConstants(in); v != None {
-			return v
+	if f.onConstants(in) {
+		if bits, ok := f.evaluateFloat(in); ok {
+			return f.Const(in.Type, bits)
 		}
 	}
 	switch x := &f.Insts[in.Args[0]]; {
 	case in.Op == FMA && in.Type == F16 && !f.Floats.Of(F16).Fuses:
-		// Drivers do split this one.
+		// Vulkan lets a device round Fma twice, and at 16 bits devices do.
 		return f.CallPlain(HalfFMA, F16, f.AndK(in.Args[0], F16.Ones()), f.AndK(in.Args[1], F16.Ones()), f.AndK(in.Args[2], F16.Ones()))
-	case in.Op == FCall && in.Routine().Kind == Flush && x.Op == FCall && x.Imm == in.Imm:
-		return in.Args[0]
-	case in.Op == FConvert && in.Type == F32 && in.FloatOperand(0) == F16 && f.Calls(in.Args[0], HalfTowardZero):
-		return f.CallPlain(CutToHalf, F32, x.Args[0]) // as a colour export is
+	case in.Op == FConvert && in.Type == F32 && in.FloatOperand() == F16 && f.Calls(in.Args[0], HalfTowardZero):
+		return f.CallPlain(CutToHalf, F32, x.Args[0]) // widen(half_toward_zero(x)) => cut_to_half(x), as in a colour export
 	case in.Op == FLt || in.Op == FLe:
 		return f.foldMagnitudeTest(in)
 	case x.Type != in.Type:
 	case in.Op == FNeg && x.Op == FNeg && in.Type != F16:
-		return x.Args[0]
+		return x.Args[0] // -(-x) => x
 	case in.Op == FAbs && (x.Op == FNeg || x.Op == FAbs):
-		return f.Float(FAbs, in.Type, x.Args[0])
+		return f.Float(FAbs, in.Type, x.Args[0]) // |-x|, ||x|| => |x|
+	}
+	return None
+}
+
+func (f *Func) onConstants(in *Inst) bool {
+	for _, a := range in.Args {
+		if a != None && f.Op(a) != Const {
+			return false
+		}
+	}
+	return true
+}
+
+// foldCall runs a float routine's own body on constants, so that it cannot disagree with the device.
+func (f *Func) foldCall(in *Inst) Value {
+	r := in.Routine()
+	if r.IsFloat() && f.onConstants(in) {
+		if v := f.Expand(f, r.Float().General(), in.Args); f.Op(v) == Const {
+			return v
+		}
+	}
+	if x := &f.Insts[in.Args[0]]; r.Kind() == Flush && x.Op == Call && x.Imm == in.Imm {
+		return in.Args[0] // flush(flush(x)) => flush(x)
 	}
 	return None
 }
 
 // foldMagnitudeTest spells out a comparison with a magnitude that only a NaN fails, since NVIDIA takes it as true.
 func (f *Func) foldMagnitudeTest(in *Inst) Value {
-	t, x, y := in.FloatOperand(0), f.At(in.Args[0]), f.At(in.Args[1])
+	t, x, y := in.FloatOperand(), f.At(in.Args[0]), f.At(in.Args[1])
 	magnitude, limit := y, x.Max^t.SignBit()
 	switch {
 	case x.Op == FNeg && x.Type == t && y.Op == Const:
@@ -57,21 +76,9 @@ func (f *Func) foldMagnitudeTest(in *Inst) Value {
 	return None
 }
 
-// foldFloatConstants runs a routine's own body, so it cannot disagree with the device.
-func (f *Func) foldFloatConstants(in *Inst) Value {
-	if in.Op == FCall {
-		if v := f.Expand(in.Routine().General(), in.Args); f.Op(v) == Const {
-			return v
-		}
-	} else if bits, ok := f.evaluateFloat(in); ok {
-		return f.Const(in.Type, bits)
-	}
-	return None
-}
-
 // evaluateFloat computes an operation on constants, if every host would agree on the result.
 func (f *Func) evaluateFloat(in *Inst) (bits uint64, ok bool) {
-	t, first := in.FloatOperand(0), f.Insts[in.Args[0]].Max
+	t, first := in.FloatOperand(), f.Insts[in.Args[0]].Max
 	switch in.Op {
 	case FNeg:
 		return first ^ t.SignBit(), true

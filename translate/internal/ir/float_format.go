@@ -95,51 +95,10 @@ func (f *Func) Within(x Value, first, end uint64) Value {
 	return f.ULt(f.AddK(x, -int64(first)), f.Like(x, end-first))
 }
 
-func (f *Func) isNaN(t Type, x Value) Value    { return f.ULt(f.Like(x, t.Inf()), f.Magnitude(t, x)) }
-func (f *Func) isFinite(t Type, x Value) Value { return f.ULt(f.Magnitude(t, x), f.Like(x, t.Inf())) }
-func (f *Func) isNegative(t Type, x Value) Value {
-	return f.NonZero(f.SignOf(t, x))
-}
-
-// exponent returns the exponent field, in 32 bits.
-func (f *Func) exponent(t Type, x Value) Value {
-	if t == F64 {
-		return f.FieldU(f.Hi(x), 20, 11)
-	}
-	return f.ShrK(f.Magnitude(t, x), t.Fraction())
-}
-
-func (f *Func) i32(n int32) Value { return f.U32(uint32(n)) }
-
-// wide returns x in 64 bits.
-func (f *Func) wide(x Value) Value {
-	if f.Type(x).Bits() == I64 {
-		return x
-	}
-	return f.ZExt(x)
-}
-
-// stored returns as much of the 64-bit x as stores a t.
-func (f *Func) stored(t Type, x Value) Value {
-	if t.Bits() == I64 {
-		return x
-	}
-	return f.Lo(x)
-}
-
 // HighestBit is FindMSB for either width. The result has 32 bits.
 func (f *Func) HighestBit(x Value) Value {
 	if f.Type(x).Bits() == I32 {
 		return f.Unary(FindMSB, x)
 	}
 	return f.Select(f.EqK(f.Hi(x), 0), f.Unary(FindMSB, f.Lo(x)), f.AddK(f.Unary(FindMSB, f.Hi(x)), 32))
-}
-
-// Lookup returns an entry of a table, and zero past its end.
-func (f *Func) Lookup(table []uint64, index Value) Value {
-	v := f.U64(0)
-	for i, entry := range table {
-		v = f.Select(f.EqK(index, uint64(i)), f.U64(entry), v)
-	}
-	return v
 }

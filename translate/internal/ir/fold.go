@@ -14,6 +14,8 @@ func (f *Func) fold(in *Inst) Value {
 	switch in.Op {
 	case Select, Masked:
 		return f.foldSelect(in)
+	case Call:
+		return f.foldCall(in)
 	case And, Or, Xor:
 		return f.foldLogic(in.Op, in.Type, x, y)
 	case Not:

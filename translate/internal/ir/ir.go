@@ -8,7 +8,9 @@
 // low half, with zeros above) will do, and likewise I64 and F64; the operation
 // says how they are read.
 //
-// Every pass keeps these invariants, and [Func.Verify] checks them:
+// The op table gives each operation its operands, their types, its kind of
+// immediate and the phases in which it may exist. Every pass keeps to that and
+// to these invariants, and [Func.Verify] checks them:
 //
 //   - A value follows its operands, but for a phi's operands on back edges.
 //   - Blocks are in topological order, but for back edges, and each loop is a
@@ -145,7 +147,7 @@ type Block struct {
 
 	// Loop is the header of the innermost loop around the block: the block
 	// itself if it is a header. A header's Outer is that of the next loop out,
-	// End is its loop's last block, and Exec is EXEC at the start of a turn.
+	// End is its loop's last block, and Exec is EXEC at the start of an iteration.
 	Loop, Outer, End BlockID
 	Exec             Value
 
@@ -174,6 +176,8 @@ type Func struct {
 	Site uint32
 	// Floats says what float operations may be folded.
 	Floats FloatRules
+	// Expand builds the body of a float routine in place, which is how a call on constants is folded.
+	Expand func(f *Func, r FloatRoutine, args [4]Value) Value
 	// Divergent says that lanes can take different branches, so that any phi varies.
 	Divergent bool
 

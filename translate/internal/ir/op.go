@@ -26,6 +26,8 @@ const (
 	Select // (condition, if true, if false)
 	// Masked (exec, new, old) is a Select that stands for a write under EXEC.
 	Masked
+	// Call (arguments) is the result of the [Routine] in Imm, which depends on nothing else.
+	Call
 
 	// Integers. And, Or, Xor and Not take Bool too; there the first operand is
 	// the guard, if either is, and the order is kept.
@@ -118,36 +120,100 @@ const (
 	Quad
 )
 
+// An opInfo is the row of the op table that [Func.Verify] holds each value to, and that names it in print.
 type opInfo struct {
-	name   string
-	traits Trait
+	name      string
+	traits    Trait
+	signature signature
+	immediate immediate
+	phases    Phase
 }
 
+// The signatures that several operations share.
+var (
+	leaf       = gives(word)
+	bounded    = gives(word, constantWord) // the constant is the most that it can be
+	choice     = gives(anyValue, boolean, asResult, asResult)
+	logic      = gives(scalar, asResult, asResult)
+	arithmetic = gives(integer, asResult, asResult)
+	shift      = gives(integer, asResult, word)
+	ofWord     = gives(word, word)
+	ofWords    = gives(word, word, word)
+	comparison = gives(boolean, integer, asFirst)
+	vote       = gives(boolean, boolean)
+	exchange   = gives(scalar, asResult)
+)
+
 var coreOps = [firstFloatOp]opInfo{
-	Const: {"const", 0}, Undef: {"undef", 0}, Param: {"param", 0},
-	LaneID: {"lane_id", PerLane}, ThreadID: {"thread_id", PerLane}, WaveID: {"wave_id", 0},
-	WaveCount: {"wave_count", 0}, Present: {"present", PerLane}, GroupID: {"group_id", 0},
-	Covered: {"covered", PerLane}, Builtin: {"builtin", PerLane},
-	QuadAny: {"quad_any", Pinned | CrossLane}, QuadBroadcast: {"quad_broadcast", Pinned}, QuadSwap: {"quad_swap", Pinned},
-	Phi: {"phi", Pinned | Listed}, Select: {"select", 0}, Masked: {"masked", 0},
-	And: {"and", Commutative}, Or: {"or", Commutative}, Xor: {"xor", Commutative}, Not: {"not", 0},
-	Add: {"add", Commutative}, Sub: {"sub", 0}, Mul: {"mul", Commutative},
-	MulHiU: {"mul_hi_u", Commutative}, MulHiS: {"mul_hi_s", Commutative}, UDiv: {"udiv", 0}, URem: {"urem", 0},
-	Shl: {"shl", 0}, Shr: {"shr", 0}, Sar: {"sar", 0},
-	UMin: {"umin", Commutative}, UMax: {"umax", Commutative}, SMin: {"smin", Commutative}, SMax: {"smax", Commutative},
-	FieldU: {"field_u", 0}, FieldS: {"field_s", 0}, BitCount: {"bit_count", 0}, BitReverse: {"bit_reverse", 0},
-	FindLSB: {"find_lsb", 0}, FindMSB: {"find_msb", 0},
-	Eq: {"eq", Commutative}, ULt: {"ult", 0}, SLt: {"slt", 0},
-	Pack: {"pack", 0}, Lo: {"lo", 0}, Hi: {"hi", 0}, Vector: {"vector", 0}, Word: {"word", 0},
-	Ballot: {"ballot", Uniform | CrossLane}, LaneBit: {"lane_bit", PerLane}, Any: {"any", Uniform | CrossLane},
-	ReadLane:  {"read_lane", Pinned | Uniform | CrossLane},
-	ReadFirst: {"read_first", Pinned | Uniform | CrossLane},
-	WriteLane: {"write_lane", PerLane},
-	Shuffle:   {"shuffle", Pinned | CrossLane},
-	Barrier:   {"barrier", Pinned | Effect}, WaveSync: {"wave_sync", Pinned | Effect},
-	SubgroupBallot: {"subgroup_ballot", Pinned | Uniform}, SubgroupAny: {"subgroup_any", Pinned | Uniform},
-	SubgroupShuffle: {"subgroup_shuffle", Pinned},
-	SlotLoad:        {"slot_load", Pinned | PerLane}, SlotStore: {"slot_store", Pinned | Effect},
+	Const: {"const", 0, gives(scalar), noImmediate, anywhere},
+	Undef: {"undef", 0, gives(anyValue), noImmediate, anywhere},
+	Param: {"param", 0, leaf, aParameter, inProgram},
+
+	LaneID:    {"lane_id", PerLane, bounded, noImmediate, untilMapped},
+	ThreadID:  {"thread_id", PerLane, bounded, anAxis, untilMapped},
+	WaveID:    {"wave_id", 0, bounded, noImmediate, untilMapped},
+	WaveCount: {"wave_count", 0, bounded, noImmediate, untilMapped},
+	Present:   {"present", PerLane, gives(boolean), noImmediate, untilMapped},
+	Covered:   {"covered", PerLane, gives(boolean), noImmediate, inProgram},
+	GroupID:   {"group_id", 0, leaf, anAxis, inProgram},
+	Builtin:   {"builtin", PerLane, bounded, aHostInput, Mapped},
+
+	Phi:    {"phi", Pinned | Listed, gives(anyValue, asResult).andMore(asResult), noImmediate, inProgram},
+	Select: {"select", 0, choice, noImmediate, anywhere},
+	Masked: {"masked", 0, choice, noImmediate, inProgram},
+	Call:   {"call", 0, ofRoutine, aRoutine, anywhere},
+
+	And:        {"and", Commutative, logic, noImmediate, anywhere},
+	Or:         {"or", Commutative, logic, noImmediate, anywhere},
+	Xor:        {"xor", Commutative, logic, noImmediate, anywhere},
+	Not:        {"not", 0, gives(scalar, asResult), noImmediate, anywhere},
+	Add:        {"add", Commutative, arithmetic, noImmediate, anywhere},
+	Sub:        {"sub", 0, arithmetic, noImmediate, anywhere},
+	Mul:        {"mul", Commutative, arithmetic, noImmediate, anywhere},
+	MulHiU:     {"mul_hi_u", Commutative, ofWords, noImmediate, anywhere},
+	MulHiS:     {"mul_hi_s", Commutative, ofWords, noImmediate, anywhere},
+	UDiv:       {"udiv", 0, arithmetic, noImmediate, anywhere},
+	URem:       {"urem", 0, arithmetic, noImmediate, anywhere},
+	Shl:        {"shl", 0, shift, noImmediate, anywhere},
+	Shr:        {"shr", 0, shift, noImmediate, anywhere},
+	Sar:        {"sar", 0, shift, noImmediate, anywhere},
+	UMin:       {"umin", Commutative, arithmetic, noImmediate, anywhere},
+	UMax:       {"umax", Commutative, arithmetic, noImmediate, anywhere},
+	SMin:       {"smin", Commutative, arithmetic, noImmediate, anywhere},
+	SMax:       {"smax", Commutative, arithmetic, noImmediate, anywhere},
+	FieldU:     {"field_u", 0, ofWord, aField, anywhere},
+	FieldS:     {"field_s", 0, ofWord, aField, anywhere},
+	BitCount:   {"bit_count", 0, ofWord, noImmediate, anywhere},
+	BitReverse: {"bit_reverse", 0, ofWord, noImmediate, anywhere},
+	FindLSB:    {"find_lsb", 0, ofWord, noImmediate, anywhere},
+	FindMSB:    {"find_msb", 0, ofWord, noImmediate, anywhere},
+	Eq:         {"eq", Commutative, gives(boolean, scalar, asFirst), noImmediate, anywhere},
+	ULt:        {"ult", 0, comparison, noImmediate, anywhere},
+	SLt:        {"slt", 0, comparison, noImmediate, anywhere},
+	Pack:       {"pack", 0, gives(wide, word, word), noImmediate, anywhere},
+	Lo:         {"lo", 0, gives(word, wide), noImmediate, anywhere},
+	Hi:         {"hi", 0, gives(word, wide), noImmediate, anywhere},
+	Vector:     {"vector", 0, gives(vector, word).andMore(word), noImmediate, anywhere},
+	Word:       {"word", 0, gives(word, vector), anElement, anywhere},
+
+	Ballot:    {"ballot", Uniform | CrossLane, gives(integer, boolean), noImmediate, untilMapped},
+	LaneBit:   {"lane_bit", PerLane, gives(boolean, integer), noImmediate, untilMapped},
+	Any:       {"any", Uniform | CrossLane, vote, noImmediate, untilMapped},
+	ReadLane:  {"read_lane", Pinned | Uniform | CrossLane, ofWords, noImmediate, untilMapped},
+	ReadFirst: {"read_first", Pinned | Uniform | CrossLane, gives(word, word, boolean), noImmediate, Lifted},
+	WriteLane: {"write_lane", PerLane, gives(word, word, word, word), noImmediate, untilMapped},
+	Shuffle:   {"shuffle", Pinned | CrossLane, gives(scalar, asResult, word), aSpan, untilMapped},
+	QuadAny:   {"quad_any", Pinned | CrossLane, vote, noImmediate, untilMapped},
+	Barrier:   {"barrier", Pinned | Effect, gives(asFirst, boolean).orFewer(1), noImmediate, inProgram},
+	WaveSync:  {"wave_sync", Pinned | Effect, gives(nothing), noImmediate, fromLowered},
+
+	SubgroupBallot:  {"subgroup_ballot", Pinned | Uniform, gives(integer, boolean), noImmediate, Mapped},
+	SubgroupAny:     {"subgroup_any", Pinned | Uniform, vote, noImmediate, Mapped},
+	SubgroupShuffle: {"subgroup_shuffle", Pinned, gives(scalar, asResult, word), noImmediate, Mapped},
+	QuadBroadcast:   {"quad_broadcast", Pinned, exchange, aNumber, fromInterpolated},
+	QuadSwap:        {"quad_swap", Pinned, exchange, aNumber, Mapped},
+	SlotLoad:        {"slot_load", Pinned | PerLane, gives(anyValue, word), aNumber, Mapped},
+	SlotStore:       {"slot_store", Pinned | Effect, gives(nothing, word, anyValue), aNumber, Mapped},
 }
 
 var ops = func() (all [256]opInfo) {

@@ -38,20 +38,45 @@ const (
 	FLt
 	FLe
 	FIsNaN
+)
 
-	// FCall is the result of the [Routine] in Imm.
-	FCall
+var (
+	ofFloat         = gives(float, asResult)
+	ofFloats        = gives(float, asResult, asResult)
+	floatComparison = gives(boolean, namedFloat, namedFloat)
 )
 
 var floatOps = [firstMemoryOp]opInfo{
-	FAdd: {"fadd", Commutative}, FSub: {"fsub", 0}, FMul: {"fmul", Commutative}, FMA: {"fma", 0},
-	FMin: {"fmin", Commutative}, FMax: {"fmax", Commutative}, FSaturate: {"fsaturate", 0},
-	FFloor: {"ffloor", 0}, FCeil: {"fceil", 0}, FTrunc: {"ftrunc", 0}, FRoundEven: {"fround_even", 0},
-	FDiv: {"fdiv", 0}, FSqrt: {"fsqrt", 0}, FRsq: {"frsq", 0}, FExp2: {"fexp2", 0}, FLog2: {"flog2", 0}, FSin: {"fsin", 0},
-	FConvert: {"fconvert", 0}, SToF: {"s_to_f", 0}, UToF: {"u_to_f", 0}, FToS: {"f_to_s", 0}, FToU: {"f_to_u", 0},
-	FNeg: {"fneg", 0}, FAbs: {"fabs", 0},
-	FEq: {"feq", Commutative}, FNe: {"fne", Commutative}, FLt: {"flt", 0}, FLe: {"fle", 0}, FIsNaN: {"fis_nan", 0},
-	FCall: {"fcall", 0},
+	FAdd:       {"fadd", Commutative, ofFloats, noImmediate, anywhere},
+	FSub:       {"fsub", 0, ofFloats, noImmediate, anywhere},
+	FMul:       {"fmul", Commutative, ofFloats, noImmediate, anywhere},
+	FMA:        {"fma", 0, gives(float, asResult, asResult, asResult), noImmediate, anywhere},
+	FMin:       {"fmin", Commutative, ofFloats, noImmediate, anywhere},
+	FMax:       {"fmax", Commutative, ofFloats, noImmediate, anywhere},
+	FSaturate:  {"fsaturate", 0, ofFloat, noImmediate, anywhere},
+	FFloor:     {"ffloor", 0, ofFloat, noImmediate, anywhere},
+	FCeil:      {"fceil", 0, ofFloat, noImmediate, anywhere},
+	FTrunc:     {"ftrunc", 0, ofFloat, noImmediate, anywhere},
+	FRoundEven: {"fround_even", 0, ofFloat, noImmediate, anywhere},
+	FDiv:       {"fdiv", 0, ofFloats, noImmediate, anywhere},
+	FSqrt:      {"fsqrt", 0, ofFloat, noImmediate, anywhere},
+	FRsq:       {"frsq", 0, ofFloat, noImmediate, anywhere},
+	FExp2:      {"fexp2", 0, ofFloat, noImmediate, anywhere},
+	FLog2:      {"flog2", 0, ofFloat, noImmediate, anywhere},
+	FSin:       {"fsin", 0, ofFloat, noImmediate, anywhere},
+	FNeg:       {"fneg", 0, ofFloat, noImmediate, anywhere},
+	FAbs:       {"fabs", 0, ofFloat, noImmediate, anywhere},
+
+	FConvert: {"fconvert", 0, gives(float, namedFloat), aFloatType, anywhere},
+	SToF:     {"s_to_f", 0, gives(float, word), noImmediate, anywhere},
+	UToF:     {"u_to_f", 0, gives(float, word), noImmediate, anywhere},
+	FToS:     {"f_to_s", 0, gives(word, namedFloat), aFloatType, anywhere},
+	FToU:     {"f_to_u", 0, gives(word, namedFloat), aFloatType, anywhere},
+	FEq:      {"feq", Commutative, floatComparison, aFloatType, anywhere},
+	FNe:      {"fne", Commutative, floatComparison, aFloatType, anywhere},
+	FLt:      {"flt", 0, floatComparison, aFloatType, anywhere},
+	FLe:      {"fle", 0, floatComparison, aFloatType, anywhere},
+	FIsNaN:   {"fis_nan", 0, gives(boolean, namedFloat), aFloatType, anywhere},
 }
 
 // Rounding is a rounding mode, numbered as in the MODE register.
@@ -93,11 +118,17 @@ type FloatRules [3]FloatControl
 // Of returns the control of a float type.
 func (r *FloatRules) Of(t Type) *FloatControl { return &r[t-F16] }
 
-// FloatOperand returns the type as which a float operation reads operand i.
-func (in *Inst) FloatOperand(i int) Type {
+// Arithmetic returns the part of the rules that decides which values are made, without what a module only declares.
+func (r FloatRules) Arithmetic() FloatRules {
+	for i := range r {
+		r[i].Used, r[i].Denormals, r[i].Rounds = false, Untold, false
+	}
+	return r
+}
+
+// FloatOperand returns the type as which a float operation reads its operands.
+func (in *Inst) FloatOperand() Type {
 	switch in.Op {
-	case FCall:
-		return in.Routine().Operand(i)
 	case SToF, UToF:
 		return I32
 	case FConvert, FToS, FToU, FEq, FNe, FLt, FLe, FIsNaN:

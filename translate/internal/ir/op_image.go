@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Operations on descriptors and images. An access has an [ImageAccess] in Imm,
 // and the operands up to [ImageOperands], with Zero for those that it lacks.
 const (
@@ -31,20 +33,36 @@ const (
 
 const imageTraits = Pinned | Listed | PerLane
 
-var imageOps = [256]opInfo{
-	ImageDescriptor: {"image_descriptor", 0},
-	ImageLookup:     {"image_lookup", 0},
-	ImageSample:     {"image_sample", imageTraits | Predicated},
-	ImageSampleQuad: {"image_sample_quad", imageTraits | Quad},
-	ImageGather:     {"image_gather", imageTraits | Predicated},
-	ImageQueryLevel: {"image_query_level", imageTraits | Quad},
-	ImageLoad:       {"image_load", imageTraits | Predicated},
-	ImageStore:      {"image_store", imageTraits | Predicated | Effect},
-	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect},
-	SmallOffset:     {"small_offset", 0},
-	BufferWords:     {"buffer_words", 0},
-	Component:       {"component", 0},
+// imageAccess is the signature of an access with the given result. The names are those of what a store or an atomic has from ImageData on.
+func imageAccess(result typeRule, data ...string) signature {
+	operands := slices.Repeat([]typeRule{word}, ImageOperands)
+	operands[0], operands[ImageData], operands[ImageData+1] = boolean, integer, integer
+	names := []string{
+		ImageImage: "image", ImageSampler: "sampler", ImageCoordinates: "x", "y", "z", "w", ImageLevel: "level",
+		ImageData: "reference", ImageLeast: "least_level", ImageOffsets: "offset_x", "offset_y", "offset_z",
+		ImageGradients: "dx_across", "dy_across", "dz_across", "dx_down", "dy_down", "dz_down",
+	}
+	copy(names[ImageData:], data)
+	return gives(result, operands...).named(names)
 }
+
+var imageOps = [256]opInfo{
+	ImageDescriptor: {"image_descriptor", 0, gives(word, vec4, vec4), aUse, untilBound},
+	ImageLookup:     {"image_lookup", 0, gives(word, vec4, vec4), aBinding, fromBound},
+	ImageSample:     {"image_sample", imageTraits | Predicated, imageAccess(texel), anImageAccess, inProgram},
+	ImageSampleQuad: {"image_sample_quad", imageTraits | Quad, imageAccess(texel), anImageAccess, inProgram},
+	ImageGather:     {"image_gather", imageTraits | Predicated, imageAccess(vec4), anImageAccess, inProgram},
+	ImageQueryLevel: {"image_query_level", imageTraits | Quad, imageAccess(vector), anImageAccess, inProgram},
+	ImageLoad:       {"image_load", imageTraits | Predicated, imageAccess(vec4), anImageAccess, inProgram},
+	ImageStore:      {"image_store", imageTraits | Predicated | Effect, imageAccess(nothing, "r", "g", "b", "a"), anImageAccess, inProgram},
+	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect, imageAccess(integer, "data", "second"), anImageAccess, inProgram},
+	Component:       {"component", 0, gives(float, vector), anElement, inProgram},
+	SmallOffset:     {"small_offset", 0, gives(boolean, word), aNumber, untilBound},
+	BufferWords:     {"buffer_words", 0, leaf, aNumber, fromLowered},
+}
+
+// IsTexelAccess reports whether op can write an image, or see a write.
+func (op Op) IsTexelAccess() bool { return op >= ImageLoad && op <= ImageAtomic }
 
 // IsImageAccess reports whether op reads or writes an image.
 func (op Op) IsImageAccess() bool { return op >= ImageSample && op <= ImageAtomic }

@@ -22,14 +22,13 @@ const (
 	// through it last; mapping the lanes replaces it.
 	ScratchLane
 
-	// Lowering leaves large or rare work to routines, which a module holds once.
-	Apply // (arguments) is a routine that depends on nothing else
-	Fetch // (predicate, arguments) is one that reads memory
-	Call  // (predicate, arguments) is one that writes it
+	// Lowering leaves large or rare accesses to a [Routine], whose Imm these have.
+	CallLoad  // (predicate, arguments) reads memory
+	CallStore // (predicate, arguments) writes it
 
 	// These occur only in a routine.
 	Argument // number Imm
-	Carried  // value Imm from the last turn of its loop; zero in the first
+	Carried  // value Imm from the last iteration of its loop; zero in the first
 	Outcome  // keeps its operands alive
 )
 
@@ -45,22 +44,41 @@ const (
 )
 
 var memoryOps = [firstStageOp]opInfo{
-	Load:         {"load", Pinned | Predicated},
-	Store:        {"store", Pinned | Predicated | Effect},
-	Atomic:       {"atomic", Pinned | Predicated | Effect | PerLane},
-	BufferLoad:   {"buffer_load", Pinned | Predicated | Listed},
-	BufferStore:  {"buffer_store", Pinned | Predicated | Listed | Effect},
-	BufferAtomic: {"buffer_atomic", Pinned | Predicated | Listed | Effect | PerLane},
-	Fence:        {"fence", Pinned | Predicated | Effect},
-	Clock:        {"clock", Pinned | PerLane},
-	ScratchLane:  {"scratch_lane", PerLane},
-	Apply:        {"apply", 0},
-	Fetch:        {"fetch", Pinned | Predicated | Listed},
-	Call:         {"call", Pinned | Predicated | Listed | Effect},
-	Argument:     {"argument", 0},
-	Carried:      {"carried", 0},
-	Outcome:      {"outcome", Pinned | Listed | Effect},
+	Load:   {"load", Pinned | Predicated, gives(moved, boolean, address), anAccess, anywhere},
+	Store:  {"store", Pinned | Predicated | Effect, gives(nothing, boolean, address, moved), anAccess, anywhere},
+	Atomic: {"atomic", Pinned | Predicated | Effect | PerLane, gives(integer, boolean, address, asResult, asResult), anAccess, anywhere},
+	BufferLoad: {"buffer_load", Pinned | Predicated | Listed,
+		gives(moved, boolean, vec4, word, word, word, word).named(bufferOperands), anAccess, untilLowered},
+	BufferStore: {"buffer_store", Pinned | Predicated | Listed | Effect,
+		gives(nothing, boolean, vec4, word, word, word, word, moved).named(bufferOperands), anAccess, untilLowered},
+	BufferAtomic: {"buffer_atomic", Pinned | Predicated | Listed | Effect | PerLane,
+		gives(integer, boolean, vec4, word, word, word, word, asResult, asResult).named(bufferOperands), anAccess, untilLowered},
+	Fence:       {"fence", Pinned | Predicated | Effect, gives(nothing, boolean), accessFlags, inProgram},
+	Clock:       {"clock", Pinned | PerLane, gives(wide), noImmediate, inProgram},
+	ScratchLane: {"scratch_lane", PerLane, ofWord, noImmediate, Lowered},
+	CallLoad:    {"call_load", Pinned | Predicated | Listed, ofRoutine, aRoutine, fromLowered | InRoutine},
+	CallStore:   {"call_store", Pinned | Predicated | Listed | Effect, ofRoutine, aRoutine, fromLowered | InRoutine},
+	Argument:    {"argument", 0, gives(anyValue), aNumber, InRoutine},
+	Carried:     {"carried", 0, gives(anyValue), aNumber, InRoutine},
+	Outcome:     {"outcome", Pinned | Listed | Effect, gives(nothing).andMore(anyValue), noImmediate, InRoutine},
 }
+
+var bufferOperands = []string{
+	BufferDescriptor: "descriptor", BufferIndex: "index", BufferOffset: "offset", BufferScalarOffset: "scalar_offset",
+	BufferFormat: "format", BufferData: "data", BufferSecondData: "second",
+}
+
+// IsLoad reports whether op reads memory, by address or through a descriptor.
+func (op Op) IsLoad() bool { return op == Load || op == BufferLoad }
+
+// IsStore reports whether op writes memory, by address or through a descriptor.
+func (op Op) IsStore() bool { return op == Store || op == BufferStore }
+
+// IsAtomic reports whether op updates memory, by address or through a descriptor.
+func (op Op) IsAtomic() bool { return op == Atomic || op == BufferAtomic }
+
+// IsAccess reports whether op is a load, a store or an atomic.
+func (op Op) IsAccess() bool { return op >= Load && op <= BufferAtomic }
 
 // Access describes a memory operation: a space, a size, an alignment, an atomic operation and flags.
 type Access uint32
@@ -112,6 +130,9 @@ const (
 
 // Space returns the memory that is reached.
 func (a Access) Space() Access { return a & 3 }
+
+// ReachesGlobal reports whether the access may go to global memory.
+func (a Access) ReachesGlobal() bool { return a.Space() == Global || a.Space() == Flat }
 
 // In returns a in another space.
 func (a Access) In(space Access) Access { return a&^3 | space }
@@ -181,7 +202,7 @@ func (in *Inst) Access() Access { return Access(in.Imm) & (1<<AccessBits - 1) }
 
 // memoryFacts completes what is known of the result of a memory operation.
 func memoryFacts(in *Inst) {
-	if in.Op != Load && in.Op != BufferLoad && in.Op != Fetch {
+	if in.Op != Load && in.Op != BufferLoad && in.Op != CallLoad {
 		return
 	}
 	a := in.Access()

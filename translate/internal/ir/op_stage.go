@@ -28,14 +28,20 @@ const (
 )
 
 var stageOps = [firstImageOp]opInfo{
-	Input: {"input", PerLane}, Weight: {"weight", PerLane},
-	Interp1: {"interp1", PerLane}, Interp2: {"interp2", PerLane}, Corner: {"corner", PerLane},
-	Varying: {"varying", PerLane}, Unpack: {"unpack", 0},
-	Output:     {"output", Pinned | Predicated | Effect | Listed | PerLane},
-	Discard:    {"discard", Pinned | Predicated | Effect | PerLane},
-	EndHelper:  {"end_helper", Pinned | Effect},
-	SetOutputs: {"set_outputs", Pinned | Effect},
+	Input:      {"input", PerLane, leaf, aStageInput, inProgram},
+	Weight:     {"weight", PerLane, gives(float), aWeight, untilInterpolated},
+	Interp1:    {"interp1", PerLane, ofFloat, anAttribute, untilInterpolated},
+	Interp2:    {"interp2", PerLane, ofFloats, anAttribute, untilInterpolated},
+	Corner:     {"corner", PerLane, gives(float), anAttribute, untilInterpolated},
+	Varying:    {"varying", PerLane, gives(float), aReading, fromInterpolated},
+	Unpack:     {"unpack", 0, gives(float, word), unpackFlags, inProgram},
+	Output:     {"output", Pinned | Predicated | Effect | Listed | PerLane, outputSignature, anOutlet, inProgram},
+	Discard:    {"discard", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
+	EndHelper:  {"end_helper", Pinned | Effect, gives(nothing), noImmediate, fromInterpolated},
+	SetOutputs: {"set_outputs", Pinned | Effect, gives(nothing, word, word), noImmediate, inProgram},
 }
+
+var outputSignature = gives(nothing, boolean, word, word, word, word, word).orFewer(3).named([]string{1: "element"})
 
 // The flags of Unpack.
 const (

@@ -51,13 +51,7 @@ func (f *Func) printBlock(out []byte, b BlockID, values []Value, names []int) []
 		if in.Type != Void {
 			out = fmt.Appendf(f.printName(out, v, names), " %s = ", in.Type)
 		}
-		out = append(out, in.Op.String()...)
-		if in.Imm != 0 {
-			out = fmt.Appendf(out, "[%#x]", in.Imm)
-		}
-		for _, a := range f.Args(v) {
-			out = f.printName(append(out, ' '), a, names)
-		}
+		out = f.printOperation(out, v, names)
 		out = fmt.Appendf(out, " @%x\n", in.Site)
 	}
 	switch block.Kind {
@@ -68,6 +62,25 @@ func (f *Func) printBlock(out []byte, b BlockID, values []Value, names []int) []
 		return fmt.Appendf(out, " b%d else b%d\n", block.Succs[0], block.Succs[1])
 	}
 	return append(out, "\texit\n"...)
+}
+
+// printOperation prints what defines v. It leaves out the named operands that are zero, of which an image access has many.
+func (f *Func) printOperation(out []byte, v Value, names []int) []byte {
+	in := f.At(v)
+	out = append(out, in.Op.String()...)
+	if immediate := f.describeImmediate(in); immediate != "" {
+		out = fmt.Appendf(out, "[%s]", immediate)
+	}
+	labels := ops[in.Op].signature.names
+	for i, a := range f.Args(v) {
+		switch {
+		case i >= len(labels) || labels[i] == "":
+			out = f.printName(append(out, ' '), a, names)
+		case a != Zero:
+			out = f.printName(fmt.Appendf(out, " %s=", labels[i]), a, names)
+		}
+	}
+	return out
 }
 
 // printName calls a uniform value s and a varying one v, as the guest does its registers.

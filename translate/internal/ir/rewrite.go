@@ -39,7 +39,7 @@ type loopPhi struct{ old, made Value }
 func (r *Rewriter) Start(from, to *Func) {
 	r.From, r.To = from, to
 	to.Reset(len(from.Insts))
-	to.Floats, to.Divergent = from.Floats, from.Divergent
+	to.Floats, to.Expand, to.Divergent = from.Floats, from.Expand, from.Divergent
 	to.Blocks = append(to.Blocks, from.Blocks...)
 	r.mapped = Cleared(r.mapped, len(from.Insts))
 	r.live = Cleared(r.live, len(from.Insts))
@@ -186,7 +186,7 @@ func (r *Rewriter) Copy(v Value) Value {
 	}
 	a, b, c, d := mapped[old.Args[0]], mapped[old.Args[1]], mapped[old.Args[2]], mapped[old.Args[3]]
 	alike, sight := min(a.alike, b.alike, c.alike, d.alike), uint8(fullSight)
-	if old.Op.IsFloat() {
+	if old.Op.IsFloat() || old.Op == Call {
 		sight = floatSight
 	}
 	first := to.Next()

@@ -2,12 +2,14 @@ package ir
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 )
 
-// Verify checks the invariants of the package comment, and the operand types
-// of the integer operations. It returns the first fault.
-func (f *Func) Verify() error {
+// Verify checks the invariants of the package comment, and holds each live value
+// to its operation's row in the op table. It returns the first fault.
+func (f *Func) Verify(phase Phase) error {
 	for b := range BlockID(len(f.Blocks)) {
 		if err := f.verifyBlock(b); err != nil {
 			return fmt.Errorf("b%d: %w", b, err)
@@ -19,7 +21,11 @@ func (f *Func) Verify() error {
 		if s.Home[v] == NoBlock {
 			continue
 		}
-		if err := f.verifyValue(v, &s); err != nil {
+		err := f.verifyForm(v, phase)
+		if err == nil {
+			err = f.verifyOperands(v, &s)
+		}
+		if err != nil {
 			return fmt.Errorf("value %d (%s at %#x): %w", v, f.Op(v), f.At(v).Site, err)
 		}
 	}
@@ -76,7 +82,8 @@ func (f *Func) verifyUse(v Value, at BlockID, s *Schedule) error {
 	return nil
 }
 
-func (f *Func) verifyValue(v Value, s *Schedule) error {
+// verifyOperands checks that the operands of v are there when it needs them.
+func (f *Func) verifyOperands(v Value, s *Schedule) error {
 	in, args := f.At(v), f.Args(v)
 	if in.Op == Phi && len(args) != len(f.Blocks[in.Block].Preds) {
 		return fmt.Errorf("it has %d operands for %d edges", len(args), len(f.Blocks[in.Block].Preds))
@@ -92,9 +99,6 @@ func (f *Func) verifyValue(v Value, s *Schedule) error {
 		if err := f.verifyUse(a, at, s); err != nil {
 			return err
 		}
-		if want := f.operandType(in, i); want != Void && f.Type(a).Bits() != want.Bits() {
-			return fmt.Errorf("operand %d is %s, not %s", i, f.Type(a), want)
-		}
 		if in.Op == Phi && f.At(a).Varying && !in.Varying {
 			return fmt.Errorf("it is uniform, but operand %d varies", i)
 		}
@@ -102,21 +106,39 @@ func (f *Func) verifyValue(v Value, s *Schedule) error {
 	return nil
 }
 
-// operandType returns the type of operand i, or Void if any will do.
-func (f *Func) operandType(in *Inst, i int) Type {
-	switch op := in.Op; {
-	case op.IsFloat():
-		return in.FloatOperand(i)
-	case i == 0 && (op.Is(Predicated) || op == Select || op == Masked || op == Ballot || op == Any):
-		return Bool
-	case i == 1 && (op == Shl || op == Shr || op == Sar || op == ReadLane || op == Shuffle), op == Pack, op == Vector:
-		return I32
-	case op == Phi || op == Select || op == Masked || op >= And && op <= FindMSB:
-		return in.Type
-	case op == Eq || op == ULt || op == SLt:
-		return f.Type(in.Args[0])
-	case op == Lo || op == Hi:
-		return I64
+// verifyForm checks a value against its operation's row.
+func (f *Func) verifyForm(v Value, phase Phase) error {
+	in, args := f.At(v), f.Args(v)
+	switch row := &ops[in.Op]; {
+	case row.phases&phase == 0:
+		return fmt.Errorf("it cannot exist in the %s phase", phase)
+	case strings.Contains(f.describeImmediate(in), unknown):
+		return fmt.Errorf("its immediate, %#x, means nothing", in.Imm)
+	case in.Op.IsAccess() && in.Access().Space() == Flat && phase&untilLowered == 0:
+		return fmt.Errorf("no access is flat in the %s phase", phase)
 	}
-	return Void
+	s := in.signature()
+	least, most := len(s.operands)-s.optional, len(s.operands)
+	switch {
+	case in.Op == Vector:
+		least, most = in.Type.Len(), in.Type.Len()
+	case s.more != 0:
+		most = math.MaxInt
+	}
+	if len(args) < least || len(args) > most {
+		return fmt.Errorf("it has %d operands, not %d", len(args), min(max(len(args), least), most))
+	}
+	if !f.admits(s.result, v, v) {
+		return fmt.Errorf("its result is %s, not %s", in.Type, typeRuleNames[s.result])
+	}
+	for i, a := range args {
+		rule := s.more
+		if i < len(s.operands) {
+			rule = s.operands[i]
+		}
+		if !f.admits(rule, a, v) {
+			return fmt.Errorf("operand %d is %s, not %s", i, f.Type(a), typeRuleNames[rule])
+		}
+	}
+	return nil
 }

@@ -50,7 +50,7 @@ func (m *Mapper) Direct(v ir.Value) ir.Value {
 func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout Layout, to *ir.Func) {
 	m.u, m.from, m.to, m.schedule, m.layout, m.loop, m.direct = u, from, to, schedule, layout, ir.NoBlock, nil
 	to.Reset(len(from.Insts) * int(min(layout.Lanes, maxUnrolled)))
-	to.Floats, to.Divergent = from.Floats, true
+	to.Floats, to.Expand, to.Divergent = from.Floats, from.Expand, true
 	m.copies = ir.Cleared(m.copies, len(from.Insts))
 	m.first, m.last = ir.Cleared(m.first, len(from.Blocks)), ir.Cleared(m.last, len(from.Blocks))
 	if layout.looped() {

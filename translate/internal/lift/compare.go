@@ -3,6 +3,7 @@ package lift
 import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/softfloat"
 )
 
 // A relation is the set of outcomes for which a comparison holds.
@@ -89,17 +90,17 @@ func (l *lifter) compareFloats(r relation, t ir.Type, x, y ir.Value) ir.Value {
 func (l *lifter) isNaN(t ir.Type, x ir.Value) ir.Value { return l.FloatTest(ir.FIsNaN, t, x) }
 
 func (l *lifter) rank(t ir.Type, x ir.Value) ir.Value {
-	return l.Call(ir.Routine{Kind: ir.Order, From: t, To: t.Bits()}, x)
+	return l.Call(ir.FloatRoutine{Kind: ir.Order, From: t, To: t.Bits()}, x)
 }
 
 // isOfClass turns a constant mask into tests for ranges of bit patterns.
 func (l *lifter) isOfClass(t ir.Type, x, mask ir.Value) ir.Value {
 	known, constant := l.Constant(mask)
 	if !constant {
-		return l.NonZero(l.And(l.Call(ir.Routine{Kind: ir.Class, From: t, To: ir.I32}, x), mask))
+		return l.NonZero(l.And(l.Call(ir.FloatRoutine{Kind: ir.Class, From: t, To: ir.I32}, x), mask))
 	}
-	var wanted [2][len(ir.ClassBits[0]) + 1]bool
-	for sign, classes := range ir.ClassBits {
+	var wanted [2][len(softfloat.ClassBits[0]) + 1]bool
+	for sign, classes := range softfloat.ClassBits {
 		for i, bit := range classes {
 			wanted[sign][i] = known&uint64(bit) != 0
 		}
@@ -108,7 +109,7 @@ func (l *lifter) isOfClass(t ir.Type, x, mask ir.Value) ir.Value {
 	if wanted[0] == wanted[1] {
 		x, signs = l.Magnitude(t, x), signs[:1]
 	}
-	holds, starts := ir.False, t.ClassStarts()
+	holds, starts := ir.False, softfloat.ClassStarts(t)
 	for sign, classes := range signs {
 		first, base := 0, uint64(sign)*t.SignBit()
 		for i, want := range classes {

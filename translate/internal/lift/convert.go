@@ -17,13 +17,13 @@ func (l *lifter) convert(to, from ir.Type, x ir.Value) ir.Value {
 	if byHost && l.treatment(min(to, from)) != emulated {
 		return l.FloatTo(ir.FConvert, to, from, x)
 	}
-	return l.Call(ir.Routine{Kind: ir.SoftConvert, From: from, To: to, Rounding: rounding}, x)
+	return l.Call(ir.FloatRoutine{Kind: ir.SoftConvert, From: from, To: to, Rounding: rounding}, x)
 }
 
 func vConvert(l *lifter, x, _, _ ir.Value) ir.Value { return l.convert(floatType(l.result), l.ft, x) }
 
 func vHalfTowardZero(l *lifter, x, _, _ ir.Value) ir.Value {
-	return l.Call(ir.Routine{Kind: ir.HalfTowardZero, From: ir.F32, To: ir.F16}, x)
+	return l.Call(ir.FloatRoutine{Kind: ir.HalfTowardZero, From: ir.F32, To: ir.F16}, x)
 }
 
 func vFromInteger(l *lifter, x, _, _ ir.Value) ir.Value {
@@ -33,7 +33,7 @@ func vFromInteger(l *lifter, x, _, _ ir.Value) ir.Value {
 	}
 	if t := l.ft; t != ir.F64 {
 		if rounding, byHost := l.rounding(t); !byHost {
-			return l.Call(ir.Routine{Kind: kind, From: ir.I32, To: t, Rounding: rounding}, x)
+			return l.Call(ir.FloatRoutine{Kind: kind, From: ir.I32, To: t, Rounding: rounding}, x)
 		}
 	}
 	if l.ft == ir.F16 {
@@ -71,7 +71,7 @@ func (l *lifter) toInteger(t ir.Type, x ir.Value, signed bool) ir.Value {
 		kind = ir.ToSigned
 	}
 	l.host(t)
-	return l.Call(ir.Routine{Kind: kind, From: t, To: ir.I32}, x)
+	return l.Call(ir.FloatRoutine{Kind: kind, From: t, To: ir.I32}, x)
 }
 
 func vToInteger(l *lifter, x, _, _ ir.Value) ir.Value {

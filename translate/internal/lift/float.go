@@ -24,7 +24,7 @@ func (l *lifter) withSign(t ir.Type, v ir.Value, abs, neg bool) ir.Value {
 	switch {
 	case !abs && !neg:
 		return v
-	case l.is(bitwise), l.u.ExactDenormals, l.Op(v) == ir.FCall, l.is(selects) && l.maySignal(t, v):
+	case l.is(bitwise), l.u.ExactDenormals, l.Op(v) == ir.Call, l.is(selects) && l.maySignal(t, v):
 		return l.withSignBit(t, v, abs, neg)
 	}
 	if abs {
@@ -100,7 +100,7 @@ func (l *lifter) arithmetic(op ir.Op, kind ir.RoutineKind, t ir.Type, args ...ir
 	if !dividing && byHost && l.treatment(t) != emulated {
 		return l.Float(op, t, args...)
 	}
-	return l.Call(ir.Routine{Kind: kind, From: t, To: t, Rounding: rounding, Quick: byHost, Dividing: dividing}, args...)
+	return l.Call(ir.FloatRoutine{Kind: kind, From: t, To: t, Rounding: rounding, Quick: byHost, Dividing: dividing}, args...)
 }
 
 func (l *lifter) fadd(t ir.Type, x, y ir.Value) ir.Value {
@@ -189,7 +189,7 @@ func (l *lifter) isQuiet(t ir.Type, v ir.Value, depth int) bool {
 		return false
 	case in.Op == ir.FNeg || in.Op == ir.FAbs || l.Calls(v, ir.Flush):
 		return l.isQuiet(t, in.Args[0], depth-1)
-	case in.Op == ir.FCall:
+	case in.Op == ir.Call:
 		return !l.Calls(v, ir.FrexpMantissa) && !l.Calls(v, ir.SoftMin) && !l.Calls(v, ir.SoftMax)
 	default:
 		return in.Op.IsFloat()
@@ -311,13 +311,13 @@ func vLdexp(l *lifter, x, n, _ ir.Value) ir.Value {
 		return v
 	}
 	l.traits |= bitwise
-	return l.Call(ir.Routine{Kind: ir.Ldexp, From: t, To: t, Rounding: l.guestRounding(t), Quick: true}, l.floatSource(t, x), n)
+	return l.Call(ir.FloatRoutine{Kind: ir.Ldexp, From: t, To: t, Rounding: l.guestRounding(t), Quick: true}, l.floatSource(t, x), n)
 }
 
 func vMantissa(l *lifter, x, _, _ ir.Value) ir.Value { return l.CallPlain(ir.FrexpMantissa, l.ft, x) }
 
 func vExponent(l *lifter, x, _, _ ir.Value) ir.Value {
-	return l.Call(ir.Routine{Kind: ir.FrexpExponent, From: l.ft, To: ir.I32}, x)
+	return l.Call(ir.FloatRoutine{Kind: ir.FrexpExponent, From: l.ft, To: ir.I32}, x)
 }
 
 // byMajorAxis chooses by the largest coordinate; z wins a tie, and then y.

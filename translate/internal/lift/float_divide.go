@@ -32,7 +32,7 @@ func (l *lifter) dividing(t ir.Type, args []ir.Value) bool {
 		if x := l.negationOf(t, v); x != ir.None {
 			v = x
 		}
-		if in := l.At(v); in.Op == ir.FCall && (in.Routine().Dividing || in.Routine().Kind == ir.DivScale) {
+		if in := l.At(v); in.Op == ir.Call && (in.Routine().Float().Dividing || in.Routine().Float().Kind == ir.DivScale) {
 			return l.denormals(t) == program.KeepDenormals
 		}
 	}
@@ -47,19 +47,19 @@ func vDivScale(l *lifter, x, d, n ir.Value) ir.Value {
 }
 
 func (l *lifter) scalesQuotient(d, n ir.Value) ir.Value {
-	return l.Call(ir.Routine{Kind: ir.DivFlag, From: l.ft, To: ir.Bool}, d, n)
+	return l.Call(ir.FloatRoutine{Kind: ir.DivFlag, From: l.ft, To: ir.Bool}, d, n)
 }
 
 func vDivFmas(l *lifter, x, y, z ir.Value) ir.Value {
 	rounding := l.guestRounding(l.ft)
-	r := ir.Routine{Kind: ir.DivFMAS, From: l.ft, To: l.ft, Rounding: rounding, Quick: rounding == l.host(l.ft).Rounding}
+	r := ir.FloatRoutine{Kind: ir.DivFMAS, From: l.ft, To: l.ft, Rounding: rounding, Quick: rounding == l.host(l.ft).Rounding}
 	return l.Call(r, x, y, z, l.readBit(isa.Src3))
 }
 
 func vDivFixup(l *lifter, q, d, n ir.Value) ir.Value {
 	t := l.ft
 	if l.guestRounding(t) != ir.Nearest || !l.isQuotient(l.bare(q), d, n) {
-		return l.Call(ir.Routine{Kind: ir.DivFixup, From: t, To: t, Rounding: l.guestRounding(t)}, q, d, n)
+		return l.Call(ir.FloatRoutine{Kind: ir.DivFixup, From: t, To: t, Rounding: l.guestRounding(t)}, q, d, n)
 	}
 	v := l.quotient(t, n, d)
 	if l.bare(q) != q {
@@ -71,7 +71,7 @@ func vDivFixup(l *lifter, q, d, n ir.Value) ir.Value {
 // quotient returns n/d, rounded to nearest even.
 func (l *lifter) quotient(t ir.Type, n, d ir.Value) ir.Value {
 	l.host(ir.F32) // for the estimates
-	return l.Call(ir.Routine{Kind: ir.Divide, From: t, To: t, Quick: l.host(t).Rounding == ir.Nearest}, n, d)
+	return l.Call(ir.FloatRoutine{Kind: ir.Divide, From: t, To: t, Quick: l.host(t).Rounding == ir.Nearest}, n, d)
 }
 
 // A division is the scaled operands that a sequence works on.
@@ -85,7 +85,7 @@ type division struct {
 // reciprocal at least once, and a last step in v_div_fmas.
 func (l *lifter) isQuotient(q, d, n ir.Value) bool {
 	last := *l.At(q)
-	if !l.Calls(q, ir.DivFMAS) || last.Routine().Rounding != ir.Nearest || last.Args[3] != l.scalesQuotient(d, n) {
+	if !l.Calls(q, ir.DivFMAS) || last.Routine().Float().Rounding != ir.Nearest || last.Args[3] != l.scalesQuotient(d, n) {
 		return false
 	}
 	s := division{l, l.CallPlain(ir.DivScale, l.ft, n, d, n), l.XorK(l.CallPlain(ir.DivScale, l.ft, d, d, n), l.ft.SignBit())}
@@ -105,7 +105,7 @@ func (l *lifter) isQuotient(q, d, n ir.Value) bool {
 // factor returns the other factor if v is a step of the given kind with x as one, and otherwise None.
 func (s division) factor(v ir.Value, kind ir.RoutineKind, x ir.Value) ir.Value {
 	switch in := s.At(v); {
-	case !s.Calls(v, kind) || in.Routine().Rounding != ir.Nearest:
+	case !s.Calls(v, kind) || in.Routine().Float().Rounding != ir.Nearest:
 	case in.Args[0] == x:
 		return in.Args[1]
 	case in.Args[1] == x:
@@ -182,7 +182,7 @@ func (l *lifter) rejoined(mantissa, exponent ir.Value) ir.Value {
 		}
 	}
 	if l.Calls(mantissa, ir.FrexpMantissa) && l.Calls(exponent, ir.FrexpExponent) &&
-		l.At(mantissa).Routine().From == ir.F32 && l.At(exponent).Routine().From == ir.F32 && l.Arg(mantissa, 0) == l.Arg(exponent, 0) {
+		l.At(mantissa).Routine().Float().From == ir.F32 && l.At(exponent).Routine().Float().From == ir.F32 && l.Arg(mantissa, 0) == l.Arg(exponent, 0) {
 		return l.bare(l.Arg(mantissa, 0))
 	}
 	return ir.None

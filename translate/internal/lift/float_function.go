@@ -24,7 +24,7 @@ func (l *lifter) mindsSubnormals(t ir.Type) bool {
 }
 
 func (l *lifter) scaled(t ir.Type, x, power ir.Value) ir.Value {
-	return l.Call(ir.Routine{Kind: ir.Ldexp, From: t, To: t, Quick: true}, x, power)
+	return l.Call(ir.FloatRoutine{Kind: ir.Ldexp, From: t, To: t, Quick: true}, x, power)
 }
 
 // rescue is an even power of two that takes any subnormal well into the normal range.

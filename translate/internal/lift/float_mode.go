@@ -3,6 +3,7 @@ package lift
 import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/softfloat"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -80,7 +81,7 @@ func leader(t ir.Type, independence uint8) ir.Type {
 }
 
 func (l *lifter) startFloats() {
-	l.floatState, l.Floats = floatState{}, ir.FloatRules{}
+	l.floatState, l.Floats, l.Expand = floatState{}, ir.FloatRules{}, softfloat.Expand
 	l.mode = mode(l.u.Context.FloatMode)
 	device := &l.u.Device
 	// has reports whether all the types that share a mode with t have a control.

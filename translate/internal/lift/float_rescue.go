@@ -21,7 +21,7 @@ func (l *lifter) scalingOf(v ir.Value, neutral float64) (s scaling, ok bool) {
 		return s, false
 	}
 	test, by, other := l.At(choice.Args[0]), l.At(choice.Args[1]), l.At(choice.Args[2])
-	if test.Op != ir.FLt || test.FloatOperand(0) != t || l.Op(test.Args[1]) != ir.Const || by.Op != ir.Const || other.Op != ir.Const {
+	if test.Op != ir.FLt || test.FloatOperand() != t || l.Op(test.Args[1]) != ir.Const || by.Op != ir.Const || other.Op != ir.Const {
 		return s, false
 	}
 	s = scaling{test.Args[0], choice.Args[0], t.Number(l.At(test.Args[1]).Max), t.Number(by.Max)}

@@ -97,10 +97,10 @@ func (b *builder) page(address ir.Value) ir.Value {
 	if root, offset := peel(b.Func, address); offset < pageBytes && offset < uint64(1)<<min(b.At(root).Align, 32) {
 		address = root
 	}
-	return b.Make(ir.Apply, ir.I64, uint32(walkPages), b.directory, address)
+	return b.Make(ir.Call, ir.I64, uint32(ir.WalkPages.For(0)), b.directory, address)
 }
 
-// walk is the body of walkPages. It has no branch: where the directory has no
+// walk is the body of WalkPages. It has no branch: where the directory has no
 // table, it reads the directory's zero a second time.
 func (b *builder) walk(directory, address ir.Value) ir.Value {
 	entry := func(table ir.Value, shift, bits uint32) ir.Value {

@@ -41,20 +41,17 @@ func (b *builder) words(number ir.Value) ir.Value {
 
 // Emulation returns the routine for a host's atomic that SPIR-V lacks. It takes
 // the address, the data and the second data, and gives the old value.
-func Emulation(a ir.Access) (Routine, bool) {
+func Emulation(a ir.Access) (ir.Routine, bool) {
 	switch {
 	case a.Space() == ir.LDS && a.Bytes() == 8:
-		return lockedAtomic.of(a), true
+		return ir.LockedAtomic.For(a), true
 	case a.Atomic() > ir.AtomicCompareSwap:
-		return retriedAtomic.of(a), true
+		return ir.RetriedAtomic.For(a), true
 	}
 	return 0, false
 }
 
-// Update returns the routine that gives what an atomic leaves in memory. It takes the old value, the data and the second data.
-func Update(a ir.Access) Routine { return updatedValue.of(a) }
-
-// retry is a turn of retriedAtomic. Some lane succeeds in each, so lanes in lockstep cannot starve each other.
+// retry is a turn of RetriedAtomic. Some lane succeeds in each, so lanes in lockstep cannot starve each other.
 func (b *builder) retry(a ir.Access, address, data, second ir.Value) (old, again ir.Value) {
 	read := (a.Space() | ir.Shared | ir.Watched).Sized(a.Bytes()).Aligned(uint8(a.Bytes()/4 + 1))
 	guess := b.number(b.Make(ir.Load, read.Type(), uint32(read), ir.True, address))
@@ -63,7 +60,7 @@ func (b *builder) retry(a ir.Access, address, data, second ir.Value) (old, again
 	return old, b.Ne(old, guess)
 }
 
-// lock is a turn of lockedAtomic. A lane that wins the lock gives it back
+// lock is a turn of LockedAtomic. A lane that wins the lock gives it back
 // within the turn. Every lane makes the atomic that does so, and leaves the loop
 // on its result, so that no driver can put it off until all lanes have left.
 func (b *builder) lock(a ir.Access, index, data, second ir.Value) (old, again ir.Value) {

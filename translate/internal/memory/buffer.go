@@ -31,7 +31,7 @@ type place struct {
 	buffer int
 }
 
-func (b *builder) generation() int { return b.u.Context.Arch.Generation() }
+func (b *builder) generation() int { return b.arch.Generation() }
 
 func (b *builder) stride(a ir.Access, p place) ir.Value {
 	stride := b.FieldU(b.Word(p.descriptor, 1), 16, 14)
@@ -151,7 +151,7 @@ func (b *builder) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecon
 	}
 	layout := b.layout(format)
 	if op == ir.BufferStore {
-		data = b.convert(encodeTexel, a, layout, format, data)
+		data = b.convert(ir.EncodeTexel, a, layout, format, data)
 	}
 	var raw ir.Value
 	switch bytes := b.elementBytes(layout); {
@@ -166,7 +166,7 @@ func (b *builder) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecon
 	if op == ir.BufferStore {
 		return ir.None
 	}
-	return b.convert(decodeTexel, a, b.zeroOutOfRange(a, p, layout), format, b.padded(raw))
+	return b.convert(ir.DecodeTexel, a, b.zeroOutOfRange(a, p, layout), format, b.padded(raw))
 }
 
 // plain drops what matters only to finding an access's address and converting its data.
@@ -194,11 +194,11 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 	switch {
 	case known || b.inRoutine:
 	case data != ir.None:
-		return b.call(ir.Call, writeBuffer.of(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, data)
+		return b.call(ir.CallStore, ir.WriteBuffer.For(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, data)
 	case a.Has(ir.Scalar):
-		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset)
+		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset)
 	default:
-		return b.call(ir.Fetch, readBuffer.of(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
+		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
 
 	if a.Has(ir.Scalar) && data == ir.None {
@@ -238,27 +238,27 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 func (b *builder) movePieces(a ir.Access, when ir.Value, p place, bytes, data ir.Value) ir.Value {
 	a = a.Sized(4) &^ ir.D16
 	if data == ir.None {
-		return b.call(ir.Fetch, readPieces.of(a), ir.Vec4, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes)
+		return b.call(ir.CallLoad, ir.ReadPieces.For(a), ir.Vec4, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes)
 	}
-	return b.call(ir.Call, writePieces.of(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes, b.padded(data))
+	return b.call(ir.CallStore, ir.WritePieces.For(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, bytes, b.padded(data))
 }
 
-func (body *Body) writeBufferAccess(kind Routine, a ir.Access) {
-	p := place{descriptor: body.argument(ir.Vec4), offset: body.argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
-	if kind != readBuffer || !a.Has(ir.Scalar) {
-		p.index, p.scalarOffset = body.argument(ir.I32), body.argument(ir.I32)
+func (body *routineBody) writeBufferAccess(kind ir.RoutineKind, a ir.Access) {
+	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
+	if kind != ir.ReadBuffer || !a.Has(ir.Scalar) {
+		p.index, p.scalarOffset = body.Argument(ir.I32), body.Argument(ir.I32)
 	}
 	bytes, data := ir.None, ir.None
 	switch kind {
-	case checkRange:
+	case ir.CheckRange:
 		body.Result = body.builder.inRange(a, p, ir.Zero)
 		return
-	case writeBuffer:
-		data = body.argument(a.Type())
-	case readPieces:
-		bytes = body.argument(ir.I32)
-	case writePieces:
-		bytes, data = body.argument(ir.I32), body.argument(ir.Vec4)
+	case ir.WriteBuffer:
+		data = body.Argument(a.Type())
+	case ir.ReadPieces:
+		bytes = body.Argument(ir.I32)
+	case ir.WritePieces:
+		bytes, data = body.Argument(ir.I32), body.Argument(ir.Vec4)
 	}
 	body.takeDirectory(a)
 	if bytes == ir.None {
@@ -268,10 +268,10 @@ func (body *Body) writeBufferAccess(kind Routine, a ir.Access) {
 	}
 }
 
-// movePiece is a turn of readPieces or writePieces.
-func (body *Body) movePiece(a ir.Access, p place, bytes, data ir.Value) {
+// movePiece is a turn of ReadPieces or WritePieces.
+func (body *routineBody) movePiece(a ir.Access, p place, bytes, data ir.Value) {
 	b := &body.builder
-	done, here, size := body.count(4, bytes), p, b.U32(4)
+	done, here, size := body.Count(4, bytes), p, b.U32(4)
 	here.offset = b.Add(p.offset, done)
 	ok := b.And(b.ULe(p.offset, here.offset), b.inRange(a, here, size))
 	if a.Has(ir.Formatted) {

@@ -56,7 +56,7 @@ func (b *builder) layout(format ir.Value) ir.Value {
 	if b.Op(format) == ir.Const {
 		return b.layoutOf(format)
 	}
-	return b.Make(ir.Apply, ir.I32, uint32(findLayout), format)
+	return b.Make(ir.Call, ir.I32, uint32(ir.FindLayout.For(0)), format)
 }
 
 func (b *builder) layoutOf(format ir.Value) ir.Value {
@@ -98,16 +98,16 @@ func (b *builder) zeroOutOfRange(a ir.Access, p place, layout ir.Value) ir.Value
 	if b.generation() >= 10 || isOGL == ir.False {
 		return layout
 	}
-	found := b.Make(ir.Apply, ir.Bool, uint32(checkRange.of(a&(ir.Indexed|ir.Formatted))), p.descriptor, p.offset, p.index, p.scalarOffset)
+	found := b.Make(ir.Call, ir.Bool, uint32(ir.CheckRange.For(a&(ir.Indexed|ir.Formatted))), p.descriptor, p.offset, p.index, p.scalarOffset)
 	return b.Select(b.And(isOGL, b.Not(found)), b.XorK(layout, (snormOGL^snorm)<<numberShift), layout)
 }
 
 // convert decodes or encodes an element.
-func (b *builder) convert(kind Routine, a ir.Access, layout, format, words ir.Value) ir.Value {
+func (b *builder) convert(kind ir.RoutineKind, a ir.Access, layout, format, words ir.Value) ir.Value {
 	switch {
 	case b.Op(layout) != ir.Const:
-		return b.Make(ir.Apply, ir.Vec4, uint32(kind.of(a&ir.D16)), layout, format, words)
-	case kind == decodeTexel:
+		return b.Make(ir.Call, ir.Vec4, uint32(kind.For(a&ir.D16)), layout, format, words)
+	case kind == ir.DecodeTexel:
 		return b.decode(a, layout, format, words)
 	}
 	return b.encode(a, layout, format, words)
@@ -118,27 +118,27 @@ type component struct{ width, number ir.Value }
 
 // convertChannel decodes or encodes a channel, in a routine unless that is plainly short. A channel that is
 // known has a routine of its own, with its width for the size and its number format for the atomic operation.
-func (b *builder) convertChannel(kind Routine, a ir.Access, c component, bits ir.Value) ir.Value {
+func (b *builder) convertChannel(kind ir.RoutineKind, a ir.Access, c component, bits ir.Value) ir.Value {
 	width, known := b.Constant(c.width)
 	number, numberKnown := b.Constant(c.number)
 	switch a &= ir.D16; {
 	case !known || !numberKnown:
-		return b.Make(ir.Apply, ir.I32, uint32(kind.of(a)), bits, c.width, c.number)
+		return b.Make(ir.Call, ir.I32, uint32(kind.For(a)), bits, c.width, c.number)
 	case width < 32 && b.isInteger(c.number) == ir.False:
-		return b.Make(ir.Apply, ir.I32, uint32(kind.of(a.Sized(uint32(width)).Doing(ir.AtomicOp(number)))), bits)
-	case kind == decodedChannel:
+		return b.Make(ir.Call, ir.I32, uint32(kind.For(a.Sized(uint32(width)).Doing(ir.AtomicOp(number)))), bits)
+	case kind == ir.DecodeChannel:
 		return b.decodeChannel(a, c, bits)
 	}
 	return b.encodeChannel(a, c, bits)
 }
 
-func (body *Body) writeChannel(kind Routine, a ir.Access) {
+func (body *routineBody) writeChannel(kind ir.RoutineKind, a ir.Access) {
 	b := &body.builder
-	bits, c := body.argument(ir.I32), component{b.U32(a.Bytes()), b.U32(uint32(a.Atomic()))}
+	bits, c := body.Argument(ir.I32), component{b.U32(a.Bytes()), b.U32(uint32(a.Atomic()))}
 	if a.Bytes() == 0 {
-		c = component{body.argument(ir.I32), body.argument(ir.I32)}
+		c = component{body.Argument(ir.I32), body.Argument(ir.I32)}
 	}
-	if kind == decodedChannel {
+	if kind == ir.DecodeChannel {
 		body.Result = b.decodeChannel(a, c, bits)
 	} else {
 		body.Result = b.encodeChannel(a, c, bits)
@@ -162,14 +162,14 @@ func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 	var channels, out [4]ir.Value
 	for i := range channels {
 		c := component{b.width(layout, i), number}
-		if i == 3 && b.generation() < 9 && b.u.Context.Arch != isa.GFX810 {
+		if i == 3 && b.generation() < 9 && b.arch != isa.GFX810 {
 			// These read the alpha of 2_10_10_10 as unsigned, and compilers put its sign back.
 			c.number = b.Select(b.And(b.EqK(c.width, 2), b.ULt(number, b.U32(snormOGL))), b.AndK(number, ^uint64(1)), number)
 		}
 		channels[i] = ir.Zero
 		if c.width != ir.Zero {
 			bits := b.And(b.Shr(b.pick(raw, b.ShrK(at, 5)), at), b.ones(c.width))
-			channels[i] = b.Select(b.NonZero(c.width), b.convertChannel(decodedChannel, a, c, bits), ir.Zero)
+			channels[i] = b.Select(b.NonZero(c.width), b.convertChannel(ir.DecodeChannel, a, c, bits), ir.Zero)
 		}
 		at = b.Add(at, c.width)
 	}
@@ -276,7 +276,7 @@ func (b *builder) encode(a ir.Access, layout, format, texel ir.Value) ir.Value {
 		for j := 3; j >= 0; j-- {
 			value = b.Select(b.EqK(b.selector(format, j), uint64(4+i)), b.Word(texel, j), value)
 		}
-		bits := b.Select(b.NonZero(c.width), b.Shl(b.And(b.convertChannel(encodedChannel, a, c, value), b.ones(c.width)), at), ir.Zero)
+		bits := b.Select(b.NonZero(c.width), b.Shl(b.And(b.convertChannel(ir.EncodeChannel, a, c, value), b.ones(c.width)), at), ir.Zero)
 		for j := range i + 1 {
 			out[j] = b.Or(out[j], b.Select(b.EqK(b.ShrK(at, 5), uint64(j)), bits, ir.Zero))
 		}

@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -20,7 +21,8 @@ type Lowerer struct {
 // builder writes host accesses, in the program or in a routine.
 type builder struct {
 	*ir.Func
-	u *unit.Unit
+	u    *unit.Unit
+	arch isa.Arch
 	// directory is the device address of the page directory, or None with direct addressing.
 	directory ir.Value
 	// inRoutine says that what is being written is the body of a routine.
@@ -35,7 +37,7 @@ type builder struct {
 func (l *Lowerer) Lower(u *unit.Unit, r *ir.Rewriter, races *Races, direct *lanes.Mapper) {
 	from, to := r.From, r.To
 	r.MarkLive(nil)
-	l.rewriter, l.builder = r, builder{Func: to, u: u, oneLane: direct != nil}
+	l.rewriter, l.builder = r, builder{Func: to, u: u, arch: u.Context.Arch, oneLane: direct != nil}
 	l.arguments.Start(u)
 	l.arguments.count(r)
 	l.survey(u, r, &l.arguments, races != nil && races.found)

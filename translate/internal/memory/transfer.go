@@ -107,7 +107,7 @@ func (b *builder) store(a ir.Access, when, address, data ir.Value) {
 // storeEachByte calls the routine that writes any number of bytes at any address.
 func (b *builder) storeEachByte(a ir.Access, when, address, data, bytes ir.Value) {
 	if when != ir.False {
-		b.call(ir.Call, storeBytes.of(a.Sized(1)), ir.Void, when, address, b.padded(data), bytes)
+		b.call(ir.CallStore, ir.StoreBytes.For(a.Sized(1)), ir.Void, when, address, b.padded(data), bytes)
 	}
 }
 

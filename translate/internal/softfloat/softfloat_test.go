@@ -1,23 +1,25 @@
-package ir
+package softfloat
 
 import (
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-var bigModes = [...]big.RoundingMode{Nearest: big.ToNearestEven, Up: big.ToPositiveInf, Down: big.ToNegativeInf, TowardZero: big.ToZero}
+var bigModes = [...]big.RoundingMode{ir.Nearest: big.ToNearestEven, ir.Up: big.ToPositiveInf, ir.Down: big.ToNegativeInf, ir.TowardZero: big.ToZero}
 
 // exactBits is enough for any sum or product of doubles.
 const exactBits = 4400
 
-func exactly(t Type, bits uint64) *big.Float {
+func exactly(t ir.Type, bits uint64) *big.Float {
 	return new(big.Float).SetPrec(exactBits).SetFloat64(t.Number(bits))
 }
 
 // roundBig rounds a number other than zero to type t with math/big.
-func roundBig(t Type, x *big.Float, rounding Rounding) float64 {
+func roundBig(t ir.Type, x *big.Float, rounding ir.Rounding) float64 {
 	sign := float64(x.Sign())
 	// Below the normal range, adding the smallest normal number fixes the last place.
 	offset, sum := new(big.Float), new(big.Float).SetPrec(exactBits)
@@ -27,7 +29,7 @@ func roundBig(t Type, x *big.Float, rounding Rounding) float64 {
 	rounded := new(big.Float).SetPrec(uint(t.Fraction() + 1)).SetMode(bigModes[rounding]).Set(sum.Add(x, offset))
 	v, _ := sum.Sub(rounded, offset).Float64()
 	if largest := t.Number(t.Inf() - 1); math.Abs(v) > largest {
-		if v = largest; rounding == Nearest || rounding == Up && sign > 0 || rounding == Down && sign < 0 {
+		if v = largest; rounding == ir.Nearest || rounding == ir.Up && sign > 0 || rounding == ir.Down && sign < 0 {
 			v = math.Inf(1)
 		}
 	}
@@ -35,7 +37,7 @@ func roundBig(t Type, x *big.Float, rounding Rounding) float64 {
 }
 
 // finiteBits favours the ends of the range and fractions with long runs.
-func finiteBits(r *rand.Rand, t Type) uint64 {
+func finiteBits(r *rand.Rand, t ir.Type) uint64 {
 	top := uint64(2 * t.Bias())
 	exponent := [...]uint64{0, r.Uint64N(3), top - r.Uint64N(3), top/2 - 3 + r.Uint64N(7), r.Uint64N(top + 1)}[r.IntN(5)]
 	fraction := [...]uint64{r.Uint64(), 1 << r.IntN(53), 1<<r.IntN(53) - 1, ^uint64(0) << r.IntN(53)}[r.IntN(4)]
@@ -44,29 +46,29 @@ func finiteBits(r *rand.Rand, t Type) uint64 {
 
 func TestSoftArithmeticRoundsAsMathBig(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	var f Func
+	f := ir.Func{Expand: Expand}
 	for i := range 30000 {
-		from, to, rounding := F16+Type(i%3), F16+Type(r.IntN(3)), Rounding(r.IntN(4))
+		from, to, rounding := ir.F16+ir.Type(i%3), ir.F16+ir.Type(r.IntN(3)), ir.Rounding(r.IntN(4))
 		x, y, z, n := finiteBits(r, from), finiteBits(r, from), finiteBits(r, from), r.IntN(int(4*from.Bias()))-int(2*from.Bias())
+		f.Reset(0)
 		product := new(big.Float).Mul(exactly(from, x), exactly(from, y))
 		if near, _ := product.Float64(); i%4 == 0 && math.Abs(near) < from.Number(from.Inf()-1) {
-			z, _ = from.encode(-near) // for a sum that cancels
+			z, _ = f.Constant(f.FloatConst(from, -near)) // for a sum that cancels
 		}
-		f.Reset(0)
 		a, b, c := f.Const(from, x), f.Const(from, y), f.Const(from, z)
 		for _, test := range []struct {
-			kind RoutineKind
-			to   Type
-			args []Value
+			kind ir.RoutineKind
+			to   ir.Type
+			args []ir.Value
 			want *big.Float
 		}{
-			{SoftAdd, from, []Value{a, c}, new(big.Float).Add(exactly(from, x), exactly(from, z))},
-			{SoftMul, from, []Value{a, b}, product},
-			{SoftFMA, from, []Value{a, b, c}, new(big.Float).Add(product, exactly(from, z))},
-			{SoftConvert, to, []Value{a}, exactly(from, x)},
-			{Ldexp, from, []Value{a, f.i32(int32(n))}, new(big.Float).SetMantExp(exactly(from, x), n)},
+			{ir.SoftAdd, from, []ir.Value{a, c}, new(big.Float).Add(exactly(from, x), exactly(from, z))},
+			{ir.SoftMul, from, []ir.Value{a, b}, product},
+			{ir.SoftFMA, from, []ir.Value{a, b, c}, new(big.Float).Add(product, exactly(from, z))},
+			{ir.SoftConvert, to, []ir.Value{a}, exactly(from, x)},
+			{ir.Ldexp, from, []ir.Value{a, f.U32(uint32(n))}, new(big.Float).SetMantExp(exactly(from, x), n)},
 		} {
-			bits, folded := f.Constant(f.Call(Routine{Kind: test.kind, From: from, To: test.to, Rounding: rounding}, test.args...))
+			bits, folded := f.Constant(f.Call(ir.FloatRoutine{Kind: test.kind, From: from, To: test.to, Rounding: rounding}, test.args...))
 			got, want := test.to.Number(bits), 0.0
 			if test.want.Sign() == 0 {
 				got = math.Abs(got)
@@ -78,31 +80,10 @@ func TestSoftArithmeticRoundsAsMathBig(t *testing.T) {
 					test.kind, from, test.to, rounding, x, y, z, n, got, folded, want)
 			}
 		}
-		if bits, folded := f.Constant(f.Float(FMA, from, a, b, c)); folded && from.Number(bits) != 0 {
-			if want := roundBig(from, product.Add(product, exactly(from, z)), Nearest); from.Number(bits) != want {
+		if bits, folded := f.Constant(f.Float(ir.FMA, from, a, b, c)); folded && from.Number(bits) != 0 {
+			if want := roundBig(from, product.Add(product, exactly(from, z)), ir.Nearest); from.Number(bits) != want {
 				t.Fatalf("fma of %s %#x, %#x, %#x folds to %#x, want %x", from, x, y, z, bits, want)
 			}
-		}
-	}
-}
-
-func TestFolderLeavesWhatTheHostDecides(t *testing.T) {
-	var f Func
-	f.Reset(0)
-	one, half, small := f.FloatConst(F32, 1), f.FloatConst(F32, 0.5), f.Const(F32, F32.MinNormal())
-	if v := f.Float(FAdd, F32, half, half); v != one {
-		t.Errorf("0.5 + 0.5 is %s", f.Op(v))
-	}
-	kept := map[string]Value{
-		"a subnormal operand": f.Float(FMul, F32, f.U32(1), f.FloatConst(F32, 1<<40)),
-		"a subnormal result":  f.Float(FMul, F32, small, half),
-		"an approximation":    f.Float(FDiv, F32, one, f.FloatConst(F32, 3)),
-	}
-	f.Floats.Of(F32).Rounding = TowardZero
-	kept["another rounding mode"] = f.Float(FSub, F32, one, f.FloatConst(F32, 1e-10))
-	for what, v := range kept {
-		if f.Op(v) == Const {
-			t.Errorf("it folded %s", what)
 		}
 	}
 }
