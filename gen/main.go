@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavelift/wavelift/gen/internal/guestgen"
 	"github.com/wavelift/wavelift/gen/internal/isagen"
 	"github.com/wavelift/wavelift/gen/internal/spirvgen"
 )
@@ -24,6 +25,7 @@ type generator func(root string) (map[string][]byte, error)
 var generators = []generator{
 	spirvgen.Generate,
 	isagen.Generate,
+	guestgen.Generate,
 }
 
 func main() {

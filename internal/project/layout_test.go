@@ -20,11 +20,12 @@ var layout = map[string][]string{
 	"grammar":   {},
 	"gen":       {"grammar", thirdParty},
 	"spirv":     {},
-	"isa":       {"files"},
-	"translate": {"isa", "spirv", "selfcheck"},
-	"validate":  {"grammar", "spirv", "isa", "translate", "files", "corpus", thirdParty},
+	"isa":       {"files", "guest"},
+	"translate": {"isa", "spirv", "guest", "selfcheck"},
+	"validate":  {"grammar", "spirv", "isa", "translate", "files", "corpus", "guest", thirdParty},
 	"cmd":       {"grammar", "spirv", "isa", "translate", "validate", "files", thirdParty},
 	"files":     {},
+	"guest":     {},
 	"selfcheck": {},
 	"corpus":    {"isa", "validate"},
 }
@@ -32,11 +33,13 @@ var layout = map[string][]string{
 // folderOf gives the row of the layout for a package's folder. The top-level
 // internal folder holds test support, but for the packages that name, read and write
 // files and text for several other folders, the corpus reader that benchmarks share with tests,
-// and the switch by which tests turn the IR verifier on.
+// the guest's generated tables, and the switch by which tests turn the IR verifier on.
 func folderOf(dir string) string {
 	switch dir {
 	case "internal/atomicfile", "internal/plural", "internal/storefile", "internal/textfile":
 		return "files"
+	case "internal/guest":
+		return "guest"
 	case "internal/corpus":
 		return "corpus"
 	case "internal/selfcheck":
@@ -116,6 +119,7 @@ func TestImportsFollowTheLayout(t *testing.T) {
 		"translate/internal/ir": "validate",
 		"cmd/wavelift":          "internal/testenv",
 		"internal/textfile":     "isa",
+		"internal/guest":        "isa",
 	} {
 		before := all[dir]
 		if all[dir] = []string{module + "/" + imported}; strings.Contains(imported, ".") {

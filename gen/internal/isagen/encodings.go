@@ -140,7 +140,7 @@ func (e *Encodings) Identify(arch int, word uint64) *Format {
 // ReadEncodings reads encodings.txt.
 func ReadEncodings(fsys fs.FS) (*Encodings, error) {
 	e := &Encodings{groups: map[string][]string{}}
-	if err := eachRecord(fsys, "encodings.txt", e.parse); err != nil {
+	if err := EachRecord(fsys, "encodings.txt", e.parse); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(e.Formats, func(a, b *Format) int {

@@ -36,7 +36,7 @@ func load(fsys fs.FS) (*grammar, error) {
 		return nil, err
 	}
 	g := &grammar{Encodings: enc}
-	if g.symbols, err = enc.readSymbols(fsys); err != nil {
+	if g.symbols, err = enc.ReadSymbols(fsys); err != nil {
 		return nil, err
 	}
 	var rows []*Row

@@ -89,7 +89,7 @@ func (r *Row) Columns() []string {
 
 func (e *Encodings) readRows(fsys fs.FS, name string) ([]*Row, error) {
 	var rows []*Row
-	err := eachRecord(fsys, name, func(w []string) error {
+	err := EachRecord(fsys, name, func(w []string) error {
 		if want := 8 + len(e.Archs); len(w) != want {
 			return fmt.Errorf("%d columns, want %d", len(w), want)
 		}
@@ -127,9 +127,10 @@ func (e *Encodings) readRows(fsys fs.FS, name string) ([]*Row, error) {
 	return rows, err
 }
 
-func (e *Encodings) readSymbols(fsys fs.FS) ([]Symbol, error) {
+// ReadSymbols reads symbols.txt.
+func (e *Encodings) ReadSymbols(fsys fs.FS) ([]Symbol, error) {
 	var symbols []Symbol
-	err := eachRecord(fsys, "symbols.txt", func(w []string) error {
+	err := EachRecord(fsys, "symbols.txt", func(w []string) error {
 		if len(w) < 4 {
 			return errors.New("want a table, a value, architectures and text")
 		}

@@ -35,8 +35,8 @@ func ReadRecords(fsys fs.FS, name string) ([]Record, error) {
 	return records, nil
 }
 
-// eachRecord calls parse on each record of a file, and says where an error is.
-func eachRecord(fsys fs.FS, name string, parse func(words []string) error) error {
+// EachRecord calls parse on each record of a file, and says where an error is.
+func EachRecord(fsys fs.FS, name string, parse func(words []string) error) error {
 	records, err := ReadRecords(fsys, name)
 	if err != nil {
 		return err
