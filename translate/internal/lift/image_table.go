@@ -2,6 +2,7 @@ package lift
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -43,27 +44,47 @@ type imageRow struct {
 	atomic ir.AtomicOp
 }
 
-// imageRows is filled in init, since its meanings read it.
-var imageRows [isa.NumOps]imageRow
+// imageRows is filled when it is first needed.
+var (
+	imageRows     [isa.NumOps]imageRow
+	imageRowsOnce sync.Once
+)
 
-func init() {
-	stems := map[string]meaning{
-		"load": (*lifter).imageLoad, "store": (*lifter).imageStore, "atomic": (*lifter).imageAtomic,
-		"sample": (*lifter).imageSample, "gather4": (*lifter).imageGather,
+// readImageMnemonic gives no meaning to a mnemonic with a word that it does not know, or that does not belong to its stem.
+func readImageMnemonic(mnemonic string) (row imageRow) {
+	const ofTexels = withPacking | withSign
+	stem, suffixes, _ := strings.Cut(strings.TrimPrefix(mnemonic, "image_"), "_")
+	allowed := ofTexels | withLevel
+	switch stem {
+	case "load":
+		row.lift = (*lifter).imageLoad
+	case "store":
+		row.lift = (*lifter).imageStore
+	case "sample":
+		row.lift, allowed = (*lifter).imageSample, ^ofTexels
+	case "gather4":
+		row.lift, allowed = (*lifter).imageGather, ^ofTexels
+	case "atomic":
+		if row.atomic = imageAtomics[suffixes]; row.atomic != 0 {
+			row.lift = (*lifter).imageAtomic
+		}
+		return row
 	}
-	for op := isa.Op(1); op < isa.NumOps; op++ {
-		if op.Family() != isa.FamilyImage {
-			continue
+	for suffix := range strings.FieldsFuncSeq(suffixes, func(r rune) bool { return r == '_' }) {
+		form := imageSuffixes[suffix]
+		if form&allowed == 0 {
+			return imageRow{}
 		}
-		parts := strings.Split(op.String(), "_")
-		row := imageRow{lift: stems[parts[1]]}
-		for _, suffix := range parts[2:] {
-			row.form |= imageSuffixes[suffix]
-			if row.atomic = imageAtomics[suffix]; row.atomic == 0 && imageSuffixes[suffix] == 0 {
-				row.lift = nil
-			}
+		row.form |= form
+	}
+	return row
+}
+
+func readImageMnemonics() {
+	for op := range isa.Op(isa.NumOps) {
+		if op.Family() == isa.FamilyImage {
+			imageRows[op] = readImageMnemonic(op.String())
 		}
-		imageRows[op] = row
 	}
 	imageRows[isa.ImageGetResinfo] = imageRow{lift: (*lifter).imageInfo}
 	imageRows[isa.ImageGetLod] = imageRow{lift: (*lifter).imageQueryLevel}
@@ -72,7 +93,10 @@ func init() {
 }
 
 // imageMeaning returns the meaning of an image operation, or nil.
-func imageMeaning(op isa.Op) meaning { return imageRows[op].lift }
+func imageMeaning(op isa.Op) meaning {
+	imageRowsOnce.Do(readImageMnemonics)
+	return imageRows[op].lift
+}
 
 // imageHas reports whether the current instruction has any of the suffixes.
 func (l *lifter) imageHas(form imageForm) bool { return imageRows[l.inst.Op].form&form != 0 }

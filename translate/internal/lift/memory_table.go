@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -33,8 +34,10 @@ func readMnemonics() {
 		switch op.Family() {
 		case isa.FamilyScalarMemory, isa.FamilyLDS, isa.FamilyFlat, isa.FamilyGlobal, isa.FamilyScratch,
 			isa.FamilyBuffer, isa.FamilyTypedBuffer:
-			if refusals[op] == "" {
-				memoryOps[op] = readMnemonic(op)
+			if lift := irregularMemory(op); lift != nil {
+				memoryOps[op].lift = lift
+			} else if refusals[op] == "" {
+				memoryOps[op] = readMnemonic(op.String())
 			}
 		}
 	}
@@ -49,26 +52,28 @@ func memoryMeaning(op isa.Op) meaning {
 // memoryOp returns the description of the current instruction.
 func (l *lifter) memoryOp() *memoryOp { return &memoryOps[l.inst.Op] }
 
-func readMnemonic(op isa.Op) (m memoryOp) {
-	if m.lift = irregularMemory(op); m.lift != nil {
-		return m
+// readMnemonic reads a mnemonic of the form UNIT_VERB_DETAILS. It gives no meaning
+// to one with a word that it does not know, or with words that do not belong together.
+func readMnemonic(mnemonic string) (m memoryOp) {
+	words := strings.Split(mnemonic, "_")
+	scalar := words[0] == "s"
+	if scalar {
+		words = words[1:]
 	}
-	var kind byte // of an LDS instruction's type: b, u, i or f
-	twoAddresses := false
-	for word := range strings.SplitSeq(op.String(), "_") {
+	unit := ""
+	if len(words) > 0 && slices.Contains(memoryUnits, words[0]) {
+		unit, words = words[0], words[1:]
+	}
+	if len(words) > 0 && words[0] == "atomic" {
+		words = words[1:]
+	}
+	if len(words) == 0 || unit == "" && !scalar || !m.readVerb(words[0]) {
+		return memoryOp{}
+	}
+	m.throughDescriptor = unit == "buffer" || unit == "tbuffer"
+	var kind byte // of the type: b, u, i or f
+	for _, word := range words[1:] {
 		switch word {
-		case "load", "read":
-			m.lift = (*lifter).loadMemory
-		case "store", "write":
-			m.lift = (*lifter).storeMemory
-		case "read2", "read2st64":
-			m.lift, m.pair = (*lifter).loadPair, 1
-		case "write2", "write2st64":
-			m.lift, m.pair = (*lifter).storePair, 1
-		case "wrxchg2", "wrxchg2st64":
-			m.lift, m.pair = (*lifter).exchangePair, 1
-		case "buffer", "tbuffer":
-			m.throughDescriptor = true
 		case "ubyte", "sbyte", "byte", "u8", "i8", "b8":
 			m.bytes, m.signed = 1, word == "sbyte" || word == "i8"
 		case "ushort", "sshort", "short", "u16", "i16", "b16":
@@ -86,24 +91,51 @@ func readMnemonic(op isa.Op) (m memoryOp) {
 		case "addtid":
 			m.addsLane = true
 		case "src2":
-			twoAddresses = true
+			m.lift = (*lifter).combineInLDS
+		case "dword", "dwordx2", "dwordx3", "dwordx4", "dwordx8", "dwordx16", "b96", "b128", "rtn", "format":
+			// The operands, or the components, say as much.
 		default:
-			if atomic := atomicNamed(word); atomic != 0 {
-				m.lift, m.atomic, m.bytes = (*lifter).atomicMemory, atomic, 4
-			}
-		}
-		if strings.HasSuffix(word, "st64") {
-			m.pair = 64
+			return memoryOp{}
 		}
 	}
-	m.atomic = typedAtomic(m.atomic, kind)
-	switch {
-	case twoAddresses:
-		m.lift = (*lifter).combineInLDS
-	case op.Family() == isa.FamilyScalarMemory && strings.HasPrefix(op.String(), "s_scratch"):
+	if m.atomic != 0 {
+		if m.atomic = typedAtomic(m.atomic, kind); m.atomic == 0 {
+			return memoryOp{}
+		}
+	}
+	// Atomics, pairs and the scalar unit move whole words.
+	if partial := m.bytes%4 != 0 || m.d16 || m.components != 0; partial && (scalar || m.atomic != 0 || m.pair != 0) {
+		return memoryOp{}
+	}
+	if scalar && unit == "scratch" {
 		m.lift = (*lifter).scalarScratch
 	}
 	return m
+}
+
+var memoryUnits = []string{"ds", "flat", "global", "scratch", "buffer", "tbuffer"}
+
+// readVerb reports whether it knows the word.
+func (m *memoryOp) readVerb(word string) bool {
+	switch word {
+	case "load", "read":
+		m.lift = (*lifter).loadMemory
+	case "store", "write":
+		m.lift = (*lifter).storeMemory
+	case "read2", "read2st64":
+		m.lift, m.pair = (*lifter).loadPair, 1
+	case "write2", "write2st64":
+		m.lift, m.pair = (*lifter).storePair, 1
+	case "wrxchg2", "wrxchg2st64":
+		m.lift, m.pair = (*lifter).exchangePair, 1
+	default:
+		m.lift, m.atomic, m.bytes = (*lifter).atomicMemory, atomicNamed(word), 4
+		return m.atomic != 0
+	}
+	if strings.HasSuffix(word, "st64") {
+		m.pair = 64
+	}
+	return true
 }
 
 func atomicNamed(word string) ir.AtomicOp {
@@ -152,7 +184,7 @@ func atomicNamed(word string) ir.AtomicOp {
 	return 0
 }
 
-// typedAtomic applies the type that ends an LDS mnemonic.
+// typedAtomic applies the type that ends a mnemonic. It gives zero if there is no such atomic.
 func typedAtomic(op ir.AtomicOp, kind byte) ir.AtomicOp {
 	switch {
 	case kind == 'i' && op == ir.AtomicUMin:
@@ -167,8 +199,10 @@ func typedAtomic(op ir.AtomicOp, kind byte) ir.AtomicOp {
 		return ir.AtomicFMax
 	case op == ir.AtomicAdd:
 		return ir.AtomicFAdd
+	case op == ir.AtomicCompareSwap:
+		return ir.AtomicFCompareSwap
 	}
-	return ir.AtomicFCompareSwap
+	return 0
 }
 
 func irregularMemory(op isa.Op) meaning {
