@@ -54,11 +54,12 @@ func (l *lifter) enterCompute() {
 		}
 	}
 	if c.GroupInfo {
-		first := l.Select(l.EqK(l.waveID(), 0), l.U32(1<<31), ir.Zero)
-		info := l.Or(l.Or(l.Bounded(ir.WaveCount, 0, u.Waves()), l.ShlK(l.waveID(), 6)), first)
-		if u.Context.Arch == isa.GFX1030 {
-			// Bits 6 to 17 are the ordered append term, which drivers leave as the wave's number. RDNA2 has a field for that too.
-			info = l.Or(info, l.ShlK(l.waveID(), 20))
+		fields := &l.chip.GroupInfo
+		first := l.Select(l.EqK(l.waveID(), 0), l.U32(fields.FirstWave.Mask()), ir.Zero)
+		// Drivers leave the ordered append term as the wave's number.
+		info := l.Or(l.Or(l.Bounded(ir.WaveCount, 0, u.Waves()), l.ShlK(l.waveID(), fields.OrderedAppendTerm.Shift())), first)
+		if fields.WaveID.Exists() {
+			info = l.Or(info, l.ShlK(l.waveID(), fields.WaveID.Shift()))
 		}
 		l.setScalar(next, info)
 		next++

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -61,7 +62,7 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 // limited applies FP16_OVFL: an infinity becomes the largest number, unless
 // it comes from an infinite source or from a division by zero.
 func (l *lifter) limited(t ir.Type, v ir.Value, in [3]ir.Value) ir.Value {
-	if t != ir.F16 || l.mode&modeFP16Overflow == 0 {
+	if t != ir.F16 || !l.mode.has(guest.ModeFP16Overflow) {
 		return v
 	}
 	overflowed := l.IsInf(t, v)
@@ -87,7 +88,7 @@ func (l *lifter) clamp(t ir.Type, v ir.Value) ir.Value {
 	} else {
 		clamped = l.Float(ir.FSaturate, t, v)
 	}
-	if l.mode&modeDX10Clamp == 0 {
+	if !l.mode.has(guest.ModeDX10Clamp) {
 		return l.Select(l.isNaN(t, v), v, clamped)
 	}
 	return clamped
@@ -173,7 +174,7 @@ func vDot2F(l *lifter, x, y, z ir.Value) ir.Value {
 // maySignal reports whether v can be a signalling NaN, in a mode where that matters.
 func (l *lifter) maySignal(t ir.Type, v ir.Value) bool {
 	const depth = 4
-	return l.mode&modeIEEE != 0 && !l.isQuiet(t, v, depth)
+	return l.mode.has(guest.ModeIEEE) && !l.isQuiet(t, v, depth)
 }
 
 func (l *lifter) isQuiet(t ir.Type, v ir.Value, depth int) bool {

@@ -80,9 +80,9 @@ func vLogClamp(l *lifter, x, y, z ir.Value) ir.Value {
 	return l.Select(l.EqK(v, l.ft.SignBit()|l.ft.Inf()), l.AddK(v, -1), v)
 }
 
-// inDomain gives sine and cosine their range before generation 9: past 256 turns, an angle counts as zero.
+// inDomain gives sine and cosine their range where it is limited: past 256 turns, an angle counts as zero.
 func (l *lifter) inDomain(x ir.Value) ir.Value {
-	if l.generation >= 9 {
+	if l.chip.FullRangeTrig {
 		return x
 	}
 	return l.Select(l.Within(l.Magnitude(ir.F32, x), ir.F32.Power(8)+1, ir.F32.Inf()), ir.Zero, x)

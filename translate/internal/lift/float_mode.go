@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/softfloat"
@@ -148,14 +149,14 @@ func (l *lifter) denormals(t ir.Type) program.Denormals {
 		return program.FlushDenormals
 	case t == ir.F32:
 		return l.mode.floats().Denormals32()
-	case t == ir.F16 && l.generation < 8:
+	case t == ir.F16 && !l.chip.HalfModes:
 		return program.KeepDenormals
 	}
 	return l.mode.floats().Denormals16And64()
 }
 
 func (l *lifter) guestRounding(t ir.Type) ir.Rounding {
-	if t == ir.F32 || t == ir.F16 && l.generation < 8 {
+	if t == ir.F32 || t == ir.F16 && !l.chip.HalfModes {
 		return ir.Rounding(l.mode.floats().Rounding32())
 	}
 	return ir.Rounding(l.mode.floats().Rounding16And64())
@@ -225,7 +226,7 @@ func (l *lifter) flushedResult(t ir.Type, v ir.Value) ir.Value {
 
 // scalesOutput reports whether omod takes effect.
 func (l *lifter) scalesOutput(t ir.Type) bool {
-	return l.mode&modeIEEE == 0 && l.denormals(t)&program.KeepOutputDenormals == 0
+	return !l.mode.has(guest.ModeIEEE) && l.denormals(t)&program.KeepOutputDenormals == 0
 }
 
 func (l *lifter) flushesSources(t ir.Type) bool {

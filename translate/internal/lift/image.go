@@ -130,7 +130,7 @@ func (l *lifter) components(texel ir.Value, float bool) (all [4]ir.Value) {
 
 // halvesPerWord is how many components a data register holds.
 func (l *lifter) halvesPerWord() int {
-	if l.inst.Image.D16 && l.u.Context.Arch != isa.GFX803 {
+	if l.inst.Image.D16 && !l.chip.UnpackedD16 {
 		return 2
 	}
 	return 1

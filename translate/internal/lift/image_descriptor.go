@@ -3,22 +3,24 @@ package lift
 import (
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // imageTarget is the image of the current instruction, as far as it is known at translation time.
 type imageTarget struct {
-	// shape decides what the coordinates mean. Before gfx10 it follows from guest, the descriptor's type.
+	// shape decides what the coordinates mean. Unless the instruction has a DIM, it follows from guest, the descriptor's type.
 	shape, guest ir.Shape
 	// spareLayer says that the address holds a layer which the image has no use for.
 	spareLayer bool
 	use        ir.Use
 }
 
-// findImage takes the image's number type, and before gfx10 its type, from the snapshot.
+// findImage takes the image's number type, and its type unless the instruction has a DIM, from the snapshot.
 // Without one it is a 2D image of floats.
 func (l *lifter) findImage() imageTarget {
 	fields := &l.inst.Image
@@ -32,7 +34,7 @@ func (l *lifter) findImage() imageTarget {
 	case "":
 		t.use |= ir.UseAssumed
 	}
-	if l.generation >= 10 {
+	if l.chip.InstructionDim {
 		return t
 	}
 	t.use |= ir.UseShaped
@@ -76,7 +78,7 @@ func (l *lifter) imageWord(i int) ir.Value {
 }
 
 func (l *lifter) imageDescriptor(t *imageTarget) ir.Value {
-	var words [8]ir.Value
+	var words [guest.ImageWords]ir.Value
 	for i := range words {
 		words[i] = l.imageWord(i)
 	}
@@ -100,53 +102,47 @@ func (l *lifter) samplerUse() ir.Use {
 }
 
 func (l *lifter) samplerDescriptor(use ir.Use) ir.Value {
-	var words [4]ir.Value
+	var words [guest.SamplerWords]ir.Value
 	for i := range words {
 		words[i] = l.word(isa.Sampler, i)
 	}
 	return l.Make(ir.ImageDescriptor, ir.I32, uint32(use), l.Vector(words[:]...), l.ZeroOf(ir.Vec4))
 }
 
-func (l *lifter) baseLevel() ir.Value { return l.FieldU(l.imageWord(3), 12, 4) }
+// imageField returns a field of the image descriptor.
+func (l *lifter) imageField(f guest.Field) ir.Value {
+	low, high := f.Split()
+	v := memory.Field(l.Func, l.imageWord(low.Word()), low)
+	if high.Exists() {
+		v = l.Or(v, l.ShlK(l.imageField(high), low.Width()))
+	}
+	return v
+}
+
+func (l *lifter) baseLevel() ir.Value { return l.imageField(l.chip.Image.BaseLevel) }
 
 // lastLevel counts from the base level.
 func (l *lifter) lastLevel() ir.Value {
-	return l.Sub(l.Binary(ir.UMax, l.FieldU(l.imageWord(3), 16, 4), l.baseLevel()), l.baseLevel())
+	return l.Sub(l.Binary(ir.UMax, l.imageField(l.chip.Image.LastLevel), l.baseLevel()), l.baseLevel())
 }
 
 // imageExtent returns the texels along an axis, at a level that counts from the base level.
 func (l *lifter) imageExtent(axis int, level ir.Value) ir.Value {
-	var last ir.Value
-	switch {
-	case axis == 2:
-		last = l.FieldU(l.imageWord(4), 0, 13)
-	case axis == 1:
-		last = l.FieldU(l.imageWord(2), 14, 14)
-	case l.generation >= 10:
-		last = l.Or(l.ShrK(l.imageWord(1), 30), l.ShlK(l.FieldU(l.imageWord(2), 0, 12), 2))
-	default:
-		last = l.FieldU(l.imageWord(2), 0, 14)
-	}
+	fields := &l.chip.Image
+	last := l.imageField([...]guest.Field{fields.Width, fields.Height, fields.Depth}[axis])
 	return l.Binary(ir.UMax, l.Shr(l.AddK(last, 1), l.Add(l.baseLevel(), level)), l.U32(1))
 }
 
 func (l *lifter) imageLayers() ir.Value {
-	first, last := l.FieldU(l.imageWord(5), 0, 13), l.FieldU(l.imageWord(4), 0, 13)
-	switch {
-	case l.generation >= 10:
-		first = l.FieldU(l.imageWord(4), 16, 13)
-	case l.generation < 9:
-		last = l.FieldU(l.imageWord(5), 13, 13)
-	}
+	first, last := l.imageField(l.chip.Image.BaseArray), l.imageField(l.chip.Image.LastLayer())
 	return l.AddK(l.Sub(last, first), 1)
 }
 
 // imageInfo is image_get_resinfo, which reads the descriptor alone. A level past
 // the last has no size, and a null descriptor gives zeros.
 func (l *lifter) imageInfo() {
-	const firstType = 8
 	address := imageAddress{l: l}
-	level, shape := address.integer(), l.AddK(l.ShrK(l.imageWord(3), 28), -firstType)
+	level, shape := address.integer(), l.AddK(l.imageField(l.chip.Image.Type), -int64(guest.ImageType1D))
 	among := func(shapes ...ir.Shape) ir.Value {
 		var set uint32
 		for _, s := range shapes {
@@ -165,7 +161,7 @@ func (l *lifter) imageInfo() {
 		l.Select(among(ir.Shape3D), l.imageExtent(2, level), l.Select(flat, one, layers)),
 		levels,
 	}
-	isImage := l.SLt(l.imageWord(3), ir.Zero)
+	isImage := l.SLt(l.imageWord(l.chip.Image.Type.Word()), ir.Zero) // every image type has the top bit
 	for i := range info {
 		if i < 3 {
 			info[i] = l.Select(l.ULt(level, levels), info[i], ir.Zero)
@@ -175,4 +171,7 @@ func (l *lifter) imageInfo() {
 	l.imageResult(info, l.inst.Image.DMask, false)
 }
 
-func (l *lifter) samplerWord(i int) ir.Value { return l.word(isa.Sampler, i) }
+// samplerField returns an unsigned field of the sampler descriptor.
+func (l *lifter) samplerField(f guest.Field) ir.Value {
+	return memory.Field(l.Func, l.word(isa.Sampler, f.Word()), f)
+}

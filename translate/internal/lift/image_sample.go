@@ -3,6 +3,8 @@ package lift
 import (
 	"math/bits"
 
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -56,8 +58,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 	for way := 0; way < 2 && l.imageHas(withGradients); way++ {
 		address.align()
 		for i := range axes {
-			// Before gfx10 there is no G16, and A16 covers the gradients.
-			s.gradients[way][i] = address.float(l.imageHas(withHalfGradients) || a16 && l.generation < 10)
+			s.gradients[way][i] = address.float(l.imageHas(withHalfGradients) || a16 && l.chip.A16Gradients)
 		}
 	}
 	address.align()
@@ -177,7 +178,10 @@ func (l *lifter) samplerNumber(field ir.Value) ir.Value {
 	return l.f32(ir.FMul, l.f32(ir.SToF, field), l.f32Const(1.0/256))
 }
 
-func (l *lifter) samplerBias() ir.Value { return l.samplerNumber(l.FieldS(l.samplerWord(2), 0, 14)) }
+func (l *lifter) samplerBias() ir.Value {
+	f := l.chip.Sampler.LODBias
+	return l.samplerNumber(l.FieldS(l.word(isa.Sampler, f.Word()), f.Shift(), f.Width()))
+}
 
 // freeLevel returns the level of detail with both biases, before it is clamped.
 func (l *lifter) freeLevel(s *sampling) ir.Value {
@@ -215,10 +219,10 @@ func (l *lifter) clampLevel(s *sampling, level ir.Value) ir.Value {
 	if s.least != ir.None {
 		level = l.f32(ir.FMax, level, s.least)
 	}
-	level = l.f32(ir.FMax, level, l.samplerNumber(l.FieldU(l.samplerWord(1), 0, 12)))
-	level = l.f32(ir.FMin, level, l.samplerNumber(l.FieldU(l.samplerWord(1), 12, 12)))
+	level = l.f32(ir.FMax, level, l.samplerNumber(l.samplerField(l.chip.Sampler.MinLOD)))
+	level = l.f32(ir.FMin, level, l.samplerNumber(l.samplerField(l.chip.Sampler.MaxLOD)))
 	level = l.f32(ir.FMin, level, l.f32(ir.UToF, l.lastLevel()))
-	return l.Select(l.EqK(l.FieldU(l.samplerWord(2), 26, 2), 0), ir.Zero, level)
+	return l.Select(l.EqK(l.samplerField(l.chip.Sampler.MipFilter), uint64(guest.MipFilterNone)), ir.Zero, level)
 }
 
 // nearestLevel returns, as an integer, the level that has most weight in a sample.
@@ -333,11 +337,10 @@ func (l *lifter) sample(op ir.Op, s *sampling) [4]ir.Value {
 	if !s.access.Has(ir.ImageCompares) {
 		return l.components(l.callImage(op, ir.Vec4, &s.imageCall), s.isFloat())
 	}
-	const firstChannel = 4
 	all := [4]ir.Value{l.callImage(op, ir.F32, &s.imageCall)}
 	for i := 1; i < len(all); i++ {
-		pick := l.FieldU(l.imageWord(3), 3*uint32(i), 3)
-		all[i] = l.Select(l.ULt(pick, l.U32(firstChannel)), l.f32(ir.UToF, l.AndK(pick, 1)), all[0])
+		pick := l.imageField(l.chip.Image.DstSel()[i])
+		all[i] = l.Select(l.ULt(pick, l.U32(uint32(guest.SelectX))), l.f32(ir.UToF, l.AndK(pick, 1)), all[0])
 	}
 	return all
 }
@@ -365,8 +368,8 @@ func (l *lifter) readGather() (s sampling, component int, ok bool) {
 		l.refuse("Vulkan gathers only from 2D images and cubes")
 		return s, 0, false
 	}
-	if ok && l.generation <= 8 && !s.isFloat() {
-		// Integers are never filtered, and so these generations start from the texel that holds the point.
+	if ok && l.chip.UnshiftedIntegerGather && !s.isFloat() {
+		// Integers are never filtered, and so the hardware starts from the texel that holds the point.
 		for i := range 2 {
 			s.place[i] = l.f32(ir.FAdd, s.place[i], l.f32(ir.FDiv, l.f32Const(0.5), l.texelsAlong(i, ir.Zero)))
 		}

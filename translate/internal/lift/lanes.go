@@ -3,6 +3,7 @@ package lift
 import (
 	"math/bits"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -109,55 +110,38 @@ func (l *lifter) readDPP() ir.Value {
 		}
 	}
 	l.narrow(l.laneBit(l.Const(l.maskType(), enabled)))
-	return l.fetch(isa.Src0, l.dppRoute(uint32(dpp.Ctrl)), dpp.FI, dpp.BoundCtrl)
+	return l.fetch(isa.Src0, l.dppRoute(guest.DPP(dpp.Ctrl)), dpp.FI, dpp.BoundCtrl)
 }
 
-// The values of DPP_CTRL. Those that take a count have it in their low four bits.
-const (
-	dppRowLeft        = 0x100
-	dppRowRight       = 0x110
-	dppRowRotate      = 0x120
-	dppWaveLeft       = 0x130
-	dppWaveRotateLeft = 0x134
-	dppWaveRight      = 0x138
-	dppWaveRotate     = 0x13c
-	dppRowMirror      = 0x140
-	dppHalfMirror     = 0x141
-	dppBroadcast15    = 0x142
-	dppBroadcast31    = 0x143
-	dppRowShare       = 0x150
-	dppRowXor         = 0x160
-)
-
-func (l *lifter) dppRoute(ctrl uint32) route {
-	lane, n := l.laneID(), ctrl&15
+func (l *lifter) dppRoute(ctrl guest.DPP) route {
+	lane, kind, n := l.laneID(), ctrl&^15, uint32(ctrl&15)
 	inRow := l.AndK(lane, 15)
 	along := func(span uint32, number, valid ir.Value) route { return route{l.within(span, number), span, valid} }
 	switch {
-	case ctrl < dppRowLeft:
-		return route{l.pick(l.U32(ctrl), 4), 4, ir.True}
-	case ctrl-n == dppRowLeft:
+	case ctrl < guest.DPPRowShl:
+		return route{l.pick(l.U32(uint32(ctrl)), 4), 4, ir.True}
+	case kind == guest.DPPRowShl:
 		return along(16, l.AddK(lane, int64(n)), l.ULt(inRow, l.U32(16-n)))
-	case ctrl-n == dppRowRight:
+	case kind == guest.DPPRowShr:
 		return along(16, l.AddK(lane, -int64(n)), l.ULe(l.U32(n), inRow))
-	case ctrl-n == dppRowRotate:
+	case kind == guest.DPPRowRor:
 		return along(16, l.AddK(lane, -int64(n)), ir.True)
-	case ctrl == dppRowMirror:
+	case ctrl == guest.DPPRowMirror:
 		return route{l.XorK(lane, 15), 16, ir.True}
-	case ctrl == dppHalfMirror:
+	case ctrl == guest.DPPRowHalfMirror:
 		return route{l.XorK(lane, 7), 8, ir.True}
-	case l.generation >= 10 && ctrl-n == dppRowShare:
+	case l.chip.RowShareDPP && kind == guest.DPPRowShare:
 		return along(16, l.U32(n), ir.True)
-	case l.generation >= 10 && ctrl-n == dppRowXor:
+	case l.chip.RowShareDPP && kind == guest.DPPRowXmask:
 		return route{l.XorK(lane, uint64(n)), 16, ir.True}
-	case l.generation >= 10:
-	case ctrl == dppWaveLeft, ctrl == dppWaveRotateLeft:
-		return along(64, l.AddK(lane, 1), l.Or(ir.Truth(ctrl != dppWaveLeft), l.Not(l.EqK(lane, 63))))
-	case ctrl == dppWaveRight, ctrl == dppWaveRotate:
-		return along(64, l.AddK(lane, -1), l.Or(ir.Truth(ctrl != dppWaveRight), l.NonZero(lane)))
-	case ctrl == dppBroadcast15:
+	case !l.chip.WaveDPP:
+	case ctrl == guest.DPPWaveShl, ctrl == guest.DPPWaveRol:
+		return along(64, l.AddK(lane, 1), l.Or(ir.Truth(ctrl != guest.DPPWaveShl), l.Not(l.EqK(lane, 63))))
+	case ctrl == guest.DPPWaveShr, ctrl == guest.DPPWaveRor:
+		return along(64, l.AddK(lane, -1), l.Or(ir.Truth(ctrl != guest.DPPWaveShr), l.NonZero(lane)))
+	case ctrl == guest.DPPRowBcast15:
 		return along(64, l.AddK(l.AndK(lane, 0x30), -1), l.ULe(l.U32(16), lane))
-	case ctrl == dppBroadcast31:
+	case ctrl == guest.DPPRowBcast31:
 		return route{l.U32(31), 64, l.ULe(l.U32(32), lane)}
 	}
 	l.refuse("its DPP control is reserved on this architecture")
@@ -173,20 +157,20 @@ func (l *lifter) permuteRow() {
 }
 
 func (l *lifter) swizzle() {
-	pattern, lane := uint32(l.inst.Offset)&0xffff, l.laneID()
-	low, middle, high := uint64(pattern&31), uint64(pattern>>5&31), uint64(pattern>>10&31)
+	pattern, lane := uint32(uint16(l.inst.Offset)), l.laneID()
+	low, middle, high := uint64(guest.SwizzleAnd.In(pattern)), uint64(guest.SwizzleOr.In(pattern)), uint64(guest.SwizzleXor.In(pattern))
 	r := route{span: 32, valid: ir.True}
-	switch {
-	case pattern >= 0xe000 && l.generation >= 9: // for an FFT
+	switch mode := guest.SwizzleMode(pattern); {
+	case mode >= guest.SwizzleModeFFT && l.chip.SwizzleRotates:
 		reversed := l.ShrK(l.Unary(ir.BitReverse, lane), 27)
 		r.source = l.within(32, l.Or(l.ShrK(reversed, uint32(bits.OnesCount64(low))), l.AndK(lane, low)))
-	case pattern >= 0xc000 && l.generation >= 9: // a rotation
+	case mode >= guest.SwizzleModeRotate && l.chip.SwizzleRotates:
 		by := int64(middle)
 		if high&1 != 0 {
 			by = -by
 		}
 		r.source = l.within(32, l.Or(l.AndK(lane, low), l.AndK(l.AddK(lane, by), ^low)))
-	case pattern >= 0x8000:
+	case mode >= guest.SwizzleModeQuad:
 		r.source, r.span = l.pick(l.U32(pattern&0xff), 4), 4
 	default:
 		r.source = l.XorK(l.OrK(l.AndK(lane, low|32), middle), high)
@@ -200,10 +184,10 @@ func (l *lifter) swizzle() {
 }
 
 // permuteLane returns the lane that a permute's address names, and the span
-// within which it lies. From generation 10 each half of a wave64 is on its own.
+// within which it lies.
 func (l *lifter) permuteLane() (lane ir.Value, span uint32) {
 	span = 64
-	if l.generation >= 10 {
+	if l.chip.PermutesHalves {
 		span = 32
 	}
 	return l.within(span, l.ShrK(l.AddK(l.read(isa.Addr), int64(l.inst.Offset)), 2)), span

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -22,8 +23,7 @@ type lifter struct {
 	*ir.Func
 	u     *unit.Unit
 	graph *flow.Graph
-	// generation is that of the architecture, 7 to 10.
-	generation int
+	chip  *guest.Chip
 
 	// inst is the instruction being lifted. Its offset is Site.
 	inst  *isa.Inst
@@ -43,7 +43,7 @@ type meaning func(l *lifter)
 // Lift builds f from the graph. What cannot be lifted is recorded in the unit.
 func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func) {
 	l := &x.l
-	l.Func, l.u, l.graph, l.generation = f, u, graph, u.Context.Arch.Generation()
+	l.Func, l.u, l.graph, l.chip = f, u, graph, guest.Of(u.Context.Arch)
 	l.everywhere, l.loopsExport = flow.Registers{}, false
 	for _, r := range [...]isa.Reg{isa.ExecLo, isa.ExecHi, isa.SCC, regSelector, regTarget} {
 		l.everywhere.Add(int(r))

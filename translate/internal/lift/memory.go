@@ -40,7 +40,7 @@ func (l *lifter) enterKernel() {
 			set(which, l.Lo(pointer), l.Hi(pointer))
 		}
 	}
-	const swizzled, addsLane = 1 << 31, 1 << 23
+	swizzled, addsLane := l.chip.Buffer.SwizzleEnable.Mask(), l.chip.Buffer.AddTIDEnable.Mask()
 	set(program.PrivateSegmentBuffer, ir.Zero, l.U32(swizzled), l.U32(1<<32-1), l.U32(addsLane))
 	set(program.FlatScratchInit, ir.Zero, l.U32(reflection.PrivateAperture))
 	set(program.PrivateSegmentSize, l.U32((l.u.ScratchBytes+3)&^3))
@@ -67,7 +67,7 @@ func (l *lifter) loadMemory() {
 	switch {
 	case m.signed:
 		words[0] = l.FieldS(words[0], 0, 8*uint32(m.bytes))
-	case m.d16 && m.components > 1 && l.packsD16():
+	case m.d16 && m.components > 1 && !l.chip.UnpackedD16:
 		n = (n + 1) / 2
 		for i := range n {
 			high := l.ShlK(words[2*i+1], 16)
@@ -83,7 +83,7 @@ func (l *lifter) loadMemory() {
 		return
 	case m.high:
 		words[0] = l.insertField(l.word(isa.Dst, 0), words[0], 16, 16)
-	case m.d16 && m.components <= 1 && l.packsD16():
+	case m.d16 && m.components <= 1 && !l.chip.UnpackedD16:
 		words[0] = l.insertField(l.word(isa.Dst, 0), words[0], 0, 16)
 	}
 	for i, word := range words[:n] {
@@ -93,9 +93,6 @@ func (l *lifter) loadMemory() {
 		l.writeWord(isa.Dst, n, ir.Zero) // every page is resident
 	}
 }
-
-// packsD16 is false where a 16-bit component takes a whole register.
-func (l *lifter) packsD16() bool { return l.inst.Arch != isa.GFX803 }
 
 // loadWords makes the instruction's loads, and returns the number of words or components.
 func (l *lifter) loadWords(words *[16]ir.Value) int {
@@ -158,7 +155,7 @@ func (l *lifter) storeMemory() {
 		switch {
 		case m.high:
 			texel[i] = l.ShrK(l.word(isa.Data, 0), 16)
-		case m.d16 && l.packsD16():
+		case m.d16 && !l.chip.UnpackedD16:
 			texel[i] = l.ShrK(l.word(isa.Data, i/2), 16*uint32(i%2))
 		default:
 			texel[i] = l.word(isa.Data, i)
@@ -232,7 +229,7 @@ type counters uint8
 
 const (
 	vectorCount counters = 1 << iota
-	storeCount           // from generation 10
+	storeCount           // where the chip has a StoreCounter
 	scalarCount
 )
 
@@ -243,7 +240,7 @@ func (l *lifter) issue(a ir.Access) {
 	case a.Space() != ir.Global && a.Space() != ir.Flat:
 	case a.Has(ir.Scalar):
 		c = scalarCount
-	case l.generation >= 10 && !l.has(isa.Dst) && !l.inst.LDS:
+	case l.chip.StoreCounter && !l.has(isa.Dst) && !l.inst.LDS:
 		c = storeCount
 	default:
 		c = vectorCount
@@ -254,7 +251,7 @@ func (l *lifter) issue(a ir.Access) {
 // wait is a fence if it may cover such an access. Lowering drops the fences that nothing can observe.
 func (l *lifter) wait() {
 	var c counters
-	switch imm := uint16(l.inst.SImm16); l.inst.Op {
+	switch imm, fields := uint32(uint16(l.inst.SImm16)), &l.chip.Waitcnt; l.inst.Op {
 	case isa.SWaitcntVscnt:
 		c = storeCount
 	case isa.SWaitcntVmcnt:
@@ -262,10 +259,11 @@ func (l *lifter) wait() {
 	case isa.SWaitcntLgkmcnt:
 		c = scalarCount
 	default:
-		if imm&0xf != 0xf || l.generation >= 9 && imm>>14 != 3 {
+		if most := fields.VM.Mask() | fields.VMHi.Mask(); imm&most != most {
 			c = vectorCount
 		}
-		if imm>>8&0xf == 0 {
+		// Scalar accesses return out of order, so only a count of zero covers one. A multiple of 16 is taken for zero.
+		if fields.LGKM.In(imm)%16 == 0 {
 			c |= scalarCount
 		}
 	}

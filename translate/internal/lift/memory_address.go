@@ -84,7 +84,7 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 			t.access |= ir.D16
 		}
 		if l.inst.Encoding == isa.MTBUF {
-			t.format = l.U32(memory.TypedFormat(l.generation, l.inst.Format))
+			t.format = l.U32(memory.TypedFormat(l.chip, l.inst.Format))
 		}
 	}
 	if l.inst.Addr64 {
@@ -98,14 +98,14 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 	if l.inst.OffEn {
 		t.offset = l.word(isa.Addr, next)
 	}
-	adds := memory.AddsLane(l.Func, word3)
+	adds := memory.AddsLane(l.Func, l.chip, word3)
 	t.descriptor, t.offset = l.gatherWords(isa.Resource, 0, 4), l.AddK(t.offset, offset)
 	t.index = l.Add(t.index, l.Select(adds, l.laneID(), ir.Zero))
 	if l.u.ScratchBytes != 0 && m.components == 0 {
 		// The scalar offset counts the bytes of all the wave's lanes, and only a whole row of their words keeps each lane to its own.
 		t.isScratch = adds
 		t.inScratch = l.Add(l.ShlK(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(4*l.u.Wave))), 2), t.offset)
-		if l.generation < 9 {
+		if l.chip.AlignsBuffers {
 			t.inScratch = l.AndK(t.inScratch, ^uint64(min(t.access.Bytes(), 4)-1))
 		}
 	}
@@ -113,13 +113,14 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 
 // locateByAddress is for ADDR64, which has no range check.
 func (l *lifter) locateByAddress(t *target, offset int64) {
-	base, word3 := memory.Base(l.Func, l.word(isa.Resource, 0), l.word(isa.Resource, 1)), l.word(isa.Resource, 3)
+	base, word3 := memory.Base(l.Func, l.chip, l.word(isa.Resource, 0), l.word(isa.Resource, 1)), l.word(isa.Resource, 3)
 	address := l.AddK(l.Add(l.Add(base, l.ZExt(t.scalarOffset)), l.read(isa.Addr)), offset)
 	if !t.access.Has(ir.Formatted) {
-		t.when, t.address = l.And(t.when, memory.IsBound(l.Func, l.generation, word3)), address
+		t.when, t.address = l.And(t.when, memory.IsBound(l.Func, l.chip, word3)), address
 		return
 	}
-	t.descriptor, t.scalarOffset = l.Vector(l.Lo(address), l.AndK(l.Hi(address), 0xffff), l.U32(1<<32-1), word3), ir.Zero
+	_, high := l.chip.Buffer.BaseAddress.Split()
+	t.descriptor, t.scalarOffset = l.Vector(l.Lo(address), l.AndK(l.Hi(address), uint64(high.Mask())), l.U32(1<<32-1), word3), ir.Zero
 }
 
 // touch makes a Load, a Store or an Atomic of a target.

@@ -3,6 +3,7 @@ package lift
 import (
 	"math/bits"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -17,17 +18,18 @@ func (l *lifter) checkLDS() {
 	}
 }
 
-// inLDS returns the target of an indexed LDS instruction. Before generation 9
-// the address is rounded down to the natural alignment, and M0 is a limit.
+// inLDS returns the target of an indexed LDS instruction.
 func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
 	l.checkLDS()
 	t := target{access: ir.LDS.Sized(bytes), when: l.exec(), address: address}
-	if l.generation >= 9 {
+	if l.chip.AlignsLDS {
+		t.address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
+	}
+	if !l.chip.M0LimitsLDS {
 		return t
 	}
-	t.address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
 	if m0 := l.scalar(isa.M0); l.Op(m0) != ir.Undef {
-		limit := l.AndK(m0, 1<<17-1)
+		limit := l.AndK(m0, uint64(guest.LDSLimitBytes.Mask()))
 		t.when = l.And(t.when, l.Or(l.ULe(l.U32(l.u.LDSBytes), limit), l.ULe(l.AddK(t.address, int64(bytes)), limit)))
 	}
 	return t
@@ -36,7 +38,7 @@ func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
 // atM0 returns the word of LDS at M0 plus an offset.
 func (l *lifter) atM0(offset ir.Value) target {
 	l.checkLDS()
-	address := l.Add(l.AndK(l.scalar(isa.M0), 0xfffc), offset)
+	address := l.Add(l.AndK(l.scalar(isa.M0), uint64(guest.LDSDirectAddress.Mask()&^3)), offset)
 	return target{access: ir.LDS.Sized(4), when: l.exec(), address: address}
 }
 
@@ -54,7 +56,7 @@ func (l *lifter) storeFromLDS() {
 // ldsDirect returns the value of the lds_direct source. M0 has its address and its type.
 func (l *lifter) ldsDirect() ir.Value {
 	const signed = 4
-	kind := l.FieldU(l.scalar(isa.M0), 16, 3)
+	kind := l.m0Field(guest.LDSDirectType)
 	word := l.loadAt(l.atM0(ir.Zero))
 	unused := l.Select(l.NonZero(l.AndK(kind, 2)), ir.Zero, l.Select(l.NonZero(l.AndK(kind, 1)), l.U32(16), l.U32(24)))
 	high := l.Shl(word, unused)

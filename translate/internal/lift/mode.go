@@ -3,6 +3,7 @@ package lift
 import (
 	"fmt"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -12,47 +13,19 @@ import (
 // mode is the MODE register.
 type mode uint32
 
-// Its fields.
-const (
-	modeRounding  mode = 0xf
-	modeDenormals mode = 0xf0
-	modeDX10Clamp mode = 1 << 8
-	modeIEEE      mode = 1 << 9
-	// modeFP16Overflow makes an f16 result that overflows the largest finite value, not infinity.
-	modeFP16Overflow mode = 1 << 23
-	modeIndexing     mode = 1 << 27
-
-	// modeArithmetic holds the fields that change what instructions compute.
-	modeArithmetic = modeRounding | modeDenormals | modeDX10Clamp | modeIEEE | modeFP16Overflow
-)
+// has reports whether any bit of a field is set.
+func (m mode) has(f guest.Field) bool { return uint32(m)&f.Mask() != 0 }
 
 func (m mode) floats() program.FloatMode { return program.FloatMode(m) }
-
-// The hardware registers, by their number in s_getreg and s_setreg.
-const (
-	hwMode          = 1
-	hwStatus        = 2
-	hwTrapStatus    = 3
-	hwID            = 4
-	hwGPRAlloc      = 5
-	hwLDSAlloc      = 6
-	hwCounters      = 7
-	hwMemoryBases   = 15
-	hwFlatScratchLo = 20
-	hwFlatScratchHi = 21
-	hwID1           = 23
-	hwID2           = 24
-	hwShaderCycles  = 29
-)
 
 func (l *lifter) enterMode() {
 	c := l.u.Context
 	l.mode = mode(c.FloatMode)
 	if c.DX10Clamp {
-		l.mode |= modeDX10Clamp
+		l.mode |= mode(guest.ModeDX10Clamp.Mask())
 	}
 	if c.IEEE {
-		l.mode |= modeIEEE
+		l.mode |= mode(guest.ModeIEEE.Mask())
 	}
 	l.setScalar(regMode, l.U32(uint32(l.mode)))
 	l.setScalar(regSkip, ir.Zero)
@@ -61,20 +34,20 @@ func (l *lifter) enterMode() {
 // meetModes checks the mode on another path to the same place.
 func (l *lifter) meetModes(other mode) {
 	differ := l.mode ^ other
-	if differ&modeIndexing != 0 {
+	if differ.has(guest.ModeGPRIndexing) {
 		l.refuse("VGPR indexing is on along one path to here and off along another")
 	}
 	l.warnOfMode(differ, "differs between the paths to here; the first path's is used")
 }
 
 func (l *lifter) warnOfMode(fields mode, why string) {
-	if fields&modeRounding != 0 {
+	if fields.has(guest.ModeRound) {
 		l.u.Warn(l.Site, reflection.WarnRounding, "the rounding mode "+why)
 	}
-	if fields&modeDenormals != 0 {
+	if fields.has(guest.ModeDenorm) {
 		l.u.Warn(l.Site, reflection.WarnDenormals, "the subnormal mode "+why)
 	}
-	if fields&modeArithmetic&^(modeRounding|modeDenormals) != 0 {
+	if fields.has(guest.ModeDX10Clamp) || fields.has(guest.ModeIEEE) || fields.has(guest.ModeFP16Overflow) {
 		l.u.Warn(l.Site, reflection.WarnSpecialValues, "the treatment of NaNs and overflow "+why)
 	}
 }
@@ -85,11 +58,13 @@ func (l *lifter) insertField(old, v ir.Value, offset, width uint32) ir.Value {
 	return l.Or(l.AndK(old, ^field), l.AndK(l.ShlK(v, offset), field))
 }
 
+func (l *lifter) setMode(f guest.Field, v ir.Value) { l.setModeField(v, f.Shift(), f.Width()) }
+
 func (l *lifter) setModeField(v ir.Value, offset, width uint32) {
 	l.setScalar(regMode, l.insertField(l.scalar(regMode), v, offset, width))
 	field := mode((uint64(1)<<width - 1) << offset)
-	if field>>skipBit&1 != 0 && l.generation < 10 {
-		l.setScalar(regSkip, l.FieldU(v, skipBit-offset, 1))
+	if skip := l.chip.Mode.VSkip; field.has(skip) {
+		l.setScalar(regSkip, l.FieldU(v, skip.Shift()-offset, 1))
 	}
 	if bits, known := l.Constant(v); known {
 		l.mode = l.mode&^field | mode(bits<<offset)&field
@@ -99,41 +74,42 @@ func (l *lifter) setModeField(v ir.Value, offset, width uint32) {
 }
 
 func (l *lifter) setFloatMode() {
-	offset := uint32(0)
+	field := guest.ModeRound
 	if l.inst.Op == isa.SDenormMode {
-		offset = 4
+		field = guest.ModeDenorm
 	}
-	l.setModeField(l.U32(uint32(l.inst.SImm16)), offset, 4)
+	l.setMode(field, l.U32(uint32(l.inst.SImm16)))
 }
 
 // hardwareField returns the register and the bit field that s_getreg or s_setreg names.
-func (l *lifter) hardwareField() (id, offset, width uint32) {
+func (l *lifter) hardwareField() (id guest.Register, offset, width uint32) {
 	imm := uint32(uint16(l.inst.SImm16))
-	offset = imm >> 6 & 31
-	return imm & 63, offset, min(imm>>11+1, 32-offset)
+	offset = guest.HwregOffset.In(imm)
+	return guest.Register(guest.HwregID.In(imm)), offset, min(guest.HwregSize.In(imm)+1, 32-offset)
 }
 
 func (l *lifter) getRegister() {
 	id, offset, width := l.hardwareField()
 	v := ir.Zero
 	switch id {
-	case hwMode:
+	case guest.RegisterMode:
 		v = l.scalar(regMode)
-	case hwMemoryBases:
+	case guest.RegisterMemoryBases:
 		l.u.Apertures = true
 		v = l.U32(reflection.PrivateAperture>>16 | reflection.SharedAperture)
-	case hwFlatScratchLo, hwFlatScratchHi:
-		v = l.scalar(isa.FlatScratchLo + isa.Reg(id-hwFlatScratchLo))
-	case hwStatus:
-		const scc, execz, vccz = 0, 9, 10
+	case guest.RegisterFlatScratchLo, guest.RegisterFlatScratchHi:
+		v = l.scalar(isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo))
+	case guest.RegisterStatus:
+		scc, execz, vccz := guest.StatusSCC.Shift(), guest.StatusExecZ.Shift(), guest.StatusVCCZ.Shift()
 		v = l.Or(l.ShlK(l.Bit(l.scc()), scc),
 			l.Or(l.ShlK(l.Lo(l.special(isa.EXECZ)), execz), l.ShlK(l.Lo(l.special(isa.VCCZ)), vccz)))
 		if (uint64(1)<<width-1)<<offset&^(1<<scc|1<<execz|1<<vccz) != 0 {
 			l.u.Warn(l.Site, reflection.WarnMachineState, "the status register reads as zero but for SCC, EXECZ and VCCZ")
 		}
-	case hwShaderCycles:
-		v = l.AndK(l.Lo(l.clock()), 1<<20-1)
-	case hwTrapStatus, hwID, hwGPRAlloc, hwLDSAlloc, hwCounters, hwID1, hwID2:
+	case guest.RegisterShaderCycles:
+		v = l.AndK(l.Lo(l.clock()), uint64(guest.ShaderCyclesCount.Mask()))
+	case guest.RegisterTrapStatus, guest.RegisterID, guest.RegisterGPRAlloc, guest.RegisterLDSAlloc,
+		guest.RegisterCounters, guest.RegisterID1, guest.RegisterID2:
 		l.u.Warn(l.Site, reflection.WarnMachineState, fmt.Sprintf("hardware register %d reads as zero", id))
 	default:
 		l.refuse(fmt.Sprintf("hardware register %d is reserved or belongs to the trap handler", id))
@@ -143,34 +119,32 @@ func (l *lifter) getRegister() {
 
 func (l *lifter) setRegister() {
 	switch id, offset, width := l.hardwareField(); id {
-	case hwMode:
+	case guest.RegisterMode:
 		l.setModeField(l.read(isa.Src0), offset, width)
-	case hwFlatScratchLo, hwFlatScratchHi:
-		r := isa.FlatScratchLo + isa.Reg(id-hwFlatScratchLo)
+	case guest.RegisterFlatScratchLo, guest.RegisterFlatScratchHi:
+		r := isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo)
 		l.setScalar(r, l.insertField(l.scalar(r), l.read(isa.Src0), offset, width))
-	case hwTrapStatus:
+	case guest.RegisterTrapStatus:
 		// Its exception flags always read as zero.
 	default:
 		l.refuse(fmt.Sprintf("hardware register %d cannot be written by a shader", id))
 	}
 }
 
-// M0 holds the index of VGPR indexing in its low byte, and from this bit which operands take it.
-const indexEnables = 12
-
 func (l *lifter) setIndexing() {
 	op, m0 := l.inst.Op, l.scalar(isa.M0)
+	set := func(f guest.Field, v ir.Value) { m0 = l.insertField(m0, v, f.Shift(), f.Width()) }
 	if op == isa.SSetGprIdxOn || op == isa.SSetGprIdxIdx {
-		m0 = l.insertField(m0, l.read(isa.Src0), 0, 8)
+		set(guest.IndexingIndex, l.read(isa.Src0))
 	}
 	switch op {
 	case isa.SSetGprIdxOn:
-		m0 = l.insertField(m0, l.read(isa.Src1), indexEnables, 4)
-		l.setModeField(l.U32(1), 27, 1)
+		set(guest.IndexingOperands, l.read(isa.Src1))
+		l.setMode(guest.ModeGPRIndexing, l.U32(1))
 	case isa.SSetGprIdxMode:
-		m0 = l.insertField(m0, l.U32(uint32(l.inst.SImm16)), indexEnables, 4)
+		set(guest.IndexingOperands, l.U32(uint32(l.inst.SImm16)))
 	case isa.SSetGprIdxOff:
-		l.setModeField(ir.Zero, 27, 1)
+		l.setMode(guest.ModeGPRIndexing, ir.Zero)
 	}
 	l.setScalar(isa.M0, m0)
 }

@@ -148,9 +148,9 @@ func (l *lifter) color(format program.ExportFormat, number reflection.ColorNumbe
 	return c
 }
 
-// alphaOfPair returns the alpha of a 32_ar export, which generation 10 moved next to the red.
+// alphaOfPair returns the alpha of a 32_ar export.
 func (l *lifter) alphaOfPair(words [4]ir.Value) ir.Value {
-	if l.generation >= 10 {
+	if l.chip.AlphaAfterRed {
 		return words[1]
 	}
 	return words[3]

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -103,18 +104,11 @@ func (l *lifter) countLanes(mask ir.Value) ir.Value {
 	return l.Add(l.Unary(ir.BitCount, l.Lo(mask)), l.Unary(ir.BitCount, l.Hi(mask)))
 }
 
-// The messages of s_sendmsg.
-const (
-	messageGS       = 2
-	messageGSDone   = 3
-	messageAllocate = 9
-)
-
 func (l *lifter) sendMessage() {
-	switch message := l.inst.SImm16 & 15; {
-	case message == messageAllocate && l.u.Context.Stage == program.StagePrimitive:
+	switch message := guest.Message(guest.SendmsgMessage.In(uint32(l.inst.SImm16))); {
+	case message == guest.MessageGSAllocReq && l.u.Context.Stage == program.StagePrimitive:
 		l.setExported(exportCounts, l.scalar(isa.M0))
-	case message == messageGS || message == messageGSDone:
+	case message == guest.MessageGS || message == guest.MessageGSDone:
 		l.refuse("it belongs to the geometry stage, which is not translated")
 	default:
 		l.refuse("this message to fixed-function hardware has no meaning in a " + string(l.u.Context.Stage) + " shader")

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -16,7 +17,7 @@ func (l *lifter) vectorIndex(role isa.Role) ir.Value {
 		return l.scalar(isa.M0)
 	case op == isa.VMovrelsd2B32 || op == isa.VSwaprelB32:
 		return l.splitIndex(role)
-	case l.mode&modeIndexing == 0:
+	case !l.mode.has(guest.ModeGPRIndexing):
 		return ir.None
 	}
 	if family := l.inst.Op.Family(); family != isa.FamilyVectorALU && family != isa.FamilyCompare && family != isa.FamilyPacked {
@@ -27,10 +28,10 @@ func (l *lifter) vectorIndex(role isa.Role) ir.Value {
 		enable = 3
 	}
 	m0 := l.scalar(isa.M0)
-	return l.Select(l.NonZero(l.AndK(m0, 1<<(indexEnables+enable))), l.AndK(m0, 0xff), ir.Zero)
+	return l.Select(l.NonZero(l.AndK(m0, uint64(guest.IndexingOperands.Place(1<<enable)))), l.AndK(m0, uint64(guest.IndexingIndex.Mask())), ir.Zero)
 }
 
-// accumulates reports whether an operation of a generation with VGPR indexing has its Dst as Src2.
+// accumulates reports whether an operation of an architecture with VGPR indexing has its Dst as Src2.
 func accumulates(op isa.Op) bool {
 	return op == isa.VMacF32 || op == isa.VMacF16 || op == isa.VFmacF32 || op == isa.VCvtPkaccumU8F32
 }
@@ -38,9 +39,13 @@ func accumulates(op isa.Op) bool {
 // splitIndex returns the one of M0's two indices that serves an operand.
 func (l *lifter) splitIndex(role isa.Role) ir.Value {
 	if role == isa.Dst {
-		return l.FieldU(l.scalar(isa.M0), 16, 10)
+		return l.m0Field(guest.SplitIndexDestination)
 	}
-	return l.FieldU(l.scalar(isa.M0), 0, 10)
+	return l.m0Field(guest.SplitIndexSource)
+}
+
+func (l *lifter) m0Field(f guest.Field) ir.Value {
+	return l.FieldU(l.scalar(isa.M0), f.Shift(), f.Width())
 }
 
 // reach returns the indices from first up to end that can name one of count

@@ -1,15 +1,14 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// skipBit is the place of VSKIP in the MODE register, before generation 10. While it is set, no vector instruction is issued.
-const skipBit = 28
-
+// setSkip sets VSKIP in the MODE register. While it is set, no vector instruction is issued.
 func (l *lifter) setSkip() {
-	l.setModeField(l.AndK(l.Shr(l.read(isa.Src0), l.read(isa.Src1)), 1), skipBit, 1)
+	l.setMode(guest.ModeVSkip, l.AndK(l.Shr(l.read(isa.Src0), l.read(isa.Src1)), 1))
 }
 
 // issues returns whether the wave issues vector instructions.

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -26,8 +27,8 @@ const (
 	mixed
 	// highResult writes the high half of Dst.
 	highResult
-	// keepsHalf leaves the other half of Dst alone on generation 9. Generation 10
-	// does so for all 16-bit results but those marked clearsHalf, and earlier ones for none.
+	// keepsHalf leaves the other half of Dst alone where the chip keeps it for some 16-bit results.
+	// Where it does so for most, the others are marked clearsHalf.
 	keepsHalf
 	clearsHalf
 	// wraps ignores clamp on a 16-bit integer result.
@@ -201,7 +202,8 @@ func (l *lifter) placed(v ir.Value) ir.Value {
 	case !half || l.inst.Encoding == isa.SDWA:
 	case l.is(highResult) || l.inst.OpSel&8 != 0:
 		offset, width, unused = 16, 16, isa.UnusedPreserve
-	case l.generation == 9 && l.is(keepsHalf), l.generation >= 10 && !l.is(clearsHalf):
+	case l.chip.OtherHalf == guest.OtherHalfKeptBySome && l.is(keepsHalf),
+		l.chip.OtherHalf == guest.OtherHalfKeptByMost && !l.is(clearsHalf):
 		width, unused = 16, isa.UnusedPreserve
 	}
 	if width == 32 {

@@ -14,7 +14,7 @@ func (l *lifter) enterVertex() {
 	index, instance := l.Input(ir.VertexIndex), l.Input(ir.InstanceIndex)
 	loaded := [4]ir.Value{index, ir.Zero, ir.Zero, instance}
 	for i, rate := range l.u.Context.Vertex.StepRates {
-		if l.generation < 10 {
+		if l.chip.StepRates {
 			loaded[1+i] = l.Binary(ir.UDiv, instance, l.U32(max(rate, 1)))
 		}
 	}
@@ -71,7 +71,7 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 		if next++; v.PointSize {
 			l.output(ir.OutPointSize, when, element, misc[0])
 		}
-		if layer, viewport = l.AndK(misc[2], 0xffff), l.AndK(misc[3], 15); l.generation >= 9 {
+		if layer, viewport = l.AndK(misc[2], 0xffff), l.AndK(misc[3], 15); l.chip.ViewportWithLayer {
 			viewport = l.FieldU(misc[2], 16, 4)
 		}
 	}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -14,33 +15,50 @@ func (b *builder) capped(x ir.Value, limit uint32) ir.Value {
 	return b.Binary(ir.UMin, x, b.U32(limit))
 }
 
+// rangeChecks says whether the hardware checks the bytes of a vector access to a buffer without swizzling, or its index.
+// If it does neither, the device's check cannot stand in.
+func rangeChecks(chip *guest.Chip, a ir.Access, buffer *reflection.Expectation) (byByte, byRecord bool) {
+	switch chip.RangeCheck {
+	case guest.RangeCheckByStride:
+		return buffer.Stride == 0, true
+	case guest.RangeCheckBySwizzle:
+		return true, false
+	case guest.RangeCheckByIndex:
+		return buffer.Stride == 0, a.Has(ir.Indexed)
+	case guest.RangeCheckBySelect:
+		mode := guest.OOBSelect(chip.Buffer.OOBSelect.In(buffer.Format))
+		return buffer.Stride == 0 && mode == guest.OOBSelectRaw, mode == guest.OOBSelectIndexAndOffset || mode == guest.OOBSelectIndex
+	}
+	return false, false
+}
+
 // boundOffset returns where an access lies in its bound buffer, or None if it must go by address.
 func (b *builder) boundOffset(a ir.Access, p place) ir.Value {
 	const limit = reflection.MaxBufferBytes
-	const structuredModes, rawMode = 2, 3
-	expects, g, bytes := &b.u.Buffers[p.buffer-1], b.generation(), a.Bytes()
-	stride, mode := expects.Stride, expects.Format>>28&3
+	expects, chip, bytes := &b.u.Buffers[p.buffer-1], b.chip(), a.Bytes()
+	stride := expects.Stride
 	if a.Has(ir.Scalar) {
-		if g == 8 && stride > 1 {
+		if chip.RecordsAreBytes && stride > 1 {
 			return ir.None
 		}
 		return b.alignDown(b.capped(p.offset, limit), 4)
 	}
 	var at ir.Value
+	byByte, byRecord := rangeChecks(chip, a, expects)
 	switch inRecord := b.At(p.offset).Max+b.At(p.scalarOffset).Max+uint64(bytes) <= uint64(stride); {
-	case IsBound(b.Func, g, b.U32(expects.Format)) != ir.True:
+	case IsBound(b.Func, chip, b.U32(expects.Format)) != ir.True:
 		return ir.None
-	case g == 8 || stride == 0 && (g < 10 || mode == rawMode):
+	case byByte:
 		if a.Has(ir.Formatted) && bytes > 4 {
 			return ir.None // an element is checked as a whole
 		}
 		at = b.Add(b.capped(b.Add(b.MulK(p.index, stride), p.offset), limit), b.capped(p.scalarOffset, limit))
-	case inRecord && (g == 7 || g == 9 && a.Has(ir.Indexed) || g >= 10 && mode < structuredModes):
+	case inRecord && byRecord:
 		at = b.Add(b.MulK(b.capped(p.index, limit/stride+1), stride), b.Add(p.offset, p.scalarOffset))
 	default:
 		return ir.None
 	}
-	if g < 9 && !a.Has(ir.Formatted) {
+	if chip.AlignsBuffers && !a.Has(ir.Formatted) {
 		return b.alignDown(at, min(bytes, 4))
 	}
 	if b.remainder(at, min(bytes, 4)) != ir.Zero {

@@ -3,25 +3,36 @@ package memory
 import (
 	"math"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
-func AddsLane(f *ir.Func, word3 ir.Value) ir.Value { return f.NonZero(f.AndK(word3, 1<<23)) }
+// Field returns a field of a descriptor, given the word that holds all of it.
+func Field(f *ir.Func, word ir.Value, field guest.Field) ir.Value {
+	if field.Shift()+field.Width() == 32 {
+		return f.ShrK(word, field.Shift())
+	}
+	return f.FieldU(word, field.Shift(), field.Width())
+}
 
-// Base returns the 48-bit address in the first two words of a buffer descriptor.
-func Base(f *ir.Func, word0, word1 ir.Value) ir.Value { return f.Pack(word0, f.AndK(word1, 0xffff)) }
+// AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
+func AddsLane(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+	return f.NonZero(f.AndK(word3, uint64(chip.Buffer.AddTIDEnable.Mask())))
+}
+
+// Base returns the address in the first two words of a buffer descriptor.
+func Base(f *ir.Func, chip *guest.Chip, word0, word1 ir.Value) ir.Value {
+	_, high := chip.Buffer.BaseAddress.Split()
+	return f.Pack(word0, f.AndK(word1, uint64(high.Mask())))
+}
 
 // IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
-func IsBound(f *ir.Func, generation int, word3 ir.Value) ir.Value {
-	switch generation {
-	case 7:
-		return f.NonZero(f.AndK(word3, 0xf<<15))
-	case 8, 9:
-		// With ADD_TID, the data format is the top of the stride.
-		return f.NonZero(f.AndK(word3, 0xf<<15|1<<23))
+func IsBound(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+	valid := chip.Buffer.DataFormat.Mask() | chip.Buffer.Format.Mask()
+	if chip.WideStride {
+		valid |= chip.Buffer.AddTIDEnable.Mask() // the data format is then the top of the stride
 	}
-	return f.NonZero(f.AndK(word3, 0x7f<<12))
+	return f.NonZero(f.AndK(word3, uint64(valid)))
 }
 
 // A place is where an access through a descriptor goes.
@@ -31,13 +42,19 @@ type place struct {
 	buffer int
 }
 
-func (b *builder) generation() int { return b.arch.Generation() }
+func (b *builder) chip() *guest.Chip { return guest.Of(b.arch) }
+
+// field returns a field of a place's descriptor.
+func (b *builder) field(p place, f guest.Field) ir.Value {
+	return Field(b.Func, b.Word(p.descriptor, f.Word()), f)
+}
 
 func (b *builder) stride(a ir.Access, p place) ir.Value {
-	stride := b.FieldU(b.Word(p.descriptor, 1), 16, 14)
-	if g := b.generation(); (g == 8 || g == 9) && !a.Has(ir.Formatted|ir.Scalar) {
-		word3 := b.Word(p.descriptor, 3)
-		return b.Or(stride, b.Select(AddsLane(b.Func, word3), b.ShlK(b.FieldU(word3, 15, 4), 14), ir.Zero))
+	chip := b.chip()
+	stride := b.field(p, chip.Buffer.Stride)
+	if chip.WideStride && !a.Has(ir.Formatted|ir.Scalar) {
+		adds := AddsLane(b.Func, chip, b.Word(p.descriptor, 3))
+		return b.Or(stride, b.Select(adds, b.ShlK(b.field(p, chip.Buffer.DataFormat), chip.Buffer.Stride.Width()), ir.Zero))
 	}
 	return stride
 }
@@ -46,7 +63,7 @@ func (b *builder) isSwizzled(a ir.Access, p place) ir.Value {
 	if a.Has(ir.Scalar) {
 		return ir.False
 	}
-	return b.NonZero(b.ShrK(b.Word(p.descriptor, 1), 31))
+	return b.NonZero(b.field(p, b.chip().Buffer.SwizzleEnable))
 }
 
 // linearOffset is the distance from the base in a buffer that is not swizzled.
@@ -56,10 +73,10 @@ func (b *builder) linearOffset(a ir.Access, p place) ir.Value {
 
 // bufferOffset is that distance in any buffer.
 func (b *builder) bufferOffset(a ir.Access, p place) ir.Value {
-	word3 := b.Word(p.descriptor, 3)
-	indexBits, elementBits := b.AddK(b.FieldU(word3, 21, 2), 3), b.U32(2)
-	if b.generation() < 9 {
-		elementBits = b.AddK(b.FieldU(word3, 19, 2), 1)
+	fields := &b.chip().Buffer
+	indexBits, elementBits := b.AddK(b.field(p, fields.IndexStride), 3), b.U32(2)
+	if fields.ElementSize.Exists() {
+		elementBits = b.AddK(b.field(p, fields.ElementSize), 1)
 	}
 	below := func(x, bits ir.Value) ir.Value { return b.And(x, b.AddK(b.Shl(b.U32(1), bits), -1)) }
 	inElement := below(p.offset, elementBits)
@@ -70,12 +87,12 @@ func (b *builder) bufferOffset(a ir.Access, p place) ir.Value {
 
 // addressAt returns the guest address at a distance from a buffer's base.
 func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
-	low := b.Word(p.descriptor, 0)
+	chip, low := b.chip(), b.Word(p.descriptor, 0)
 	if a.Has(ir.Scalar) {
-		return b.advance(Base(b.Func, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
+		return b.advance(Base(b.Func, chip, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
 	}
-	address := b.advance(b.advance(Base(b.Func, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
-	if b.generation() < 9 && !a.Has(ir.Formatted) {
+	address := b.advance(b.advance(Base(b.Func, chip, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
+	if chip.AlignsBuffers && !a.Has(ir.Formatted) {
 		return b.alignDown(address, min(a.Bytes(), 4))
 	}
 	return address
@@ -83,7 +100,7 @@ func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
 
 // scalarSize is the size of a buffer for the scalar unit, or the most that a word holds.
 func (b *builder) scalarSize(a ir.Access, p place) ir.Value {
-	records, stride := b.Word(p.descriptor, 2), b.Binary(ir.UMax, b.stride(a, p), b.U32(1))
+	records, stride := b.Word(p.descriptor, b.chip().Buffer.NumRecords.Word()), b.Binary(ir.UMax, b.stride(a, p), b.U32(1))
 	return b.Select(b.EqK(b.Binary(ir.MulHiU, records, stride), 0), b.Mul(records, stride), b.U32(math.MaxUint32))
 }
 
@@ -111,28 +128,30 @@ func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 	if a.Has(ir.Scalar) {
 		return b.ULt(b.alignDown(p.offset, 4), b.scalarSize(a, p))
 	}
-	records, word3, stride := b.Word(p.descriptor, 2), b.Word(p.descriptor, 3), b.stride(a, p)
+	chip := b.chip()
+	records, word3, stride := b.Word(p.descriptor, chip.Buffer.NumRecords.Word()), b.Word(p.descriptor, 3), b.stride(a, p)
 	left := b.Sub(records, b.Binary(ir.UMin, records, p.scalarOffset))
-	strided, adds, indexed := b.NonZero(stride), AddsLane(b.Func, word3), ir.Truth(a.Has(ir.Indexed))
+	strided, adds, indexed := b.NonZero(stride), AddsLane(b.Func, chip, word3), ir.Truth(a.Has(ir.Indexed))
 	hasRecord := b.ULt(p.index, records)
 	var ok ir.Value
-	switch g := b.generation(); g {
-	case 7, 8:
-		if g == 8 {
+	switch chip.RangeCheck {
+	case guest.RangeCheckByStride, guest.RangeCheckBySwizzle:
+		if chip.RangeCheck == guest.RangeCheckBySwizzle {
 			strided = b.And(strided, b.isSwizzled(a, p))
 		}
 		inRecord := b.Or(b.Not(b.Or(indexed, adds)), b.ULt(p.offset, stride))
 		ok = b.Select(strided, b.And(hasRecord, inRecord), b.ULt(b.bufferOffset(a, p), left))
-	case 9:
+	case guest.RangeCheckByIndex:
 		ok = b.Select(b.And(indexed, strided), hasRecord, b.Or(b.And(adds, b.Not(indexed)), b.ULt(p.offset, left)))
-	default:
-		mode, byRecord := b.FieldU(word3, 28, 2), b.And(strided, b.isSwizzled(a, p))
+	case guest.RangeCheckBySelect:
+		mode, byRecord := b.field(p, chip.Buffer.OOBSelect), b.And(strided, b.isSwizzled(a, p))
 		limit := b.Select(byRecord, stride, left)
 		raw := b.And(b.And(b.ULt(p.offset, limit), b.ULe(bytes, b.Sub(limit, p.offset))), b.Or(b.Not(byRecord), hasRecord))
-		structured := b.And(hasRecord, b.Or(b.EqK(mode, 1), b.ULt(p.offset, stride)))
-		ok = b.Select(b.ULt(mode, b.U32(2)), structured, b.Select(b.EqK(mode, 2), b.NonZero(records), raw))
+		structured := b.And(hasRecord, b.Or(b.EqK(mode, uint64(guest.OOBSelectIndex)), b.ULt(p.offset, stride)))
+		const anyRecords = uint32(guest.OOBSelectRecords)
+		ok = b.Select(b.ULt(mode, b.U32(anyRecords)), structured, b.Select(b.EqK(mode, uint64(anyRecords)), b.NonZero(records), raw))
 	}
-	return b.And(IsBound(b.Func, b.generation(), word3), ok)
+	return b.And(IsBound(b.Func, chip, word3), ok)
 }
 
 // buffer lowers an access through a descriptor.
@@ -190,7 +209,7 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 	if loaded, ok := b.moveBound(a, when, p, data); ok {
 		return loaded
 	}
-	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), 16)) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
+	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), b.chip().Buffer.Stride.Shift())) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
 	switch {
 	case known || b.inRoutine:
 	case data != ir.None:

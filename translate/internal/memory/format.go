@@ -3,7 +3,7 @@ package memory
 import (
 	"math"
 
-	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -11,45 +11,26 @@ import (
 // all but its own arithmetic folds away; if not, they are the body of a routine.
 // Where they round, they do it in integers, so the host's modes play no part.
 
-// The number formats.
+// The number formats, as the IR's constants. The signed ones are odd, and each follows its unsigned twin.
 const (
-	unorm = iota
-	snorm
-	uscaled
-	sscaled
-	uinteger
-	sinteger
-	snormOGL // before generation 10
-	floating
+	snorm    = uint64(guest.NumSnorm)
+	uscaled  = uint64(guest.NumUscaled)
+	uinteger = uint64(guest.NumUint)
+	snormOGL = uint64(guest.NumSnormOGL)
+	floating = uint64(guest.NumFloat)
 )
 
-// dataFormats lists the data formats from 1 on: the widths of their components
-// from the lowest bit up, and their first number from generation 10.
-var dataFormats = [...]struct {
-	widths  [4]uint32
-	unified uint32
-}{
-	{[4]uint32{8}, 1}, {[4]uint32{16}, 7}, {[4]uint32{8, 8}, 14}, {[4]uint32{32}, 20}, {[4]uint32{16, 16}, 23},
-	{[4]uint32{11, 11, 10}, 30}, {[4]uint32{10, 11, 11}, 37}, {[4]uint32{2, 10, 10, 10}, 44}, {[4]uint32{10, 10, 10, 2}, 50},
-	{[4]uint32{8, 8, 8, 8}, 56}, {[4]uint32{32, 32}, 62}, {[4]uint32{16, 16, 16, 16}, 65},
-	{[4]uint32{32, 32, 32}, 72}, {[4]uint32{32, 32, 32, 32}, 75},
-}
-
+// A layout has the four widths in fields of widthBits, and then the number format. It is zero for an invalid format.
 const (
-	endOfUnified = 78
-	formatShift  = 12
-	// A layout has the four widths in fields of widthBits, and then the number format. It is zero for an invalid format.
 	widthBits   = 6
 	numberShift = 4 * widthBits
 )
 
 // TypedFormat returns the format word that the format field of an MTBUF instruction stands for.
-func TypedFormat(generation int, field uint8) uint32 {
-	const identity = 4 | 5<<3 | 6<<6 | 7<<9
-	if generation < 10 {
-		field = field>>4 | field&15<<3
-	}
-	return uint32(field)<<formatShift | identity
+func TypedFormat(chip *guest.Chip, field uint8) uint32 {
+	b, format := &chip.Buffer, uint32(field)
+	return b.EveryChannel() | b.Format.Place(format) |
+		b.DataFormat.Place(guest.TypedFormatData.In(format)) | b.NumFormat.Place(guest.TypedFormatNum.In(format))
 }
 
 func (b *builder) layout(format ir.Value) ir.Value {
@@ -59,26 +40,37 @@ func (b *builder) layout(format ir.Value) ir.Value {
 	return b.Make(ir.Call, ir.I32, uint32(ir.FindLayout.For(0)), format)
 }
 
+// layoutOf finds the run of values in which a format lies. Each data format has one, with its number formats in order.
 func (b *builder) layoutOf(format ir.Value) ir.Value {
-	field, unified := b.FieldU(format, formatShift, 7), b.generation() >= 10
-	layout := ir.Zero
-	for i, row := range dataFormats {
-		w := row.widths
-		first, widths := uint32(i+1)<<3, w[0]|w[1]<<widthBits|w[2]<<(2*widthBits)|w[3]<<(3*widthBits)
-		if unified {
-			// The number formats follow in order, and those of 32 bits begin with UINT.
-			if first = row.unified; w[0] == 32 {
-				widths |= uinteger << numberShift
-			}
+	chip := b.chip()
+	field, layout := Field(b.Func, format, chip.Buffer.WholeFormat()), ir.Zero
+	addRun := func(first uint32, f guest.Format) {
+		start := uint32(f.Num) << numberShift
+		for i, width := range f.Data.Widths() {
+			start |= uint32(width) << (i * widthBits)
 		}
 		// The difference from the first is added below.
-		layout = b.Select(b.ULt(field, b.U32(first)), layout, b.U32(widths-first<<numberShift))
+		layout = b.Select(b.ULt(field, b.U32(first)), layout, b.U32(start-first<<numberShift))
 	}
-	end := uint32(len(dataFormats)+1) << 3
+	// The runs start after the invalid format, and end at the next gap.
+	var end uint32
+	if formats := chip.Formats; formats != nil {
+		for end = 1; formats.At(end).Data != 0; end++ {
+			if formats[end].Data != formats[end-1].Data {
+				addRun(end, formats[end])
+			}
+		}
+	} else {
+		data, numberBits := guest.Data(1), chip.Buffer.NumFormat.Width()
+		for ; data.Widths()[0] != 0; data++ {
+			addRun(uint32(data)<<numberBits, guest.Format{Data: data})
+		}
+		end = uint32(data) << numberBits
+	}
 	valid := b.NonZero(layout)
 	layout = b.Add(layout, b.ShlK(field, numberShift))
-	if unified {
-		end = endOfUnified
+	if chip.Formats != nil {
+		// In a unified run FLOAT comes straight after SINT.
 		layout = b.Select(b.EqK(b.ShrK(layout, numberShift), snormOGL), b.OrK(layout, floating<<numberShift), layout)
 	}
 	return b.Select(b.And(valid, b.ULt(field, b.U32(end))), layout, ir.Zero)
@@ -95,7 +87,7 @@ func (b *builder) elementBytes(layout ir.Value) ir.Value {
 // zeroOutOfRange replaces SNORM_OGL, in which no bits stand for zero, by SNORM for an element that is out of range.
 func (b *builder) zeroOutOfRange(a ir.Access, p place, layout ir.Value) ir.Value {
 	isOGL := b.EqK(b.ShrK(layout, numberShift), snormOGL)
-	if b.generation() >= 10 || isOGL == ir.False {
+	if !b.chip().SnormOGL || isOGL == ir.False {
 		return layout
 	}
 	found := b.Make(ir.Call, ir.Bool, uint32(ir.CheckRange.For(a&(ir.Indexed|ir.Formatted))), p.descriptor, p.offset, p.index, p.scalarOffset)
@@ -155,16 +147,18 @@ func (b *builder) ones(width ir.Value) ir.Value {
 }
 
 // selector returns DST_SEL for a component in the registers: 0 or 1 for that constant, or 4 more than a channel.
-func (b *builder) selector(format ir.Value, i int) ir.Value { return b.FieldU(format, 3*uint32(i), 3) }
+func (b *builder) selector(format ir.Value, i int) ir.Value {
+	return Field(b.Func, format, b.chip().Buffer.DstSel()[i])
+}
 
 func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 	number, at := b.ShrK(layout, numberShift), ir.Zero
 	var channels, out [4]ir.Value
 	for i := range channels {
 		c := component{b.width(layout, i), number}
-		if i == 3 && b.generation() < 9 && b.arch != isa.GFX810 {
-			// These read the alpha of 2_10_10_10 as unsigned, and compilers put its sign back.
-			c.number = b.Select(b.And(b.EqK(c.width, 2), b.ULt(number, b.U32(snormOGL))), b.AndK(number, ^uint64(1)), number)
+		if i == 3 && b.chip().UnsignedAlpha {
+			// Compilers put the sign of the alpha of 2_10_10_10 back.
+			c.number = b.Select(b.And(b.EqK(c.width, 2), b.ULt(number, b.U32(uint32(snormOGL)))), b.AndK(number, ^uint64(1)), number)
 		}
 		channels[i] = ir.Zero
 		if c.width != ir.Zero {
@@ -180,7 +174,7 @@ func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 	one, texel := b.Select(b.isInteger(number), b.U32(1), one), b.Vector(channels[:]...)
 	for i := range out {
 		which := b.selector(format, i)
-		out[i] = b.Select(b.ULt(which, b.U32(4)), b.Select(b.EqK(which, 1), one, ir.Zero), b.pick(texel, which))
+		out[i] = b.Select(b.ULt(which, b.U32(uint32(guest.SelectX))), b.Select(b.EqK(which, uint64(guest.SelectOne)), one, ir.Zero), b.pick(texel, which))
 	}
 	return b.Vector(out[:]...)
 }
@@ -274,7 +268,7 @@ func (b *builder) encode(a ir.Access, layout, format, texel ir.Value) ir.Value {
 		// A channel takes the first component that a load would put it in.
 		value := ir.Zero
 		for j := 3; j >= 0; j-- {
-			value = b.Select(b.EqK(b.selector(format, j), uint64(4+i)), b.Word(texel, j), value)
+			value = b.Select(b.EqK(b.selector(format, j), uint64(guest.SelectX)+uint64(i)), b.Word(texel, j), value)
 		}
 		bits := b.Select(b.NonZero(c.width), b.Shl(b.And(b.convertChannel(ir.EncodeChannel, a, c, value), b.ones(c.width)), at), ir.Zero)
 		for j := range i + 1 {

@@ -3,15 +3,15 @@ package resources
 import (
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// The last word of a plain buffer of bytes, which is assumed where there is no snapshot.
-const (
-	plainBuffer      = 0x00027fac
-	plainBufferGFX10 = 0x31016fac
-)
+// plainBuffer returns the last word of a plain buffer of bytes, which is assumed where there is no snapshot.
+func plainBuffer(chip *guest.Chip) uint32 {
+	return chip.Buffer.EveryChannel() | chip.BufferWord(guest.Format{Data: guest.Data32, Num: guest.NumFloat}, guest.OOBSelectRaw)
+}
 
 func isBufferAccess(op ir.Op) bool { return op >= ir.BufferLoad && op <= ir.BufferAtomic }
 
@@ -19,7 +19,7 @@ func isBufferAccess(op ir.Op) bool { return op >= ir.BufferLoad && op <= ir.Buff
 // Buffers take the first slots. Lowering then decides which accesses go through them.
 func (b *Binder) bindBuffer(v ir.Value) {
 	in, s := b.f.At(v), slot{use: ir.UseBuffer}
-	for i := range 4 {
+	for i := range guest.BufferWords {
 		if s.path[i] = b.element(b.f.Args(v)[ir.BufferDescriptor], i); s.path[i] == lost {
 			return
 		}
@@ -28,14 +28,11 @@ func (b *Binder) bindBuffer(v ir.Value) {
 	if b.steps[s.path[3]].Op == reflection.StepConstant {
 		return
 	}
-	expects := reflection.Expectation{Format: plainBuffer}
-	switch seen := b.u.Snapshot.At(in.Site).Buffer; {
-	case len(seen) > 0:
+	var expects reflection.Expectation
+	if seen := b.u.Snapshot.At(in.Site).Buffer; len(seen) > 0 {
 		expects = reflection.DescribeBuffer(b.u.Context.Arch, seen)
-	case b.u.Context.Arch.Generation() >= 10:
-		expects.Format = plainBufferGFX10
-		fallthrough
-	default:
+	} else {
+		expects.Format = plainBuffer(guest.Of(b.u.Context.Arch))
 		s.use |= ir.UseAssumed
 	}
 	i := slices.IndexFunc(b.slots, func(other slot) bool { return other.path == s.path })
