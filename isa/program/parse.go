@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa"
 )
@@ -8,17 +10,38 @@ import (
 // ParseContext reads and validates a context in JSON. The text may have a
 // byte-order mark, be in UTF-16, and give numbers as strings in hex.
 //
-// If omitted, wave is 64, vgprs 256, float_mode 192 and dx10_clamp true; other
-// fields are zero. The error for an unknown architecture wraps an [*isa.ArchError].
+// If omitted, wave is 64, vgprs 256, float_mode 192 and dx10_clamp true. Arch,
+// stage, and a primitive shader's topology and limits cannot be omitted. Other
+// fields are as their registers' zero: z_format is "zero", and samples and the
+// counts of components are 1. The error for an unknown architecture wraps an [*isa.ArchError].
 func ParseContext(text []byte) (Context, error) {
 	c := baseContext()
 	if err := textfile.DecodeJSON(text, &c); err != nil {
 		return Context{}, err
 	}
+	c.fillOmitted()
 	if err := c.Validate(); err != nil {
 		return Context{}, err
 	}
 	return c, nil
+}
+
+// fillOmitted gives the fields that have no zero the value that a register of zero stands for.
+func (c *Context) fillOmitted() {
+	switch c.Stage {
+	case StageCompute:
+		c.Compute = cmp.Or(c.Compute, new(Compute))
+		c.Compute.ThreadIDComponents = max(c.Compute.ThreadIDComponents, 1)
+	case StagePixel:
+		c.Pixel = cmp.Or(c.Pixel, new(Pixel))
+		c.Pixel.ZFormat, c.Pixel.Samples = cmp.Or(c.Pixel.ZFormat, ExportZero), max(c.Pixel.Samples, 1)
+	case StageVertex:
+		c.Vertex = cmp.Or(c.Vertex, new(Vertex))
+		c.Vertex.VGPRComponents = max(c.Vertex.VGPRComponents, 1)
+	case StagePrimitive:
+		c.Primitive = cmp.Or(c.Primitive, new(Primitive))
+		c.Primitive.VGPRComponents, c.Primitive.GSVGPRComponents = max(c.Primitive.VGPRComponents, 1), max(c.Primitive.GSVGPRComponents, 1)
+	}
 }
 
 func baseContext() Context {

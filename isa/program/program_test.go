@@ -144,3 +144,22 @@ func TestCodeBytesIsSpeltLikeAnyNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestOmittedFieldsAreTheirRegistersZero(t *testing.T) {
+	const limits = `"topology": "lines", "max_vertices": 1, "max_primitives": 1, "max_output_vertices": 1`
+	for short, long := range map[string]string{
+		`"compute"`:                                  `"compute", "compute": {"thread_id_components": 1}`,
+		`"pixel", "pixel": {"kill": true}`:           `"pixel", "pixel": {"kill": true, "z_format": "zero", "samples": 1}`,
+		`"vertex", "vertex": {}`:                     `"vertex", "vertex": {"vgpr_components": 1}`,
+		`"primitive", "primitive": {` + limits + `}`: `"primitive", "primitive": {"vgpr_components": 1, "gs_vgpr_components": 1, ` + limits + `}`,
+	} {
+		got, err := program.ParseContext([]byte(`{"arch": "ps5", "stage": ` + short + `}`))
+		want := program.Context{Wave: isa.Wave64, VGPRs: 256, FloatMode: 192, DX10Clamp: true}
+		if err := errors.Join(err, json.Unmarshal([]byte(`{"arch": "ps5", "stage": `+long+`}`), &want)); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", short, diff)
+		}
+	}
+}
