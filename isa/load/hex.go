@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -43,6 +42,9 @@ const (
 func parseHex(text string) ([]byte, error) {
 	if isOD(text) {
 		return parseOD(text)
+	}
+	if isXXD(text) {
+		return parseXXD(text)
 	}
 	if open, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}'); open >= 0 && open < end &&
 		strings.HasSuffix(strings.TrimSpace(text[:open]), "=") {
@@ -89,6 +91,7 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 	var comments comments
 	for line := range strings.Lines(text) {
 		number++
+		indented := strings.HasPrefix(line, " ")
 		line = strings.TrimSpace(line)
 		if line == "*" {
 			return fmt.Errorf("line %d: %w", number, errSqueezed)
@@ -108,10 +111,10 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 			if !isHex(digits) {
 				return fmt.Errorf("line %d: %.20q is not a hex number", number, token)
 			}
-			// xxd prints such groups in memory order, and od as little-endian numbers.
-			if !prefixed && (len(digits) == 4 || len(digits) == 16) {
-				if groups++; groups > 1 {
-					return fmt.Errorf("line %d: groups of %d digits have no known byte order; dump bytes or 32-bit words", number, len(digits))
+			// xxd prints such groups in memory order. od prints numbers, after a blank, in up to 22 digits.
+			if n := len(digits); !prefixed && n > 2 && n%2 == 0 && n != 8 && n <= 22 {
+				if groups++; groups > 1 || indented {
+					return fmt.Errorf("line %d: groups of %d digits have no known byte order; dump bytes or 32-bit words", number, n)
 				}
 			}
 			if err := visit(digits, prefixed); err != nil {
@@ -125,39 +128,12 @@ func eachNumber(text string, visit func(digits string, prefixed bool) error) err
 	return nil
 }
 
-// withoutOffset drops a leading "offset:" and, after one, xxd's column of characters.
+// withoutOffset drops a leading "offset:".
 func withoutOffset(line string) string {
-	offset, rest, ok := strings.Cut(line, ":")
-	if !ok || !isHex(strings.TrimPrefix(strings.ToLower(offset), "0x")) {
-		return line
-	}
-	data, column, _ := strings.Cut(strings.TrimSpace(rest), "  ")
-	inOrder, err := hex.DecodeString(strings.ReplaceAll(data, " ", ""))
-	if err != nil {
+	if offset, rest, ok := strings.Cut(line, ":"); ok && isHex(strings.TrimPrefix(strings.ToLower(offset), "0x")) {
 		return rest
 	}
-	// Only the column tells xxd's little-endian words from its groups of four bytes.
-	asWords := slices.Clone(inOrder)
-	for word := range slices.Chunk(asWords, 4) {
-		slices.Reverse(word)
-	}
-	switch column = strings.TrimSpace(column); {
-	case strings.IndexByte(data+" ", ' ') == 8 && column == characters(asWords):
-		return data
-	case column == characters(inOrder):
-		return fmt.Sprintf("% x", inOrder)
-	}
-	return rest
-}
-
-func characters(data []byte) string {
-	column := slices.Clone(data)
-	for i, b := range column {
-		if b < ' ' || b > '~' {
-			column[i] = '.'
-		}
-	}
-	return strings.TrimSpace(string(column))
+	return line
 }
 
 // comments knows whether a block comment goes on from an earlier line.

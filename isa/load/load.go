@@ -1,6 +1,7 @@
 // Package load finds the programs in a file, in whatever form a user has them:
 //
 //   - AMDGPU code objects of versions 4 to 6, linked or relocatable;
+//   - objects for PAL and Mesa, which need a context unless they say enough (see [StateError]);
 //   - clang offload bundles, compressed or not, alone or as the HIP fat binary
 //     of an ELF or PE host program;
 //   - raw code, or a hex dump of it, with its context in a JSON file of the same

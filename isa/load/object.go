@@ -13,7 +13,12 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 )
 
-const descriptorSuffix = ".kd"
+const (
+	descriptorSuffix = ".kd"
+	metadataNote     = 32
+	// kernelSymbol is STT_AMDGPU_HSA_KERNEL: a function that starts with an amd_kernel_code_t.
+	kernelSymbol = elf.STT_LOOS
+)
 
 // object is a loaded code object.
 type object struct {
@@ -49,6 +54,9 @@ func (l *loader) codeObject(r *io.SectionReader, bundled bool) error {
 	}
 	o, err := openObject(f, arch)
 	switch {
+	// The oldest versions name their processor in a note.
+	case f.Flags&0xff == 0 && err != nil:
+		return err
 	case archErr != nil:
 		l.unsupportedObject(e, o, archErr)
 	case err != nil:
@@ -86,7 +94,6 @@ func openObject(f *elfFile, arch isa.Arch) (*object, error) {
 	if err := o.findSymbols(); err != nil {
 		return nil, err
 	}
-	const metadataNote = 32
 	notes, err := f.notes("AMDGPU", metadataNote) // A linker keeps one from each of its inputs.
 	for _, note := range notes {
 		if err := parseMetadata(note, o.metadata); err != nil {
@@ -110,7 +117,7 @@ func (o *object) findSymbols() error {
 		if s.value = a.value; err != nil || !a.inImage || s.value >= uint64(len(o.bytes)) {
 			continue
 		}
-		if s.kind == elf.STT_FUNC {
+		if s.kind == elf.STT_FUNC || s.kind == kernelSymbol {
 			o.functions = append(o.functions, s)
 		} else if s.kind == elf.STT_OBJECT && strings.HasSuffix(s.name, descriptorSuffix) {
 			o.descriptors = append(o.descriptors, s)
@@ -155,9 +162,14 @@ func (o *object) functionsBut(entries map[uint32]bool) []uint32 {
 	return slices.Compact(offsets)
 }
 
+// functionIndex finds the function that starts at an offset, or else the first after it.
+func (o *object) functionIndex(offset uint64) (int, bool) {
+	return slices.BinarySearchFunc(o.functions, offset, func(f symbol, at uint64) int { return cmp.Compare(f.value, at) })
+}
+
 // functionAt gives the function whose code holds an offset.
 func (o *object) functionAt(offset uint64) (symbol, bool) {
-	i, exact := slices.BinarySearchFunc(o.functions, offset, func(f symbol, at uint64) int { return cmp.Compare(f.value, at) })
+	i, exact := o.functionIndex(offset)
 	if exact {
 		return o.functions[i], true
 	}
@@ -204,13 +216,17 @@ func (l *loader) bareCode(e Entry, o *object) error {
 		}
 		starts = []symbol{{name: l.name, value: o.starts[i], size: o.sections[i].Size}}
 	}
+	states, err := o.driverStates(starts)
+	if err != nil {
+		return err
+	}
 	contexts, functions := l.contextFiles(), o.functionsBut(nil)
-	for _, f := range starts {
+	for i, f := range starts {
 		e.Name = f.name
 		l.underContexts(e, program.Program{
 			Name: f.name, Image: o.bytes, Entry: uint32(f.value), CodeBytes: uint32(min(f.size, uint64(len(o.bytes))-f.value)),
 			Relocations: o.relocations, Functions: functions,
-		}, o.arch, contexts)
+		}, o.arch, &states[i], contexts)
 	}
 	return nil
 }

@@ -200,6 +200,7 @@ func TestDamagedObjects(t *testing.T) {
 	section := func(data []byte, n uint64) []byte { return data[le.Uint64(data[40:])+64*n:] }
 	for want, spoil := range map[string]func([]byte){
 		"code object version 3": func(data []byte) { data[8] = 1 },
+		"code object version 2": func(data []byte) { data[8], data[48] = 0, 0 },
 		"unknown architecture":  func(data []byte) { data[48] = 0xfe },
 		"past the limit":        func(data []byte) { le.PutUint64(section(data, 1)[16:], 1<<40) },
 		"damaged metadata":      func(data []byte) { data[bytes.Index(data, []byte(".args"))+5] = 0xdd },

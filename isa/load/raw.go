@@ -26,6 +26,9 @@ func (l *loader) raw(r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
+	if colouredXXD.Match(code[:min(len(code), 64)]) {
+		return fmt.Errorf("%w: it is a dump in colour; dump again with xxd -R never", ErrNotProgram)
+	}
 	if text, ok := asText(code); ok {
 		if code, err = parseHex(text); err != nil {
 			return fmt.Errorf("%w: it is text, but no hex dump: %w", ErrNotProgram, err)
@@ -34,7 +37,7 @@ func (l *loader) raw(r *io.SectionReader) error {
 	if len(code) < 4 {
 		return fmt.Errorf("truncated: an instruction takes 4 bytes, and the code has %d", len(code))
 	}
-	l.underContexts(Entry{Name: l.name, Source: code}, program.Program{Name: l.name, Image: code}, l.Arch, contexts)
+	l.underContexts(Entry{Name: l.name, Source: code}, program.Program{Name: l.name, Image: code}, l.Arch, &driverState{}, contexts)
 	return nil
 }
 
@@ -55,23 +58,25 @@ func (l *loader) contextFiles() []string {
 	return contexts
 }
 
-// underContexts emits a program once for each context file, or else under the default context.
-func (l *loader) underContexts(e Entry, p program.Program, arch isa.Arch, contexts []string) {
+// underContexts emits a program once for each context file, or else under a guess.
+func (l *loader) underContexts(e Entry, p program.Program, arch isa.Arch, state *driverState, contexts []string) {
 	if len(contexts) == 0 {
-		p.Context = program.DefaultContext(arch, cmp.Or(l.Stage, program.StageCompute))
-		p.Context.Wave = cmp.Or(l.Wave, p.Context.Wave)
+		p.Context = state.guess(arch, &l.Options)
 		e.Target, e.Assumed = cmp.Or(e.Target, arch.String()), true
-		if e.Err = p.Context.Validate(); e.Err == nil {
+		if e.Err = p.Context.Validate(); l.picks(&p.Context) {
+			e.Err = cmp.Or(state.refusal(&p, &l.Options), e.Err)
+		}
+		if e.Err == nil {
 			e.Program = &p
 		}
 		l.emit(e)
 	}
 	for _, path := range contexts {
-		l.emit(l.underContext(e, p, path))
+		l.emit(l.underContext(e, p, state, path))
 	}
 }
 
-func (l *loader) underContext(e Entry, p program.Program, path string) Entry {
+func (l *loader) underContext(e Entry, p program.Program, state *driverState, path string) Entry {
 	e.Context = path
 	var err error
 	if p.Context, err = readContext(path); err != nil {
@@ -86,6 +91,10 @@ func (l *loader) underContext(e Entry, p program.Program, path string) Entry {
 	}
 	if own, err := isa.ParseArch(e.Target); err == nil && own != p.Context.Arch {
 		e.Err = fmt.Errorf("context %s is for %v, but the code is for %s", path, p.Context.Arch, e.Target)
+		return e
+	}
+	if state.wave != 0 && state.wave != p.Context.Wave {
+		e.Err = fmt.Errorf("context %s has waves of %d, but the %s object is for waves of %d", path, p.Context.Wave, state.format, state.wave)
 		return e
 	}
 	e.Target = cmp.Or(e.Target, p.Context.Arch.String())

@@ -18,7 +18,7 @@ var processors = [256]string{
 	0x54: "gfx11-generic", 0x59: "gfx12-generic",
 }
 
-const osABIAMDHSA = 64
+const osABIAMDHSA, osABIAMDPAL = 64, 65
 
 // version gives the code object version, or zero for an object that is not for AMDHSA.
 func (f *elfFile) version() uint32 {

@@ -1,0 +1,109 @@
+package load
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/wavelift/wavelift/isa"
+)
+
+// palMetadata is what a PAL object says of its pipeline.
+type palMetadata struct {
+	// registers is keyed by byte address. Metadata of version 3 has none.
+	registers map[uint32]uint32
+	// stages gives the hardware stage of each entry point that the metadata names.
+	stages map[string]*hardwareStage
+	waves  map[*hardwareStage]isa.Wave
+	// functions says that the object has functions that are no stage.
+	functions bool
+}
+
+func (f *elfFile) palMetadata() (*palMetadata, error) {
+	const registerListNote = 12
+	p := &palMetadata{registers: map[uint32]uint32{}, stages: map[string]*hardwareStage{}, waves: map[*hardwareStage]isa.Wave{}}
+	lists, listErr := f.notes("AMD", registerListNote)
+	notes, err := f.notes("AMDGPU", metadataNote)
+	if len(lists)+len(notes) == 0 {
+		return nil, cmp.Or(listErr, err)
+	}
+	for _, list := range lists {
+		for number, value := range pairs(list) {
+			p.registers[4*number] = value
+		}
+	}
+	for _, note := range notes {
+		m := &msgpack{data: note}
+		for key := range m.keys() {
+			if key != "amdpal.pipelines" {
+				m.skip()
+				continue
+			}
+			for range m.elements() {
+				p.parsePipeline(m)
+			}
+		}
+		if m.err != nil {
+			return nil, fmt.Errorf("damaged PAL metadata: %w", m.err)
+		}
+	}
+	return p, cmp.Or(listErr, err)
+}
+
+func (p *palMetadata) parsePipeline(m *msgpack) {
+	for key := range m.keys() {
+		switch key {
+		case ".registers":
+			for n := m.expect(packedMap, "a map").n; n > 0 && m.err == nil; n-- {
+				number := m.number()
+				p.registers[4*number] = m.number()
+			}
+		case ".hardware_stages":
+			for name := range m.keys() {
+				p.parseStage(m, findStage(func(s *hardwareStage) bool { return "."+s.name == name }))
+			}
+		default:
+			p.functions = p.functions || key == ".shader_functions"
+			m.skip()
+		}
+	}
+}
+
+func (p *palMetadata) parseStage(m *msgpack, stage *hardwareStage) {
+	for key := range m.keys() {
+		switch key {
+		case ".entry_point", ".entry_point_symbol":
+			p.stages[m.text()] = stage
+		case ".wavefront_size":
+			if size := m.number(); size == uint32(isa.Wave32) || size == uint32(isa.Wave64) {
+				p.waves[stage] = isa.Wave(size)
+			} else {
+				m.fail(fmt.Sprintf("a wave has %d lanes", size))
+			}
+		default:
+			m.skip()
+		}
+	}
+}
+
+// state gives what is known of a function, which is the object's only one if alone is set.
+func (p *palMetadata) state(name string, alone bool) driverState {
+	s := driverState{format: "PAL", registers: p.registers}
+	s.stage = cmp.Or(p.stages[name], findStage(func(s *hardwareStage) bool { return name == "_amdgpu_"+s.name+"_main" }))
+	if s.stage == nil && alone && !p.functions {
+		s.stage = onlyStage(p.registers)
+	}
+	if s.stage == nil {
+		return s
+	}
+	_, listed := p.registers[s.stage.rsrc1]
+	switch wave32 := s.stage.wave32; {
+	case p.waves[s.stage] != 0:
+		s.wave = p.waves[s.stage]
+	case p.registers[wave32.register]&wave32.mask != 0:
+		s.wave = isa.Wave32
+	// LLVM writes the bit only to set it, and never for a kernel.
+	case listed && wave32.mask != 0 && !s.isKernel():
+		s.wave = isa.Wave64
+	}
+	return s
+}
