@@ -41,3 +41,15 @@ func TestLinkIsNotFollowed(t *testing.T) {
 		t.Errorf("the link's target was written: %v", err)
 	}
 }
+
+func TestAbandonRemovesWhatIsStaged(t *testing.T) {
+	dir := t.TempDir()
+	if err := errors.Join(Write(File{filepath.Join(dir, "done"), nil}), stage(filepath.Join(dir, ".tmp-half"), nil, nil)); err != nil {
+		t.Fatal(err)
+	}
+	Abandon()
+	defer temporary.inUse.Unlock()
+	if left, _ := os.ReadDir(dir); len(left) != 1 || left[0].Name() != "done" {
+		t.Errorf("the folder holds %v", left)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
@@ -203,11 +204,11 @@ func compile(ctx context.Context, path string) ([]uint32, error) {
 			return nil, errors.New("glslang is not on PATH; install it, or give the sources as SPIR-V")
 		}
 	}
-	dir, err := os.MkdirTemp("", "wavelift")
+	dir, remove, err := atomicfile.TempDir()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // A file left in the temporary folder harms nothing.
+	defer remove()
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
