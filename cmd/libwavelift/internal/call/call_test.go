@@ -138,7 +138,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3,
 		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true, "report_misses": true, "debug": true,
 		"device": {"subgroup_size": 64, "push_constant_bytes": 256, "workgroup_bytes": 49152, "workgroup_invocations": 128,
-			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all"}}`)
+			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all", "driver_id": 13}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +150,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		BindBuffers: true, ReportMisses: true, Debug: true,
 		Device: translate.Device{
 			SubgroupSize: 64, PushConstantBytes: 256, WorkgroupBytes: 49152, WorkgroupInvocations: 128, Features: []reflection.Feature{},
-			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll,
+			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll, Driver: translate.DriverLavapipe,
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -39,6 +39,7 @@ type device struct {
 	Features             []reflection.Feature `json:"features"`
 	IndependentDenormals independence         `json:"independent_denormals"`
 	IndependentRounding  independence         `json:"independent_rounding"`
+	Driver               translate.DriverID   `json:"driver_id"`
 }
 
 // independence is spelt out, since Vulkan numbers the degrees in another order.
@@ -77,6 +78,7 @@ func parseOptions(text string) (translate.Options, error) {
 			WorkgroupBytes: d.WorkgroupBytes, WorkgroupInvocations: d.WorkgroupInvocations,
 			IndependentDenormals: translate.Independence(d.IndependentDenormals),
 			IndependentRounding:  translate.Independence(d.IndependentRounding),
+			Driver:               d.Driver,
 		},
 	}
 	if copy(out.Colors[:], o.Colors) < len(o.Colors) {
