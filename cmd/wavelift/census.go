@@ -24,7 +24,7 @@ import (
 type censusFlags struct {
 	program                programFlags
 	config                 census.Config
-	tsv, keep              string
+	tsv, keep, device      string
 	validate, strict, json bool
 }
 
@@ -40,6 +40,7 @@ func censusCommand() *cobra.Command {
 	}
 	f.program.register(c)
 	registerOptions(c, &f.config.Translate, reflection.Direct)
+	registerTarget(c, &f.device)
 	c.Flags().BoolVar(&f.validate, "validate", false, "check every module with spirv-val")
 	c.Flags().BoolVar(&f.strict, "strict", false, "exit with status 1 if a program is refused")
 	c.Flags().BoolVar(&f.json, "json", false, "print the summary as JSON")
@@ -50,10 +51,13 @@ func censusCommand() *cobra.Command {
 }
 
 func (f *censusFlags) run(c *cobra.Command, paths []string) (err error) {
-	if f.config.Workers < 0 || f.json && f.tsv == "-" {
+	if f.config.Workers < 0 || f.json && isStandardOutput(f.tsv) {
 		return usageError(c, errors.New("-j cannot be negative, nor --json go with --tsv -"))
 	}
 	if err := checkTable(f.tsv); err != nil {
+		return err
+	}
+	if err := describeTarget(f.device, &f.config.Translate); err != nil {
 		return err
 	}
 	f.config.Load, f.config.Kernel = f.program.Options, f.program.kernel
@@ -87,7 +91,7 @@ func (f *censusFlags) run(c *cobra.Command, paths []string) (err error) {
 // checkTable lets the table replace only an earlier one. Any other file may be
 // an input, as it is when "--tsv *.bin" lacks the table's name.
 func checkTable(path string) error {
-	if path == "" || path == "-" {
+	if path == "" || isStandardOutput(path) {
 		return nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
@@ -111,7 +115,7 @@ func (f *censusFlags) report(c *cobra.Command, summary *census.Summary, table []
 		out := json.NewEncoder(c.OutOrStdout())
 		out.SetIndent("", "  ")
 		err = out.Encode(summary)
-	case f.tsv != "-":
+	case !isStandardOutput(f.tsv):
 		_, err = fmt.Fprint(c.OutOrStdout(), summary)
 	}
 	if err != nil || f.tsv == "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -13,6 +14,27 @@ import (
 
 func registerDevice(c *cobra.Command, device *string) {
 	c.Flags().StringVar(device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
+}
+
+// registerTarget is for commands that run nothing. Their output must not depend on the machine unless they are told so.
+func registerTarget(c *cobra.Command, device *string) {
+	c.Flags().StringVar(device, "device", "", "translate for a device of this machine: its number, or part of its `NAME`")
+}
+
+// describeTarget gives o the features and limits of a device, if one is named. A subgroup size in o stays.
+func describeTarget(device string, o *translate.Options) error {
+	if device == "" {
+		return nil
+	}
+	r, err := runner.Open(runner.Config{Device: device, Robust: o.BindBuffers, SkipValidation: true})
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	own := r.Info().Device
+	own.SubgroupSize = cmp.Or(o.Device.SubgroupSize, own.SubgroupSize)
+	o.Device = own
+	return nil
 }
 
 func registerTimeout(c *cobra.Command, limit *time.Duration) {

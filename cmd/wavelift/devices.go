@@ -54,6 +54,9 @@ func printDevice(w io.Writer, number int, offer *runner.Offer, features bool) {
 	if fmt.Fprintln(w); offer.Driver != "" {
 		row("driver", offer.Driver)
 	}
+	if id := offer.Device.Driver; id != 0 {
+		row("VkDriverId", fmt.Sprint(uint32(id)))
+	}
 	if offer.Unfit != "" {
 		row("unfit", offer.Unfit)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 )
 
@@ -25,6 +26,10 @@ func disasmCommand() *cobra.Command {
 		Args: operands(cobra.ExactArgs(1)),
 		RunE: func(c *cobra.Command, args []string) error {
 			e, err := f.load(c, args[0])
+			if incomplete, ok := errors.AsType[*load.StateError](err); ok {
+				warn(c, "%v", incomplete)
+				e.Program, err = incomplete.Code, nil
+			}
 			if err != nil {
 				return err
 			}

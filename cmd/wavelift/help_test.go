@@ -1,12 +1,13 @@
 package main
 
 import (
+	"io"
 	"strings"
 	"testing"
 )
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
-	for _, c := range rootCommand().Commands() {
+	for _, c := range rootCommand(io.Discard).Commands() {
 		if !strings.Contains(c.Example, "wavelift "+c.Name()) {
 			t.Errorf("%s has no example", c.Name())
 		}
@@ -16,7 +17,7 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 			if len(args) == 0 || args[0] != "wavelift" {
 				continue
 			}
-			found, rest, err := rootCommand().Find(args[1:])
+			found, rest, err := rootCommand(io.Discard).Find(args[1:])
 			if err == nil {
 				err = found.ParseFlags(rest)
 			}

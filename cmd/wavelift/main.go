@@ -5,11 +5,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/runner"
 )
@@ -24,13 +26,15 @@ const (
 )
 
 func main() {
-	if err := rootCommand().Execute(); err != nil {
+	tidyUpOnSignals()
+	out := &standardOutput{}
+	if err := out.outcome(rootCommand(out).Execute()); err != nil {
 		fmt.Fprintln(os.Stderr, "wavelift:", err)
 		os.Exit(int(statusOf(err)))
 	}
 }
 
-func rootCommand() *cobra.Command {
+func rootCommand(out io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "wavelift",
 		Short: "Translate AMD GCN and RDNA machine code into SPIR-V",
@@ -48,6 +52,7 @@ Exit status: 0 done; 1 refused or invalid; 2 bad usage or unreadable input;
 			return fmt.Errorf("a command is needed\n\n%s", c.UsageString())
 		},
 	}
+	root.SetOut(out)
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(translateCommand(), runCommand(), censusCommand(), disasmCommand(), validateCommand(), coverageCommand())
 	root.AddCommand(roundtripCommand(), benchCommand(), devicesCommand())
@@ -97,9 +102,10 @@ func statusOf(err error) status {
 	}
 	_, refused := errors.AsType[*translate.RefusedError](err)
 	_, malformed := errors.AsType[*translate.MalformedError](err)
+	_, incomplete := errors.AsType[*load.StateError](err)
 	arch, _ := errors.AsType[*isa.ArchError](err)
 	switch {
-	case refused, malformed, arch != nil && arch.Unsupported, errors.Is(err, runner.ErrInvalid), errors.Is(err, runner.ErrTimeout):
+	case refused, malformed, incomplete, arch != nil && arch.Unsupported, errors.Is(err, runner.ErrInvalid), errors.Is(err, runner.ErrTimeout):
 		return statusRefused
 	case errors.Is(err, runner.ErrUnavailable):
 		return statusUnavailable

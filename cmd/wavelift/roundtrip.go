@@ -104,10 +104,10 @@ func (f *roundtripFlags) compile(c *cobra.Command, cases []*roundtrip.Case) erro
 			files = append(files, atomicfile.File{Path: filepath.Join(f.modules, name), Data: spirv.Bytes(words)})
 		}
 	}
-	return errors.Join(append(failures, writeInto(f.modules, files))...)
+	return errors.Join(append(failures, writeInto(c, f.modules, files))...)
 }
 
-func (f *roundtripFlags) writePictures(shader string, pictures map[string]image.Image) error {
+func (f *roundtripFlags) writePictures(c *cobra.Command, shader string, pictures map[string]image.Image) error {
 	if f.pictures == "" {
 		return nil
 	}
@@ -119,5 +119,5 @@ func (f *roundtripFlags) writePictures(shader string, pictures map[string]image.
 		}
 		files = append(files, file)
 	}
-	return writeInto(f.pictures, files)
+	return writeInto(c, f.pictures, files)
 }

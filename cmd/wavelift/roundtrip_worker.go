@@ -32,7 +32,7 @@ func (f *roundtripFlags) work(c *cobra.Command, tester *roundtrip.Tester, cases 
 		if err != nil {
 			return err
 		}
-		if err := f.writePictures(rc.Name, report.Pictures); err != nil {
+		if err := f.writePictures(c, rc.Name, report.Pictures); err != nil {
 			return err
 		}
 		report.Pictures = nil

@@ -81,7 +81,7 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	if err := checkOut(inputs, files); err != nil {
 		return err
 	}
-	return writeInto(f.out, files)
+	return writeInto(c, f.out, files)
 }
 
 func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]load.Entry, error) {

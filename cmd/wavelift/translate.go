@@ -26,6 +26,7 @@ type translateFlags struct {
 	options               translate.Options
 	output, reflect, dump string
 	html, snapshot        string
+	device                string
 	validate              bool
 }
 
@@ -42,6 +43,7 @@ func translateCommand() *cobra.Command {
 	}
 	f.program.register(c)
 	registerOptions(c, &f.options, reflection.Direct)
+	registerTarget(c, &f.device)
 	c.Flags().StringVarP(&f.output, "output", "o", "", "write the module to `FILE`, or - for standard output")
 	c.Flags().StringVar(&f.reflect, "reflect", "", "write the reflection to `FILE` as JSON")
 	c.Flags().StringVar(&f.dump, "dump", "", "write the flow graph, and the program after each pass, into `DIR`")
@@ -54,7 +56,7 @@ func translateCommand() *cobra.Command {
 }
 
 func (f *translateFlags) run(c *cobra.Command, path string) error {
-	piped := len(slices.DeleteFunc([]string{f.output, f.reflect, f.html}, func(path string) bool { return path != "-" }))
+	piped := len(slices.DeleteFunc([]string{f.output, f.reflect, f.html}, func(path string) bool { return !isStandardOutput(path) }))
 	if piped > 1 {
 		return errors.New("two outputs cannot both go to standard output")
 	}
@@ -70,11 +72,18 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 	if f.options.Snapshot, err = reflection.ParseSnapshot(e.Descriptors); err != nil {
 		return fmt.Errorf("%s: %w", cmp.Or(f.snapshot, path), err)
 	}
-	result, err := f.translate(e)
+	if err := describeTarget(f.device, &f.options); err != nil {
+		return err
+	}
+	result, err := f.translate(c, e)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	printWarnings(c, e, &result.Reflection)
+	if f.device == "" {
+		printWarningsWithoutDevice(c, e, result.Reflection)
+	} else {
+		printWarnings(c, e, &result.Reflection)
+	}
 	verdict := ""
 	if f.validate {
 		if err := verdictError(validate.Find().Validate(c.Context(), result.Words)); err != nil {
@@ -95,13 +104,13 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 }
 
 // translate writes each dump at once, since they matter most when translation fails.
-func (f *translateFlags) translate(e load.Entry) (*translate.Result, error) {
+func (f *translateFlags) translate(c *cobra.Command, e load.Entry) (*translate.Result, error) {
 	var dumpErr error
 	if f.dump != "" {
 		dumpErr = os.MkdirAll(f.dump, 0o777)
 		f.options.Dump = func(name string, text []byte) {
 			if dumpErr == nil {
-				dumpErr = atomicfile.Write(atomicfile.File{Path: filepath.Join(f.dump, filepath.Base(name)), Data: text})
+				dumpErr = writeOutputs(c, nil, atomicfile.File{Path: filepath.Join(f.dump, filepath.Base(name)), Data: text})
 			}
 		}
 	}
@@ -129,21 +138,4 @@ func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, resu
 		files = append(files, atomicfile.File{Path: f.html, Data: data})
 	}
 	return writeOutputs(c, append(inputsOf(e), path, f.snapshot), files...)
-}
-
-func printWarnings(c *cobra.Command, e load.Entry, r *reflection.Reflection) {
-	if context := &e.Program.Context; e.Assumed {
-		warn(c, "no context was given, so this is taken for a %s shader with waves of %d and %d user SGPRs",
-			context.Stage, context.Wave, context.UserSGPRs)
-	}
-	if slices.ContainsFunc(r.Bindings, func(b reflection.Binding) bool { return b.Assumed && b.View.Dim != "" }) {
-		warn(c, "without a descriptor snapshot, images are taken to hold floats, and before gfx10 to be 2D")
-	}
-	for _, w := range r.Warnings {
-		if w.At != nil {
-			warn(c, "%#x: %s: %s", w.At.Offset, w.At.Text, w.Message)
-		} else {
-			warn(c, "%s", w.Message)
-		}
-	}
 }
