@@ -16,6 +16,7 @@ import (
 	"github.com/wavelift/wavelift/gen/internal/guestgen"
 	"github.com/wavelift/wavelift/gen/internal/isagen"
 	"github.com/wavelift/wavelift/gen/internal/spirvgen"
+	"github.com/wavelift/wavelift/gen/internal/vulkangen"
 )
 
 // A generator reads the grammars under the repository's root and returns the
@@ -26,6 +27,7 @@ var generators = []generator{
 	spirvgen.Generate,
 	isagen.Generate,
 	guestgen.Generate,
+	vulkangen.Generate,
 }
 
 func main() {
