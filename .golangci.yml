@@ -45,11 +45,6 @@ linters:
         name: false
   exclusions:
     generated: strict
-    rules:
-      # C structures need their members whether or not Go sets them.
-      - path: validate/internal/vulkan/
-        linters: [unused]
-        text: field .* is unused
 
 issues:
   max-issues-per-linter: 0

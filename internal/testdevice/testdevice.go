@@ -79,6 +79,15 @@ func trusted(t testing.TB, from *pool) *runner.Runner {
 	return r
 }
 
+// NeedLayer calls [testenv.Skip] unless devices run under Khronos' validation layer.
+// Under it, a job fails if the layer reports an error or a warning.
+func NeedLayer(t testing.TB) {
+	t.Helper()
+	if os.Getenv("WAVELIFT_VALIDATION_LAYER") == "" {
+		testenv.Skip(t, "the validation layer is off; `make test` installs it and turns it on")
+	}
+}
+
 // Compile compiles a GLSL file for Vulkan 1.3, with further arguments for glslang.
 func Compile(t testing.TB, path string, args ...string) []uint32 {
 	t.Helper()

@@ -167,15 +167,16 @@ func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uin
 			return badJob("%w", err)
 		}
 		state.Compare = entry.Compare
-		state.Integer = b.paired(entry, func(other *reflection.Binding) bool {
-			return other.View.Number == reflection.Uint || other.View.Number == reflection.Sint
-		})
+		integer := func(image *reflection.Binding) bool {
+			return image.View.Number == reflection.Uint || image.View.Number == reflection.Sint
+		}
+		float := func(image *reflection.Binding) bool { return image.Kind == reflection.SampledImage && !integer(image) }
+		if state.Integer = b.paired(entry, integer); state.Integer && (state.MagLinear || state.MinLinear || state.MipLinear) && b.paired(entry, float) {
+			return errors.New("it filters, and serves images of both integers and floats, which one Vulkan sampler cannot")
+		}
 		elements[0].Sampler, err = a.scope.NewSampler(state)
 		return err
 	case reflection.SampledImage, reflection.StorageImage:
-		if (len(elements) > 1 || !descriptor.IsImage(words)) && !slices.Contains(a.device.Features, "nullDescriptor") {
-			return errors.New("the device has no null descriptors")
-		}
 		if !descriptor.IsImage(words) {
 			return nil
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Draw is one draw of a list of primitives, with its render targets.
@@ -95,9 +96,9 @@ var (
 	comparisons = []Comparison{"never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always"}
 	blends      = map[Blend]vulkan.Blend{
 		"":                 {},
-		BlendAdd:           vulkan.Weigh(vulkan.BlendOne, vulkan.BlendOne),
-		BlendAlpha:         vulkan.Weigh(vulkan.BlendAlpha, vulkan.BlendOneMinusAlpha),
-		BlendPremultiplied: vulkan.Weigh(vulkan.BlendOne, vulkan.BlendOneMinusAlpha),
+		BlendAdd:           vulkan.Weigh(vk.BlendFactorOne, vk.BlendFactorOne),
+		BlendAlpha:         vulkan.Weigh(vk.BlendFactorSrcAlpha, vk.BlendFactorOneMinusSrcAlpha),
+		BlendPremultiplied: vulkan.Weigh(vk.BlendFactorOne, vk.BlendFactorOneMinusSrcAlpha),
 		BlendDualSource:    vulkan.DualSource,
 	}
 )

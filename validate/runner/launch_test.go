@@ -14,6 +14,7 @@ import (
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 func corpusCase(t *testing.T, kernel, target string) (*program.Program, *Job) {
@@ -103,10 +104,10 @@ func TestJobMustFitTheProgram(t *testing.T) {
 
 func TestPickPrefersARealGPU(t *testing.T) {
 	adapters := []*vulkan.Adapter{
-		{Name: "llvmpipe", Kind: vulkan.CPU, Lavapipe: true, APIVersion: vulkan.Version13},
-		{Name: "Old", Kind: vulkan.DiscreteGPU, APIVersion: 1 << 22},
-		{Name: "Model 200", Kind: vulkan.DiscreteGPU, APIVersion: vulkan.Version13},
-		{Name: "Built in", Kind: vulkan.IntegratedGPU, APIVersion: vulkan.Version13},
+		{Name: "llvmpipe", Kind: vk.PhysicalDeviceTypeCpu, DriverID: vk.DriverIdMESALlvmpipe, APIVersion: vulkan.Version13},
+		{Name: "Old", Kind: vk.PhysicalDeviceTypeDiscreteGpu, APIVersion: 1 << 22},
+		{Name: "Model 200", Kind: vk.PhysicalDeviceTypeDiscreteGpu, APIVersion: vulkan.Version13},
+		{Name: "Built in", Kind: vk.PhysicalDeviceTypeIntegratedGpu, APIVersion: vulkan.Version13},
 	}
 	for choice, want := range map[string]int{"": 2, "0": 0, "3": 3, "LAVAPIPE": 0, "built": 3, "200": 2, "old": -1, "4": -1} {
 		got, err := pick(adapters, choice)

@@ -18,7 +18,7 @@ func (r *Runner) checkModule(ref *reflection.Reflection, stage vulkan.Stages) er
 	}
 	shared := limits.MaxComputeSharedMemorySize
 	if stage == vulkan.MeshStage {
-		shared = r.adapter.Mesh.MaxSharedMemorySize
+		shared = r.adapter.Mesh.MaxMeshSharedMemorySize
 	}
 	if ref.WorkgroupBytes > shared {
 		return fmt.Errorf("the module needs %d bytes of workgroup memory, over the limit of %d", ref.WorkgroupBytes, shared)
@@ -29,6 +29,10 @@ func (r *Runner) checkModule(ref *reflection.Reflection, stage vulkan.Stages) er
 	if s := r.adapter.Subgroups; s.Stages&stage == 0 && slices.Contains(ref.Features, reflection.SubgroupBasic) {
 		return fmt.Errorf("the module needs subgroup operations, which the device lacks for a %s shader", ref.Stage)
 	}
+	const alwaysQuads = vulkan.ComputeStage | vulkan.FragmentStage
+	if stage&alwaysQuads == 0 && !r.adapter.Subgroups.QuadsInAllStages && slices.Contains(ref.Features, reflection.SubgroupQuad) {
+		return fmt.Errorf("the module needs quad operations, which the device lacks for a %s shader", ref.Stage)
+	}
 	if err := r.checkGroupSize(ref.GroupSize, stage); err != nil || ref.Wave.SubgroupSize == 0 {
 		return err
 	}
@@ -38,7 +42,10 @@ func (r *Runner) checkModule(ref *reflection.Reflection, stage vulkan.Stages) er
 func (r *Runner) checkSubgroups(size uint32, group [3]uint32, stage vulkan.Stages) error {
 	s := r.adapter.Subgroups
 	if s.RequirableStages&stage == 0 {
-		s.MinSize, s.MaxSize = s.Size, s.Size
+		// From SPIR-V 1.6 on, a size that is not required may be any that the device has.
+		if s.MinSize != s.MaxSize {
+			return fmt.Errorf("the module needs subgroups of %d, but in this stage the device picks from %d to %d", size, s.MinSize, s.MaxSize)
+		}
 	} else if volume(group) > uint64(size)*uint64(s.MaxPerWorkgroup) {
 		return fmt.Errorf("the workgroup %v has more than the limit of %d subgroups of %d", group, s.MaxPerWorkgroup, size)
 	}
@@ -54,7 +61,7 @@ func (r *Runner) checkSubgroups(size uint32, group [3]uint32, stage vulkan.Stage
 func (r *Runner) checkGroupSize(size [3]uint32, stage vulkan.Stages) error {
 	most, total := r.adapter.Limits.MaxComputeWorkGroupSize, r.adapter.Limits.MaxComputeWorkGroupInvocations
 	if stage == vulkan.MeshStage {
-		most, total = r.adapter.Mesh.MaxWorkGroupSize, r.adapter.Mesh.MaxWorkGroupInvocations
+		most, total = r.adapter.Mesh.MaxMeshWorkGroupSize, r.adapter.Mesh.MaxMeshWorkGroupInvocations
 	}
 	if exceeds(size, most) || volume(size) > uint64(total) {
 		return fmt.Errorf("the workgroup %v is over the limit of %v, or of %d in all", size, most, total)

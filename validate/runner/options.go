@@ -29,6 +29,7 @@ func (r *Runner) deviceOptions(o translate.Options) translate.Options {
 	o.Addressing, o.ReportMisses, o.Snapshot = cmp.Or(o.Addressing, reflection.Paged), true, slices.Clone(o.Snapshot)
 	d, own := &o.Device, r.Info().Device
 	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)
+	d.Driver = cmp.Or(d.Driver, own.Driver)
 	d.PushConstantBytes = cmp.Or(d.PushConstantBytes, own.PushConstantBytes)
 	d.WorkgroupBytes = cmp.Or(d.WorkgroupBytes, own.WorkgroupBytes)
 	d.WorkgroupInvocations = cmp.Or(d.WorkgroupInvocations, own.WorkgroupInvocations)

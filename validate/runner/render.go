@@ -48,8 +48,8 @@ func (r *Runner) drawStages(vertex, pixel *program.Program, job *Job, o translat
 	first.Device.PushConstantBytes = second.Device.PushConstantBytes / 2 &^ 15
 	if mesh := r.adapter.Mesh; vertex.Context.Primitive != nil {
 		kind = vulkan.MeshStage
-		first.Device.WorkgroupBytes = cmp.Or(o.Device.WorkgroupBytes, mesh.MaxSharedMemorySize)
-		first.Device.WorkgroupInvocations = cmp.Or(o.Device.WorkgroupInvocations, mesh.MaxWorkGroupInvocations)
+		first.Device.WorkgroupBytes = cmp.Or(o.Device.WorkgroupBytes, mesh.MaxMeshSharedMemorySize)
+		first.Device.WorkgroupInvocations = cmp.Or(o.Device.WorkgroupInvocations, mesh.MaxMeshWorkGroupInvocations)
 	}
 	l, err := newStageLaunch(vertex, job, job.Args)
 	stages := []*stage{{launch: l, options: &first, stages: kind}}
@@ -121,8 +121,8 @@ func (a *attempt) drawCall(first *stage) (call vulkan.Draw, err error) {
 	if mesh, limits := first.Reflection.Mesh, a.device.Mesh; mesh != nil {
 		primitives := d.Count / topologies[first.topology()].corners
 		call.Groups = [3]uint32{alignUp(primitives, mesh.Primitives) / mesh.Primitives, call.Instances, 1}
-		if exceeds(call.Groups, limits.MaxWorkGroupCount) || uint64(call.Groups[0])*uint64(call.Groups[1]) > uint64(limits.MaxWorkGroupTotalCount) {
-			err = fmt.Errorf("the draw has %v workgroups, over the limit of %v, or of %d in all", call.Groups, limits.MaxWorkGroupCount, limits.MaxWorkGroupTotalCount)
+		if exceeds(call.Groups, limits.MaxMeshWorkGroupCount) || uint64(call.Groups[0])*uint64(call.Groups[1]) > uint64(limits.MaxMeshWorkGroupTotalCount) {
+			err = fmt.Errorf("the draw has %v workgroups, over the limit of %v, or of %d in all", call.Groups, limits.MaxMeshWorkGroupCount, limits.MaxMeshWorkGroupTotalCount)
 		}
 		return call, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Errors that sort the runner's failures.
@@ -27,7 +28,9 @@ var (
 	ErrUnavailable = errors.New("device unavailable")
 	// ErrJob is wrapped when a job is malformed or does not fit its program.
 	ErrJob = errors.New("bad job")
-	// ErrInvalid is wrapped when the validator rejects a module, which is then not run.
+	// ErrInvalid is wrapped when the validator rejects a module, which is then not run,
+	// and when Khronos' validation layer objects to a job. The environment variable
+	// WAVELIFT_VALIDATION_LAYER turns that layer on.
 	ErrInvalid = errors.New("invalid module")
 	// ErrTimeout is wrapped when a dispatch or draw passes its time limit. Vulkan cannot
 	// stop it, so it goes on until the process ends, and the Runner is of no more use.
@@ -137,9 +140,12 @@ func (r *Runner) withDevice(work func(*vulkan.Scope) (*Result, error)) (*Result,
 		return nil, fmt.Errorf("%w: an earlier job left it unusable: %s", ErrUnavailable, err.Error())
 	}
 	scope := r.device.NewScope()
-	defer scope.Release()
 	result, err := work(scope)
-	switch {
+	scope.Release()
+	switch err = errors.Join(err, r.instance.Misuse()); {
+	case errors.Is(err, vulkan.ErrMisuse):
+		// It must not pass for any other failure, which a caller may expect.
+		return nil, fmt.Errorf("%w: %s", ErrInvalid, err.Error())
 	case err == nil:
 		return result, nil
 	case errors.Is(err, ErrTimeout), errors.Is(err, ErrJob), errors.Is(err, errAgain):
@@ -149,7 +155,9 @@ func (r *Runner) withDevice(work func(*vulkan.Scope) (*Result, error)) (*Result,
 }
 
 func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {
-	preference := map[vulkan.AdapterKind]int{vulkan.DiscreteGPU: 4, vulkan.IntegratedGPU: 3, vulkan.VirtualGPU: 2, vulkan.OtherAdapter: 1}
+	preference := map[vk.PhysicalDeviceType]int{
+		vk.PhysicalDeviceTypeDiscreteGpu: 4, vk.PhysicalDeviceTypeIntegratedGpu: 3, vk.PhysicalDeviceTypeVirtualGpu: 2, vk.PhysicalDeviceTypeOther: 1,
+	}
 	number, numberErr := strconv.ParseUint(choice, 10, 4)
 	var best *vulkan.Adapter
 	var listing []string
@@ -157,7 +165,7 @@ func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {
 		line := fmt.Sprintf("%d: %s", i, a.Name)
 		named := numberErr == nil && number == uint64(i) ||
 			numberErr != nil && strings.Contains(strings.ToLower(a.Name), strings.ToLower(choice)) ||
-			a.Lavapipe && strings.EqualFold(choice, "lavapipe")
+			a.DriverID == vk.DriverIdMESALlvmpipe && strings.EqualFold(choice, "lavapipe")
 		if a.APIVersion < vulkan.Version13 {
 			line += " (older than Vulkan 1.3)"
 		} else if named && (best == nil || preference[a.Kind] > preference[best.Kind]) {
@@ -177,18 +185,19 @@ func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {
 }
 
 func describe(a *vulkan.Adapter) Info {
-	independence := map[vulkan.Independence]translate.Independence{
-		vulkan.Independent32BitOnly: translate.Independent32Only,
-		vulkan.IndependentAll:       translate.IndependentAll,
-		vulkan.IndependentNone:      translate.IndependentNone,
+	independence := map[vk.ShaderFloatControlsIndependence]translate.Independence{
+		vk.ShaderFloatControlsIndependence32BitOnly: translate.Independent32Only,
+		vk.ShaderFloatControlsIndependenceAll:       translate.IndependentAll,
+		vk.ShaderFloatControlsIndependenceNone:      translate.IndependentNone,
 	}
-	info := Info{Name: a.Name, Driver: a.Driver, Software: a.Kind == vulkan.CPU, Unfit: unfit(a), Device: translate.Device{
+	info := Info{Name: a.Name, Driver: a.Driver, Software: a.Kind == vk.PhysicalDeviceTypeCpu, Unfit: unfit(a), Device: translate.Device{
 		SubgroupSize:         a.Subgroups.Size,
 		PushConstantBytes:    a.Limits.MaxPushConstantsSize,
 		WorkgroupBytes:       a.Limits.MaxComputeSharedMemorySize,
 		WorkgroupInvocations: a.Limits.MaxComputeWorkGroupInvocations,
 		IndependentDenormals: independence[a.DenormIndependence],
 		IndependentRounding:  independence[a.RoundingIndependence],
+		Driver:               translate.DriverID(a.DriverID),
 	}}
 	for _, name := range a.Features {
 		info.Device.Features = append(info.Device.Features, reflection.Feature(name))
@@ -199,7 +208,7 @@ func describe(a *vulkan.Adapter) Info {
 // unfit knows the ways in which lavapipe gives wrong results without an error.
 func unfit(a *vulkan.Adapter) string {
 	const oldestKnownGood, widestSubgroup = 26, 16
-	if !a.Lavapipe {
+	if a.DriverID != vk.DriverIdMESALlvmpipe {
 		return ""
 	}
 	_, version, _ := strings.Cut(a.Driver, "Mesa ")

@@ -2,83 +2,35 @@ package vulkan
 
 import (
 	"strings"
-	"unsafe"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
-// Adapter is a physical device.
+// Adapter is a physical device. Of one that is older than Vulkan 1.3, only the name, version, kind and limits are known.
 type Adapter struct {
 	Name, Driver string
+	DriverID     vk.DriverId
 	APIVersion   uint32
-	Kind         AdapterKind
-	Lavapipe     bool
-	Limits       Limits
+	Kind         vk.PhysicalDeviceType
+	Limits       vk.PhysicalDeviceLimits
 	Subgroups    Subgroups
 	// Mesh is zero without mesh shaders.
-	Mesh MeshLimits
+	Mesh vk.PhysicalDeviceMeshShaderPropertiesEXT
+	// Portability is zero unless the device has only the portability subset. See also [Adapter.SubsetLacks].
+	Portability vk.PhysicalDevicePortabilitySubsetPropertiesKHR
 	// MaxAllocation limits one buffer, in bytes.
 	MaxAllocation uint64
-	// DenormIndependence and RoundingIndependence are as in VkPhysicalDeviceFloatControlsProperties.
-	DenormIndependence, RoundingIndependence Independence
+	// DenormIndependence and RoundingIndependence say which float widths can have different modes.
+	DenormIndependence, RoundingIndependence vk.ShaderFloatControlsIndependence
 	// Features names the features, float controls, subgroup operations and
 	// extensions that a device opened from the adapter has enabled.
 	Features []string
 
 	instance   *Instance
-	handle     handle
-	features   *featureSet
+	handle     vk.PhysicalDevice
+	features   vk.PhysicalDeviceFeatures2
 	extensions []*byte
 	robust     bool
-}
-
-// AdapterKind is a VkPhysicalDeviceType.
-type AdapterKind uint32
-
-// The kinds of adapter.
-const (
-	OtherAdapter AdapterKind = iota
-	IntegratedGPU
-	DiscreteGPU
-	VirtualGPU
-	CPU
-)
-
-// Independence is a VkShaderFloatControlsIndependence.
-type Independence uint32
-
-// The degrees of independence.
-const (
-	Independent32BitOnly Independence = iota
-	IndependentAll
-	IndependentNone
-)
-
-// Limits is a VkPhysicalDeviceLimits, with names for the members in use.
-type Limits struct {
-	_                              [3]uint64
-	MaxUniformBufferRange          uint32
-	MaxStorageBufferRange          uint32
-	MaxPushConstantsSize           uint32
-	_                              [28]byte
-	MaxBoundDescriptorSets         uint32
-	MaxPerStageSamplers            uint32
-	MaxPerStageUniformBuffers      uint32
-	MaxPerStageStorageBuffers      uint32
-	MaxPerStageSampledImages       uint32
-	MaxPerStageStorageImages       uint32
-	_                              [128]byte
-	MaxComputeSharedMemorySize     uint32
-	MaxComputeWorkGroupCount       [3]uint32
-	MaxComputeWorkGroupInvocations uint32
-	MaxComputeWorkGroupSize        [3]uint32
-	_                              [5]uint32
-	MaxSamplerLodBias              float32
-	MaxSamplerAnisotropy           float32
-	MaxViewports                   uint32
-	_                              [84]byte
-	MaxFramebufferSize             [3]uint32
-	_                              [48]byte
-	TimestampPeriod                float32
-	_                              [76]byte
 }
 
 // Subgroups says which subgroup sizes a pipeline can have.
@@ -89,126 +41,88 @@ type Subgroups struct {
 	RequirableStages Stages
 	// Stages are the stages that have subgroup operations.
 	Stages Stages
+	// QuadsInAllStages says that quad operations are not only for the fragment and compute stages.
+	QuadsInAllStages bool
 }
 
-// MeshLimits is a part of VkPhysicalDeviceMeshShaderPropertiesEXT.
-type MeshLimits struct {
-	MaxWorkGroupTotalCount  uint32
-	MaxWorkGroupCount       [3]uint32
-	MaxWorkGroupInvocations uint32
-	MaxWorkGroupSize        [3]uint32
-	MaxSharedMemorySize     uint32
-}
-
-// Stages is a VkShaderStageFlags.
-type Stages uint32
+// Stages is a set of shader stages.
+type Stages = vk.ShaderStageFlags
 
 // The shader stages.
 const (
-	VertexStage   Stages = 0x1
-	FragmentStage Stages = 0x10
-	ComputeStage  Stages = 0x20
-	MeshStage     Stages = 0x80
+	VertexStage   = vk.ShaderStageVertexBit
+	FragmentStage = vk.ShaderStageFragmentBit
+	ComputeStage  = vk.ShaderStageComputeBit
+	MeshStage     = vk.ShaderStageMeshBitEXT
 )
 
-type properties struct {
-	header
-	apiVersion uint32
-	_          [3]uint32
-	kind       AdapterKind
-	name       [256]byte
-	_          [16]byte
-	limits     Limits
-	_          [5]uint32
-}
-
-type driverProperties struct {
-	header
-	id         uint32
-	name, info [256]byte
-	_          [4]byte
-}
-
-type subgroupProperties struct {
-	header
-	size       uint32
-	stages     Stages
-	operations uint32
-	_          uint32
-}
-
-type sizeControlProperties struct {
-	header
-	minSize, maxSize, maxPerWorkgroup uint32
-	stages                            Stages
-}
-
-type floatControlsProperties struct {
-	header
-	denorms, rounding Independence
-	controls          [5][3]uint32
-}
-
-type maintenance3Properties struct {
-	header
-	_             uint32
-	maxAllocation uint64
-}
-
-type meshProperties struct {
-	header
-	_      [11]uint32
-	limits MeshLimits
-	_      [16]uint32
+// subgroupOperations gives the names under which Features lists them.
+var subgroupOperations = []struct {
+	bit  vk.SubgroupFeatureFlags
+	name string
+}{
+	{vk.SubgroupFeatureBasicBit, "subgroupBasic"},
+	{vk.SubgroupFeatureVoteBit, "subgroupVote"},
+	{vk.SubgroupFeatureArithmeticBit, "subgroupArithmetic"},
+	{vk.SubgroupFeatureBallotBit, "subgroupBallot"},
+	{vk.SubgroupFeatureShuffleBit, "subgroupShuffle"},
+	{vk.SubgroupFeatureShuffleRelativeBit, "subgroupShuffleRelative"},
+	{vk.SubgroupFeatureClusteredBit, "subgroupClustered"},
+	{vk.SubgroupFeatureQuadBit, "subgroupQuad"},
 }
 
 func (a *Adapter) query() error {
-	p := &properties{header: header{kind: 1000059001}}
-	a.instance.call("vkGetPhysicalDeviceProperties", a.handle, uintptr(unsafe.Pointer(&p.apiVersion)))
-	a.Name, a.APIVersion, a.Kind, a.Limits = goString(p.name[:]), p.apiVersion, p.kind, p.limits
+	var p vk.PhysicalDeviceProperties
+	a.instance.vk.GetPhysicalDeviceProperties(a.handle, &p)
+	a.Name, a.APIVersion, a.Kind, a.Limits = vk.GoString(p.DeviceName[:]), p.ApiVersion, p.DeviceType, p.Limits
 	if a.APIVersion < Version13 {
 		return nil
 	}
-	a.queryProperties(p)
-	extensions, err := enumerate(func(count *uint32, list *extensionProperties) error {
-		return a.instance.check("vkEnumerateDeviceExtensionProperties", a.handle, 0, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(list)))
+	offered, err := vk.Enumerate(func(count *uint32, list *vk.ExtensionProperties) error {
+		return a.instance.vk.EnumerateDeviceExtensionProperties(a.handle, nil, count, list)
 	})
-	a.queryFeatures(extensions)
-	if hasExtension(extensions, "VK_EXT_mesh_shader") {
-		mesh := &meshProperties{header: header{kind: 1000328001}}
-		p.extend(&mesh.header)
-		a.instance.call("vkGetPhysicalDeviceProperties2", a.handle, uintptr(unsafe.Pointer(p)))
-		a.Mesh = mesh.limits
+	if err != nil {
+		return err
 	}
-	return err
+	a.queryProperties(offered)
+	a.queryFeatures(offered)
+	return nil
 }
 
-func (a *Adapter) queryProperties(p *properties) {
-	driver := &driverProperties{header: header{kind: 1000196000}}
-	subgroup := &subgroupProperties{header: header{kind: 1000094000}}
-	sizes := &sizeControlProperties{header: header{kind: 1000225000}}
-	floats := &floatControlsProperties{header: header{kind: 1000197000}}
-	memory := &maintenance3Properties{header: header{kind: 1000168000}}
-	for _, h := range []*header{&driver.header, &subgroup.header, &sizes.header, &floats.header, &memory.header} {
-		p.extend(h)
+func (a *Adapter) queryProperties(offered []vk.ExtensionProperties) {
+	var (
+		all vk.PhysicalDeviceProperties2
+		v11 vk.PhysicalDeviceVulkan11Properties
+		v12 vk.PhysicalDeviceVulkan12Properties
+		v13 vk.PhysicalDeviceVulkan13Properties
+	)
+	all.Extend(&v11)
+	all.Extend(&v12)
+	all.Extend(&v13)
+	if hasExtension(offered, vk.EXTMeshShader) {
+		all.Extend(&a.Mesh)
 	}
-	a.instance.call("vkGetPhysicalDeviceProperties2", a.handle, uintptr(unsafe.Pointer(p)))
+	if hasExtension(offered, vk.KHRPortabilitySubset) {
+		all.Extend(&a.Portability)
+	}
+	a.instance.vk.GetPhysicalDeviceProperties2(a.handle, &all)
 
-	const mesaLLVMPipe = 13
-	a.Driver, a.Lavapipe = goString(driver.name[:])+" "+goString(driver.info[:]), driver.id == mesaLLVMPipe
-	a.Subgroups = Subgroups{subgroup.size, sizes.minSize, sizes.maxSize, sizes.maxPerWorkgroup, sizes.stages, subgroup.stages}
-	a.MaxAllocation = memory.maxAllocation
-	a.DenormIndependence, a.RoundingIndependence = floats.denorms, floats.rounding
-	for bit, name := range strings.Fields("Basic Vote Arithmetic Ballot Shuffle ShuffleRelative Clustered Quad") {
-		if subgroup.operations>>bit&1 != 0 && subgroup.stages&ComputeStage != 0 {
-			a.Features = append(a.Features, "subgroup"+name)
+	a.Driver, a.DriverID = vk.GoString(v12.DriverName[:])+" "+vk.GoString(v12.DriverInfo[:]), v12.DriverID
+	a.Subgroups = Subgroups{
+		Size: v11.SubgroupSize, MinSize: v13.MinSubgroupSize, MaxSize: v13.MaxSubgroupSize, MaxPerWorkgroup: v13.MaxComputeWorkgroupSubgroups,
+		RequirableStages: v13.RequiredSubgroupSizeStages, Stages: v11.SubgroupSupportedStages, QuadsInAllStages: v11.SubgroupQuadOperationsInAllStages != 0,
+	}
+	a.MaxAllocation = uint64(min(v11.MaxMemoryAllocationSize, v13.MaxBufferSize))
+	a.DenormIndependence, a.RoundingIndependence = v12.DenormBehaviorIndependence, v12.RoundingModeIndependence
+	for _, operation := range subgroupOperations {
+		if v11.SubgroupSupportedOperations&operation.bit != 0 && a.Subgroups.Stages&ComputeStage != 0 {
+			a.Features = append(a.Features, operation.name)
 		}
 	}
-	for i, control := range strings.Fields("SignedZeroInfNanPreserve DenormPreserve DenormFlushToZero RoundingModeRTE RoundingModeRTZ") {
-		for j, width := range []string{"16", "32", "64"} {
-			if floats.controls[i][j] != 0 {
-				a.Features = append(a.Features, "shader"+control+"Float"+width)
-			}
+	// The float controls are the properties that are named for a width of float.
+	for _, b := range v12.Booleans() {
+		if *b.Value != 0 && strings.Contains(b.Name, "Float") {
+			a.Features = append(a.Features, b.Name)
 		}
 	}
 }

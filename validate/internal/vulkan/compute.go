@@ -3,23 +3,15 @@ package vulkan
 import (
 	"context"
 	"time"
-	"unsafe"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // ComputePipeline is a compute shader with its resources.
 type ComputePipeline struct {
 	d      *Device
-	handle handle
+	handle vk.Pipeline
 	layout *Layout
-}
-
-type computePipelineCreateInfo struct {
-	header
-	flags  uint32
-	stage  stageCreateInfo
-	layout handle
-	_      handle
-	_      int32
 }
 
 // NewComputePipeline compiles a shader completely, and says how long the driver took.
@@ -30,13 +22,11 @@ func (s *Scope) NewComputePipeline(ctx context.Context, shader Shader, layout *L
 		return nil, 0, err
 	}
 	p := &ComputePipeline{d: s.d, layout: layout}
-	info := computePipelineCreateInfo{header: header{kind: 29}, stage: stage, layout: layout.handle}
-	if err := s.d.check("vkCreateComputePipelines", s.d.handle, 0, 1, uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&p.handle))); err != nil {
+	if p.handle, err = createPipeline(s, s.d.vk.CreateComputePipelines, &vk.ComputePipelineCreateInfo{Stage: stage, Layout: layout.handle}); err != nil {
 		return nil, 0, err
 	}
-	s.objects = append(s.objects, object{"vkDestroyPipeline", p.handle})
 	// Lavapipe makes machine code at the first dispatch, even an empty one.
-	if s.d.adapter.Lavapipe {
+	if s.d.adapter.DriverID == vk.DriverIdMESALlvmpipe {
 		_, err = p.Dispatch(ctx, [3]uint32{0, 1, 1})
 	}
 	return p, time.Since(start), err
@@ -44,9 +34,8 @@ func (s *Scope) NewComputePipeline(ctx context.Context, shader Shader, layout *L
 
 // Dispatch runs the pipeline over some workgroups, and gives the time on the device's clock.
 func (p *ComputePipeline) Dispatch(ctx context.Context, groups [3]uint32) (time.Duration, error) {
-	const compute bindPoint = 1
-	return p.d.submitTimed(ctx, func(commandBuffer handle) {
-		p.d.bind(commandBuffer, compute, p.handle, p.layout)
-		p.d.call("vkCmdDispatch", commandBuffer, uintptr(groups[0]), uintptr(groups[1]), uintptr(groups[2]))
+	return p.d.submitTimed(ctx, func(commands vk.CommandBuffer) {
+		p.d.bind(commands, vk.PipelineBindPointCompute, p.handle, p.layout)
+		p.d.vk.CmdDispatch(commands, groups[0], groups[1], groups[2])
 	})
 }

@@ -3,75 +3,64 @@ package vulkan
 import (
 	"errors"
 	"slices"
-	"unsafe"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Device is a VkDevice with one queue. It is not safe for concurrent use.
 type Device struct {
-	commands
+	vk            vk.DeviceCommands
+	handle        vk.Device
 	adapter       *Adapter
-	memory        memoryProperties
-	queue         handle
+	memory        vk.PhysicalDeviceMemoryProperties
+	queue         vk.Queue
 	timestampBits uint32
 	graphics      bool
 	// own holds what lasts as long as the device.
-	own                  *Scope
-	commandBuffer, fence handle
-	queries              handle
-	staging              *Buffer
-	stagingBytes         []byte
+	own           *Scope
+	commandBuffer vk.CommandBuffer
+	fence         vk.Fence
+	queries       vk.QueryPool
+	staging       *Buffer
+	stagingBytes  []byte
 	// abandoned says why nothing more may be submitted or destroyed.
 	abandoned error
-}
-
-type queueFamily struct {
-	flags, count, timestampBits uint32
-	_                           [3]uint32
-}
-
-type queueCreateInfo struct {
-	header
-	flags, family uint32
-	priorities    cArray[float32]
-}
-
-type deviceCreateInfo struct {
-	header
-	flags, queueCount uint32
-	queues            *queueCreateInfo
-	layers            cArray[*byte]
-	extensions        cArray[*byte]
-	_                 uintptr
 }
 
 // Open creates a device with all of the adapter's Features.
 func (a *Adapter) Open() (*Device, error) {
 	in := a.instance
-	families, _ := enumerate(func(count *uint32, list *queueFamily) error {
-		in.call("vkGetPhysicalDeviceQueueFamilyProperties", a.handle, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(list)))
+	families, _ := vk.Enumerate(func(count *uint32, list *vk.QueueFamilyProperties) error {
+		in.vk.GetPhysicalDeviceQueueFamilyProperties(a.handle, count, list)
 		return nil
 	})
-	const graphics, compute = 1, 2
-	family := slices.IndexFunc(families, func(f queueFamily) bool { return f.flags&(graphics|compute) == graphics|compute })
+	familyWith := func(flags vk.QueueFlags) int {
+		return slices.IndexFunc(families, func(f vk.QueueFamilyProperties) bool { return f.QueueFlags&flags == flags })
+	}
+	family := familyWith(vk.QueueGraphicsBit | vk.QueueComputeBit)
 	if family < 0 {
-		family = slices.IndexFunc(families, func(f queueFamily) bool { return f.flags&compute != 0 })
+		family = familyWith(vk.QueueComputeBit)
 	}
 	if family < 0 {
 		return nil, errors.New("it has no compute queue")
 	}
-	info := deviceCreateInfo{
-		header: header{3, unsafe.Pointer(a.features)}, queueCount: 1, extensions: arrayOf(a.extensions),
-		queues: &queueCreateInfo{header: header{kind: 2}, family: uint32(family), priorities: arrayOf([]float32{1})},
+	info := &vk.DeviceCreateInfo{
+		QueueCreateInfoCount:  1,
+		PQueueCreateInfos:     &vk.DeviceQueueCreateInfo{QueueFamilyIndex: uint32(family), QueueCount: 1, PQueuePriorities: new(float32(1))},
+		EnabledExtensionCount: vk.Count(a.extensions), PpEnabledExtensionNames: vk.First(a.extensions),
 	}
-	var h handle
-	if err := in.check("vkCreateDevice", a.handle, uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&h))); err != nil {
+	info.Extend(&a.features)
+	d := &Device{adapter: a, timestampBits: families[family].TimestampValidBits, graphics: families[family].QueueFlags&vk.QueueGraphicsBit != 0}
+	d.own = d.NewScope()
+	if err := in.vk.CreateDevice(a.handle, info, &d.handle); err != nil {
 		return nil, err
 	}
-	d := &Device{commands: newCommands(h, in.find("vkGetDeviceProcAddr")), adapter: a, timestampBits: families[family].timestampBits}
-	d.own, d.graphics = d.NewScope(), families[family].flags&graphics != 0
-	in.call("vkGetPhysicalDeviceMemoryProperties", a.handle, uintptr(unsafe.Pointer(&d.memory)))
-	d.call("vkGetDeviceQueue", h, uintptr(family), 0, uintptr(unsafe.Pointer(&d.queue)))
-	if err := errors.Join(d.prepareQueue(uint32(family)), d.prepareStaging()); err != nil {
+	if err := d.vk.Load(in.handle, d.handle); err != nil {
+		return nil, err
+	}
+	in.vk.GetPhysicalDeviceMemoryProperties(a.handle, &d.memory)
+	d.vk.GetDeviceQueue(d.handle, uint32(family), 0, &d.queue)
+	if err := errors.Join(d.prepareQueue(uint32(family)), d.prepareStaging(), in.Misuse()); err != nil {
 		d.Close()
 		return nil, err
 	}
@@ -86,19 +75,14 @@ func (d *Device) Abandoned() error { return d.abandoned }
 func (d *Device) Close() {
 	if d.abandoned == nil {
 		d.own.Release()
-		d.call("vkDestroyDevice", d.handle, 0)
+		d.vk.DestroyDevice(d.handle)
 	}
 }
 
 // Scope owns objects that are destroyed together.
 type Scope struct {
-	d       *Device
-	objects []object
-}
-
-type object struct {
-	destroy string
-	handle  handle
+	d           *Device
+	destructors []func()
 }
 
 // NewScope starts an empty scope.
@@ -107,23 +91,23 @@ func (d *Device) NewScope() *Scope { return &Scope{d: d} }
 // Release destroys the scope's objects, unless abandoned work may still use them.
 func (s *Scope) Release() {
 	if s.d.abandoned == nil {
-		for _, o := range slices.Backward(s.objects) {
-			s.d.call(o.destroy, s.d.handle, o.handle, 0)
+		for _, destroy := range slices.Backward(s.destructors) {
+			destroy()
 		}
 	}
-	s.objects = nil
+	s.destructors = nil
 }
 
-// create makes an object of a kind that has a vkCreate and a vkDestroy command of the usual form.
-func (s *Scope) create(kind string, info *header) (handle, error) {
-	return s.own("vkCreate"+kind, "vkDestroy"+kind, info)
-}
-
-func (s *Scope) own(create, destroy string, info *header) (handle, error) {
-	var h handle
-	if err := s.d.check(create, s.d.handle, uintptr(unsafe.Pointer(info)), 0, uintptr(unsafe.Pointer(&h))); err != nil {
-		return 0, err
+// create makes an object that the scope owns.
+func create[Info, Handle any](s *Scope, construct func(vk.Device, *Info, *Handle) error, destroy func(vk.Device, Handle), info *Info) (h Handle, err error) {
+	if err = construct(s.d.handle, info, &h); err == nil {
+		s.destructors = append(s.destructors, func() { destroy(s.d.handle, h) })
 	}
-	s.objects = append(s.objects, object{destroy, h})
-	return h, nil
+	return h, err
+}
+
+// createPipeline is like create for the commands that make several pipelines at once.
+func createPipeline[Info any](s *Scope, construct func(vk.Device, vk.PipelineCache, uint32, *Info, *vk.Pipeline) error, info *Info) (vk.Pipeline, error) {
+	one := func(d vk.Device, info *Info, p *vk.Pipeline) error { return construct(d, 0, 1, info, p) }
+	return create(s, one, s.d.vk.DestroyPipeline, info)
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 	"time"
-	"unsafe"
 
 	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Draw is one draw call.
@@ -22,25 +22,6 @@ type Draw struct {
 	Indices *Buffer
 }
 
-type renderingAttachment struct {
-	header
-	view        handle
-	layout      uint32
-	_           uint32 // resolve mode
-	_           handle
-	_           uint32
-	load, store uint32
-	clear       [4]uint32
-}
-
-type renderingInfo struct {
-	header
-	flags                   uint32
-	area                    rectangle
-	layers, viewMask, count uint32
-	colours, depth, stencil *renderingAttachment
-}
-
 // NewTarget makes a target filled with a colour, or with the depth in red and a stencil of zero.
 func (s *Scope) NewTarget(ctx context.Context, shape texel.Shape, v texel.Value) (*Image, error) {
 	usage := Target
@@ -51,19 +32,19 @@ func (s *Scope) NewTarget(ctx context.Context, shape texel.Shape, v texel.Value)
 	if err != nil {
 		return nil, err
 	}
-	var words [4]uint32
-	for i := range words {
-		if words[i] = math.Float32bits(float32(v[i])); m.Format.Number.Integer() {
-			words[i] = uint32(int64(v[i]))
+	var colour vk.ClearColorValue
+	for i := range colour {
+		if colour[i] = math.Float32bits(float32(v[i])); m.Format.Number.Integer() {
+			colour[i] = uint32(int64(v[i]))
 		}
 	}
-	command := "vkCmdClearColorImage"
-	if m.Format.Depth() {
-		command, words[1] = "vkCmdClearDepthStencilImage", 0
-	}
-	all := subresourceRange{m.aspects(), 0, m.Levels, 0, m.Layers}
-	return m, m.s.d.submit(ctx, func(commandBuffer handle) {
-		m.s.d.call(command, commandBuffer, m.handle, layoutGeneral, uintptr(unsafe.Pointer(&words)), 1, uintptr(unsafe.Pointer(&all)))
+	all := []vk.ImageSubresourceRange{m.subresources()}
+	return m, s.d.submit(ctx, func(commands vk.CommandBuffer) {
+		if m.Format.Depth() {
+			s.d.vk.CmdClearDepthStencilImage(commands, m.handle, general, &vk.ClearDepthStencilValue{Depth: float32(v[0])}, all)
+		} else {
+			s.d.vk.CmdClearColorImage(commands, m.handle, general, &colour, all)
+		}
 	})
 }
 
@@ -73,50 +54,48 @@ func (p *GraphicsPipeline) Draw(ctx context.Context, call Draw) (time.Duration, 
 	if err != nil {
 		return 0, err
 	}
-	const graphics bindPoint = 0
 	d := p.s.d
-	return d.submitTimed(ctx, func(commandBuffer handle) {
-		d.call("vkCmdBeginRendering", commandBuffer, uintptr(unsafe.Pointer(info)))
-		d.bind(commandBuffer, graphics, p.handle, p.layout)
+	return d.submitTimed(ctx, func(commands vk.CommandBuffer) {
+		d.vk.CmdBeginRendering(commands, info)
+		d.bind(commands, vk.PipelineBindPointGraphics, p.handle, p.layout)
 		for i, b := range p.VertexBuffers {
-			d.call("vkCmdBindVertexBuffers", commandBuffer, uintptr(i), 1, uintptr(unsafe.Pointer(&b.Buffer.handle)), uintptr(unsafe.Pointer(new(uint64))))
+			d.vk.CmdBindVertexBuffers(commands, uint32(i), 1, &b.Buffer.handle, new(vk.DeviceSize))
 		}
 		switch {
 		case p.Mesh:
-			d.call("vkCmdDrawMeshTasksEXT", commandBuffer, uintptr(call.Groups[0]), uintptr(call.Groups[1]), uintptr(call.Groups[2]))
+			d.vk.CmdDrawMeshTasksEXT(commands, call.Groups[0], call.Groups[1], call.Groups[2])
 		case call.Indices != nil:
-			const words = 1
-			d.call("vkCmdBindIndexBuffer", commandBuffer, call.Indices.handle, 0, words)
-			d.call("vkCmdDrawIndexed", commandBuffer, uintptr(call.Count), uintptr(call.Instances), 0, uintptr(call.FirstVertex), uintptr(call.FirstInstance))
+			d.vk.CmdBindIndexBuffer(commands, call.Indices.handle, 0, vk.IndexTypeUINT32)
+			d.vk.CmdDrawIndexed(commands, call.Count, call.Instances, 0, int32(call.FirstVertex), call.FirstInstance)
 		default:
-			d.call("vkCmdDraw", commandBuffer, uintptr(call.Count), uintptr(call.Instances), uintptr(call.FirstVertex), uintptr(call.FirstInstance))
+			d.vk.CmdDraw(commands, call.Count, call.Instances, call.FirstVertex, call.FirstInstance)
 		}
-		d.call("vkCmdEndRendering", commandBuffer)
+		d.vk.CmdEndRendering(commands)
 	})
 }
 
-func (p *GraphicsPipeline) rendering() (*renderingInfo, error) {
+func (p *GraphicsPipeline) rendering() (*vk.RenderingInfo, error) {
 	images := make([]*Image, 0, len(p.Targets)+1)
 	for _, t := range p.Targets {
 		images = append(images, t.Image)
 	}
-	attachments := make([]renderingAttachment, len(p.Targets)+1)
+	attachments := make([]vk.RenderingAttachmentInfo, len(p.Targets)+1)
 	for i, m := range append(images, p.Depth) {
-		attachments[i] = renderingAttachment{header: header{kind: 1000044001}, layout: layoutGeneral}
+		attachments[i] = vk.RenderingAttachmentInfo{ImageLayout: general, LoadOp: vk.AttachmentLoadOpLoad, StoreOp: vk.AttachmentStoreOpStore}
 		if m != nil {
 			view, err := m.view(p.s, m.Whole(), m.aspects())
 			if err != nil {
 				return nil, err
 			}
-			attachments[i].view = view.handle
+			attachments[i].ImageView = view.image
 		}
 	}
-	info := &renderingInfo{
-		header: header{kind: 1000044000}, area: rectangle{0, 0, p.Width, p.Height}, layers: p.Layers,
-		count: uint32(len(p.Targets)), colours: &attachments[0], depth: &attachments[len(p.Targets)],
+	info := &vk.RenderingInfo{
+		RenderArea: p.area(), LayerCount: p.Layers,
+		ColorAttachmentCount: vk.Count(p.Targets), PColorAttachments: &attachments[0], PDepthAttachment: &attachments[len(p.Targets)],
 	}
 	if p.Depth != nil && p.Depth.Format.Stencil() {
-		info.stencil = info.depth
+		info.PStencilAttachment = info.PDepthAttachment
 	}
 	return info, nil
 }
@@ -131,7 +110,7 @@ type Plane struct {
 
 // Read gives the content of all targets.
 func (r *Raster) Read(ctx context.Context) (planes []Plane, err error) {
-	add := func(name string, m *Image, f texel.Format, a aspect) {
+	add := func(name string, m *Image, f texel.Format, a vk.ImageAspectFlags) {
 		if p := (Plane{Name: name, Shape: m.Shape}); err == nil {
 			p.Format = f
 			p.Data, err = m.read(ctx, p.Shape, a)

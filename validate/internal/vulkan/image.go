@@ -3,81 +3,37 @@ package vulkan
 import (
 	"context"
 	"fmt"
-	"unsafe"
 
 	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Image is an image in the device's own memory. It stays in the general layout.
 type Image struct {
 	texel.Shape
 	s      *Scope
-	handle handle
+	handle vk.Image
 }
 
-// Usage is a VkImageUsageFlags.
-type Usage uint32
+// Usage is a set of uses of an image.
+type Usage = vk.ImageUsageFlags
 
 // The uses of an image, besides copies. Target stands for either kind of attachment.
 const (
-	Sampled Usage = 0x4
-	Storage Usage = 0x8
-	Target  Usage = 0x10
+	Sampled = vk.ImageUsageSampledBit
+	Storage = vk.ImageUsageStorageBit
+	Target  = vk.ImageUsageColorAttachmentBit
 )
-
-const layoutGeneral = 1
-
-type imageCreateInfo struct {
-	header
-	flags, imageType, format uint32
-	size                     [3]uint32
-	levels, layers, samples  uint32
-	tiling                   uint32
-	usage                    Usage
-	sharing                  uint32
-	families                 cArray[uint32]
-	initialLayout            uint32
-}
-
-type imageFormatProperties struct {
-	size                    [3]uint32
-	levels, layers, samples uint32
-	bytes                   uint64
-}
-
-// aspect is a VkImageAspectFlags.
-type aspect uint32
 
 const (
-	colourAspect aspect = 1 << iota
-	depthAspect
-	stencilAspect
+	general       = vk.ImageLayoutGeneral
+	colourAspect  = vk.ImageAspectColorBit
+	depthAspect   = vk.ImageAspectDepthBit
+	stencilAspect = vk.ImageAspectStencilBit
 )
 
-type subresourceRange struct {
-	aspect                                 aspect
-	firstLevel, levels, firstLayer, layers uint32
-}
-
-type subresourceLayers struct {
-	aspect                    aspect
-	level, firstLayer, layers uint32
-}
-
-type imageBarrier struct {
-	header
-	sourceStages, sourceAccess, targetStages, targetAccess uint64
-	oldLayout, newLayout, sourceFamily, targetFamily       uint32
-	image                                                  handle
-	subresources                                           subresourceRange
-}
-
-type bufferImageCopy struct {
-	offset       uint64
-	_            [2]uint32
-	subresources subresourceLayers
-	_            [3]int32
-	size         [3]uint32
+func extent(size [3]uint32) vk.Extent3D {
+	return vk.Extent3D{Width: size[0], Height: size[1], Depth: size[2]}
 }
 
 // NewImage makes an image whose content is undefined. Unless it is a target or
@@ -87,86 +43,86 @@ func (s *Scope) NewImage(ctx context.Context, shape texel.Shape, usage Usage) (*
 	if err != nil {
 		return nil, err
 	}
-	h, err := s.create("Image", &info.header)
+	d := s.d
+	h, err := create(s, d.vk.CreateImage, d.vk.DestroyImage, info)
 	if err != nil {
 		return nil, err
 	}
-	var need memoryRequirements
-	s.d.call("vkGetImageMemoryRequirements", s.d.handle, h, uintptr(unsafe.Pointer(&need)))
-	memoryType, err := s.d.memoryType(need.types, deviceLocal, 0)
+	var need vk.MemoryRequirements
+	d.vk.GetImageMemoryRequirements(d.handle, h, &need)
+	memory, err := s.allocate(need, 0, vk.MemoryPropertyDeviceLocalBit, 0)
 	if err != nil {
 		return nil, err
 	}
-	memory, err := s.own("vkAllocateMemory", "vkFreeMemory", &(&memoryAllocateInfo{header{kind: 5}, need.size, memoryType}).header)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.d.check("vkBindImageMemory", s.d.handle, h, memory, 0); err != nil {
+	if err := d.vk.BindImageMemory(d.handle, h, memory, 0); err != nil {
 		return nil, err
 	}
 	m := &Image{shape, s, h}
-	return m, s.d.submit(ctx, func(commandBuffer handle) {
-		barrier := imageBarrier{
-			header: header{kind: 1000314002}, targetStages: stageAllCommands, targetAccess: memoryRead | memoryWrite,
-			newLayout: layoutGeneral, image: h, subresources: subresourceRange{m.aspects(), 0, shape.Levels, 0, shape.Layers},
-		}
-		dependency := dependencyInfo{header: header{kind: 1000314003}, images: cArray[imageBarrier]{1, &barrier}}
-		s.d.call("vkCmdPipelineBarrier2", commandBuffer, uintptr(unsafe.Pointer(&dependency)))
+	return m, d.submit(ctx, func(commands vk.CommandBuffer) {
+		d.vk.CmdPipelineBarrier2(commands, &vk.DependencyInfo{ImageMemoryBarrierCount: 1, PImageMemoryBarriers: &vk.ImageMemoryBarrier2{
+			DstStageMask: allCommands, DstAccessMask: allAccess, NewLayout: general, Image: h, SubresourceRange: m.subresources(),
+		}})
 	})
 }
 
 // imageInfo describes an image, if the device can make it.
-func (d *Device) imageInfo(shape texel.Shape, usage Usage) (*imageCreateInfo, error) {
-	const transfers, depthTarget, mutableFormat, cubeCompatible = 3, 0x20, 0x8, 0x10
-	info := &imageCreateInfo{
-		header: header{kind: 14}, imageType: 1, format: shape.Format.Vulkan, size: shape.Size,
-		levels: shape.Levels, layers: shape.Layers, samples: shape.Samples, usage: usage | transfers,
+func (d *Device) imageInfo(shape texel.Shape, usage Usage) (*vk.ImageCreateInfo, error) {
+	info := &vk.ImageCreateInfo{
+		ImageType: vk.ImageType2D, Format: vk.Format(shape.Format.Vulkan), Extent: extent(shape.Size), MipLevels: shape.Levels, ArrayLayers: shape.Layers,
+		Samples: vk.SampleCountFlags(shape.Samples), Usage: usage | vk.ImageUsageTransferSrcBit | vk.ImageUsageTransferDstBit,
 	}
 	switch shape.Dimension {
 	case texel.Dim1D, texel.Array1D:
-		info.imageType = 0
+		info.ImageType = vk.ImageType1D
 	case texel.Dim3D:
-		info.imageType = 2
+		info.ImageType = vk.ImageType3D
 	case texel.Cube, texel.CubeArray:
-		info.flags = cubeCompatible
+		info.Flags = vk.ImageCreateCubeCompatibleBit
 	}
 	if shape.Format.Depth() && usage&Target != 0 {
-		info.usage ^= Target | depthTarget
+		info.Usage ^= Target | vk.ImageUsageDepthStencilAttachmentBit
 	}
 	if !shape.Format.Depth() && usage&Target == 0 {
-		info.flags |= mutableFormat
+		info.Flags |= vk.ImageCreateMutableFormatBit
 	}
-	var most imageFormatProperties
-	err := d.adapter.instance.check("vkGetPhysicalDeviceImageFormatProperties", d.adapter.handle,
-		uintptr(info.format), uintptr(info.imageType), 0, uintptr(info.usage), uintptr(info.flags), uintptr(unsafe.Pointer(&most)))
-	if err != nil || shape.Size[0] > most.size[0] || shape.Size[1] > most.size[1] || shape.Size[2] > most.size[2] ||
-		shape.Levels > most.levels || shape.Layers > most.layers || shape.Samples&most.samples == 0 || shape.Bytes() > d.adapter.MaxAllocation {
+	var most vk.ImageFormatProperties
+	err := d.adapter.instance.vk.GetPhysicalDeviceImageFormatProperties(d.adapter.handle, info.Format, info.ImageType, info.Tiling, info.Usage, info.Flags, &most)
+	if err != nil || shape.Size[0] > most.MaxExtent.Width || shape.Size[1] > most.MaxExtent.Height || shape.Size[2] > most.MaxExtent.Depth ||
+		shape.Levels > most.MaxMipLevels || shape.Layers > most.MaxArrayLayers || info.Samples&most.SampleCounts == 0 || shape.Bytes() > d.adapter.MaxAllocation {
 		return nil, fmt.Errorf("the device has no %s image of %v texels, %d layers, %d levels and %d samples for this use",
 			shape.Format.Name, shape.Size, shape.Layers, shape.Levels, shape.Samples)
 	}
-	return info, nil
+	return info, d.adapter.require("the image",
+		need{feature: "shaderStorageImageMultisample", condition: shape.Samples > 1 && usage&Storage != 0},
+		need{feature: "multisampleArrayImage", condition: shape.Samples > 1 && shape.Layers > 1, subset: true},
+	)
 }
 
 // mainAspect is the aspect that Write, Read and shaders see.
-func (m *Image) mainAspect() aspect {
+func (m *Image) mainAspect() vk.ImageAspectFlags {
 	if m.Format.Depth() {
 		return depthAspect
 	}
 	return colourAspect
 }
 
-func (m *Image) aspects() aspect {
+func (m *Image) aspects() vk.ImageAspectFlags {
 	if m.Format.Stencil() {
 		return depthAspect | stencilAspect
 	}
 	return m.mainAspect()
 }
 
-func regions(shape texel.Shape, a aspect) []bufferImageCopy {
-	list := make([]bufferImageCopy, shape.Levels)
+func (m *Image) subresources() vk.ImageSubresourceRange {
+	return vk.ImageSubresourceRange{AspectMask: m.aspects(), LevelCount: m.Levels, LayerCount: m.Layers}
+}
+
+func regions(shape texel.Shape, a vk.ImageAspectFlags) []vk.BufferImageCopy {
+	list := make([]vk.BufferImageCopy, shape.Levels)
 	for level := range shape.Levels {
-		list[level] = bufferImageCopy{
-			offset: shape.LevelOffset(level), subresources: subresourceLayers{a, level, 0, shape.Layers}, size: shape.LevelSize(level),
+		list[level] = vk.BufferImageCopy{
+			BufferOffset: vk.DeviceSize(shape.LevelOffset(level)), ImageExtent: extent(shape.LevelSize(level)),
+			ImageSubresource: vk.ImageSubresourceLayers{AspectMask: a, MipLevel: level, LayerCount: shape.Layers},
 		}
 	}
 	return list
@@ -184,8 +140,8 @@ func (m *Image) Write(ctx context.Context, data []byte) error {
 		return err
 	}
 	list := regions(m.Shape, m.mainAspect())
-	return m.s.d.submit(ctx, func(commandBuffer handle) {
-		m.s.d.call("vkCmdCopyBufferToImage", commandBuffer, buffer.handle, m.handle, layoutGeneral, uintptr(len(list)), uintptr(unsafe.Pointer(&list[0])))
+	return m.s.d.submit(ctx, func(commands vk.CommandBuffer) {
+		m.s.d.vk.CmdCopyBufferToImage(commands, buffer.handle, m.handle, general, list)
 	})
 }
 
@@ -194,7 +150,7 @@ func (m *Image) Read(ctx context.Context) ([]byte, error) {
 	return m.read(ctx, m.Shape, m.mainAspect())
 }
 
-func (m *Image) read(ctx context.Context, shape texel.Shape, a aspect) ([]byte, error) {
+func (m *Image) read(ctx context.Context, shape texel.Shape, a vk.ImageAspectFlags) ([]byte, error) {
 	scope := m.s.d.NewScope()
 	defer scope.Release()
 	if m.Samples > 1 {
@@ -205,8 +161,8 @@ func (m *Image) read(ctx context.Context, shape texel.Shape, a aspect) ([]byte, 
 		return nil, err
 	}
 	list := regions(shape, a)
-	err = m.s.d.submit(ctx, func(commandBuffer handle) {
-		m.s.d.call("vkCmdCopyImageToBuffer", commandBuffer, m.handle, layoutGeneral, buffer.handle, uintptr(len(list)), uintptr(unsafe.Pointer(&list[0])))
+	err = m.s.d.submit(ctx, func(commands vk.CommandBuffer) {
+		m.s.d.vk.CmdCopyImageToBuffer(commands, m.handle, general, buffer.handle, list)
 	})
 	if err != nil {
 		return nil, err

@@ -1,74 +1,87 @@
+// Package vulkan is the part of Vulkan 1.3 that the runner needs, over the binding in package vk.
+//
+// Each file covers one kind of object. A [Scope] owns the objects of one job.
+// Vulkan leaves undefined what happens past a limit or without a feature, so both are checked first.
 package vulkan
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"slices"
-	"unsafe"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Version13 is the API version that is asked of the loader and of devices.
 const Version13 = 1<<22 | 3<<12
 
 // Instance is a VkInstance.
-type Instance struct{ commands }
-
-type applicationInfo struct {
-	header
-	name          *byte
-	version       uint32
-	engine        *byte
-	engineVersion uint32
-	apiVersion    uint32
+type Instance struct {
+	vk     vk.InstanceCommands
+	handle vk.Instance
+	// layer is nil without the validation layer.
+	layer *layer
 }
 
-type instanceCreateInfo struct {
-	header
-	flags       uint32
-	application *applicationInfo
-	layers      cArray[*byte]
-	extensions  cArray[*byte]
+func hasExtension(list []vk.ExtensionProperties, name string) bool {
+	return slices.ContainsFunc(list, func(e vk.ExtensionProperties) bool { return vk.GoString(e.ExtensionName[:]) == name })
 }
 
-type extensionProperties struct {
-	name    [256]byte
-	version uint32
-}
-
-func hasExtension(list []extensionProperties, name string) bool {
-	return slices.ContainsFunc(list, func(e extensionProperties) bool { return goString(e.name[:]) == name })
-}
-
-// NewInstance opens the loader and creates an instance.
+// NewInstance opens the loader and creates an instance, under the validation layer if [LayerVariable] is set.
 func NewInstance() (*Instance, error) {
-	getProcAddr, err := loader()
-	if err != nil {
+	var global vk.GlobalCommands
+	if err := global.Load(); err != nil {
 		return nil, err
 	}
-	global := newCommands(0, getProcAddr)
-	extensions, err := enumerate(func(count *uint32, list *extensionProperties) error {
-		return global.check("vkEnumerateInstanceExtensionProperties", 0, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(list)))
+	offered, err := vk.Enumerate(func(count *uint32, list *vk.ExtensionProperties) error {
+		return global.EnumerateInstanceExtensionProperties(nil, count, list)
 	})
 	if err != nil {
 		return nil, err
 	}
-	info := instanceCreateInfo{header: header{kind: 1}, application: &applicationInfo{name: cString("wavelift"), apiVersion: Version13}}
+	info := &vk.InstanceCreateInfo{PApplicationInfo: &vk.ApplicationInfo{PApplicationName: vk.CString("wavelift"), ApiVersion: Version13}}
+	var extensions []*byte
 	// The loader hides MoltenVK unless it is asked for.
-	if portability := "VK_KHR_portability_enumeration"; hasExtension(extensions, portability) {
-		info.flags, info.extensions = 1, arrayOf([]*byte{cString(portability)})
+	if hasExtension(offered, vk.KHRPortabilityEnumeration) {
+		info.Flags, extensions = vk.InstanceCreateEnumeratePortabilityBitKHR, append(extensions, vk.CString(vk.KHRPortabilityEnumeration))
 	}
-	var h handle
-	if err := global.check("vkCreateInstance", uintptr(unsafe.Pointer(&info)), 0, uintptr(unsafe.Pointer(&h))); err != nil {
+	in := new(Instance)
+	if os.Getenv(LayerVariable) != "" {
+		in.layer = new(layer)
+		extensions = append(extensions, in.layer.request(info))
+	}
+	info.EnabledExtensionCount, info.PpEnabledExtensionNames = vk.Count(extensions), vk.First(extensions)
+	if err := global.CreateInstance(info, &in.handle); errors.Is(err, vk.ErrorLayerNotPresent) {
+		return nil, fmt.Errorf("%s is set, but the loader cannot load %s", LayerVariable, layerName)
+	} else if err != nil {
 		return nil, err
 	}
-	return &Instance{newCommands(h, getProcAddr)}, nil
+	if err := in.vk.Load(in.handle); err != nil {
+		return nil, err
+	}
+	if in.layer != nil {
+		if err := in.listen(); err != nil {
+			in.Close()
+			return nil, err
+		}
+	}
+	return in, nil
 }
 
 // Close destroys the instance, whose devices must be closed.
-func (in *Instance) Close() { in.call("vkDestroyInstance", in.handle, 0) }
+func (in *Instance) Close() {
+	if in.layer != nil {
+		in.vk.DestroyDebugUtilsMessengerEXT(in.handle, in.layer.messenger)
+		defer listening.Delete(in.layer)
+	}
+	in.vk.DestroyInstance(in.handle)
+}
 
 // Adapters lists the physical devices.
 func (in *Instance) Adapters() ([]*Adapter, error) {
-	handles, err := enumerate(func(count *uint32, list *handle) error {
-		return in.check("vkEnumeratePhysicalDevices", in.handle, uintptr(unsafe.Pointer(count)), uintptr(unsafe.Pointer(list)))
+	handles, err := vk.Enumerate(func(count *uint32, list *vk.PhysicalDevice) error {
+		return in.vk.EnumeratePhysicalDevices(in.handle, count, list)
 	})
 	if err != nil {
 		return nil, err

@@ -2,23 +2,24 @@ package vulkan
 
 import (
 	"cmp"
-	"fmt"
 	"unsafe"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
-// DescriptorType is a VkDescriptorType.
-type DescriptorType uint32
+// DescriptorType is the type of a binding's descriptors.
+type DescriptorType = vk.DescriptorType
 
 // The types of descriptor.
 const (
-	SamplerOnly DescriptorType = iota
-	CombinedImageSampler
-	SampledImage
-	StorageImage
-	UniformTexelBuffer
-	StorageTexelBuffer
-	UniformBuffer
-	StorageBuffer
+	SamplerOnly          = vk.DescriptorTypeSampler
+	CombinedImageSampler = vk.DescriptorTypeCombinedImageSampler
+	SampledImage         = vk.DescriptorTypeSampledImage
+	StorageImage         = vk.DescriptorTypeStorageImage
+	UniformTexelBuffer   = vk.DescriptorTypeUniformTexelBuffer
+	StorageTexelBuffer   = vk.DescriptorTypeStorageTexelBuffer
+	UniformBuffer        = vk.DescriptorTypeUniformBuffer
+	StorageBuffer        = vk.DescriptorTypeStorageBuffer
 )
 
 // Binding is a descriptor, or an array of them, with its contents.
@@ -30,8 +31,8 @@ type Binding struct {
 	Elements []Element
 }
 
-// Element is one descriptor. Its type says which fields count. A zero
-// View is a null descriptor, which needs the feature nullDescriptor.
+// Element is one descriptor. Its type says which fields count. A zero View
+// or a nil Buffer is a null descriptor, which needs the feature nullDescriptor.
 type Element struct {
 	Buffer *Buffer
 	// Offset and Size, unless that is zero, pick a part of the buffer.
@@ -52,91 +53,25 @@ type Resources struct {
 // Layout is a pipeline layout together with filled descriptor sets.
 type Layout struct {
 	Resources
-	handle handle
-	sets   []handle
-}
-
-type setLayoutBinding struct {
-	binding        uint32
-	descriptorType DescriptorType
-	count          uint32
-	stages         Stages
-	_              uintptr
-}
-
-type setLayoutCreateInfo struct {
-	header
-	flags, count uint32
-	bindings     *setLayoutBinding
-}
-
-type pushRange struct {
-	stages       Stages
-	offset, size uint32
-}
-
-type pipelineLayoutCreateInfo struct {
-	header
-	flags, setCount uint32
-	sets            *handle
-	pushRanges      cArray[pushRange]
-}
-
-type poolSize struct {
-	descriptorType DescriptorType
-	count          uint32
-}
-
-type descriptorPoolCreateInfo struct {
-	header
-	flags, maxSets uint32
-	sizes          cArray[poolSize]
-}
-
-type setAllocateInfo struct {
-	header
-	pool    handle
-	layouts cArray[handle]
-}
-
-type bufferDescriptor struct {
-	buffer       handle
-	offset, size uint64
-}
-
-type imageDescriptor struct {
-	sampler, view handle
-	layout        uint32
-}
-
-type descriptorWrite struct {
-	header
-	set                     handle
-	binding, element, count uint32
-	descriptorType          DescriptorType
-	images                  *imageDescriptor
-	buffers                 *bufferDescriptor
-	texelBuffers            *handle
+	handle vk.PipelineLayout
+	sets   []vk.DescriptorSet
 }
 
 // NewLayout makes the layout and the descriptor sets for some resources.
 func (s *Scope) NewLayout(r Resources) (*Layout, error) {
-	if end, limit := uint64(r.PushOffset)+4*uint64(len(r.Push)), s.d.adapter.Limits.MaxPushConstantsSize; end > uint64(limit) {
-		return nil, fmt.Errorf("push constants end at byte %d, past the device's limit of %d", end, limit)
-	}
-	if err := s.d.checkCounts(r); err != nil {
+	if err := s.d.adapter.checkResources(r); err != nil {
 		return nil, err
 	}
 	setLayouts, err := s.setLayouts(r)
 	if err != nil {
 		return nil, err
 	}
-	info := &pipelineLayoutCreateInfo{header: header{kind: 30}, setCount: uint32(len(setLayouts)), sets: unsafe.SliceData(setLayouts)}
+	info := &vk.PipelineLayoutCreateInfo{SetLayoutCount: vk.Count(setLayouts), PSetLayouts: vk.First(setLayouts)}
 	if len(r.Push) > 0 {
-		info.pushRanges = arrayOf([]pushRange{{r.Stages, r.PushOffset, 4 * uint32(len(r.Push))}})
+		info.PushConstantRangeCount, info.PPushConstantRanges = 1, &vk.PushConstantRange{StageFlags: r.Stages, Offset: r.PushOffset, Size: 4 * vk.Count(r.Push)}
 	}
 	l := &Layout{Resources: r}
-	if l.handle, err = s.create("PipelineLayout", &info.header); err != nil || len(setLayouts) == 0 {
+	if l.handle, err = create(s, s.d.vk.CreatePipelineLayout, s.d.vk.DestroyPipelineLayout, info); err != nil || len(setLayouts) == 0 {
 		return l, err
 	}
 	if l.sets, err = s.allocateSets(setLayouts, r.Bindings); err != nil {
@@ -148,94 +83,64 @@ func (s *Scope) NewLayout(r Resources) (*Layout, error) {
 	return l, nil
 }
 
-// checkCounts holds all stages together to the limits of one.
-func (d *Device) checkCounts(r Resources) error {
-	var n [StorageBuffer + 1]uint64
-	for _, b := range r.Bindings {
-		n[b.Type] += uint64(len(b.Elements))
-	}
-	limits := &d.adapter.Limits
-	for _, c := range []struct {
-		name  string
-		count uint64
-		limit uint32
-	}{
-		{"samplers", n[SamplerOnly] + n[CombinedImageSampler], limits.MaxPerStageSamplers},
-		{"sampled images", n[SampledImage] + n[CombinedImageSampler] + n[UniformTexelBuffer], limits.MaxPerStageSampledImages},
-		{"storage images", n[StorageImage] + n[StorageTexelBuffer], limits.MaxPerStageStorageImages},
-		{"uniform buffers", n[UniformBuffer], limits.MaxPerStageUniformBuffers},
-		{"storage buffers", n[StorageBuffer], limits.MaxPerStageStorageBuffers},
-	} {
-		if c.count > uint64(c.limit) {
-			return fmt.Errorf("%d %s are over the device's limit of %d", c.count, c.name, c.limit)
-		}
-	}
-	return nil
-}
-
 // setLayouts makes a layout for each set up to the last in use.
-func (s *Scope) setLayouts(r Resources) ([]handle, error) {
-	var sets [][]setLayoutBinding
+func (s *Scope) setLayouts(r Resources) ([]vk.DescriptorSetLayout, error) {
+	var sets [][]vk.DescriptorSetLayoutBinding
 	for _, b := range r.Bindings {
-		if limit := s.d.adapter.Limits.MaxBoundDescriptorSets; b.Set >= limit {
-			return nil, fmt.Errorf("descriptor set %d is past the device's limit of %d sets", b.Set, limit)
-		}
-		for uint32(len(sets)) <= b.Set {
+		for vk.Count(sets) <= b.Set {
 			sets = append(sets, nil)
 		}
-		sets[b.Set] = append(sets[b.Set], setLayoutBinding{binding: b.Binding, descriptorType: b.Type, count: uint32(len(b.Elements)), stages: cmp.Or(b.Stages, r.Stages)})
+		sets[b.Set] = append(sets[b.Set], vk.DescriptorSetLayoutBinding{
+			Binding: b.Binding, DescriptorType: b.Type, DescriptorCount: vk.Count(b.Elements), StageFlags: cmp.Or(b.Stages, r.Stages),
+		})
 	}
-	layouts := make([]handle, len(sets))
+	layouts := make([]vk.DescriptorSetLayout, len(sets))
 	for i, bindings := range sets {
-		info := &setLayoutCreateInfo{header: header{kind: 32}, count: uint32(len(bindings)), bindings: unsafe.SliceData(bindings)}
+		info := &vk.DescriptorSetLayoutCreateInfo{BindingCount: vk.Count(bindings), PBindings: vk.First(bindings)}
 		var err error
-		if layouts[i], err = s.create("DescriptorSetLayout", &info.header); err != nil {
+		if layouts[i], err = create(s, s.d.vk.CreateDescriptorSetLayout, s.d.vk.DestroyDescriptorSetLayout, info); err != nil {
 			return nil, err
 		}
 	}
 	return layouts, nil
 }
 
-func (s *Scope) allocateSets(layouts []handle, bindings []Binding) ([]handle, error) {
-	var sizes []poolSize
+func (s *Scope) allocateSets(layouts []vk.DescriptorSetLayout, bindings []Binding) ([]vk.DescriptorSet, error) {
+	var sizes []vk.DescriptorPoolSize
 	for _, b := range bindings {
-		sizes = append(sizes, poolSize{b.Type, uint32(len(b.Elements))})
+		sizes = append(sizes, vk.DescriptorPoolSize{Type: b.Type, DescriptorCount: vk.Count(b.Elements)})
 	}
-	poolInfo := &descriptorPoolCreateInfo{header: header{kind: 33}, maxSets: uint32(len(layouts)), sizes: arrayOf(sizes)}
-	pool, err := s.create("DescriptorPool", &poolInfo.header)
+	pool, err := create(s, s.d.vk.CreateDescriptorPool, s.d.vk.DestroyDescriptorPool,
+		&vk.DescriptorPoolCreateInfo{MaxSets: vk.Count(layouts), PoolSizeCount: vk.Count(sizes), PPoolSizes: vk.First(sizes)})
 	if err != nil {
 		return nil, err
 	}
-	sets := make([]handle, len(layouts))
-	info := setAllocateInfo{header{kind: 34}, pool, arrayOf(layouts)}
-	return sets, s.d.check("vkAllocateDescriptorSets", s.d.handle, uintptr(unsafe.Pointer(&info)), uintptr(unsafe.Pointer(&sets[0])))
+	sets := make([]vk.DescriptorSet, len(layouts))
+	info := &vk.DescriptorSetAllocateInfo{DescriptorPool: pool, DescriptorSetCount: vk.Count(layouts), PSetLayouts: vk.First(layouts)}
+	return sets, s.d.vk.AllocateDescriptorSets(s.d.handle, info, vk.First(sets))
 }
 
-func (d *Device) writeBinding(set handle, b Binding) {
-	n := len(b.Elements)
-	buffers, images, views := make([]bufferDescriptor, n), make([]imageDescriptor, n), make([]handle, n)
+func (d *Device) writeBinding(set vk.DescriptorSet, b Binding) {
+	n := vk.Count(b.Elements)
+	buffers, images, views := make([]vk.DescriptorBufferInfo, n), make([]vk.DescriptorImageInfo, n), make([]vk.BufferView, n)
 	for i, e := range b.Elements {
-		if buffers[i].size = wholeSize; e.Buffer != nil {
-			buffers[i] = bufferDescriptor{e.Buffer.handle, e.Offset, cmp.Or(e.Size, wholeSize)}
+		if buffers[i].Range = cmp.Or(vk.DeviceSize(e.Size), vk.WholeSize); e.Buffer != nil {
+			buffers[i].Buffer, buffers[i].Offset = e.Buffer.handle, vk.DeviceSize(e.Offset)
 		}
-		images[i], views[i] = imageDescriptor{e.Sampler.handle, e.View.handle, layoutGeneral}, e.View.handle
+		images[i], views[i] = vk.DescriptorImageInfo{Sampler: e.Sampler.handle, ImageView: e.View.image, ImageLayout: general}, e.View.buffer
 	}
-	write := descriptorWrite{
-		header: header{kind: 35}, set: set, binding: b.Binding, descriptorType: b.Type,
-		count: uint32(n), buffers: unsafe.SliceData(buffers), images: unsafe.SliceData(images), texelBuffers: unsafe.SliceData(views),
-	}
-	d.call("vkUpdateDescriptorSets", d.handle, 1, uintptr(unsafe.Pointer(&write)), 0, 0)
+	d.vk.UpdateDescriptorSets(d.handle, []vk.WriteDescriptorSet{{
+		DstSet: set, DstBinding: b.Binding, DescriptorType: b.Type,
+		DescriptorCount: n, PBufferInfo: vk.First(buffers), PImageInfo: vk.First(images), PTexelBufferView: vk.First(views),
+	}}, nil)
 }
 
-// bindPoint is a VkPipelineBindPoint.
-type bindPoint uintptr
-
-func (d *Device) bind(commandBuffer handle, point bindPoint, pipeline handle, l *Layout) {
-	d.call("vkCmdBindPipeline", commandBuffer, uintptr(point), pipeline)
+func (d *Device) bind(commands vk.CommandBuffer, point vk.PipelineBindPoint, pipeline vk.Pipeline, l *Layout) {
+	d.vk.CmdBindPipeline(commands, point, pipeline)
 	if len(l.sets) > 0 {
-		d.call("vkCmdBindDescriptorSets", commandBuffer, uintptr(point), l.handle, 0, uintptr(len(l.sets)), uintptr(unsafe.Pointer(&l.sets[0])), 0, 0)
+		d.vk.CmdBindDescriptorSets(commands, point, l.handle, 0, l.sets, nil)
 	}
 	if len(l.Push) > 0 {
-		d.call("vkCmdPushConstants", commandBuffer, l.handle, uintptr(l.Stages), uintptr(l.PushOffset), 4*uintptr(len(l.Push)), uintptr(unsafe.Pointer(&l.Push[0])))
+		d.vk.CmdPushConstants(commands, l.handle, l.Stages, l.PushOffset, 4*vk.Count(l.Push), unsafe.Pointer(vk.First(l.Push)))
 	}
 }

@@ -3,10 +3,10 @@ package vulkan
 import (
 	"context"
 	"fmt"
-	"unsafe"
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // No copy command reaches single samples, so a shader moves their bits between
@@ -34,7 +34,7 @@ func (m *Image) writeSamples(ctx context.Context, s *Scope, data []byte) error {
 }
 
 // readSamples reads an aspect, whose texels have the given shape.
-func (m *Image) readSamples(ctx context.Context, s *Scope, shape texel.Shape, a aspect) ([]byte, error) {
+func (m *Image) readSamples(ctx context.Context, s *Scope, shape texel.Shape, a vk.ImageAspectFlags) ([]byte, error) {
 	planes, err := s.newPlanes(ctx, shape, Storage)
 	if err != nil {
 		return nil, err
@@ -70,23 +70,15 @@ func (m *Image) rawTwin(ctx context.Context, s *Scope, usage Usage) (*Image, err
 	return s.NewImage(ctx, shape, usage)
 }
 
-type imageCopy struct {
-	source subresourceLayers
-	_      [3]int32
-	target subresourceLayers
-	_      [3]int32
-	size   [3]uint32
-}
-
 func (m *Image) copyTo(ctx context.Context, target *Image) error {
-	all := subresourceLayers{colourAspect, 0, 0, m.Layers}
-	region := imageCopy{source: all, target: all, size: m.Size}
-	return m.s.d.submit(ctx, func(commandBuffer handle) {
-		m.s.d.call("vkCmdCopyImage", commandBuffer, m.handle, layoutGeneral, target.handle, layoutGeneral, 1, uintptr(unsafe.Pointer(&region)))
+	all := vk.ImageSubresourceLayers{AspectMask: colourAspect, LayerCount: m.Layers}
+	region := vk.ImageCopy{SrcSubresource: all, DstSubresource: all, Extent: extent(m.Size)}
+	return m.s.d.submit(ctx, func(commands vk.CommandBuffer) {
+		m.s.d.vk.CmdCopyImage(commands, m.handle, general, target.handle, general, []vk.ImageCopy{region})
 	})
 }
 
-func (s *Scope) moveSamples(ctx context.Context, source, target *Image, a aspect) error {
+func (s *Scope) moveSamples(ctx context.Context, source, target *Image, a vk.ImageAspectFlags) error {
 	from, err := source.view(s, Window{Dimension: texel.Array2D, Levels: 1, Layers: source.Layers}, a)
 	if err != nil {
 		return err
@@ -134,7 +126,7 @@ func sampleMover(sourceSamples, targetSamples uint32, floats bool) ([]uint32, er
 	x, y, plane := b.CompositeExtract(u32, id, 0), b.CompositeExtract(u32, id, 1), b.CompositeExtract(u32, id, 2)
 	place := func(binding, samples uint32) (image, at spirv.Value, sample spirv.ImageOperands) {
 		const class = spirv.StorageClassUniformConstant
-		t := b.TypeImage(number, spirv.Dim2D, 0, 1, bool32(samples > 1), binding+1, spirv.ImageFormatUnknown)
+		t := b.TypeImage(number, spirv.Dim2D, 0, 1, uint32(vk.Bool(samples > 1)), binding+1, spirv.ImageFormatUnknown)
 		variable := b.Variable(b.TypePointer(class, t), class)
 		b.Decorate(variable, spirv.DecorationDescriptorSet(0))
 		b.Decorate(variable, spirv.DecorationBinding(binding))

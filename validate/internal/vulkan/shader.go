@@ -1,6 +1,6 @@
 package vulkan
 
-import "unsafe"
+import "github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 
 // Shader is one stage of a pipeline.
 type Shader struct {
@@ -10,37 +10,15 @@ type Shader struct {
 	SubgroupSize uint32
 }
 
-type shaderModuleCreateInfo struct {
-	header
-	flags uint32
-	size  uintptr
-	words *uint32
-}
-
-type stageCreateInfo struct {
-	header
-	flags  uint32
-	stage  Stages
-	module handle
-	name   *byte
-	_      uintptr
-}
-
-type requiredSubgroupSizeInfo struct {
-	header
-	size uint32
-}
-
-func (s *Scope) newStage(stage Stages, shader Shader) (stageCreateInfo, error) {
-	code := &shaderModuleCreateInfo{header: header{kind: 16}, size: 4 * uintptr(len(shader.Words)), words: unsafe.SliceData(shader.Words)}
-	module, err := s.create("ShaderModule", &code.header)
-	info := stageCreateInfo{header: header{kind: 18}, stage: stage, module: module, name: cString(shader.EntryPoint)}
+func (s *Scope) newStage(stage Stages, shader Shader) (vk.PipelineShaderStageCreateInfo, error) {
+	code := &vk.ShaderModuleCreateInfo{CodeSize: 4 * uintptr(len(shader.Words)), PCode: vk.First(shader.Words)}
+	module, err := create(s, s.d.vk.CreateShaderModule, s.d.vk.DestroyShaderModule, code)
+	info := vk.PipelineShaderStageCreateInfo{Stage: stage, Module: module, PName: vk.CString(shader.EntryPoint)}
 	if shader.SubgroupSize != 0 && stage&(ComputeStage|MeshStage) != 0 {
-		const requireFullSubgroups = 2
-		info.flags = requireFullSubgroups
+		info.Flags = vk.PipelineShaderStageCreateRequireFullSubgroupsBit
 	}
 	if shader.SubgroupSize != 0 && s.d.adapter.Subgroups.RequirableStages&stage != 0 {
-		info.extend(&(&requiredSubgroupSizeInfo{header{kind: 1000225001}, shader.SubgroupSize}).header)
+		info.Extend(&vk.PipelineShaderStageRequiredSubgroupSizeCreateInfo{RequiredSubgroupSize: shader.SubgroupSize})
 	}
 	return info, err
 }

@@ -1,0 +1,111 @@
+package vulkan
+
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
+)
+
+// Sampler is a VkSampler.
+type Sampler struct{ handle vk.Sampler }
+
+// Wrap is a way to treat coordinates outside an image.
+type Wrap = vk.SamplerAddressMode
+
+// The ways to wrap.
+const (
+	Repeat            = vk.SamplerAddressModeRepeat
+	MirroredRepeat    = vk.SamplerAddressModeMirroredRepeat
+	ClampToEdge       = vk.SamplerAddressModeClampToEdge
+	ClampToBorder     = vk.SamplerAddressModeClampToBorder
+	MirrorClampToEdge = vk.SamplerAddressModeMirrorClampToEdge
+)
+
+// Comparison is a test of depth. The guest's numbers are the same.
+type Comparison = vk.CompareOp
+
+// The comparisons.
+const (
+	Never          = vk.CompareOpNever
+	Less           = vk.CompareOpLess
+	Equal          = vk.CompareOpEqual
+	LessOrEqual    = vk.CompareOpLessOrEqual
+	Greater        = vk.CompareOpGreater
+	NotEqual       = vk.CompareOpNotEqual
+	GreaterOrEqual = vk.CompareOpGreaterOrEqual
+	Always         = vk.CompareOpAlways
+)
+
+// Border is the colour outside an image, by the guest's numbers.
+type Border uint32
+
+// The border colours.
+const (
+	TransparentBlack Border = iota
+	OpaqueBlack
+	OpaqueWhite
+)
+
+var borders = [...]struct{ float, integer vk.BorderColor }{
+	TransparentBlack: {vk.BorderColorFloatTransparentBlack, vk.BorderColorIntTransparentBlack},
+	OpaqueBlack:      {vk.BorderColorFloatOpaqueBlack, vk.BorderColorIntOpaqueBlack},
+	OpaqueWhite:      {vk.BorderColorFloatOpaqueWhite, vk.BorderColorIntOpaqueWhite},
+}
+
+// Reduction is how a filter combines texels. The guest's numbers are the same.
+type Reduction = vk.SamplerReductionMode
+
+// Sampling is a sampler's state.
+type Sampling struct {
+	MagLinear, MinLinear, MipLinear bool
+	Wrap                            [3]Wrap
+	Bias, MinLOD, MaxLOD            float32
+	// Anisotropy above 1 turns anisotropic filtering on.
+	Anisotropy float32
+	// Compare turns Comparison on.
+	Compare    bool
+	Comparison Comparison
+	Border     Border
+	// Integer says that the images are of integers, which Vulkan does not filter.
+	Integer   bool
+	Reduction Reduction
+}
+
+// NewSampler makes a sampler.
+func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
+	if state.Integer {
+		state.MagLinear, state.MinLinear, state.MipLinear, state.Anisotropy, state.Reduction = false, false, false, 0, vk.SamplerReductionModeWeightedAverage
+	}
+	a := s.d.adapter
+	filters := map[bool]vk.Filter{false: vk.FilterNearest, true: vk.FilterLinear}
+	info := &vk.SamplerCreateInfo{
+		MagFilter: filters[state.MagLinear], MinFilter: filters[state.MinLinear],
+		AddressModeU: state.Wrap[0], AddressModeV: state.Wrap[1], AddressModeW: state.Wrap[2],
+		MipLodBias:       min(max(state.Bias, -a.Limits.MaxSamplerLodBias), a.Limits.MaxSamplerLodBias),
+		AnisotropyEnable: vk.Bool(state.Anisotropy > 1 && a.Has("samplerAnisotropy")),
+		MaxAnisotropy:    min(state.Anisotropy, a.Limits.MaxSamplerAnisotropy),
+		CompareEnable:    vk.Bool(state.Compare), CompareOp: state.Comparison,
+		MinLod: state.MinLOD, MaxLod: max(state.MinLOD, state.MaxLOD), BorderColor: borders[state.Border].float,
+	}
+	if state.MipLinear {
+		info.MipmapMode = vk.SamplerMipmapModeLinear
+	}
+	if state.Integer {
+		info.BorderColor = borders[state.Border].integer
+	}
+	reduces := state.Reduction != vk.SamplerReductionModeWeightedAverage && !state.Compare
+	if reduces {
+		info.Extend(&vk.SamplerReductionModeCreateInfo{ReductionMode: state.Reduction})
+	}
+	err := a.require("the sampler",
+		need{feature: "samplerFilterMinmax", condition: reduces},
+		need{feature: "samplerMirrorClampToEdge", condition: slices.Contains(state.Wrap[:], MirrorClampToEdge)},
+		need{feature: "samplerMipLodBias", condition: state.Bias != 0, subset: true},
+		need{feature: "mutableComparisonSamplers", condition: state.Compare, subset: true},
+	)
+	if err != nil {
+		return Sampler{}, err
+	}
+	h, err := create(s, s.d.vk.CreateSampler, s.d.vk.DestroySampler, info)
+	return Sampler{h}, err
+}
