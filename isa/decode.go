@@ -3,6 +3,8 @@ package isa
 import (
 	"encoding/binary"
 	"fmt"
+
+	"github.com/wavelift/wavelift/internal/guest"
 )
 
 // MaxSize is the size in bytes of the longest instruction.
@@ -19,7 +21,7 @@ const MaxSize = 20
 // The error is a [*DecodeError], unless it is about arch or wave.
 func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
 	*inst = Inst{}
-	if !arch.valid() || wave != Wave64 && (wave != Wave32 || processors[arch].generation < 10) {
+	if !arch.valid() || wave != Wave64 && (wave != Wave32 || !guest.Of(arch).Wave32) {
 		return fmt.Errorf("%v has no waves of %d lanes", arch, wave)
 	}
 	if len(code) < 4 {

@@ -4,20 +4,15 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
 
 const (
-	descriptorBytes = 64
+	descriptorBytes = 4 * guest.KernelWords
 	maxKernargBytes = 1 << 20
 )
-
-// register is a word of a kernel descriptor.
-type register uint32
-
-func (r register) field(low, width uint) uint32 { return uint32(r) >> low & (1<<width - 1) }
-func (r register) bit(n uint) bool              { return r.field(n, 1) != 0 }
 
 // kernel reads the kernel whose descriptor a symbol names.
 func (o *object) kernel(s symbol) (*program.Program, error) {
@@ -25,18 +20,18 @@ func (o *object) kernel(s symbol) (*program.Program, error) {
 	if len(d) < descriptorBytes {
 		return nil, fmt.Errorf("descriptor %q runs past the end of the image", s.name)
 	}
-	entry := s.value + le.Uint64(d[16:])
+	fields, words := &guest.Of(o.arch).Kernel, descriptorWords(d)
+	entry := s.value + fields.EntryOffset.Get64(words)
 	if entry >= uint64(len(o.bytes)) || entry%4 != 0 {
 		return nil, fmt.Errorf("descriptor %q gives the entry point %#x, where no instruction can start", s.name, entry)
 	}
-	rsrc2, properties := register(le.Uint32(d[52:])), register(le.Uint16(d[56:]))
 
 	k := o.metadata[s.name]
 	k.CodeObjectVersion = o.version()
-	k.KernargBytes = max(k.KernargBytes, le.Uint32(d[8:]))
-	k.UserSGPRs = program.UserSGPRs(properties.field(0, 7))
-	k.ScratchWaveOffset = rsrc2.bit(0)
-	k.DynamicStack = k.DynamicStack || properties.bit(11)
+	k.KernargBytes = max(k.KernargBytes, fields.KernargBytes.Get(words))
+	k.UserSGPRs = program.UserSGPRs(fields.PrivateSegmentBuffer.Through(fields.PrivateSegmentSize).Get(words))
+	k.ScratchWaveOffset = fields.PrivateSegment.IsSet(words)
+	k.DynamicStack = k.DynamicStack || fields.DynamicStack.IsSet(words)
 
 	p := &program.Program{
 		Name: strings.TrimSuffix(s.name, descriptorSuffix), Image: o.bytes, Entry: uint32(entry), CodeBytes: o.codeBytes(entry),
@@ -49,27 +44,33 @@ func (o *object) kernel(s symbol) (*program.Program, error) {
 	return p, nil
 }
 
-func descriptorContext(d []byte, arch isa.Arch) program.Context {
-	rsrc3, rsrc1, rsrc2 := register(le.Uint32(d[44:])), register(le.Uint32(d[48:])), register(le.Uint32(d[52:]))
+func descriptorWords(descriptor []byte) []uint32 {
+	words := make([]uint32, guest.KernelWords)
+	for i := range words {
+		words[i] = le.Uint32(descriptor[4*i:])
+	}
+	return words
+}
+
+func descriptorContext(descriptor []byte, arch isa.Arch) program.Context {
+	f, d := &guest.Of(arch).Kernel, descriptorWords(descriptor)
 	c := program.Context{
 		Arch: arch, Stage: program.StageCompute, Wave: isa.Wave64,
-		UserSGPRs: rsrc2.field(1, 5),
-		VGPRs:     4 * (rsrc1.field(0, 6) + 1),
-		FloatMode: program.FloatMode(rsrc1.field(12, 8)),
-		DX10Clamp: rsrc1.bit(21), IEEE: rsrc1.bit(23),
-		LDSBytes: le.Uint32(d), ScratchBytes: le.Uint32(d[4:]),
+		UserSGPRs: f.UserSGPRCount.Get(d),
+		VGPRs:     4 * (f.VGPRBlocks.Get(d) + 1),
+		FloatMode: program.FloatMode(f.FloatMode.Get(d)),
+		DX10Clamp: f.DX10Clamp.IsSet(d), IEEE: f.IEEE.IsSet(d),
+		LDSBytes: f.GroupSegmentBytes.Get(d), ScratchBytes: f.PrivateSegmentBytes.Get(d),
 		Compute: &program.Compute{
-			GroupIDs:           [3]bool{rsrc2.bit(7), rsrc2.bit(8), rsrc2.bit(9)},
-			GroupInfo:          rsrc2.bit(10),
-			ThreadIDComponents: rsrc2.field(11, 2) + 1,
+			GroupIDs:           [3]bool{f.GroupIDX.IsSet(d), f.GroupIDY.IsSet(d), f.GroupIDZ.IsSet(d)},
+			GroupInfo:          f.GroupInfo.IsSet(d),
+			ThreadIDComponents: f.ThreadIDs.Get(d) + 1,
 		},
 	}
-	switch wave32 := register(le.Uint16(d[56:])).bit(10); {
-	case arch.Generation() < 10:
-	case wave32:
+	if f.Wave32.IsSet(d) {
 		c.Wave, c.VGPRs = isa.Wave32, min(2*c.VGPRs, 256)
-	default:
-		c.SharedVGPRs = 8 * rsrc3.field(0, 4)
+	} else {
+		c.SharedVGPRs = 8 * f.SharedVGPRBlocks.Get(d)
 	}
 	return c
 }

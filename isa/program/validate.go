@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa"
 )
@@ -59,14 +60,14 @@ func (c *Context) validateArch(f *faults) {
 	if c.Wave != isa.Wave32 && c.Wave != isa.Wave64 {
 		f.add("wave is %d, not 32 or 64", c.Wave)
 	}
-	switch generation := c.Arch.Generation(); {
-	case generation == 0:
+	switch chip := guest.Of(c.Arch); {
+	case chip.Name == "":
 		f.add("arch is missing")
-	case generation < 10 && c.Wave == isa.Wave32:
+	case !chip.Wave32 && c.Wave == isa.Wave32:
 		f.add("wave is 32, but %v has only waves of 64", c.Arch)
-	case generation < 10 && c.Stage == StagePrimitive:
+	case !chip.PrimitiveStage && c.Stage == StagePrimitive:
 		f.add("%v has no primitive stage", c.Arch)
-	case c.SharedVGPRs != 0 && (generation < 10 || c.Wave == isa.Wave32):
+	case c.SharedVGPRs != 0 && (!chip.SharedVGPRs || c.Wave == isa.Wave32):
 		f.add("shared_vgprs is %d, but only a gfx10 wave of 64 has them", c.SharedVGPRs)
 	}
 }

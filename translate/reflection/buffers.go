@@ -1,6 +1,9 @@
 package reflection
 
-import "github.com/wavelift/wavelift/isa"
+import (
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
+)
 
 // StorageBuffer is the bytes that [BufferRange] gives for a traced buffer
 // descriptor, or a null descriptor if there are none. Only a module that is
@@ -19,24 +22,24 @@ const (
 
 // BufferRange returns the guest memory that a buffer descriptor covers.
 func BufferRange(arch isa.Arch, words []uint32) (address, bytes uint64) {
-	if len(words) < 4 {
+	if len(words) < guest.BufferWords {
 		return 0, 0
 	}
-	// On gfx8 the vector unit counts bytes whatever the stride.
-	if bytes = uint64(words[2]); arch.Generation() != 8 {
-		bytes *= uint64(max(words[1]>>16&0x3fff, 1))
+	chip := guest.Of(arch)
+	if bytes = chip.Buffer.NumRecords.Get64(words); !chip.RecordsAreBytes {
+		bytes *= max(chip.Buffer.Stride.Get64(words), 1)
 	}
-	return uint64(words[1]&0xffff)<<32 | uint64(words[0]), bytes
+	return chip.Buffer.BaseAddress.Get64(words), bytes
 }
 
 // DescribeBuffer reads a buffer descriptor. It gives the zero value for one that
 // cannot be bound, which a module then reaches through its address.
 func DescribeBuffer(arch isa.Arch, words []uint32) Expectation {
-	const swizzled, addsLane = 1 << 31, 1 << 23
+	fields := &guest.Of(arch).Buffer
 	address, bytes := BufferRange(arch, words)
-	if len(words) < 4 || words[1]&swizzled != 0 || words[3]&addsLane != 0 || words[3] == 0 ||
+	if len(words) < guest.BufferWords || fields.SwizzleEnable.IsSet(words) || fields.AddTIDEnable.IsSet(words) || words[3] == 0 ||
 		address%BufferAlignment != 0 || bytes%4 != 0 || bytes >= MaxBufferBytes {
 		return Expectation{}
 	}
-	return Expectation{Stride: words[1] >> 16 & 0x3fff, Format: words[3]}
+	return Expectation{Stride: fields.Stride.Get(words), Format: words[3]}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 )
 
@@ -71,46 +72,30 @@ type Expectation struct {
 	Format uint32 `json:"format,omitempty"`
 }
 
-var imageTypes = [16]Dim{8: Dim1D, Dim2D, Dim3D, DimCube, Dim1DArray, Dim2DArray, Dim2DMSAA, Dim2DMSAAArray}
+var imageTypes = [...]Dim{
+	guest.ImageType1D: Dim1D, guest.ImageType2D: Dim2D, guest.ImageType3D: Dim3D, guest.ImageTypeCube: DimCube,
+	guest.ImageType1DArray: Dim1DArray, guest.ImageType2DArray: Dim2DArray,
+	guest.ImageType2DMSAA: Dim2DMSAA, guest.ImageType2DMSAAArray: Dim2DMSAAArray,
+}
 
 // DescribeImage reads an image descriptor. It gives the zero value for one that is null.
 func DescribeImage(arch isa.Arch, words []uint32) Expectation {
-	if len(words) < 4 || imageTypes[words[3]>>28] == "" {
+	chip := guest.Of(arch)
+	e := Expectation{Number: Float, Dim: imageTypes[chip.Image.Type.Get(words)]}
+	switch format := chip.ImageFormat(words); {
+	case e.Dim == "":
 		return Expectation{}
-	}
-	e := Expectation{Number: Float, Dim: imageTypes[words[3]>>28]}
-	if arch.Generation() >= 10 {
-		e.Number = unifiedNumber(words[1] >> 20 & 0x1ff)
-		return e
-	}
-	const numUint, numSint, gfx9FMask = 4, 5, 47
-	switch data, number := words[1]>>20&0x3f, words[1]>>26&0xf; {
-	case number == numUint, arch.Generation() == 9 && data == gfx9FMask:
+	case format.Num == guest.NumUint, chip.FMaskFormat && format.Data == guest.DataFMask:
 		e.Number = Uint
-	case number == numSint:
+	case format.Num == guest.NumSint:
 		e.Number = Sint
 	}
 	return e
 }
 
-// unifiedNumber gives the number type of a gfx10 format.
-func unifiedNumber(format uint32) Number {
-	const firstFMask, lastFMask = 156, 168
-	switch format {
-	case 5, 11, 18, 20, 27, 34, 41, 48, 54, 60, 62, 69, 72, 75, 142, 144, 145, 149, 153, 266, 268, 270, 272, 274, 276, 278, 280, 282, 284, 290:
-		return Uint
-	case 6, 12, 19, 21, 28, 35, 42, 49, 55, 61, 63, 70, 73, 76, 291:
-		return Sint
-	}
-	if format >= firstFMask && format <= lastFMask {
-		return Uint
-	}
-	return Float
-}
-
 // DescribeSampler reads a sampler descriptor.
 func DescribeSampler(words []uint32) Expectation {
-	return Expectation{Unnormalized: len(words) > 0 && words[0]>>15&1 != 0}
+	return Expectation{Unnormalized: guest.SamplerForceUnnormalized.IsSet(words)}
 }
 
 // Fits reports whether the module is right for a guest descriptor in this

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	hardware "github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
@@ -35,7 +36,7 @@ type guest struct {
 
 type placing struct {
 	*block
-	generation int
+	order hardware.MipOrder
 }
 
 // replay runs the captures, with nothing but what an emulator would have.
@@ -72,9 +73,9 @@ func (g *guest) results(result *runner.Result) results {
 		if slices.Equal(data, buffer.Data) {
 			continue
 		}
-		if out[p.block] = data; p.generation != 0 {
+		if out[p.block] = data; p.order != 0 {
 			out[p.block] = make([]byte, len(data))
-			for span := range descriptor.Spans(p.generation, *p.shape) {
+			for span := range descriptor.Spans(p.order, *p.shape) {
 				copy(out[p.block][span.Host:], data[span.Guest:][:span.Bytes])
 			}
 		}
@@ -106,19 +107,19 @@ func (g *guest) table(st *stage, data []byte) uint32 {
 	return low
 }
 
-// place stores a block once. The generation is zero unless it is an image.
-func (g *guest) place(b *block, generation int) uint64 {
-	if _, ok := g.placed[placing{b, generation}]; !ok {
+// place stores a block once. The order is zero unless it is an image.
+func (g *guest) place(b *block, order hardware.MipOrder) uint64 {
+	if _, ok := g.placed[placing{b, order}]; !ok {
 		data := b.linked(g.address)
-		if generation != 0 {
-			for span := range descriptor.Spans(generation, *b.shape) {
+		if order != 0 {
+			for span := range descriptor.Spans(order, *b.shape) {
 				copy(data[span.Guest:], b.data[span.Host:][:span.Bytes])
 			}
 		}
-		g.placed[placing{b, generation}] = len(g.job.Buffers)
+		g.placed[placing{b, order}] = len(g.job.Buffers)
 		g.store(data)
 	}
-	return g.job.Buffers[g.placed[placing{b, generation}]].Address
+	return g.job.Buffers[g.placed[placing{b, order}]].Address
 }
 
 func (g *guest) address(b *block) uint64 { return g.place(b, 0) }
@@ -152,7 +153,7 @@ func (g *guest) drawJob() (job *runner.Draw, err error) {
 			job.Targets[i].Blend = runner.BlendDualSource
 		}
 	}
-	job.UserDataAddress = g.store(ringTable()).Name
+	job.UserDataAddress = g.store(ringTable(g.stages[0])).Name
 	job.PixelArgs, err = g.userData(g.stages[1])
 	return job, err
 }
@@ -208,9 +209,9 @@ func (g *guest) userValue(st *stage, u userData) ([]uint32, error) {
 	case "group_counts_address":
 		return pointer(spirv.Bytes(g.groups[:])), nil
 	case "scratch_base":
-		return scratchBase, nil
+		return scratchBase(st), nil
 	case "ring_table":
-		return pointer(ringTable()), nil
+		return pointer(ringTable(st)), nil
 	}
 	if value := g.drawValue(st, u); value != nil {
 		return value, nil
@@ -256,16 +257,22 @@ func (g *guest) drawValue(st *stage, u userData) []uint32 {
 	return nil
 }
 
-// scratchBase is swizzled, at an address where nothing is mapped: a translation keeps scratch memory to itself.
-var scratchBase = []uint32{0, 1<<31 | 0x70}
+// scratchBase gives the first half of a descriptor that is swizzled, at an address where nothing is mapped:
+// a translation keeps scratch memory to itself.
+func scratchBase(st *stage) []uint32 {
+	fields, words := &hardware.Of(st.program.Context.Arch).Buffer, make([]uint32, 2)
+	fields.BaseAddress.Put64(words, 0x70_0000_0000)
+	fields.SwizzleEnable.Put(words, 1)
+	return words
+}
 
 // samplePositions holds Vulkan's standard positions for 1, 2, 4 and 8 samples, in sixteenths of a pixel.
 var samplePositions = []float32{8, 8, 12, 12, 4, 4, 6, 2, 14, 6, 2, 10, 10, 14, 9, 5, 7, 11, 13, 9, 5, 3, 3, 13, 1, 7, 11, 15, 15, 1}
 
-func ringTable() []byte {
+func ringTable(st *stage) []byte {
 	const firstPosition = 176
 	words := make([]uint32, firstPosition/4+len(samplePositions))
-	copy(words, scratchBase)
+	copy(words, scratchBase(st))
 	for i, sixteenths := range samplePositions {
 		words[firstPosition/4+i] = math.Float32bits(sixteenths / 16)
 	}
@@ -274,26 +281,26 @@ func ringTable() []byte {
 
 var everyChannel = descriptor.Natural(texel.Known("R8G8B8A8_UNORM"))
 
-func (g *guest) buffer(st *stage, b *block, stride uint32, format texel.Format, selects [4]descriptor.Select) []uint32 {
+func (g *guest) buffer(st *stage, b *block, stride uint32, format texel.Format, selects [4]hardware.Select) []uint32 {
 	d := descriptor.Buffer{Address: g.address(b), Stride: stride, Bytes: uint32(len(b.data)), Format: format, Selects: selects}
-	return d.Words(st.program.Context.Arch.Generation())
+	return d.Words(hardware.Of(st.program.Context.Arch))
 }
 
 func (g *guest) image(st *stage, b *block, storage bool) []uint32 {
-	generation := st.program.Context.Arch.Generation()
-	m := descriptor.Whole(g.place(b, generation), *b.shape)
+	chip := hardware.Of(st.program.Context.Arch)
+	m := descriptor.Whole(g.place(b, chip.MipOrder), *b.shape)
 	if m.Format.Depth() {
 		m.Format, _ = m.Format.As(m.Format.Number)
 	}
-	// The driver stores to cubes as arrays, and on gfx9 keeps 1D images as 2D.
+	// The driver stores to cubes as arrays.
 	switch {
-	case m.Dimension == texel.Cube && storage, m.Dimension == texel.Array1D && generation == 9:
+	case m.Dimension == texel.Cube && storage, m.Dimension == texel.Array1D && chip.Keeps1DAs2D:
 		m.Dimension = texel.Array2D
-	case m.Dimension == texel.Dim1D && generation == 9:
+	case m.Dimension == texel.Dim1D && chip.Keeps1DAs2D:
 		m.Dimension = texel.Dim2D
 	}
-	words := m.Words(generation)
-	if generation < 8 {
+	words := m.Words(chip)
+	if chip.SamplerMaskInImage {
 		// The code ANDs this word into the sampler's first.
 		words[7] = math.MaxUint32
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
@@ -83,7 +84,7 @@ func (b *binding) learnMisses(ctx context.Context) error {
 		}
 		entry := &b.Reflection.Bindings[i]
 		s := sighting{entry.Kind, miss.Offset, miss.Words}
-		if entry.Kind != reflection.Sampler && !descriptor.IsImage(s.words[:]) || slices.Contains(b.found, s) {
+		if entry.Kind != reflection.Sampler && !descriptor.IsImage(guest.Of(b.Context.Arch), s.words[:]) || slices.Contains(b.found, s) {
 			continue
 		}
 		b.found, again = append(b.found, s), errAgain
@@ -177,7 +178,7 @@ func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uin
 		elements[0].Sampler, err = a.scope.NewSampler(state)
 		return err
 	case reflection.SampledImage, reflection.StorageImage:
-		if !descriptor.IsImage(words) {
+		if !descriptor.IsImage(guest.Of(b.Context.Arch), words) {
 			return nil
 		}
 		if err := a.requestViews(b, entry, words, elements); err != nil {

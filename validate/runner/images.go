@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
 	"github.com/wavelift/wavelift/validate/internal/texel"
@@ -13,8 +14,8 @@ import (
 
 // hostImage is the copy of an image in guest memory, with all its views.
 type hostImage struct {
-	address    uint64
-	generation int
+	address uint64
+	order   guest.MipOrder
 	texel.Shape
 	usage vulkan.Usage
 	views []viewRequest
@@ -28,8 +29,8 @@ type viewRequest struct {
 
 // requestViews arranges for the elements to be filled: one for each level from the view's first.
 func (a *attempt) requestViews(b *binding, entry *reflection.Binding, words []uint32, elements []vulkan.Element) error {
-	generation := b.Context.Arch.Generation()
-	m, err := descriptor.ReadImage(generation, words)
+	chip := guest.Of(b.Context.Arch)
+	m, err := descriptor.ReadImage(chip, words)
 	if err != nil {
 		return err
 	}
@@ -46,7 +47,7 @@ func (a *attempt) requestViews(b *binding, entry *reflection.Binding, words []ui
 		w.Swizzle = swizzle(m.Selects)
 	}
 	m.Format = w.Format
-	host := a.imageAt(m.Address, generation, m.Shape)
+	host := a.imageAt(m.Address, chip.MipOrder, m.Shape)
 	host.usage |= w.Usage
 	for i := range min(uint32(len(elements)), w.Levels) {
 		level := w
@@ -106,12 +107,12 @@ func viewFormat(f texel.Format, view reflection.View, compared bool) (texel.Form
 	return raw, nil
 }
 
-func swizzle(selects [4]descriptor.Select) (s [4]vulkan.Swizzle) {
+func swizzle(selects [4]guest.Select) (s [4]vulkan.Swizzle) {
 	for i, from := range selects {
 		switch {
-		case from >= descriptor.SelectRed:
-			s[i] = vulkan.SwizzleRed + vulkan.Swizzle(from-descriptor.SelectRed)
-		case from == descriptor.SelectOne:
+		case from >= guest.SelectX:
+			s[i] = vulkan.SwizzleRed + vulkan.Swizzle(from-guest.SelectX)
+		case from == guest.SelectOne:
 			s[i] = vulkan.SwizzleOne
 		default:
 			s[i] = vulkan.SwizzleZero
@@ -121,16 +122,16 @@ func swizzle(selects [4]descriptor.Select) (s [4]vulkan.Swizzle) {
 }
 
 // imageAt finds or adds the image that can serve views of that shape, and grows it to hold them.
-func (a *attempt) imageAt(address uint64, generation int, shape texel.Shape) *hostImage {
+func (a *attempt) imageAt(address uint64, order guest.MipOrder, shape texel.Shape) *hostImage {
 	flat := func(d texel.Dimension) bool { return d == texel.Array2D || d == texel.CubeArray }
 	i := slices.IndexFunc(a.images, func(m *hostImage) bool {
 		f, g := m.Format, shape.Format
-		return m.address == address && m.generation == generation && m.Size == shape.Size && m.Samples == shape.Samples &&
+		return m.address == address && m.order == order && m.Size == shape.Size && m.Samples == shape.Samples &&
 			(m.Dimension == shape.Dimension || flat(m.Dimension) && flat(shape.Dimension)) &&
 			(f == g || f.Bytes == g.Bytes && f.Block*g.Block == 1 && !f.Depth() && !g.Depth())
 	})
 	if i < 0 {
-		i, a.images = len(a.images), append(a.images, &hostImage{address: address, generation: generation, Shape: shape})
+		i, a.images = len(a.images), append(a.images, &hostImage{address: address, order: order, Shape: shape})
 	}
 	m := a.images[i]
 	m.Layers, m.Levels, m.Dimension = max(m.Layers, shape.Layers), max(m.Levels, shape.Levels), max(m.Dimension, shape.Dimension)
@@ -163,7 +164,7 @@ func (a *attempt) loadImage(m *hostImage) (err error) {
 		}
 	}
 	data := make([]byte, m.Bytes())
-	for span := range descriptor.Spans(m.generation, m.Shape) {
+	for span := range descriptor.Spans(m.order, m.Shape) {
 		r.content.read(offset+span.Guest, data[span.Host:][:span.Bytes])
 	}
 	return m.image.Write(a.ctx, data)
@@ -186,7 +187,7 @@ func (a *attempt) storeImages() error {
 		if err := r.buffer.Read(a.ctx, r.offset+offset, now); err != nil {
 			return err
 		}
-		for span := range descriptor.Spans(m.generation, m.Shape) {
+		for span := range descriptor.Spans(m.order, m.Shape) {
 			for i, value := range data[span.Host:][:span.Bytes] {
 				if at := span.Guest + uint64(i); value != before[at] {
 					now[at] = value

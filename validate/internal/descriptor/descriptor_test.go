@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
@@ -13,16 +15,16 @@ import (
 func TestImages(t *testing.T) {
 	want := Whole(0x12_3456_7800, texel.Shape{Format: texel.Known("R16G16_SFLOAT"), Dimension: texel.Array2D, Size: [3]uint32{64, 48, 1}, Layers: 5, Levels: 4, Samples: 1})
 	want.FirstLevel, want.FirstLayer = 1, 2
-	for generation, words := range map[int][]uint32{
-		7:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x00008002, 0, 0},
-		9:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x30000002, 0, 0},
-		10: {0x12345678, 0xc1d00000, 0x800bc00f, 0xd003122c, 0x00020004, 0x00000030, 0, 0},
+	for arch, words := range map[isa.Arch][]uint32{
+		isa.GFX700:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x00008002, 0, 0},
+		isa.GFX900:  {0x12345678, 0x1c500000, 0x000bc03f, 0xd003122c, 0x0007e004, 0x30000002, 0, 0},
+		isa.GFX1030: {0x12345678, 0xc1d00000, 0x800bc00f, 0xd003122c, 0x00020004, 0x00000030, 0, 0},
 	} {
-		if got, err := ReadImage(generation, words); err != nil || got != want {
-			t.Errorf("gfx%d: got %+v, %v\nwant %+v", generation, got, err, want)
+		if got, err := ReadImage(guest.Of(arch), words); err != nil || got != want {
+			t.Errorf("%v: got %+v, %v\nwant %+v", arch, got, err, want)
 		}
-		if got := want.Words(generation); !slices.Equal(got, words) {
-			t.Errorf("gfx%d: got %08x, want %08x", generation, got, words)
+		if got := want.Words(guest.Of(arch)); !slices.Equal(got, words) {
+			t.Errorf("%v: got %08x, want %08x", arch, got, words)
 		}
 	}
 }
@@ -33,7 +35,7 @@ func TestBadImages(t *testing.T) {
 		"3 levels":     {0, 56 << 20, 0, 0x90020000},
 		"comes before": {0, 56 << 20, 0, 0x90001000},
 	} {
-		if _, err := ReadImage(10, words); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadImage(guest.Of(isa.GFX1030), words); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -41,12 +43,12 @@ func TestBadImages(t *testing.T) {
 
 func TestSpans(t *testing.T) {
 	shape := texel.Shape{Format: texel.Known("R8_UNORM"), Size: [3]uint32{2, 2, 1}, Layers: 2, Levels: 2, Samples: 1}
-	for generation, want := range map[int][]Span{
-		8: {{0, 0, 4}, {4, 4, 4}, {8, 8, 1}, {9, 9, 1}},
-		9: {{0, 0, 4}, {5, 4, 4}, {4, 8, 1}, {9, 9, 1}},
+	for arch, want := range map[isa.Arch][]Span{
+		isa.GFX803: {{0, 0, 4}, {4, 4, 4}, {8, 8, 1}, {9, 9, 1}},
+		isa.GFX900: {{0, 0, 4}, {5, 4, 4}, {4, 8, 1}, {9, 9, 1}},
 	} {
-		if got := slices.Collect(Spans(generation, shape)); !slices.Equal(got, want) {
-			t.Errorf("gfx%d: got %v, want %v", generation, got, want)
+		if got := slices.Collect(Spans(guest.Of(arch).MipOrder, shape)); !slices.Equal(got, want) {
+			t.Errorf("%v: got %v, want %v", arch, got, want)
 		}
 	}
 }
@@ -72,12 +74,13 @@ func TestSamplers(t *testing.T) {
 
 // The last words are those that RADV writes for vertex buffers.
 func TestBuffers(t *testing.T) {
-	b := Buffer{Address: 0x12_3456_7890, Stride: 16, Bytes: 160, Format: texel.Known("R32_UINT"), Selects: [4]Select{4, 5, 6, 7}}
-	for generation, want := range map[int][]uint32{
-		7: {0x34567890, 0x100012, 10, 0x24fac}, 8: {0x34567890, 0x100012, 160, 0x24fac}, 10: {0x34567890, 0x100012, 10, 0x11014fac},
+	b := Buffer{Address: 0x12_3456_7890, Stride: 16, Bytes: 160, Format: texel.Known("R32_UINT"), Selects: [4]guest.Select{4, 5, 6, 7}}
+	for arch, want := range map[isa.Arch][]uint32{
+		isa.GFX700: {0x34567890, 0x100012, 10, 0x24fac}, isa.GFX803: {0x34567890, 0x100012, 160, 0x24fac},
+		isa.GFX1030: {0x34567890, 0x100012, 10, 0x11014fac},
 	} {
-		if got := b.Words(generation); !slices.Equal(got, want) {
-			t.Errorf("gfx%d: got %08x, want %08x", generation, got, want)
+		if got := b.Words(guest.Of(arch)); !slices.Equal(got, want) {
+			t.Errorf("%v: got %08x, want %08x", arch, got, want)
 		}
 	}
 }

@@ -5,66 +5,55 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 
-var (
-	samplerAnisotropy = field{9, 3}
-	samplerComparison = field{12, 3}
-	samplerReduction  = field{29, 2}
-	samplerMinLOD     = field{32, 12}
-	samplerMaxLOD     = field{44, 12}
-	samplerBias       = field{64, 14}
-	samplerMagFilter  = field{84, 2}
-	samplerMinFilter  = field{86, 2}
-	samplerMipFilter  = field{90, 2}
-	samplerBorder     = field{126, 2}
-)
+var clampFields = [...]guest.Field{guest.SamplerClampX, guest.SamplerClampY, guest.SamplerClampZ}
 
-func clampField(axis int) field { return field{3 * uint(axis), 3} }
-
-// wraps lists the guest's first clamp modes. Of the others, Vulkan has only clampBorder.
-var wraps = []vulkan.Wrap{vulkan.Repeat, vulkan.MirroredRepeat, vulkan.ClampToEdge, vulkan.MirrorClampToEdge}
+// wraps lists the guest's first clamp modes. Of the others, Vulkan has only a whole border.
+var wraps = []vulkan.Wrap{
+	guest.ClampWrap: vulkan.Repeat, guest.ClampMirror: vulkan.MirroredRepeat,
+	guest.ClampLastTexel: vulkan.ClampToEdge, guest.ClampMirrorOnceLastTexel: vulkan.MirrorClampToEdge,
+}
 
 const (
-	clampBorder = 6
 	// lodUnit is the fixed-point unit of levels of detail.
 	lodUnit = 256
 	// The bits of an XY filter.
-	filterLinear, filterAnisotropic = 1, 2
-	// The mip filters.
-	mipNone, mipPoint, mipLinear = 0, 1, 2
+	filterLinear, filterAnisotropic = uint32(guest.XYFilterBilinear), uint32(guest.XYFilterAnisoPoint)
 )
 
-// ReadSampler decodes a sampler descriptor, which is alike in all generations.
+// ReadSampler decodes a sampler descriptor, by the fields that are alike on all architectures.
 // Whether it compares, and whether coordinates are normalised, is up to the module.
 func ReadSampler(words []uint32) (vulkan.Sampling, error) {
-	const fromTable, lastReduction = 3, 2
+	const fromTable = uint32(guest.BorderTable)
+	mip, aboveBias := guest.MipFilter(guest.SamplerMipFilter.Get(words)), 32-guest.SamplerLODBias.Width()
 	s := vulkan.Sampling{
-		MagLinear: samplerMagFilter.word(words)&filterLinear != 0, MinLinear: samplerMinFilter.word(words)&filterLinear != 0,
-		MipLinear: samplerMipFilter.word(words) == mipLinear,
-		Bias:      float32(int32(samplerBias.word(words)<<18)>>18) / lodUnit,
-		MinLOD:    float32(samplerMinLOD.word(words)) / lodUnit, MaxLOD: float32(samplerMaxLOD.word(words)) / lodUnit,
-		Comparison: vulkan.Comparison(samplerComparison.word(words)), Reduction: vulkan.Reduction(samplerReduction.word(words)),
-		Border: vulkan.Border(samplerBorder.word(words) % fromTable),
+		MagLinear: guest.SamplerXYMagFilter.Get(words)&filterLinear != 0, MinLinear: guest.SamplerXYMinFilter.Get(words)&filterLinear != 0,
+		MipLinear: mip == guest.MipFilterLinear,
+		Bias:      float32(int32(guest.SamplerLODBias.Get(words)<<aboveBias)>>aboveBias) / lodUnit,
+		MinLOD:    float32(guest.SamplerMinLOD.Get(words)) / lodUnit, MaxLOD: float32(guest.SamplerMaxLOD.Get(words)) / lodUnit,
+		Comparison: vulkan.Comparison(guest.SamplerDepthCompareFunc.Get(words)), Reduction: vulkan.Reduction(guest.SamplerFilterMode.Get(words)),
+		Border: vulkan.Border(guest.SamplerBorderColorType.Get(words) % fromTable),
 	}
-	if samplerMinFilter.word(words)&filterAnisotropic != 0 {
-		s.Anisotropy = float32(uint32(1) << min(samplerAnisotropy.word(words), 4))
+	if guest.SamplerXYMinFilter.Get(words)&filterAnisotropic != 0 {
+		s.Anisotropy = float32(uint32(1) << min(guest.SamplerMaxAnisoRatio.Get(words), 4))
 	}
-	if samplerMipFilter.word(words) == mipNone {
+	if mip == guest.MipFilterNone {
 		// This range keeps to level 0, and still tells minification from magnification.
 		s.MinLOD, s.MaxLOD = 0, min(s.MaxLOD, 0.25)
 	}
-	if s.Reduction > lastReduction {
+	if guest.FilterMode(s.Reduction) > guest.FilterModeMax {
 		return s, errors.New("its filter mode is reserved")
 	}
 	for axis := range s.Wrap {
-		switch mode := clampField(axis).word(words); {
-		case mode < uint32(len(wraps)):
+		switch mode := guest.Clamp(clampFields[axis].Get(words)); {
+		case int(mode) < len(wraps):
 			s.Wrap[axis] = wraps[mode]
-		case mode != clampBorder:
+		case mode != guest.ClampBorder:
 			return s, errors.New("it clamps to half a border or mirrors once to a border, which Vulkan cannot")
-		case samplerBorder.word(words) == fromTable:
+		case guest.SamplerBorderColorType.Get(words) == fromTable:
 			return s, errors.New("its border colour is in a table, which a job does not have")
 		default:
 			s.Wrap[axis] = vulkan.ClampToBorder
@@ -75,33 +64,33 @@ func ReadSampler(words []uint32) (vulkan.Sampling, error) {
 
 // SamplerWords encodes a sampler descriptor.
 func SamplerWords(s vulkan.Sampling) []uint32 {
-	words := make([]uint32, 4)
+	words := make([]uint32, guest.SamplerWords)
 	for axis, wrap := range s.Wrap {
 		mode := slices.Index(wraps, wrap)
 		if mode < 0 {
-			mode = clampBorder
+			mode = int(guest.ClampBorder)
 		}
-		clampField(axis).put(words, uint32(mode))
+		clampFields[axis].Put(words, uint32(mode))
 	}
-	for f, linear := range map[field]bool{samplerMagFilter: s.MagLinear, samplerMinFilter: s.MinLinear} {
+	for f, linear := range map[guest.Field]bool{guest.SamplerXYMagFilter: s.MagLinear, guest.SamplerXYMinFilter: s.MinLinear} {
 		if linear {
-			f.put(words, filterLinear)
+			f.Put(words, filterLinear)
 		}
 		if s.Anisotropy > 1 {
-			f.put(words, filterAnisotropic)
-			samplerAnisotropy.put(words, uint32(bits.Len32(uint32(s.Anisotropy))-1))
+			f.Put(words, filterAnisotropic)
+			guest.SamplerMaxAnisoRatio.Put(words, uint32(bits.Len32(uint32(s.Anisotropy))-1))
 		}
 	}
-	mip := uint32(mipPoint)
+	mip := guest.MipFilterPoint
 	if s.MipLinear {
-		mip = mipLinear
+		mip = guest.MipFilterLinear
 	}
-	samplerMipFilter.put(words, mip)
-	samplerComparison.put(words, uint32(s.Comparison))
-	samplerReduction.put(words, uint32(s.Reduction))
-	samplerMinLOD.put(words, uint32(s.MinLOD*lodUnit))
-	samplerMaxLOD.put(words, uint32(min(s.MaxLOD, 15)*lodUnit))
-	samplerBias.put(words, uint32(int32(s.Bias*lodUnit)))
-	samplerBorder.put(words, uint32(s.Border))
+	guest.SamplerMipFilter.Put(words, uint32(mip))
+	guest.SamplerDepthCompareFunc.Put(words, uint32(s.Comparison))
+	guest.SamplerFilterMode.Put(words, uint32(s.Reduction))
+	guest.SamplerMinLOD.Put(words, uint32(s.MinLOD*lodUnit))
+	guest.SamplerMaxLOD.Put(words, uint32(min(s.MaxLOD, 15)*lodUnit))
+	guest.SamplerLODBias.Put(words, uint32(int32(s.Bias*lodUnit)))
+	guest.SamplerBorderColorType.Put(words, uint32(s.Border))
 	return words
 }

@@ -5,21 +5,23 @@ package texel
 import (
 	"slices"
 	"strings"
+
+	"github.com/wavelift/wavelift/internal/guest"
 )
 
-// Number is how a channel's bits are read. The values are the guest's NUM_FORMAT before gfx10.
-type Number uint8
+// Number is how a channel's bits are read. The values are the guest's.
+type Number guest.Num
 
 // The kinds of number.
 const (
-	Unorm Number = iota
-	Snorm
-	Uscaled
-	Sscaled
-	Uint
-	Sint
-	Float Number = 7
-	SRGB  Number = 9
+	Unorm   = Number(guest.NumUnorm)
+	Snorm   = Number(guest.NumSnorm)
+	Uscaled = Number(guest.NumUscaled)
+	Sscaled = Number(guest.NumSscaled)
+	Uint    = Number(guest.NumUint)
+	Sint    = Number(guest.NumSint)
+	Float   = Number(guest.NumFloat)
+	SRGB    = Number(guest.NumSRGB)
 )
 
 // Integer says whether a shader sees integers.
@@ -37,9 +39,12 @@ type Format struct {
 	Bytes uint32
 	// Block is the side of a block in texels: 1 or 4.
 	Block uint32
-	// Data is the guest's DATA_FORMAT before gfx10, and Unified its FORMAT from gfx10. Zero means none.
-	Data, Unified uint32
+	// Data is the guest's data format, or zero if it has none.
+	Data guest.Data
 }
+
+// Guest gives the format in the guest's terms.
+func (f Format) Guest() guest.Format { return guest.Format{Data: f.Data, Num: guest.Num(f.Number)} }
 
 // Depth says whether the format is for depth.
 func (f Format) Depth() bool { return strings.HasPrefix(f.Name, "D") }
@@ -58,12 +63,11 @@ func (f Format) Channels() int {
 // family is formats of one layout that Vulkan numbers in a row.
 type family struct {
 	// name has a * for the kind of number.
-	name                  string
-	bits                  [4]uint8
-	vulkan, data, unified uint32
-	numbers               []Number
-	// srgb is the unified number of the sRGB member, where it is out of line.
-	srgb uint32
+	name    string
+	bits    [4]uint8
+	vulkan  uint32
+	data    guest.Data
+	numbers []Number
 	// blockBytes is the size of a compressed block, or of a texel that is not plain channels.
 	blockBytes uint32
 }
@@ -79,36 +83,36 @@ var (
 )
 
 var families = []family{
-	{"R8_*", [4]uint8{8}, 9, 1, 1, ofBytes, 128, 0},
-	{"R8G8_*", [4]uint8{8, 8}, 16, 3, 14, ofBytes, 129, 0},
-	{"R8G8B8_*", [4]uint8{8, 8, 8}, 23, 0, 0, ofBytes, 0, 0},
-	{"R8G8B8A8_*", [4]uint8{8, 8, 8, 8}, 37, 10, 56, ofBytes, 130, 0},
-	{"B8G8R8A8_*", [4]uint8{8, 8, 8, 8}, 44, 0, 0, ofBytes, 0, 0},
-	{"A2R10G10B10_*_PACK32", [4]uint8{10, 10, 10, 2}, 58, 0, 0, six, 0, 0},
-	{"A2B10G10R10_*_PACK32", [4]uint8{10, 10, 10, 2}, 64, 9, 50, six, 0, 0},
-	{"R16_*", [4]uint8{16}, 70, 2, 7, ofHalves, 0, 0},
-	{"R16G16_*", [4]uint8{16, 16}, 77, 5, 23, ofHalves, 0, 0},
-	{"R16G16B16_*", [4]uint8{16, 16, 16}, 84, 0, 0, ofHalves, 0, 0},
-	{"R16G16B16A16_*", [4]uint8{16, 16, 16, 16}, 91, 12, 65, ofHalves, 0, 0},
-	{"R32_*", [4]uint8{32}, 98, 4, 20, ofWords, 0, 0},
-	{"R32G32_*", [4]uint8{32, 32}, 101, 11, 62, ofWords, 0, 0},
-	{"R32G32B32_*", [4]uint8{32, 32, 32}, 104, 13, 72, ofWords, 0, 0},
-	{"R32G32B32A32_*", [4]uint8{32, 32, 32, 32}, 107, 14, 75, ofWords, 0, 0},
-	{"R64_*", [4]uint8{64}, 110, 0, 0, ofWords[:1], 0, 0},
-	{"B10G11R11_UFLOAT_PACK32", [4]uint8{11, 11, 10}, 122, 6, 36, floats, 0, 0},
-	{"B5G6R5_*_PACK16", [4]uint8{5, 6, 5}, 5, 16, 133, six[:1], 0, 0},
-	{"E5B9G9R9_UFLOAT_PACK32", [4]uint8{}, 123, 34, 132, floats, 0, 4},
-	{"D16_*", [4]uint8{16}, 124, 0, 0, six[:1], 0, 0},
-	{"D32_*", [4]uint8{32}, 126, 0, 0, floats, 0, 0},
-	{"D32_*_S8_UINT", [4]uint8{32}, 130, 0, 0, floats, 0, 0},
-	{"BC1_RGBA_*_BLOCK", [4]uint8{}, 133, 35, 169, colours, 0, 8},
-	{"BC2_*_BLOCK", [4]uint8{}, 135, 36, 171, colours, 0, 16},
-	{"BC3_*_BLOCK", [4]uint8{}, 137, 37, 173, colours, 0, 16},
-	{"BC4_*_BLOCK", [4]uint8{}, 139, 38, 175, signs, 0, 8},
-	{"BC5_*_BLOCK", [4]uint8{}, 141, 39, 177, signs, 0, 16},
-	{"BC6H_UFLOAT_BLOCK", [4]uint8{}, 143, 40, 179, signs[:1], 0, 16},
-	{"BC6H_SFLOAT_BLOCK", [4]uint8{}, 144, 40, 180, signs[1:], 0, 16},
-	{"BC7_*_BLOCK", [4]uint8{}, 145, 41, 181, colours, 0, 16},
+	{"R8_*", [4]uint8{8}, 9, guest.Data8, ofBytes, 0},
+	{"R8G8_*", [4]uint8{8, 8}, 16, guest.Data8_8, ofBytes, 0},
+	{"R8G8B8_*", [4]uint8{8, 8, 8}, 23, 0, ofBytes, 0},
+	{"R8G8B8A8_*", [4]uint8{8, 8, 8, 8}, 37, guest.Data8_8_8_8, ofBytes, 0},
+	{"B8G8R8A8_*", [4]uint8{8, 8, 8, 8}, 44, 0, ofBytes, 0},
+	{"A2R10G10B10_*_PACK32", [4]uint8{10, 10, 10, 2}, 58, 0, six, 0},
+	{"A2B10G10R10_*_PACK32", [4]uint8{10, 10, 10, 2}, 64, guest.Data2_10_10_10, six, 0},
+	{"R16_*", [4]uint8{16}, 70, guest.Data16, ofHalves, 0},
+	{"R16G16_*", [4]uint8{16, 16}, 77, guest.Data16_16, ofHalves, 0},
+	{"R16G16B16_*", [4]uint8{16, 16, 16}, 84, 0, ofHalves, 0},
+	{"R16G16B16A16_*", [4]uint8{16, 16, 16, 16}, 91, guest.Data16_16_16_16, ofHalves, 0},
+	{"R32_*", [4]uint8{32}, 98, guest.Data32, ofWords, 0},
+	{"R32G32_*", [4]uint8{32, 32}, 101, guest.Data32_32, ofWords, 0},
+	{"R32G32B32_*", [4]uint8{32, 32, 32}, 104, guest.Data32_32_32, ofWords, 0},
+	{"R32G32B32A32_*", [4]uint8{32, 32, 32, 32}, 107, guest.Data32_32_32_32, ofWords, 0},
+	{"R64_*", [4]uint8{64}, 110, 0, ofWords[:1], 0},
+	{"B10G11R11_UFLOAT_PACK32", [4]uint8{11, 11, 10}, 122, guest.Data10_11_11, floats, 0},
+	{"B5G6R5_*_PACK16", [4]uint8{5, 6, 5}, 5, guest.Data5_6_5, six[:1], 0},
+	{"E5B9G9R9_UFLOAT_PACK32", [4]uint8{}, 123, guest.Data5_9_9_9, floats, 4},
+	{"D16_*", [4]uint8{16}, 124, 0, six[:1], 0},
+	{"D32_*", [4]uint8{32}, 126, 0, floats, 0},
+	{"D32_*_S8_UINT", [4]uint8{32}, 130, 0, floats, 0},
+	{"BC1_RGBA_*_BLOCK", [4]uint8{}, 133, guest.DataBC1, colours, 8},
+	{"BC2_*_BLOCK", [4]uint8{}, 135, guest.DataBC2, colours, 16},
+	{"BC3_*_BLOCK", [4]uint8{}, 137, guest.DataBC3, colours, 16},
+	{"BC4_*_BLOCK", [4]uint8{}, 139, guest.DataBC4, signs, 8},
+	{"BC5_*_BLOCK", [4]uint8{}, 141, guest.DataBC5, signs, 16},
+	{"BC6H_UFLOAT_BLOCK", [4]uint8{}, 143, guest.DataBC6, signs[:1], 16},
+	{"BC6H_SFLOAT_BLOCK", [4]uint8{}, 144, guest.DataBC6, signs[1:], 16},
+	{"BC7_*_BLOCK", [4]uint8{}, 145, guest.DataBC7, colours, 16},
 }
 
 var formats = func() (all []Format) {
@@ -123,11 +127,6 @@ var formats = func() (all []Format) {
 			}
 			if strings.HasSuffix(f.Name, "BLOCK") {
 				f.Block = 4
-			}
-			if number == SRGB && row.srgb != 0 {
-				f.Unified = row.srgb
-			} else if row.unified != 0 {
-				f.Unified = row.unified + uint32(i)
 			}
 			all = append(all, f)
 		}
@@ -151,14 +150,9 @@ func Known(name string) Format {
 	return f
 }
 
-// Split finds a format by the guest's two numbers before gfx10.
-func Split(data uint32, number Number) (Format, bool) {
-	return find(func(f Format) bool { return data != 0 && f.Data == data && f.Number == number })
-}
-
-// Unified finds a format by the guest's number from gfx10.
-func Unified(number uint32) (Format, bool) {
-	return find(func(f Format) bool { return number != 0 && f.Unified == number })
+// FromGuest finds the counterpart of a guest's format.
+func FromGuest(g guest.Format) (Format, bool) {
+	return find(func(f Format) bool { return g.Data != 0 && f.Guest() == g })
 }
 
 // As finds the colour format with the same channels and another kind of number.

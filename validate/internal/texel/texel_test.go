@@ -5,6 +5,9 @@ import (
 	"encoding/hex"
 	"math"
 	"testing"
+
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
 )
 
 // The numbers are those of the Vulkan specification, and of the Vega and RDNA 2 manuals.
@@ -15,9 +18,11 @@ func TestFormatNumbers(t *testing.T) {
 		"B10G11R11_UFLOAT_PACK32": {122, 4, 6, 36}, "BC1_RGBA_SRGB_BLOCK": {134, 8, 35, 170}, "BC7_UNORM_BLOCK": {145, 16, 41, 181},
 	} {
 		f := Known(name)
-		split, _ := Split(f.Data, f.Number)
-		unified, _ := Unified(f.Unified)
-		if got := [4]uint32{f.Vulkan, f.Bytes, f.Data, f.Unified}; got != want || split != f || unified != f {
+		formats := guest.Of(isa.GFX1030).Formats
+		number := formats.Number(f.Guest())
+		split, _ := FromGuest(f.Guest())
+		unified, _ := FromGuest(formats.At(number))
+		if got := [4]uint32{f.Vulkan, f.Bytes, uint32(f.Data), number}; got != want || split != f || unified != f {
 			t.Errorf("%s has %v, want %v; its numbers give %s and %s", name, got, want, split.Name, unified.Name)
 		}
 	}
