@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
@@ -41,13 +42,13 @@ func (e *RefusedError) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-func refusal(u *unit.Unit) error {
-	slices.SortFunc(u.Blockers, func(x, y unit.Blocker) int {
+func refusal(u *unit.Unit, blockers []report.Blocker) error {
+	slices.SortFunc(blockers, func(x, y report.Blocker) int {
 		return cmp.Or(cmp.Compare(x.Site, y.Site), strings.Compare(x.Reason, y.Reason))
 	})
 	e := &RefusedError{}
-	for _, b := range slices.Compact(u.Blockers) {
-		if b.Site == unit.NoSite {
+	for _, b := range slices.Compact(blockers) {
+		if b.Site == report.NoSite {
 			e.Blockers = append(e.Blockers, Blocker{Offset: u.Program.Entry, Reason: b.Reason})
 		} else {
 			e.Blockers = append(e.Blockers, Blocker{b.Site, u.Text(b.Site), b.Reason})

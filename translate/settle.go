@@ -6,6 +6,9 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
+	"github.com/wavelift/wavelift/translate/internal/report"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -36,7 +39,7 @@ func optionError(option, format string, args ...uint32) error {
 func isPowerOfTwo(n uint32) bool { return bits.OnesCount32(n) == 1 }
 
 // settle checks the program and the options, and fills in the defaults.
-func settle(u *unit.Unit, p *program.Program, o *Options) error {
+func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Report) error {
 	if p == nil {
 		return &OptionError{"program", "there is none"}
 	}
@@ -50,16 +53,17 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 		return &OptionError{"snapshot", err.Error()}
 	}
 	*u = unit.Unit{
-		Program: p, Context: &p.Context, Code: p.Image, Wave: uint32(p.Context.Wave),
+		Program: p, Context: &p.Context, Stage: stage.Of(p.Context.Stage), Code: p.Image, Wave: uint32(p.Context.Wave),
 		Partial: o.PartialGroups, Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
-		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers, Blockers: u.Blockers[:0],
+		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers,
 		Device: unit.Device{
 			Subgroup: cmp.Or(o.Device.SubgroupSize, 32), PushBytes: cmp.Or(o.Device.PushConstantBytes, 128),
 			WorkgroupBytes: o.Device.WorkgroupBytes, Invocations: cmp.Or(o.Device.WorkgroupInvocations, 1024),
 			Features:             o.Device.Features,
-			IndependentDenormals: uint8(o.Device.IndependentDenormals), IndependentRounding: uint8(o.Device.IndependentRounding),
+			IndependentDenormals: unit.Independence(o.Device.IndependentDenormals), IndependentRounding: unit.Independence(o.Device.IndependentRounding),
 		},
 	}
+	u.Device.Quirks = quirk.Of(quirk.Unnamed, u.Device.Subgroup)
 	alignment := cmp.Or(o.PointerAlignment, 4)
 	u.PointerAlign = uint8(bits.TrailingZeros32(alignment))
 	switch size := u.Device.Subgroup; {
@@ -79,24 +83,26 @@ func settle(u *unit.Unit, p *program.Program, o *Options) error {
 		return optionError("dynamic LDS", "%d bytes and the program's %d exceed the hardware's %d", o.DynamicLDS, p.Context.LDSBytes, maxLDS)
 	case o.DynamicStack > maxScratch:
 		return optionError("dynamic stack", "%d bytes exceed the hardware's %d", o.DynamicStack, maxScratch)
+	case u.Stage == nil:
+		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("the %s stage is not translated", p.Context.Stage)}})
 	}
 	u.LDSBytes, u.ScratchBytes = p.Context.LDSBytes+o.DynamicLDS, p.Context.ScratchBytes
 	if k := p.Kernel; k != nil && k.DynamicStack {
 		u.ScratchBytes += cmp.Or(o.DynamicStack, assumedStack)
 		if o.DynamicStack == 0 {
-			u.Warn(unit.NoSite, reflection.WarnMemorySize, fmt.Sprintf("the kernel takes a dynamic stack, whose size was not given; "+
+			findings.Warn(report.NoSite, reflection.WarnMemorySize, fmt.Sprintf("the kernel takes a dynamic stack, whose size was not given; "+
 				"%d bytes a lane are assumed, and a deeper call gives a wrong result or never ends", assumedStack))
 		}
 	}
 	if o.DynamicLDS == 0 && takesDynamicLDS(p.Kernel) {
 		u.LDSBytes = max(u.LDSBytes, 16<<10)
-		u.Warn(unit.NoSite, reflection.WarnMemorySize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
+		findings.Warn(report.NoSite, reflection.WarnMemorySize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
 	}
 	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
 	if err := settleStage(u, o); err != nil {
 		return err
 	}
-	return settleGroup(u, o)
+	return settleGroup(u, o, findings)
 }
 
 func takesDynamicLDS(k *program.Kernel) bool {
@@ -111,8 +117,8 @@ func takesDynamicLDS(k *program.Kernel) bool {
 	return false
 }
 
-func settleGroup(u *unit.Unit, o *Options) error {
-	if u.Context.Stage != program.StageCompute {
+func settleGroup(u *unit.Unit, o *Options, findings *report.Report) error {
+	if u.Stage.Entry != stage.ThreadIDs {
 		u.Group = [3]uint32{u.Wave, 1, 1}
 		return nil
 	}
@@ -124,7 +130,7 @@ func settleGroup(u *unit.Unit, o *Options) error {
 	g := cmp.Or(o.GroupSize, fixed)
 	if g == none {
 		g = [3]uint32{min(limit, assumedThreads), 1, 1}
-		u.Warn(unit.NoSite, reflection.WarnGroupSize, fmt.Sprintf("no workgroup size was given; the module is for %d×1×1", g[0]))
+		findings.Warn(report.NoSite, reflection.WarnGroupSize, fmt.Sprintf("no workgroup size was given; the module is for %d×1×1", g[0]))
 	}
 	switch u.Group = g; {
 	case fixed != none && g != fixed:

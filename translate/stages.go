@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate/internal/interpolate"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -17,18 +17,15 @@ func settleStage(u *unit.Unit, o *Options) error {
 	if err := appendFetchShader(u); err != nil {
 		return err
 	}
-	if !u.HasWorkgroup() {
+	if !u.Stage.Workgroup {
 		u.LDSBytes = 0
 	}
-	switch c := u.Context; c.Stage {
-	case program.StagePixel:
+	switch u.Stage.Exports {
+	case stage.Pixels:
 		return settleColors(u, o)
-	case program.StagePrimitive:
-		if err := settleMesh(u); err != nil {
-			return err
-		}
-		fallthrough
-	case program.StageVertex:
+	case stage.Primitives:
+		return cmp.Or(settleMesh(u), settleVaryings(u, o))
+	case stage.Vertices:
 		return settleVaryings(u, o)
 	}
 	return nil
@@ -37,7 +34,7 @@ func settleStage(u *unit.Unit, o *Options) error {
 func appendFetchShader(u *unit.Unit) error {
 	switch fetch := u.Program.Fetch; {
 	case len(fetch) == 0:
-	case u.Vertex() == nil:
+	case !u.Stage.Exports.HasVertices():
 		return &OptionError{"fetch shader", fmt.Sprintf("a %s shader has none", u.Context.Stage)}
 	case len(fetch)%4 != 0 || len(fetch) > program.MaxImageBytes:
 		return optionError("fetch shader", "%d bytes are not a whole number of dwords within a program's limit", uint32(len(fetch)))
@@ -116,29 +113,4 @@ func settleVaryings(u *unit.Unit, o *Options) error {
 	}
 	u.Varyings = o.Varyings
 	return nil
-}
-
-// refuseStage reports whether the program's stage is one that is not translated.
-func refuseStage(u *unit.Unit) bool {
-	stage := u.Context.Stage
-	refused := stage == program.StageGeometry || stage == program.StageTessellation
-	if refused {
-		u.Refuse(unit.NoSite, fmt.Sprintf("the %s stage is not translated", stage))
-	}
-	return refused
-}
-
-func (p *pipeline) interpolate() bool {
-	if p.unit.Context.Stage != program.StagePixel {
-		return false
-	}
-	p.out.Pixel = &reflection.Pixel{}
-	lanes := interpolate.HelperLanes
-	if p.layout.Lanes > 1 {
-		lanes = interpolate.AbsentLanes
-	} else if p.analysis.SkipsHelpers() {
-		lanes = interpolate.CoveredLanes
-	}
-	p.resolver.Resolve(&p.unit, p.f, p.spare, lanes, p.out.Pixel)
-	return p.swap()
 }

@@ -25,10 +25,11 @@ func (a *Analysis) checkAbsentLanes() {
 	}
 }
 
-// NeedsAbsentLanes returns an instruction whose result rests on what a wave
-// computes beyond its first lanes, which alone hold threads. It follows Together.
-func (a *Analysis) NeedsAbsentLanes(first uint32) (site uint32, found bool) {
-	if a.hopeless {
+// AbsentLanes returns an instruction whose result rests on what a wave
+// computes beyond its first lanes, which alone hold threads.
+func (n Needs) AbsentLanes(first uint32) (site uint32, found bool) {
+	a := n.a
+	if a.workOn(n.alone); a.hopeless {
 		return a.u.Program.Entry, true
 	}
 	for v := range a.f.Next() {

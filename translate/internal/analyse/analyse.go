@@ -29,15 +29,23 @@ type Analysis struct {
 	dom ir.Dominators
 
 	logic
+	// demands is for the way of running lanes that is being worked on, and parked for the other.
 	demands
+	parked     demands
+	dependence Dependence
 	walker
 	votes
 	rewriter ir.Rewriter
 }
 
-// Run finds the conditions of f. Follow it with Alone or Together, and then Apply.
+// Run finds the conditions of f, which it does not change. What the other methods return holds until the next Run.
 func (a *Analysis) Run(u *unit.Unit, f *ir.Func) {
-	a.u, a.bools = u, a.bools[:0]
+	a.u = u
+	a.findConditions(f)
+}
+
+func (a *Analysis) findConditions(f *ir.Func) {
+	a.bools = a.bools[:0]
 	for v := range f.Insts {
 		if f.Insts[v].Type == ir.Bool {
 			a.bools = append(a.bools, ir.Value(v))
@@ -50,11 +58,34 @@ func (a *Analysis) Run(u *unit.Unit, f *ir.Func) {
 	a.hopeless = a.spent()
 }
 
-// Alone prepares to run each lane by itself. If that would be inexact, it returns why, and false.
-func (a *Analysis) Alone() (Dependence, bool) {
+// Needs says when each value is needed, for one way of running the lanes.
+type Needs struct {
+	a     *Analysis
+	alone bool
+}
+
+// Proof is the outcome of trying to run each lane by itself.
+type Proof struct {
+	// Independent says that doing so is exact. Only then is Needs of use.
+	Independent bool
+	Needs       Needs
+	// Dependence is why it is not. Where lanes are independent but for some
+	// branches that each quad takes together, it is the first of those.
+	Dependence Dependence
+}
+
+// Alone tries to prove that each lane can run by itself. Ask for it before [Analysis.Together].
+func (a *Analysis) Alone() Proof {
+	if a.u.Stage.Quads {
+		return a.proveInQuads()
+	}
+	return a.prove()
+}
+
+func (a *Analysis) prove() Proof {
 	a.dependence = Dependence{}
-	if !a.hopeless {
-		a.findDemands(true)
+	if a.workOn(true); !a.hopeless {
+		a.findDemands()
 	}
 	if !a.spent() && a.dependence.Reason == "" {
 		a.checkAbsentLanes()
@@ -63,22 +94,30 @@ func (a *Analysis) Alone() (Dependence, bool) {
 	if a.spent() {
 		a.dependence = Dependence{a.u.Program.Entry, "the program's masks are too intricate to prove its lanes independent"}
 	}
-	return a.dependence, a.dependence.Reason == ""
+	return Proof{a.dependence.Reason == "", Needs{a, true}, a.dependence}
 }
 
-// Together prepares to run the wave's lanes in step.
-func (a *Analysis) Together() {
-	if a.hopeless {
-		a.alone = false
-		return
+// Together returns the needs of a wave whose lanes run in step, which is always exact.
+func (a *Analysis) Together() Needs {
+	if a.workOn(false); a.hopeless {
+		return Needs{a, false}
 	}
 	if a.spent() {
 		// What was remembered past the limit is wrong.
 		clear(a.memos)
 	}
 	a.steps = 0
-	a.findDemands(false)
+	a.findDemands()
 	a.hopeless = a.spent()
+	return Needs{a, false}
+}
+
+// workOn brings the demands of one way of running lanes to the front.
+func (a *Analysis) workOn(alone bool) {
+	if a.alone != alone {
+		a.demands, a.parked = a.parked, a.demands
+		a.alone = alone
+	}
 }
 
 // depend records a dependence, unless one at an earlier instruction is known.

@@ -3,7 +3,6 @@ package analyse
 import (
 	"math/bits"
 
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -27,7 +26,6 @@ type demands struct {
 	// quadVotes lists the first few QuadAny values.
 	quadVotes []ir.Value
 
-	dependence Dependence
 	visited    []ir.Value
 }
 
@@ -39,9 +37,9 @@ func (a *Analysis) reached(b ir.BlockID) cond {
 	return a.path[b]
 }
 
-func (a *Analysis) findDemands(alone bool) {
+func (a *Analysis) findDemands() {
 	f := a.f
-	a.alone, a.at, a.top = alone, ir.None, ir.None
+	a.at, a.top = ir.None, ir.None
 	a.demand, a.instead = ir.Cleared(a.demand, len(f.Insts)), ir.Cleared(a.instead, len(f.Insts))
 	a.dirty, a.outcome = ir.Cleared(a.dirty, len(f.Insts)/64+1), ir.Cleared(a.outcome, len(f.Blocks))
 	a.findTwins()
@@ -182,7 +180,7 @@ func (a *Analysis) pass(v ir.Value) {
 // inQuad reports whether an operation needs the other lanes of a pixel's quad, and no more.
 // It can stay in the lane model wherever no branch can part them.
 func (a *Analysis) inQuad(in *ir.Inst) bool {
-	return in.Op.Is(ir.Quad) || in.Op == ir.QuadAny || in.Op == ir.Shuffle && in.Imm <= 4 && a.u.Context.Stage == program.StagePixel
+	return in.Op.Is(ir.Quad) || in.Op == ir.QuadAny || in.Op == ir.Shuffle && in.Imm <= 4 && a.u.Stage.Quads
 }
 
 // quadsOf returns a condition that holds throughout each quad in which some lane needs v.
@@ -335,7 +333,7 @@ func (a *Analysis) uniformWhere(v ir.Value, care cond) bool {
 		case in.Op.Is(ir.Predicated):
 			return false
 		case a.isLoopPhi(w) && a.nodes[care].atom >= f.Blocks[in.Block].First:
-			// What holds in this turn says nothing of the earlier ones.
+			// What holds in this iteration says nothing of the earlier ones.
 			return a.uniformWhere(v, a.forgetAfter(care, f.Blocks[in.Block].First-1))
 		default:
 			visit(f.Args(w)...)

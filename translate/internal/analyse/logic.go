@@ -3,7 +3,7 @@ package analyse
 import "github.com/wavelift/wavelift/translate/internal/ir"
 
 // logic is the forward half of the analysis. An atom from a loop stands for its
-// value in the present turn, and after the loop for that in the last one.
+// value in the present iteration, and after the loop for that in the last one.
 type logic struct {
 	bools []ir.Value
 	// value is each boolean in the wave. solo is what it is for a lane that takes itself for the whole wave.
@@ -50,7 +50,7 @@ func (a *Analysis) findLogic() {
 	}
 	for _, v := range a.bools {
 		if f.Op(v) == ir.Barrier {
-			// The loop around a program's one barrier has no turns with anything in common.
+			// The loop around a program's one barrier has no iterations with anything in common.
 			header := &f.Blocks[f.At(v).Block]
 			a.waits[f.At(v).Block] = true
 			for phi := header.First; phi < header.Body; phi++ {

@@ -11,13 +11,13 @@ type summary struct {
 }
 
 // An exit is an edge out of a loop. From symbols on lies what it gives the
-// target's phis, in terms of the header's phis that an idle turn keeps.
+// target's phis, in terms of the header's phis that an idle iteration keeps.
 type exit struct {
 	from, to ir.BlockID
 	symbols  int32
 }
 
-// summariseLoops walks one turn of each loop, the inner ones first.
+// summariseLoops walks one iteration of each loop, the inner ones first.
 func (a *Analysis) summariseLoops() {
 	f := a.f
 	a.summaries, a.exits, a.symbols = ir.Cleared(a.summaries, len(f.Blocks)), a.exits[:0], a.symbols[:0]
@@ -29,10 +29,10 @@ func (a *Analysis) summariseLoops() {
 		a.summarising = header
 		a.begin(header, a.not(a.value[block.Exec]), block.Body-1)
 		idle := a.cross(header, false)
-		for idle && len(a.pending) > 0 && a.pending[len(a.pending)-1].block != header && !a.spent() {
+		for idle && len(a.worklist) > 0 && a.worklist[len(a.worklist)-1].block != header && !a.spent() {
 			idle = a.advance()
 		}
-		idle = idle && (len(a.pending) == 0 || !a.pending[0].active)
+		idle = idle && (len(a.worklist) == 0 || !a.worklist[0].active)
 		a.summaries[header] = summary{idle, first, int32(len(a.exits))}
 		for _, e := range a.exits[first:] {
 			a.eachSymbol(e, func(phi ir.Value, s *symbol) { *s = a.ifKept(header, phi, *s) })
@@ -66,7 +66,7 @@ func (a *Analysis) isPhiOf(v ir.Value, header ir.BlockID) bool {
 	return a.f.Op(v) == ir.Phi && a.f.At(v).Block == header
 }
 
-// ifKept returns a symbol for a phi after the loop, unless it rests on a header phi that an idle turn changes.
+// ifKept returns a symbol for a phi after the loop, unless it rests on a header phi that an idle iteration changes.
 func (a *Analysis) ifKept(header ir.BlockID, phi ir.Value, s symbol) symbol {
 	changes := func(v ir.Value) bool { return a.received(v) != unset && a.received(v) != a.symbolOf(v, a.care) }
 	switch {
@@ -97,7 +97,7 @@ func (a *Analysis) skipLoop(header ir.BlockID) bool {
 		a.follow(e.from, e.to, false, func(phi ir.Value) symbol { return a.afterLoop(header, e, phi, again) })
 	}
 	if again {
-		// The atoms of the loop now stand for its last turn, which may be an idle one.
+		// The atoms of the loop now stand for its last iteration, which may be an idle one.
 		idle := a.andNot(a.forgetAfter(a.care, block.First-1), a.value[block.Exec])
 		a.care, a.horizon = a.or(a.care, idle), block.First-1
 	}

@@ -3,7 +3,6 @@ package analyse
 import (
 	"slices"
 
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -17,37 +16,30 @@ const voteRounds = 4
 type votes struct {
 	// voting says that a branch which fails its check is to get a vote, and stuck that one could not.
 	voting, stuck bool
-	voted         []vote
+	// voted counts the votes. Once there is one, the analysis is of edited, in which each has become a QuadAny.
+	voted  int
+	edited ir.Func
 	// shared marks each Any that serves more than the branch of its own block.
 	shared []bool
 	// covered is the Covered value if the helper lanes have nothing to do, and otherwise None.
 	covered ir.Value
 }
 
-// A vote is an Any that has been turned into a QuadAny, and its earlier block.
-type vote struct {
-	value ir.Value
-	block ir.BlockID
-}
-
-// AloneInQuads is Alone for a pixel shader, some of whose branches it may leave to the quad.
-func (a *Analysis) AloneInQuads() (Dependence, bool) {
-	a.voting, a.stuck, a.voted, a.shared = true, false, a.voted[:0], a.shared[:0]
-	dependence, independent := a.Alone()
-	for round, seen := 1, 0; !independent && !a.stuck && len(a.voted) > seen && round < voteRounds; round++ {
-		seen = len(a.voted)
-		a.Run(a.u, a.f)
-		_, independent = a.Alone()
+// proveInQuads is prove for a stage that runs in quads, to which it may leave some branches.
+func (a *Analysis) proveInQuads() Proof {
+	original := a.f
+	a.voting, a.stuck, a.voted, a.shared = true, false, 0, a.shared[:0]
+	proof := a.prove()
+	for round, seen := 1, 0; !proof.Independent && !a.stuck && a.voted > seen && round < voteRounds; round++ {
+		seen = a.voted
+		a.findConditions(a.f)
+		proof.Independent = a.prove().Independent
 	}
-	if a.voting = false; independent || len(a.voted) == 0 {
-		return dependence, independent
+	a.voting = false
+	if !proof.Independent && a.voted > 0 {
+		a.findConditions(original)
 	}
-	for _, v := range a.voted {
-		in := a.f.At(v.value)
-		in.Op, in.Varying, in.Block = ir.Any, false, v.block
-	}
-	a.Run(a.u, a.f)
-	return dependence, false
+	return proof
 }
 
 // leaveToQuad turns the condition of a block's branch into a vote, and reports whether it could.
@@ -56,11 +48,15 @@ func (a *Analysis) leaveToQuad(b ir.BlockID) bool {
 		a.findShared()
 	}
 	v := a.f.Blocks[b].Cond
-	in := a.f.At(v)
-	if a.stuck = in.Op != ir.Any || a.shared[v] || !a.implies(a.value[in.Args[0]], a.present); a.stuck {
+	a.stuck = a.f.Op(v) != ir.Any || a.shared[v] || !a.implies(a.value[a.f.Arg(v, 0)], a.present)
+	if a.stuck {
 		return false
 	}
-	a.voted = append(a.voted, vote{v, in.Block})
+	if a.voted++; a.voted == 1 {
+		a.f.Fork(&a.edited)
+		a.f = &a.edited
+	}
+	in := a.f.At(v)
 	in.Op, in.Varying, in.Block, a.instead[v] = ir.QuadAny, true, b, ir.None
 	return true
 }
@@ -85,7 +81,7 @@ func (a *Analysis) findShared() {
 
 // findHelpers notes whether a pixel shader has no use for its helper lanes.
 func (a *Analysis) findHelpers() {
-	if a.covered = ir.None; a.u.Context.Stage != program.StagePixel {
+	if a.covered = ir.None; !a.u.Stage.Quads {
 		return
 	}
 	inQuad := func(v ir.Value) bool { return a.inQuad(a.f.At(v)) }
@@ -100,5 +96,5 @@ func (a *Analysis) findHelpers() {
 	}
 }
 
-// SkipsHelpers reports whether the function that Apply gives holds for covered pixels only.
-func (a *Analysis) SkipsHelpers() bool { return a.alone && a.covered != ir.None }
+// SkipsHelpers reports whether the function that Copy gives holds for covered pixels only.
+func (n Needs) SkipsHelpers() bool { return n.alone && n.a.covered != ir.None }

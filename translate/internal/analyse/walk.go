@@ -7,46 +7,52 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// A walk follows every path that a lane could be taken along, from a branch
-// that other lanes decide, until the paths meet.
+// This file proves that it does not matter which way a lane goes at a branch that other lanes decide.
+//
+// Take s_cbranch_execz around an if, and a lane that is inactive there. In a wave it is dragged through
+// the body if another lane is active; alone, it skips the body. A walk follows both ways, and every
+// branch within them, until all have met in one block. The proof holds if on no way the lane has an
+// effect, and each phi that it still needs receives the same value from every way.
 
 // A symbol is what a phi is known to receive during a walk, in terms of the
-// moment when the walk began: a value, or for a boolean a cond.
+// moment when the walk began: an ir.Value, or for a boolean a cond.
 type symbol int32
 
 const (
-	unset   symbol = -1
-	various symbol = -2
+	unset   symbol = -1 // no way has reached the phi yet
+	various symbol = -2 // the ways disagree, or one brings a value that was made on the way
 )
 
 type walker struct {
-	// assumed holds when the walk begins, and care wherever it has got to.
+	// assumed is what is known of the lane when the walk begins. care is what
+	// still holds where the walk has got to, which is less once it has gone round a loop.
 	assumed, care cond
-	// start is the block where it begins. Atoms after horizon may differ between its paths.
+	// start is the block where it begins. Atoms after horizon are made on the way, and may differ between ways.
 	start   ir.BlockID
 	horizon ir.Value
-	// summarising is the loop of which one idle turn is being walked, or NoBlock.
+	// summarising is the loop of which one idle iteration is being walked, or NoBlock.
 	summarising ir.BlockID
 
-	walk    int32
-	inboxes []inbox
-	// pending is sorted, the next last.
-	pending []stop
+	// walk numbers the walks, so that the receipts of one need no clearing for the next.
+	walk     int32
+	receipts []receipt
+	// worklist has the blocks that some way has reached. It is sorted, with the next one last.
+	worklist []arrival
 
 	summaries []summary
 	exits     []exit
 	symbols   []symbol
 }
 
-type inbox struct {
+// A receipt is what a phi has received in one walk.
+type receipt struct {
 	walk   int32
 	symbol symbol
 }
 
-// A stop is a block that some path has reached.
-type stop struct {
+// An arrival is a block that some way has reached.
+type arrival struct {
 	block ir.BlockID
-	// order places the top of a loop's next turn after the rest of this one.
 	order int64
 	// solo marks a block that the lane can reach when alone.
 	solo bool
@@ -54,6 +60,16 @@ type stop struct {
 	active bool
 }
 
+// orderOf ranks an edge's target in the worklist. Blocks come in their own order, and
+// the top of a loop's next iteration after its last block, an inner loop's before an outer one's.
+func (a *Analysis) orderOf(from, to ir.BlockID) int64 {
+	if from < to {
+		return int64(to) << 33
+	}
+	return int64(a.f.Blocks[to].End)<<33 + 1<<32 - int64(to)
+}
+
+// checkBranches checks each branch at which a lane alone may go another way than its wave, up to the first that fails.
 func (a *Analysis) checkBranches() {
 	f := a.f
 	a.summaries = a.summaries[:0]
@@ -68,18 +84,20 @@ func (a *Analysis) checkBranches() {
 			continue
 		}
 		if len(a.summaries) == 0 {
-			a.inboxes, a.walk = ir.Cleared(a.inboxes, len(f.Insts)), 0
+			a.receipts, a.walk = ir.Cleared(a.receipts, len(f.Insts)), 0
 			a.summariseLoops()
 		}
 		if reason := a.checkBranch(b); reason != "" {
-			if a.depend(block.Site, reason); !a.voting || !a.leaveToQuad(b) {
+			a.depend(block.Site, reason)
+			if !a.voting || !a.leaveToQuad(b) {
 				return
 			}
 		}
 	}
 }
 
-// doubt holds where a lane leaves a condition to the others.
+// doubt holds where other lanes can decide a condition for this one: for any(c), where its own c is false.
+// It looks only so deep into the condition, and beyond that doubts everywhere.
 func (a *Analysis) doubt(v ir.Value, depth int) cond {
 	in := a.f.At(v)
 	switch {
@@ -100,9 +118,10 @@ func (a *Analysis) doubt(v ir.Value, depth int) cond {
 	return result
 }
 
+// begin starts a walk.
 func (a *Analysis) begin(start ir.BlockID, assumed cond, horizon ir.Value) {
 	a.walk++
-	a.start, a.assumed, a.care, a.horizon, a.pending = start, assumed, assumed, horizon, a.pending[:0]
+	a.start, a.assumed, a.care, a.horizon, a.worklist = start, assumed, assumed, horizon, a.worklist[:0]
 }
 
 const (
@@ -117,12 +136,12 @@ func (a *Analysis) checkBranch(b ir.BlockID) string {
 	a.summarising = ir.NoBlock
 	a.begin(b, a.and(a.soloPath[b], a.doubt(block.Cond, maxDoubtDepth)), block.Last-1)
 	a.leave(b, true)
-	for len(a.pending) > 1 && !a.spent() {
+	for len(a.worklist) > 1 && !a.spent() {
 		if !a.advance() {
 			return actsOnIdleLanes
 		}
 	}
-	if len(a.pending) == 1 && !a.meets(a.pending[0].block) {
+	if len(a.worklist) == 1 && !a.meets(a.worklist[0].block) {
 		return decidesForAll
 	}
 	return ""
@@ -130,8 +149,8 @@ func (a *Analysis) checkBranch(b ir.BlockID) string {
 
 // advance takes the walk through its next block, and reports whether the lane stays idle there.
 func (a *Analysis) advance() bool {
-	at := a.pending[len(a.pending)-1]
-	a.pending = a.pending[:len(a.pending)-1]
+	at := a.worklist[len(a.worklist)-1]
+	a.worklist = a.worklist[:len(a.worklist)-1]
 	if a.f.IsHeader(at.block) {
 		// Alone, the lane might never leave a loop in which it is idle.
 		return !at.active && !at.solo && a.skipLoop(at.block)
@@ -139,19 +158,20 @@ func (a *Analysis) advance() bool {
 	return a.cross(at.block, at.solo)
 }
 
+// cross takes the walk through a block that heads no loop, and reports whether the lane has no effect there.
 func (a *Analysis) cross(b ir.BlockID, solo bool) bool {
 	f, block := a.f, &a.f.Blocks[b]
 	a.steps += int(block.Last-block.First) / 16
 	here := a.and(a.care, a.path[b])
 	for v := block.Body; v < block.Last; v++ {
 		if a.inQuad(f.At(v)) && a.demand[v] != never && a.instead[v] == ir.None {
-			return false
+			return false // the rest of its quad needs the lane here
 		}
-		// A load that only the lone lane makes could fault.
-		if op := f.Op(v); op.Is(ir.Effect) || solo && op.Is(ir.Predicated) && a.demand[v] != never {
-			if !op.Is(ir.Predicated) || !a.excludes(here, a.value[f.Args(v)[0]]) {
-				return false
-			}
+		// A load counts too if only the lane that runs alone makes it, since it could fault.
+		op := f.Op(v)
+		acts := op.Is(ir.Effect) || solo && op.Is(ir.Predicated) && a.demand[v] != never
+		if acts && (!op.Is(ir.Predicated) || !a.excludes(here, a.value[f.Args(v)[0]])) {
+			return false
 		}
 	}
 	a.leave(b, solo)
@@ -169,6 +189,7 @@ func (a *Analysis) leave(b ir.BlockID, solo bool) {
 		if possible || alone {
 			edge, here := a.f.PredIndex(b, to), a.care
 			if target := &a.f.Blocks[to]; target.Body > target.First && possible {
+				// The phis can use what the edge itself tells. If that is a contradiction, they go without.
 				here = cmp.Or(a.and(here, a.edge(b, to, a.path, a.value)), here)
 			}
 			a.follow(b, to, alone, func(phi ir.Value) symbol { return a.symbolOf(a.f.Args(phi)[edge], here) })
@@ -176,6 +197,7 @@ func (a *Analysis) leave(b ir.BlockID, solo bool) {
 	}
 }
 
+// allows reports whether a condition can send the lane to one side of a branch, of which 0 is the taken one.
 func (a *Analysis) allows(c cond, side int) bool {
 	if side == 0 {
 		return !a.excludes(a.care, c)
@@ -185,7 +207,7 @@ func (a *Analysis) allows(c cond, side int) bool {
 
 // follow takes an edge, along which the target's phis receive the given symbols.
 func (a *Analysis) follow(from, to ir.BlockID, solo bool, symbolFor func(phi ir.Value) symbol) {
-	f, target := a.f, &a.f.Blocks[to]
+	f := a.f
 	a.steps++
 	if !f.Encloses(a.summarising, to) {
 		a.recordExit(from, to, symbolFor)
@@ -196,29 +218,27 @@ func (a *Analysis) follow(from, to ir.BlockID, solo bool, symbolFor func(phi ir.
 		if old := a.received(v); old != unset && old != s {
 			s = various
 		}
-		a.inboxes[v] = inbox{a.walk, s}
+		a.receipts[v] = receipt{a.walk, s}
 	}
-	next := stop{block: to, order: int64(to) << 33, solo: solo}
+	next := arrival{block: to, order: a.orderOf(from, to), solo: solo}
 	if f.IsHeader(to) {
 		exec, known := a.execOnEdge(to, f.PredIndex(from, to))
 		next.active = !known || !a.excludes(a.care, exec)
 		if phi := a.execPhi(to); phi != ir.None && a.received(phi) == symbol(never) {
 			next.active = false
 		}
-		if from >= to {
-			next.order = int64(target.End)<<33 + 1<<32 - int64(to)
-		}
 	}
-	i, found := slices.BinarySearchFunc(a.pending, next, func(x, y stop) int { return int(max(-1, min(1, y.order-x.order))) })
+	i, found := slices.BinarySearchFunc(a.worklist, next, func(x, y arrival) int { return cmp.Compare(y.order, x.order) })
 	if !found {
-		a.pending = slices.Insert(a.pending, i, next)
-		a.steps += len(a.pending) / 16
+		a.worklist = slices.Insert(a.worklist, i, next)
+		a.steps += len(a.worklist) / 16
 	}
-	a.pending[i].solo, a.pending[i].active = a.pending[i].solo || next.solo, a.pending[i].active || next.active
+	a.worklist[i].solo, a.worklist[i].active = a.worklist[i].solo || next.solo, a.worklist[i].active || next.active
 }
 
+// received returns what the ways of this walk have brought to a phi so far.
 func (a *Analysis) received(phi ir.Value) symbol {
-	if in := a.inboxes[phi]; in.walk == a.walk {
+	if in := a.receipts[phi]; in.walk == a.walk {
 		return in.symbol
 	}
 	return unset
@@ -249,6 +269,7 @@ func (a *Analysis) symbolOf(v ir.Value, here cond) symbol {
 	}
 }
 
+// symbolOfCond is symbolOf for a boolean. It has a symbol only if, given care, nothing made on the way has a say in it.
 func (a *Analysis) symbolOfCond(c, care cond) symbol {
 	if a.nodes[c].atom > a.horizon {
 		holds, fails := a.forgetAfter(a.and(care, c), a.horizon), a.forgetAfter(a.andNot(care, c), a.horizon)
@@ -273,6 +294,7 @@ func (a *Analysis) meets(b ir.BlockID) bool {
 			}
 			continue
 		}
+		// The demand is in terms of the next iteration, so it is taken back along each back edge.
 		for i, p := range block.Preds[1:] {
 			a.carry(b, i+1)
 			if !a.excludes(a.and(a.care, a.edge(p, b, a.path, a.value)), a.substitute(a.demand[v])) {

@@ -20,6 +20,8 @@ type Input struct {
 	Schedule *ir.Schedule
 	Plan     *structure.Plan
 	Layout   lanes.Layout
+	// LocalBarriers says that barriers need order only the accesses to LDS.
+	LocalBarriers bool
 	// Listed asks for debug information. It holds the offset of every guest instruction, in order.
 	Listed []uint32
 }
@@ -29,11 +31,12 @@ type Emitter struct{ e emitter }
 
 type emitter struct {
 	*spirv.Builder
-	u        *unit.Unit
-	f        *ir.Func
-	schedule *ir.Schedule
-	plan     *structure.Plan
-	layout   lanes.Layout
+	u             *unit.Unit
+	f             *ir.Func
+	schedule      *ir.Schedule
+	plan          *structure.Plan
+	layout        lanes.Layout
+	localBarriers bool
 	// out is the reflection, to which the emitter adds what the module needs.
 	out  *reflection.Reflection
 	main spirv.Func
@@ -58,7 +61,8 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 		e.Reset(spirv.Version16)
 	}
 	e.u, e.f, e.schedule, e.plan, e.layout, e.out = in.Unit, in.Func, in.Schedule, in.Plan, in.Layout, out
-	defer func() { e.u, e.out = nil, nil }()
+	e.localBarriers = in.LocalBarriers
+	defer func() { e.out = nil }()
 
 	e.startDebug(in.Listed)
 	e.types = [ir.NumTypes]spirv.Type{}

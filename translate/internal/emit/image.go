@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -180,14 +179,4 @@ func (e *emitter) sampleImage(v ir.Value, in *ir.Inst) spirv.Value {
 		texel = e.ImageGather(t, both, at, e.bits(args[ir.ImageLevel]), list[:n]...)
 	}
 	return e.texelWords(v, texel, r.number)
-}
-
-// needTableStores records that the stage writes the table.
-func (e *emitter) needTableStores() {
-	switch e.u.Context.Stage {
-	case program.StagePixel:
-		e.need(reflection.FragmentStoresAndAtomics)
-	case program.StageVertex, program.StagePrimitive:
-		e.need(reflection.VertexPipelineStoresAndAtomics)
-	}
 }

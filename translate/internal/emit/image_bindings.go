@@ -230,7 +230,7 @@ func (e *emitter) finishImages() {
 				e.Store(table.pointer(ir.Vec4, table.plus(at, 2)), key[1])
 			})
 		})
-		e.needTableStores()
+		e.needStores()
 	}
 	e.ReturnValue(e.Select(word, found, e.CompositeExtract(word, head, 1), zero))
 	e.FunctionEnd()

@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 type binary func(spirv.Builder, spirv.Type, spirv.Value, spirv.Value) spirv.Value
@@ -51,7 +52,7 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 			y = e.BitwiseAnd(e.typeOf(ir.I32), y, e.ConstU32(last))
 		}
 	case ir.And, ir.Or:
-		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.u.Device.MayBeWideLavapipe() {
+		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.u.Device.Quirks.Has(quirk.JoinedWords) {
 			word := e.typeOf(ir.I32)
 			return e.pack(binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 0), e.ConstU32(uint32(k))),
 				binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 1), e.ConstU32(uint32(k>>32))))
@@ -78,7 +79,7 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 // pack joins two words.
 func (e *emitter) pack(lo, hi spirv.Value) spirv.Value {
 	t := e.typeOf(ir.I64)
-	if e.u.Device.MayBeWideLavapipe() {
+	if e.u.Device.Quirks.Has(quirk.JoinedWords) {
 		return e.BitwiseOr(t, e.UConvert(t, lo), e.ShiftLeftLogical(t, e.UConvert(t, hi), e.ConstU32(32)))
 	}
 	return e.Bitcast(t, e.CompositeConstruct(e.typeOf(ir.Vec2), lo, hi))

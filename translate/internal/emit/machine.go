@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -52,7 +53,7 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 }
 
 // meet is a barrier that tells whether any wave is still running. Those that
-// are write the turn's number, which the first turn always does.
+// are write the iteration's number, which the first iteration always does.
 func (e *emitter) meet(running spirv.Value) spirv.Value {
 	word, scope, relaxed := e.typeOf(ir.I32), e.ConstScope(spirv.ScopeWorkgroup), e.ConstU32(0)
 	turns := e.Variable(e.TypePointer(spirv.StorageClassFunction, word), spirv.StorageClassFunction, e.ConstU32(0))
@@ -74,12 +75,12 @@ func (e *emitter) meet(running spirv.Value) spirv.Value {
 // synchronize waits for the invocations of a scope, and lets them see each other's writes.
 func (e *emitter) synchronize(scope spirv.Scope) {
 	semantics := spirv.MemorySemanticsAcquireRelease | spirv.MemorySemanticsWorkgroupMemory | release | acquire
-	if !e.u.LocalBarriers {
+	if !e.localBarriers {
 		semantics |= spirv.MemorySemanticsUniformMemory | e.imageSemantics()
 	}
-	// lavapipe takes a subgroup's control barrier for the workgroup's, so a wave that
-	// alone meets one falls behind the others. A subgroup that is kept together needs none.
-	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && (e.u.Device.Subgroup <= 16 || e.u.Device.Has(reflection.ShaderMaximalReconvergence)) {
+	// A subgroup that is kept together needs no control barrier.
+	together := e.u.Device.Has(reflection.ShaderMaximalReconvergence) || e.u.Device.Quirks.Has(quirk.SubgroupBarrier)
+	if scope == spirv.ScopeSubgroup && e.u.Waves() > 1 && together {
 		e.MemoryBarrier(e.ConstScope(scope), e.ConstSemantics(semantics))
 		return
 	}

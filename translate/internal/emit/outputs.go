@@ -6,6 +6,7 @@ import (
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -45,10 +46,9 @@ func (e *emitter) output(to ir.Outlet, element ir.Value, components []ir.Value) 
 	e.Store(pointer, value)
 }
 
-// element returns the index of a vertex or a primitive. lavapipe crashes on one that it finds to be
-// uniform, as a lone invocation's is, but takes whatever comes out of an array of its own to vary.
+// element returns the index of a vertex or a primitive.
 func (e *emitter) element(v ir.Value) spirv.Value {
-	if e.layout.Invocations() > 1 {
+	if e.layout.Invocations() > 1 || !e.u.Device.Quirks.Has(quirk.UniformMeshIndex) {
 		return e.bits(v)
 	}
 	const class = spirv.StorageClassFunction

@@ -1,14 +1,15 @@
 package emit
 
 import (
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 )
 
-// Vulkan states no limit on an invocation's own memory, but NVIDIA makes no pipeline that has
-// more than about 16 KiB. An invocation that holds a whole wave can pass that, and then has
-// a workgroup of so few that the rest may fit in workgroup memory.
+// Vulkan states no limit on an invocation's own memory, but under [quirk.PrivateMemory] there is one.
+// An invocation that holds a whole wave can pass it, and then has a workgroup of so few
+// that the rest may fit in workgroup memory.
 
 const (
 	// roomyPrivateBytes leaves some of that for the driver's spills.
@@ -39,7 +40,7 @@ func (e *emitter) ownElement(a *ownArray, element ir.Type, length uint32, index 
 func (e *emitter) declareOwn(element spirv.Type, length, bytes uint32) ownArray {
 	array, invocations := e.TypeArray(element, e.ConstU32(length)), e.layout.Invocations()
 	all := uint64(bytes) * uint64(invocations)
-	if e.u.Context.Stage != program.StageCompute || e.out.PrivateBytes+bytes <= roomyPrivateBytes ||
+	if !e.u.Device.Quirks.Has(quirk.PrivateMemory) || e.u.Stage.Host != stage.HostCompute || e.out.PrivateBytes+bytes <= roomyPrivateBytes ||
 		uint64(e.u.LDSBytes+e.overflowBytes+lateWorkgroupBytes)+all > uint64(e.u.Device.WorkgroupBytes) {
 		e.out.PrivateBytes += bytes
 		return ownArray{e.Variable(e.TypePointer(spirv.StorageClassFunction, array), spirv.StorageClassFunction), false}

@@ -11,7 +11,6 @@ import (
 
 func (e *emitter) declarePixel() {
 	p, out := e.u.Context.Pixel, e.out.Pixel
-	e.EntryPoint(spirv.ExecutionModelFragment, e.main, EntryPoint)
 	e.ExecutionMode(e.main, spirv.ExecutionModeOriginUpperLeft())
 	if p.EarlyTests {
 		e.ExecutionMode(e.main, spirv.ExecutionModeEarlyFragmentTests())

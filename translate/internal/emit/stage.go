@@ -1,9 +1,9 @@
 package emit
 
 import (
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -16,22 +16,33 @@ type stageState struct {
 	elements spirv.Value
 }
 
+var executionModels = [stage.NumHosts]spirv.ExecutionModel{
+	stage.HostCompute: spirv.ExecutionModelGLCompute, stage.HostFragment: spirv.ExecutionModelFragment,
+	stage.HostVertex: spirv.ExecutionModelVertex, stage.HostMesh: spirv.ExecutionModelMeshEXT,
+}
+
 func (e *emitter) declareStage() {
+	s := e.u.Stage
 	e.outlets, e.elements = e.outlets[:0], 0
-	switch e.u.Context.Stage {
-	case program.StagePixel:
+	e.EntryPoint(executionModels[s.Host], e.main, EntryPoint)
+	if s.Workgroup {
+		e.declareWorkgroup()
+	}
+	if s.Exports == stage.Pixels {
 		e.declarePixel()
-	case program.StageVertex:
-		e.EntryPoint(spirv.ExecutionModelVertex, e.main, EntryPoint)
-		e.describeVertex()
-	case program.StagePrimitive:
-		e.EntryPoint(spirv.ExecutionModelMeshEXT, e.main, EntryPoint)
-		e.declareWorkgroup()
+	}
+	if s.Exports == stage.Primitives {
 		e.declareMesh()
+	}
+	if s.Exports.HasVertices() {
 		e.describeVertex()
-	default:
-		e.EntryPoint(spirv.ExecutionModelGLCompute, e.main, EntryPoint)
-		e.declareWorkgroup()
+	}
+}
+
+// needStores records that the module writes memory, which not every stage may.
+func (e *emitter) needStores() {
+	if feature := e.u.Stage.Host.Stores(); feature != "" {
+		e.need(feature)
 	}
 }
 
@@ -66,12 +77,8 @@ func (e *emitter) describeVertex() {
 
 // startStage does what a graphics stage needs at the top of the function.
 func (e *emitter) startStage() {
-	if e.u.Context.Stage == program.StageCompute {
+	if e.u.Stage.Host == stage.HostCompute {
 		return
-	}
-	stores := reflection.VertexPipelineStoresAndAtomics
-	if e.out.Pixel != nil {
-		stores = reflection.FragmentStoresAndAtomics
 	}
 	var places [ir.NumVaryings]uint8
 	for v, home := range e.schedule.Home {
@@ -81,7 +88,7 @@ func (e *emitter) startStage() {
 			location, _, at := ir.Reading(in.Imm).Parts()
 			places[location] |= 1 << at
 		case in.Op.Is(ir.Effect) && (in.Op.IsImage() || in.Op.IsMemory() && in.Op != ir.Fence && in.Access().Space() == ir.Global):
-			e.need(stores)
+			e.needStores()
 		}
 	}
 	if e.out.Pixel != nil {
@@ -89,8 +96,8 @@ func (e *emitter) startStage() {
 	}
 }
 
-// stage writes an input or an output of a graphics stage.
-func (e *emitter) stage(v ir.Value, in *ir.Inst) spirv.Value {
+// stageOp writes an input or an output of a graphics stage.
+func (e *emitter) stageOp(v ir.Value, in *ir.Inst) spirv.Value {
 	switch in.Op {
 	case ir.Input:
 		return e.stageInput(ir.StageInput(in.Imm))

@@ -230,7 +230,7 @@ func (e *emitter) value(v ir.Value) {
 	case in.Op.IsMemory():
 		id = e.memory(v, in)
 	case in.Op.IsStage():
-		id = e.stage(v, in)
+		id = e.stageOp(v, in)
 	case in.Op.IsImage():
 		id = e.image(v, in)
 	case in.Op == ir.Select || in.Op == ir.Masked:

@@ -1,12 +1,17 @@
-// Package flow finds a program's flow graph.
+// Package flow finds a program's flow graph, in four steps:
 //
-// It decodes what is reachable, gives each call a copy of its callee, makes
-// the graph reducible, and orders the blocks as package ir wants them.
+//   - scan.go decodes the instructions that can be reached from the entry.
+//   - track.go follows code addresses through registers, to learn where computed jumps go.
+//   - inline.go links the blocks, and gives each call a copy of its callee.
+//   - order.go makes the graph reducible, and orders the blocks as package ir wants them.
+//
+// Some flow that the guest has cannot be written with plain branches. For that the
+// graph has a register of its own, the selector, and empty blocks that set and test it.
 package flow
 
 import (
-	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
@@ -21,7 +26,7 @@ const (
 // Kind is how a block ends.
 type Kind uint8
 
-// The kinds of block.
+// The kinds of block that the guest's own branches give.
 const (
 	// Jump goes to Succs[0].
 	Jump Kind = iota
@@ -29,20 +34,29 @@ const (
 	Branch
 	// TestTarget goes to Succs[0] if the last computed jump was to offset Key, else to Succs[1].
 	TestTarget
-	// SetSelector sets the selector, a scalar register of the graph's own, to Key, and jumps.
-	SetSelector
-	// TestSelector goes to Succs[0] if the selector is less than Key, else to Succs[1].
-	TestSelector
-	// Launch sets the selector to 1 in a wave that exists, and to Ended in any other, and jumps.
-	// In a program that polls, a wave starts as Yielded.
-	Launch
-	// Meet is a barrier. It goes to Succs[1] if the selector of every wave is Ended, else to Succs[0].
-	Meet
-	// Hold is a barrier that takes Yielded off the selector. It goes to Succs[0]
-	// if another wave had that and this one did not, else to Succs[1].
-	Hold
 	// Exit is the last block, and is empty.
 	Exit
+)
+
+// The kinds of block that use the selector. A loop with several entries gets a single
+// header this way: each edge sets the selector, and the header finds the entry that it names.
+const (
+	// SetSelector sets the selector to Key, and jumps.
+	SetSelector Kind = Exit + 1 + iota
+	// TestSelector goes to Succs[0] if the selector is less than Key, else to Succs[1].
+	TestSelector
+
+	// Under a [SharedBarrier] the whole program is a loop around one barrier,
+	// and the selector names the place where a wave resumes after it.
+
+	// Launch comes before that loop. It sets the selector to the program's entry in a
+	// wave that exists, and to Ended in any other. In a program that polls, it adds Yielded.
+	Launch
+	// Meet is the barrier. It goes to Succs[1], the exit, once the selector of every wave is Ended, else to Succs[0].
+	Meet
+	// Hold is a second barrier, in a program that polls. A wave that is at a real s_barrier must wait while
+	// any other has only yielded, and then goes to Succs[0], the Meet. Otherwise it goes on to Succs[1], without Yielded.
+	Hold
 )
 
 // Ended is the selector of a wave that has ended, and only keeps the others company at a Meet.
@@ -51,14 +65,26 @@ const Ended = 0
 // Yielded is added to the selector of a wave that comes to a Meet only to let the others run.
 const Yielded = 1 << 31
 
+// SharedBarrier makes every s_barrier, and the end of the program, lead to one Meet block.
+// Vulkan needs all invocations to reach the same barrier, where the guest's waves may each reach another.
+type SharedBarrier struct {
+	// Wanted is false if each s_barrier can stay where it is.
+	Wanted bool
+	// Polls holds the offsets, in order, of the instructions after which a wave goes
+	// round that barrier too, since it may be waiting for another wave of its workgroup.
+	Polls []uint32
+}
+
 // Block is a run of instructions, perhaps empty.
 type Block struct {
 	// Start and End are offsets in the code.
 	Start, End uint32
 	Kind       Kind
+	// Key is the number that a block of some kinds sets or tests for.
 	Key        uint32
 	Succs      [2]ir.BlockID
-	// Loop, Outer and Last are as an ir.Block's Loop, Outer and End.
+	// Loop is the header of the innermost loop around the block. A header's
+	// Outer is that of the next loop out, and Last is its loop's last block.
 	Loop, Outer, Last ir.BlockID
 	// Writes holds the registers that the instructions name as results. For
 	// a loop header it covers the loop.
@@ -76,44 +102,6 @@ func (b *Block) Targets() []ir.BlockID {
 	return b.Succs[:]
 }
 
-// FirstVector is the number of v0 in a set of registers. Scalar registers have their isa.Reg.
-const FirstVector = 160
-
-// NumRegisters is one more than the number of the last VGPR.
-const NumRegisters = FirstVector + 256
-
-// Registers is a set of registers.
-type Registers [(NumRegisters + 63) / 64]uint64
-
-// Add adds one register.
-func (r *Registers) Add(reg int) { r[reg/64] |= 1 << (reg % 64) }
-
-// Has reports whether reg is in the set.
-func (r *Registers) Has(reg int) bool { return r[reg/64]>>(reg%64)&1 != 0 }
-
-// AddAll adds the registers of another set.
-func (r *Registers) AddAll(other *Registers) {
-	for i := range r {
-		r[i] |= other[i]
-	}
-}
-
-// span is the registers of an operand.
-type span struct {
-	first uint16
-	count uint8
-}
-
-func spanOf(o *isa.Operand) span {
-	switch o.Kind {
-	case isa.Scalar:
-		return span{uint16(o.Reg), o.Width}
-	case isa.Vector:
-		return span{FirstVector + uint16(o.Reg), o.Width}
-	}
-	return span{}
-}
-
 // Graph is a flow graph. It keeps its storage between uses.
 type Graph struct {
 	// Blocks is in order: the entry first and the exit last.
@@ -122,27 +110,25 @@ type Graph struct {
 	Instructions int
 	// VGPRs is one more than the last VGPR that an instruction writes.
 	VGPRs int
-	// Barriers says whether any instruction is s_barrier.
-	Barriers bool
+	// HasBarrier says whether any instruction is s_barrier.
+	HasBarrier bool
 	// Sleeps holds the offset of each s_sleep.
 	Sleeps []uint32
-	// OneBarrier is set by the caller to make every s_barrier, and the end of
-	// the program, lead to one Meet block. It is for programs whose waves take
-	// different ways, since Vulkan needs all to reach the same barrier.
-	OneBarrier bool
+	// Shared is as it was given to Build.
+	Shared SharedBarrier
 
-	u *unit.Unit
+	u      *unit.Unit
+	report *report.Report
 	scanner
 	tracker
 	inliner
 	orderer
 }
 
-// Build finds the graph of a unit's program, or records why it has none and
-// returns false. Instructions that cannot be decoded are blockers too, but the
-// graph is still built around them.
-func (g *Graph) Build(u *unit.Unit) bool {
-	g.u = u
+// Build finds the graph of a unit's program, or reports why it has none. Instructions
+// that cannot be decoded are refused too, but the graph is still built around them.
+func (g *Graph) Build(u *unit.Unit, shared SharedBarrier, to *report.Report) (built bool) {
+	g.u, g.Shared, g.report = u, shared, to
 	g.forget()
 	return g.discover() && g.inline() && g.order()
 }

@@ -102,7 +102,7 @@ func (g *Graph) inline() bool {
 	g.synthetic(entry, Jump, 0, ir.NoBlock, ir.NoBlock)
 	first := g.blockAt(location{0, entry})
 	g.nodes[entryNode].Succs[0], g.end = first, exitNode
-	if g.OneBarrier {
+	if g.Shared.Wanted {
 		g.meet = g.synthetic(entry, Meet, 0, ir.NoBlock, exitNode)
 		g.end = g.synthetic(entry, SetSelector, Ended, g.meet, ir.NoBlock)
 		g.nodes[entryNode].Kind, g.nodes[entryNode].Succs[0] = Launch, g.meet
@@ -112,7 +112,7 @@ func (g *Graph) inline() bool {
 		next := g.todo[len(g.todo)-1]
 		g.todo = g.todo[:len(g.todo)-1]
 		if g.link(next); g.size > MaxInstructions {
-			g.u.Refuse(next.offset, fmt.Sprintf("with its callees the program has more than %d instructions, the limit", MaxInstructions))
+			g.report.Refuse(next.offset, fmt.Sprintf("with its callees the program has more than %d instructions, the limit", MaxInstructions))
 			return false
 		}
 	}
@@ -120,11 +120,11 @@ func (g *Graph) inline() bool {
 		to := g.dispatch(jump.offset, g.jumpDestinations(jump.location))
 		g.nodes[jump.block].Succs[0] = to
 	}
-	if g.OneBarrier {
+	if g.Shared.Wanted {
 		resume := search(g.resumes, 0, func(key uint32, below, above ir.BlockID) ir.BlockID {
 			return g.synthetic(entry, TestSelector, key, below, above)
 		})
-		if len(g.u.Polls) > 0 {
+		if len(g.Shared.Polls) > 0 {
 			resume = g.synthetic(entry, Hold, 0, g.meet, resume)
 		}
 		g.nodes[g.meet].Succs[0] = resume
@@ -213,7 +213,7 @@ func (g *Graph) jumpDestinations(at location) (all []destination) {
 // dispatch returns a block that goes to whichever destination a computed jump named.
 func (g *Graph) dispatch(site uint32, all []destination) ir.BlockID {
 	if len(all) == 0 {
-		g.u.Refuse(site, "it goes to an address that is computed at run time and is not in the program; "+
+		g.report.Refuse(site, "it goes to an address that is computed at run time and is not in the program; "+
 			"if that is a fetch shader, supply it with the program")
 		return exitNode
 	}

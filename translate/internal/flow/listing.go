@@ -47,7 +47,7 @@ func (g *Graph) Graphviz(u *unit.Unit) []byte {
 			out = fmt.Appendf(out, `%s\l`, labelEscaper.Replace(Line(u, offset)))
 		}
 		// An instruction of unknown size lies in no block, and ends the program.
-		if int(block.Succs[0]) == len(g.Blocks)-1 && block.Kind == Jump && isBlocked(u, block.End) {
+		if int(block.Succs[0]) == len(g.Blocks)-1 && block.Kind == Jump && g.report.Refuses(block.End) {
 			out = fmt.Appendf(out, `%s\l`, Line(u, block.End))
 		}
 		out = append(out, "\"]\n"...)
@@ -63,10 +63,6 @@ func (g *Graph) Graphviz(u *unit.Unit) []byte {
 		}
 	}
 	return append(out, "}\n"...)
-}
-
-func isBlocked(u *unit.Unit, offset uint32) bool {
-	return slices.ContainsFunc(u.Blockers, func(b unit.Blocker) bool { return b.Site == offset })
 }
 
 // note says what a block does beyond its instructions.

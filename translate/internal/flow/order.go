@@ -170,7 +170,7 @@ func (g *Graph) place(base int, loop ir.BlockID, depth int) bool {
 
 func (g *Graph) placeLoop(members []ir.BlockID, outer ir.BlockID, depth int) bool {
 	if depth > MaxLoopDepth {
-		g.u.Refuse(g.nodes[members[0]].Start, fmt.Sprintf("loops nest more than %d deep, the limit", MaxLoopDepth))
+		g.report.Refuse(g.nodes[members[0]].Start, fmt.Sprintf("loops nest more than %d deep, the limit", MaxLoopDepth))
 		return false
 	}
 	g.region++

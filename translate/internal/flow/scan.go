@@ -80,7 +80,7 @@ func (g *Graph) discover() bool {
 	if words := len(g.u.Code)/4 + 2; len(g.index) < words {
 		g.index = make([]int32, words)
 	}
-	g.computed, g.Barriers, g.VGPRs, g.targets = false, false, 0, nil
+	g.computed, g.HasBarrier, g.VGPRs, g.targets = false, false, 0, nil
 	g.work, g.Sleeps = append(g.work[:0], g.u.Program.Entry), g.Sleeps[:0]
 	for len(g.work) > 0 {
 		for len(g.work) > 0 {
@@ -108,7 +108,7 @@ func (g *Graph) scan(offset uint32) bool {
 			return true
 		}
 		if len(g.steps) == MaxInstructions {
-			g.u.Refuse(offset, fmt.Sprintf("the program has more than %d instructions, the limit", MaxInstructions))
+			g.report.Refuse(offset, fmt.Sprintf("the program has more than %d instructions, the limit", MaxInstructions))
 			return false
 		}
 		inst := &spare
@@ -141,12 +141,12 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 		var bad *isa.DecodeError
 		switch {
 		case int(offset) >= len(g.u.Code):
-			g.u.Refuse(offset, "the code is truncated: it ends before s_endpgm")
+			g.report.Refuse(offset, "the code is truncated: it ends before s_endpgm")
 		case errors.As(err, &bad) && !errors.Is(err, isa.ErrTruncated) && bad.Size > 0:
 			s.size = uint8(bad.Size)
 			fallthrough
 		default:
-			g.u.Refuse(offset, err.Error())
+			g.report.Refuse(offset, err.Error())
 		}
 		if s.size == 0 {
 			s.ending = stops
@@ -156,22 +156,22 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	s.size, s.ending = inst.Size, endingOf(inst.Op)
 	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
 	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
-	g.Barriers = g.Barriers || inst.Op == isa.SBarrier
-	if g.OneBarrier && inst.Op == isa.SBarrier {
+	g.HasBarrier = g.HasBarrier || inst.Op == isa.SBarrier
+	if g.Shared.Wanted && inst.Op == isa.SBarrier {
 		s.ending = meets
 	}
 	if inst.Op == isa.SSleep {
 		g.Sleeps = append(g.Sleeps, offset)
 	}
-	if len(g.u.Polls) > 0 {
-		if _, found := slices.BinarySearch(g.u.Polls, offset); found {
+	if len(g.Shared.Polls) > 0 {
+		if _, found := slices.BinarySearch(g.Shared.Polls, offset); found {
 			s.ending = yields
 		}
 	}
 	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
 		target := int64(s.next()) + 4*int64(inst.SImm16)
 		if s.target = uint32(target); !g.inCode(target) {
-			g.u.Refuse(offset, fmt.Sprintf("it leads to offset %#x, outside the %d bytes of the program", target, len(g.u.Code)))
+			g.report.Refuse(offset, fmt.Sprintf("it leads to offset %#x, outside the %d bytes of the program", target, len(g.u.Code)))
 			if s.ending == jumps {
 				s.ending = stops
 			} else {

@@ -68,7 +68,7 @@ func (g *Graph) track() bool {
 			}
 		}
 		if budget < 0 {
-			g.u.Refuse(functions[i].start, "its computed jumps are too tangled to follow")
+			g.report.Refuse(functions[i].start, "its computed jumps are too tangled to follow")
 			return false
 		}
 	}

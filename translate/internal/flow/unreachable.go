@@ -40,6 +40,6 @@ func (g *Graph) keepWithin(s *step, end uint32) {
 		s.target = nowhere
 	}
 	if s.onward == nowhere || s.target == nowhere {
-		g.u.Warn(s.offset, reflection.WarnMachineState, "it can run off the end of its function, as unreachable code does; a wave that does so ends")
+		g.report.Warn(s.offset, reflection.WarnMachineState, "it can run off the end of its function, as unreachable code does; a wave that does so ends")
 	}
 }

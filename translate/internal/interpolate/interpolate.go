@@ -12,6 +12,7 @@ package interpolate
 
 import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -19,7 +20,8 @@ import (
 // Resolver runs the pass. It keeps its storage between uses.
 type Resolver struct {
 	ir.Rewriter
-	u *unit.Unit
+	u      *unit.Unit
+	report *report.Report
 
 	// same is as [ir.Rewriter.MarkLive] wants it. A plain interpolation needs no operand, and has Zero.
 	same []ir.Value
@@ -41,11 +43,17 @@ const (
 	AbsentLanes
 )
 
-// Resolve copies from into to, and lists the varyings in out.
-func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, out *reflection.Pixel) {
+// Result lists the varyings that the copy reads.
+type Result struct {
+	Inputs []reflection.Varying
+	// Linked says that some input is not simply its param at that param's location.
+	Linked bool
+}
+
+// Resolve copies from into to.
+func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, findings *report.Report) Result {
 	absent, risky := lanes == AbsentLanes, false
-	r.u, r.same = u, ir.Cleared(r.same, len(from.Insts))
-	defer func() { r.u = nil }()
+	r.u, r.report, r.same = u, findings, ir.Cleared(r.same, len(from.Insts))
 	r.Start(from, to)
 	for v := range from.Next() {
 		switch in := from.At(v); {
@@ -59,7 +67,7 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, out *re
 	}
 	r.MarkLive(r.same)
 	r.chooseWay()
-	r.assignLocations(out)
+	result := r.assignLocations()
 	for b := range r.Blocks() {
 		if b == 0 && r.general && !r.barycentric {
 			r.measureQuad()
@@ -72,6 +80,7 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, out *re
 		}
 	}
 	r.Finish()
+	return result
 }
 
 func (r *Resolver) chooseWay() {
@@ -88,11 +97,11 @@ func (r *Resolver) chooseWay() {
 	has := u.Device.Has(reflection.FragmentShaderBarycentric)
 	switch site, proved := r.prove(); {
 	case !proved && !has && u.Device.Features != nil:
-		u.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
-	case !proved, has && r.leftOver != unit.NoSite:
+		r.report.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
+	case !proved, has && r.leftOver != report.NoSite:
 		r.barycentric = true
-	case r.leftOver != unit.NoSite:
-		u.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes and something else in others; "+
+	case r.leftOver != report.NoSite:
+		r.report.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes and something else in others; "+
 			"without fragmentShaderBarycentric, those weights are exact only for interpolation")
 	}
 }
@@ -240,7 +249,7 @@ func (r *Resolver) corner(v ir.Value, a ir.Attribute) ir.Value {
 func (r *Resolver) vertex(v ir.Value, n int) ir.Value {
 	switch {
 	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.perVertex() || r.From.Op(v) == ir.Corner):
-		r.u.Refuse(r.From.At(v).Site, "the host does not give the point coordinate at a vertex")
+		r.report.Refuse(r.From.At(v).Site, "the host does not give the point coordinate at a vertex")
 		return ir.Zero
 	case r.perVertex():
 		return r.read(v, ir.AtVertex+ir.Place(n))
@@ -265,9 +274,9 @@ func (r *Resolver) input(v ir.Value, which ir.StageInput) ir.Value {
 	case which == ir.Ancillary:
 		return r.To.Or(r.sampleField(), r.To.ShlK(r.To.Input(ir.Layer), layerShift))
 	case which == ir.Stipple:
-		r.u.Refuse(unit.NoSite, "it reads the line stipple coordinate, which the host does not give")
+		r.report.Refuse(report.NoSite, "it reads the line stipple coordinate, which the host does not give")
 	case which == ir.Coverage && p.PerSample && p.Samples > 1:
-		r.u.Warn(unit.NoSite, reflection.WarnMachineState,
+		r.report.Warn(report.NoSite, reflection.WarnMachineState,
 			"the sample coverage has only the present sample's bit, where the hardware gives the whole pixel's")
 	}
 	return r.Copy(v)

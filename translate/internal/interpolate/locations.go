@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -43,7 +43,7 @@ func (r *Resolver) locationOf(v ir.Value) uint32 {
 }
 
 // assignLocations puts a param's first varying at its own number, and the others where no param is.
-func (r *Resolver) assignLocations(out *reflection.Pixel) {
+func (r *Resolver) assignLocations() (out Result) {
 	var used [ir.Locations]uint16
 	var taken uint32
 	for v := range r.From.Next() {
@@ -58,8 +58,8 @@ func (r *Resolver) assignLocations(out *reflection.Pixel) {
 	for param, left := range used {
 		for location := param; left != 0; left, location = left&(left-1), bits.TrailingZeros32(^taken) {
 			if location == ir.Locations {
-				r.u.Refuse(unit.NoSite, "its params, in all the ways that it reads them, need more than 32 locations")
-				return
+				r.report.Refuse(report.NoSite, "its params, in all the ways that it reads them, need more than 32 locations")
+				return out
 			}
 			way := bits.TrailingZeros16(left)
 			r.locations[param][way] = uint8(location)
@@ -72,4 +72,5 @@ func (r *Resolver) assignLocations(out *reflection.Pixel) {
 		}
 	}
 	slices.SortFunc(out.Inputs, func(x, y reflection.Varying) int { return cmp.Compare(x.Location, y.Location) })
+	return out
 }

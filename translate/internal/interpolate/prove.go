@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/internal/report"
 )
 
 // A linear combination of weights stands for a point of the plane if its
@@ -45,7 +45,7 @@ type prover struct {
 // is left over. If not, it returns where that fails.
 func (r *Resolver) prove() (site uint32, proved bool) {
 	f := r.From
-	r.shapes, r.leftOver = ir.Cleared(r.shapes, len(f.Insts)), unit.NoSite
+	r.shapes, r.leftOver = ir.Cleared(r.shapes, len(f.Insts)), report.NoSite
 	if clear(r.recipes); r.recipes == nil {
 		r.recipes = map[recipe]int32{}
 	}

@@ -178,3 +178,11 @@ func (f *Func) Lookup(table []uint64, index Value) Value {
 	}
 	return v
 }
+
+// SplitOffset splits an address into a value and a constant that is added to it.
+func (f *Func) SplitOffset(address Value) (root Value, offset uint64) {
+	if in := f.At(address); in.Op == Add && f.Op(in.Args[1]) == Const {
+		return in.Args[0], f.At(in.Args[1]).Max
+	}
+	return address, 0
+}

@@ -26,7 +26,7 @@ func (f *Func) foldFloat(in *Inst) Value {
 		return f.CallPlain(HalfFMA, F16, f.AndK(in.Args[0], F16.Ones()), f.AndK(in.Args[1], F16.Ones()), f.AndK(in.Args[2], F16.Ones()))
 	case in.Op == FConvert && in.Type == F32 && in.FloatOperand() == F16 && f.Calls(in.Args[0], HalfTowardZero):
 		return f.CallPlain(CutToHalf, F32, x.Args[0]) // widen(half_toward_zero(x)) => cut_to_half(x), as in a colour export
-	case in.Op == FLt || in.Op == FLe:
+	case (in.Op == FLt || in.Op == FLe) && f.Floats.Of(in.FloatOperand()).TestsNaNs:
 		return f.foldMagnitudeTest(in)
 	case x.Type != in.Type:
 	case in.Op == FNeg && x.Op == FNeg && in.Type != F16:
@@ -60,7 +60,7 @@ func (f *Func) foldCall(in *Inst) Value {
 	return None
 }
 
-// foldMagnitudeTest spells out a comparison with a magnitude that only a NaN fails, since NVIDIA takes it as true.
+// foldMagnitudeTest is -k < |x|, -|x| < k => x is no NaN, and the like.
 func (f *Func) foldMagnitudeTest(in *Inst) Value {
 	t, x, y := in.FloatOperand(), f.At(in.Args[0]), f.At(in.Args[1])
 	magnitude, limit := y, x.Max^t.SignBit()

@@ -2,6 +2,10 @@ package ir
 
 import "math/bits"
 
+// The folder runs whenever a value is made. Each rule is noted as "pattern => result", in which k and j
+// are constants. A rule may also rest on what is known of an operand: its greatest value and its alignment.
+// The constant of a commutative operation is always its second operand.
+
 // fold returns a simpler value equal to in, or None. It may put in into a
 // canonical form. A rule returns an operand only if that has all the result's bits.
 func (f *Func) fold(in *Inst) Value {
@@ -19,7 +23,7 @@ func (f *Func) fold(in *Inst) Value {
 	case And, Or, Xor:
 		return f.foldLogic(in.Op, in.Type, x, y)
 	case Not:
-		if f.Op(x) == Not {
+		if f.Op(x) == Not { // ^^x => x
 			return f.Arg(x, 0)
 		}
 	case Add, Sub, Mul, UDiv, URem:
@@ -27,9 +31,7 @@ func (f *Func) fold(in *Inst) Value {
 	case Shl, Shr, Sar:
 		return f.foldShift(in)
 	case UMin, UMax, SMin, SMax:
-		if k, ok := f.Constant(y); x == y || ok && in.Op == UMin && f.Insts[x].Max <= k || ok && in.Op == UMax && k == 0 {
-			return x
-		}
+		return f.foldExtreme(in.Op, x, y)
 	case FieldU, FieldS:
 		return f.foldField(in)
 	case Eq, ULt, SLt:
@@ -41,7 +43,7 @@ func (f *Func) fold(in *Inst) Value {
 	case Vector:
 		return f.foldVector(in)
 	case Word:
-		if f.Op(x) == Vector {
+		if f.Op(x) == Vector { // word i of vector(a, b, ...) => the one at i
 			return f.Arg(x, int(in.Imm))
 		}
 		if f.Op(x) == Undef {
@@ -60,23 +62,23 @@ func (f *Func) fold(in *Inst) Value {
 func (f *Func) foldSelect(in *Inst) Value {
 	c, x, y := in.Args[0], in.Args[1], in.Args[2]
 	switch {
-	case c == True || x == y || f.Op(y) == Undef:
+	case c == True || x == y || f.Op(y) == Undef: // true ? x : y, c ? x : x, c ? x : undef => x
 		return x
-	case c == False || f.Op(x) == Undef:
+	case c == False || f.Op(x) == Undef: // false ? x : y, c ? undef : y => y
 		return y
-	case in.Type == Bool && x == True:
+	case in.Type == Bool && x == True: // c ? true : y => c | y
 		return f.Or(c, y)
-	case in.Type == Bool && x == False:
+	case in.Type == Bool && x == False: // c ? false : y => ^c & y
 		return f.And(f.Not(c), y)
-	case in.Type == Bool && y == False:
+	case in.Type == Bool && y == False: // c ? x : false => c & x
 		return f.And(c, x)
-	case in.Type == Bool && y == True:
+	case in.Type == Bool && y == True: // c ? x : true => ^c | x
 		return f.Or(f.Not(c), x)
-	case f.Op(c) == Not && in.Op == Select:
+	case f.Op(c) == Not && in.Op == Select: // ^c ? x : y => c ? y : x
 		return f.Select(f.Arg(c, 0), y, x)
-	case f.chooses(x, c):
+	case f.chooses(x, c): // c ? (c ? a : b) : y => c ? a : y
 		return f.Make(in.Op, in.Type, 0, c, f.Arg(x, 1), y)
-	case f.chooses(y, c):
+	case f.chooses(y, c): // c ? x : (c ? a : b) => c ? x : b
 		return f.Make(in.Op, in.Type, 0, c, x, f.Arg(y, 2))
 	}
 	return None
@@ -95,7 +97,12 @@ func (f *Func) has(v Value, op Op, x Value) bool {
 }
 
 // other returns the operand of the binary v that is not x.
-func (f *Func) other(v, x Value) Value { return f.Arg(v, 0) ^ f.Arg(v, 1) ^ x }
+func (f *Func) other(v, x Value) Value {
+	if f.Arg(v, 0) == x {
+		return f.Arg(v, 1)
+	}
+	return f.Arg(v, 0)
+}
 
 // withConstant splits v into x op k.
 func (f *Func) withConstant(v Value, op Op) (x Value, k uint64, ok bool) {
@@ -106,28 +113,29 @@ func (f *Func) withConstant(v Value, op Op) (x Value, k uint64, ok bool) {
 	return f.Arg(v, 0), k, ok
 }
 
+var dual = [...]Op{And: Or, Or: And}
+
 func (f *Func) foldLogic(op Op, t Type, x, y Value) Value {
 	if k, ok := f.Constant(y); ok {
 		return f.foldLogicConstant(op, t, x, k)
 	}
 	opposite := f.has(x, Not, y) || f.has(y, Not, x)
-	dual := And + Or - op
 	switch {
-	case opposite && op == And, x == y && op == Xor:
+	case opposite && op == And, x == y && op == Xor: // x & ^x, x ^ x => 0
 		return f.Const(t, 0)
-	case opposite:
+	case opposite: // x | ^x, x ^ ^x => all ones
 		return f.Const(t, t.Ones())
-	case op == Xor && f.has(x, Xor, y):
+	case op == Xor && f.has(x, Xor, y): // (a ^ y) ^ y => a
 		return f.other(x, y)
-	case op == Xor && f.has(y, Xor, x):
+	case op == Xor && f.has(y, Xor, x): // x ^ (x ^ a) => a
 		return f.other(y, x)
-	case op == Xor && t == Bool && f.has(y, And, x):
+	case op == Xor && t == Bool && f.has(y, And, x): // x ^ (x & a) => x & ^a, as in the else side of a masked if
 		return f.And(x, f.Not(f.other(y, x)))
 	case op == Xor:
 		return None
-	case x == y, f.has(x, op, y), f.has(y, dual, x):
+	case x == y, f.has(x, op, y), f.has(y, dual[op], x): // x & x => x; (a & y) & y => a & y; x & (x | a) => x; and so for |
 		return x
-	case f.has(y, op, x), f.has(x, dual, y):
+	case f.has(y, op, x), f.has(x, dual[op], y): // the same, with the sides swapped
 		return y
 	}
 	return None
@@ -140,16 +148,16 @@ func (f *Func) foldLogicConstant(op Op, t Type, x Value, k uint64) Value {
 		possible &^= 1<<align - 1
 	}
 	switch {
-	case op == And && possible&k == 0:
+	case op == And && possible&k == 0: // x & k => 0, if x has no bit of k
 		return f.Const(t, 0)
-	case op == And && possible&^k == 0, op != And && k == 0:
+	case op == And && possible&^k == 0, op != And && k == 0: // x & k => x, if x has only bits of k; x | 0, x ^ 0 => x
 		return x
-	case op == Or && possible&^k == 0:
+	case op == Or && possible&^k == 0: // x | k => k, if x has only bits of k
 		return f.Const(t, k)
-	case op == Xor && k == t.Ones():
+	case op == Xor && k == t.Ones(): // x ^ all ones => ^x
 		return f.Not(x)
 	}
-	if inner, j, ok := f.withConstant(x, op); ok {
+	if inner, j, ok := f.withConstant(x, op); ok { // (a op j) op k => a op (j op k)
 		both, _ := evaluate(&Inst{Op: op}, t, j, k)
 		return f.Binary(op, inner, f.Const(t, both))
 	}
@@ -157,7 +165,7 @@ func (f *Func) foldLogicConstant(op Op, t Type, x Value, k uint64) Value {
 		return None
 	}
 	if f.Op(x) == Or {
-		// One side of a merge of bit fields may be masked away.
+		// (a | b) & k => b & k, if a has no bit of k
 		for i := range 2 {
 			side := &f.Insts[f.Arg(x, i)]
 			if side.Op == Const && side.Max&k == 0 || smear(side.Max)&k == 0 || int(side.Align) >= bits.Len64(k) {
@@ -165,7 +173,7 @@ func (f *Func) foldLogicConstant(op Op, t Type, x Value, k uint64) Value {
 			}
 		}
 	}
-	if in := &f.Insts[x]; in.Op == FieldS && k&(k+1) == 0 {
+	if in := &f.Insts[x]; in.Op == FieldS && k&(k+1) == 0 { // field_s(a) & low bits of the field => field_u(a)
 		if offset, width := in.Field(); uint32(bits.Len64(k)) <= width {
 			return f.FieldU(in.Args[0], offset, uint32(bits.Len64(k)))
 		}
@@ -177,54 +185,65 @@ func (f *Func) foldArithmetic(op Op, x, y Value) Value {
 	k, constant := f.Constant(y)
 	if !constant {
 		switch {
-		case op == Sub && x == y:
+		case op == Sub && x == y: // x - x => 0
 			return f.Like(x, 0)
-		case op == Sub && f.has(x, Add, y):
+		case op == Sub && f.has(x, Add, y): // (a + y) - y => a
 			return f.other(x, y)
 		}
 		return None
 	}
 	power := k != 0 && k&(k-1) == 0
 	switch {
-	case op == Add && k == 0:
+	case op == Add && k == 0: // x + 0 => x
 		return x
-	case op == Add:
+	case op == Add: // (a + j) + k => a + (j + k)
 		if inner, j, ok := f.withConstant(x, Add); ok {
 			return f.AddK(inner, int64(j+k))
 		}
-	case op == Sub:
+	case op == Sub: // x - k => x + -k
 		return f.AddK(x, -int64(k))
-	case op == Mul && power:
+	case op == Mul && power: // x × 2^n => x << n
 		return f.ShlK(x, uint32(bits.TrailingZeros64(k)))
-	case op == UDiv && power:
+	case op == UDiv && power: // x / 2^n => x >> n
 		return f.ShrK(x, uint32(bits.TrailingZeros64(k)))
-	case op == URem && power:
+	case op == URem && power: // x % 2^n => x & (2^n - 1)
 		return f.AndK(x, k-1)
-	case op == URem && f.Insts[x].Max < k:
+	case op == URem && f.Insts[x].Max < k: // x % k => x, if x < k
 		return x
 	}
 	return None
 }
 
+func (f *Func) foldExtreme(op Op, x, y Value) Value {
+	switch k, constant := f.Constant(y); {
+	case x == y: // min(x, x) => x
+	case constant && op == UMin && f.Insts[x].Max <= k: // umin(x, k) => x, if x <= k
+	case constant && op == UMax && k == 0: // umax(x, 0) => x
+	default:
+		return None
+	}
+	return x
+}
+
 func (f *Func) foldShift(in *Inst) Value {
 	x, n, last := in.Args[0], in.Args[1], uint64(in.Type.Width()-1)
-	if in.Op == Sar && f.Insts[x].Max <= in.Type.Ones()>>1 {
+	if in.Op == Sar && f.Insts[x].Max <= in.Type.Ones()>>1 { // sar => shr, if the sign is clear
 		return f.Shr(x, n)
 	}
 	k, constant := f.Constant(n)
 	switch {
 	case !constant:
 		return None
-	case k > last:
+	case k > last: // x << k => x << (k % width)
 		return f.Binary(in.Op, x, f.U32(uint32(k&last)))
-	case k == 0:
+	case k == 0: // x << 0 => x
 		return x
-	case in.Type == I64 && k >= 32 && in.Op == Shl:
+	case in.Type == I64 && k >= 32 && in.Op == Shl: // x << k => pack(0, lo(x) << (k - 32))
 		return f.Pack(Zero, f.ShlK(f.Lo(x), uint32(k-32)))
-	case in.Type == I64 && k >= 32 && in.Op == Shr:
+	case in.Type == I64 && k >= 32 && in.Op == Shr: // x >> k => pack(hi(x) >> (k - 32), 0)
 		return f.ZExt(f.ShrK(f.Hi(x), uint32(k-32)))
 	}
-	if inner, j, ok := f.withConstant(x, in.Op); ok && j+k <= last {
+	if inner, j, ok := f.withConstant(x, in.Op); ok && j+k <= last { // (a << j) << k => a << (j + k)
 		return f.Binary(in.Op, inner, f.U32(uint32(j+k)))
 	}
 	if in.Op == Shr {
@@ -236,9 +255,9 @@ func (f *Func) foldShift(in *Inst) Value {
 // foldShiftRight mostly undoes the scaling of byte addresses, which lets a driver see their strides.
 func (f *Func) foldShiftRight(x Value, k uint32) Value {
 	in, ones := f.Insts[x], f.Type(x).Bits().Ones()
-	if inner, j, ok := f.withConstant(x, Shl); ok && j == uint64(k) {
+	if inner, j, ok := f.withConstant(x, Shl); ok && j == uint64(k) { // (a << k) >> k => a & low bits
 		return f.AndK(inner, ones>>k)
-	} else if ok && j > uint64(k) && f.Insts[inner].Max <= ones>>j {
+	} else if ok && j > uint64(k) && f.Insts[inner].Max <= ones>>j { // (a << j) >> k => a << (j - k), if no bit is lost
 		return f.ShlK(inner, uint32(j)-k)
 	}
 	if in.Op != Or && in.Op != Add {
@@ -247,11 +266,11 @@ func (f *Func) foldShiftRight(x Value, k uint32) Value {
 	p, q := f.Insts[in.Args[0]], f.Insts[in.Args[1]]
 	scaled := func(term *Inst) bool { return term.Op == Const || term.Op == Shl && f.Op(term.Args[1]) == Const }
 	switch {
-	case in.Op == Or && p.Max>>k == 0:
+	case in.Op == Or && p.Max>>k == 0: // (p | q) >> k => q >> k, if p < 2^k
 		return f.ShrK(in.Args[1], k)
-	case in.Op == Or && q.Max>>k == 0:
+	case in.Op == Or && q.Max>>k == 0: // the same, with the sides swapped
 		return f.ShrK(in.Args[0], k)
-	case scaled(&p) && scaled(&q) && uint32(min(p.Align, q.Align)) >= k && p.Max <= ones-q.Max:
+	case scaled(&p) && scaled(&q) && uint32(min(p.Align, q.Align)) >= k && p.Max <= ones-q.Max: // (p + q) >> k => p>>k + q>>k
 		return f.Binary(in.Op, f.ShrK(in.Args[0], k), f.ShrK(in.Args[1], k))
 	}
 	return None
@@ -261,7 +280,7 @@ func (f *Func) foldField(in *Inst) Value {
 	x := in.Args[0]
 	offset, width := in.Field()
 	for i := 0; i < 2 && f.Op(x) == Or; i++ {
-		// A word that is put together from fields gives them back.
+		// field(a | b) => field(b), if a has no bit in the field
 		if part := f.At(f.Arg(x, i)); part.Max>>offset == 0 || uint32(part.Align) >= offset+width {
 			return f.Make(in.Op, I32, in.Imm, f.Arg(x, 1-i))
 		}
@@ -270,46 +289,48 @@ func (f *Func) foldField(in *Inst) Value {
 	switch {
 	case width == 0:
 		return Zero
-	case above>>(width-1) == 0, in.Op == FieldU && above>>width == 0:
+	case above>>(width-1) == 0, in.Op == FieldU && above>>width == 0: // field(x) => x >> offset, if nothing above it is set
 		return f.ShrK(x, offset)
-	case in.Op == FieldU && offset == 0:
+	case in.Op == FieldU && offset == 0: // a field at the bottom => x & low bits
 		return f.AndK(x, 1<<width-1)
-	case in.Op == FieldS && offset+width == 32:
+	case in.Op == FieldS && offset+width == 32: // a signed field at the top => sar(x, offset)
 		return f.SarK(x, offset)
 	}
-	if inner, k, ok := f.withConstant(x, And); ok && ^k>>offset&(1<<width-1) == 0 {
+	if inner, k, ok := f.withConstant(x, And); ok && ^k>>offset&(1<<width-1) == 0 { // field(a & k) => field(a), if k covers it
 		return f.Make(in.Op, I32, in.Imm, inner)
 	}
 	return None
 }
 
 func (f *Func) foldCompare(op Op, x, y Value) Value {
-	if x == y {
+	if x == y { // x == x => true; x < x => false
 		return Truth(op == Eq)
 	}
 	half := f.Type(x).Bits().Ones() >> 1
 	xMax, yMax := f.Insts[x].Max, f.Insts[y].Max
 	yConst := f.Op(y) == Const
 	switch {
-	case op == SLt && xMax <= half && yMax <= half:
+	case op == SLt && xMax <= half && yMax <= half: // slt => ult, if both signs are clear
 		return f.ULt(x, y)
-	case op == ULt && yConst && xMax < yMax:
+	case op == ULt && yConst && xMax < yMax: // x < k => true, by the bounds
 		return True
-	case op == ULt && (yMax == 0 || f.Op(x) == Const && xMax >= yMax), op == Eq && yConst && xMax < yMax:
+	case op == ULt && (yMax == 0 || f.Op(x) == Const && xMax >= yMax), op == Eq && yConst && xMax < yMax: // false, by the bounds
 		return False
 	case op == ULt && f.has(x, Add, y) && xMax < 2*half && xMax >= yMax && f.Insts[f.other(x, y)].Max <= 2*half-yMax:
-		return False // the carry of a sum that cannot overflow
-	case op == ULt && f.IsConst(x, 0):
+		return False // a + y < y => false, if the sum cannot overflow
+	case op == ULt && f.IsConst(x, 0): // 0 < y => y != 0
 		return f.NonZero(y)
-	case f.Op(x) == Pack && f.Op(y) == Pack && op != SLt && f.Arg(x, 1) == f.Arg(y, 1):
+	case f.Op(x) == Pack && f.Op(y) == Pack && op != SLt && f.Arg(x, 1) == f.Arg(y, 1): // pack(a, h) < pack(b, h) => a < b
 		return f.compare(op, f.Arg(x, 0), f.Arg(y, 0))
 	}
+	// (c ? j : l) < k => c ? j < k : l < k
 	if in := f.Insts[x]; yConst && in.Op == Select && f.Op(in.Args[1]) == Const && f.Op(in.Args[2]) == Const {
 		return f.Select(in.Args[0], f.compare(op, in.Args[1], y), f.compare(op, in.Args[2], y))
 	}
 	return None
 }
 
+// foldVector is vector(word 0 of a, word 1 of a, ...) => a.
 func (f *Func) foldVector(in *Inst) Value {
 	whole := f.Arg(in.Args[0], 0)
 	for i, word := range in.Args[:in.Type.Len()] {
@@ -323,45 +344,3 @@ func (f *Func) foldVector(in *Inst) Value {
 	return whole
 }
 
-func (f *Func) foldLanes(in *Inst) Value {
-	x := in.Args[0]
-	switch uniform := !f.Insts[x].Varying; {
-	case in.Op == LaneBit:
-		return f.foldLaneBit(x)
-	case in.Op == Ballot && uniform:
-		return f.Select(x, f.Const(in.Type, in.Type.Ones()), f.Const(in.Type, 0))
-	case in.Op == Ballot && f.Op(x) == LaneBit:
-		return f.Arg(x, 0)
-	case in.Op == Any && f.Op(x) == LaneBit:
-		return f.NonZero(f.Arg(x, 0))
-	case in.Op == Any && f.Op(x) == And && !uniform:
-		for i := range 2 {
-			if !f.Insts[f.Arg(x, i)].Varying {
-				return f.And(f.Arg(x, i), f.Make(Any, Bool, 0, f.Arg(x, 1-i)))
-			}
-		}
-	case in.Op == Any && (f.Op(x) == Present || f.Op(x) == Covered):
-		return True
-	case in.Op == QuadAny && (f.Op(x) == Present || f.Op(x) == Covered):
-		return f.Make(Present, Bool, 0)
-	case in.Op == QuadAny && f.Op(x) == QuadAny:
-		return x
-	case in.Op == Shuffle && f.Op(in.Args[1]) == LaneID:
-		return x
-	case in.Op != Ballot && uniform:
-		return x
-	}
-	return None
-}
-
-func (f *Func) foldLaneBit(mask Value) Value {
-	switch in := &f.Insts[mask]; {
-	case in.Op == Ballot:
-		return in.Args[0]
-	case in.Max == 0:
-		return False
-	case in.Op == Const && in.Max == in.Type.Ones():
-		return True
-	}
-	return None
-}

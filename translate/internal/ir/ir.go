@@ -200,6 +200,13 @@ func (f *Func) Reset(hint int) {
 	f.Const(I32, 0)
 }
 
+// Fork makes into a function whose values can be edited without changing f. It shares all else with f, so no value may be made in it.
+func (f *Func) Fork(into *Func) {
+	insts := append(into.Insts[:0], f.Insts...)
+	*into = *f
+	into.Insts = insts
+}
+
 // Cleared returns n zero elements, in the storage of s if it has room.
 func Cleared[T any](s []T, n int) []T {
 	if cap(s) < n {

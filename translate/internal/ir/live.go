@@ -35,3 +35,39 @@ func (f *Func) markLive(live []bool, same, stack []Value) []Value {
 	live[None] = false
 	return stack
 }
+
+// Liveness says which values of a function are needed. It keeps its storage between uses.
+type Liveness struct {
+	live  []bool
+	stack []Value
+}
+
+// Find marks the effects, the branch conditions, each loop's EXEC, and all that those use.
+func (l *Liveness) Find(f *Func) {
+	l.live = Cleared(l.live, len(f.Insts))
+	l.Mark(f, nil)
+}
+
+// Mark is Find, but adds to the marks that there are. If same is not nil, a value v with same[v] set uses only that.
+func (l *Liveness) Mark(f *Func, same []Value) {
+	for b := range f.Blocks {
+		l.live[f.Blocks[b].Exec] = true
+	}
+	l.stack = f.markLive(l.live, same, l.stack)
+}
+
+// Live reports whether v is marked.
+func (l *Liveness) Live(v Value) bool { return l.live[v] }
+
+// MarkUsed returns, in the storage of used, whether a live value has each value as an operand.
+func (l *Liveness) MarkUsed(f *Func, used []bool) []bool {
+	used = Cleared(used, len(f.Insts))
+	for v := False; v < f.Next(); v++ {
+		if l.live[v] {
+			for _, a := range f.Args(v) {
+				used[a] = true
+			}
+		}
+	}
+	return used
+}

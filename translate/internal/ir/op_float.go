@@ -110,6 +110,8 @@ type FloatControl struct {
 	Rounds   bool
 	// Fuses says that the device promises to round FMA once.
 	Fuses bool
+	// TestsNaNs says that a comparison which only a NaN fails is to be written as a test for one.
+	TestsNaNs bool
 }
 
 // FloatRules holds the controls of F16, F32 and F64.

@@ -5,34 +5,44 @@ import "iter"
 // Rewriter copies a function through the folder, which is how passes change
 // it. Blocks keep their numbers; branches on constants are taken, and what
 // they cut off becomes Dead. It keeps its storage between uses.
+//
+// A pass that replaces some values and keeps the rest reads:
+//
+//	r.Start(from, to)
+//	r.MarkLive(nil)
+//	for v := range r.All() {
+//		r.Set(v, r.Copy(v)) // or any value made in to, from r.Get of the operands
+//	}
 type Rewriter struct {
 	From, To *Func
 
-	mapped []image
-	live   []bool
-	// copied is the last result of Copy, and copiedFrom what it was given.
-	copied     image
-	copiedFrom Value
-	stack      []Value
-	loops      []loopPhi
+	// Liveness marks the values of From that are to be copied.
+	Liveness
+	// copies is indexed by the values of From.
+	copies []copyOf
+	// last is the latest result of Copy, and lastFrom what it was given. Set learns from them that a value is unchanged.
+	last     copyOf
+	lastFrom Value
+	loopPhis []loopPhi
 	// kept lists the places, among the old predecessors of the open block, of the edges that remain.
 	kept []int
 	args []Value
 }
 
-// An image is what a value became.
-type image struct {
+// A copyOf is what a value became.
+type copyOf struct {
 	value Value
-	// alike is how many levels of its operands, itself being the first, were copied as they were.
-	alike uint8
-	// sharpened marks a value that the folder knew less of when it saw it.
+	// unchanged is the depth to which the copy is as the original: 1 if the value itself is, 2 if its operands are too, and so on.
+	unchanged uint8
+	// sharpened marks a value of which more is known now than when it was last folded.
 	sharpened bool
 }
 
-// The folder looks this many levels into the operands of a float operation, and of any other.
-// It need not see a value again if nothing has changed within its sight.
-const floatSight, fullSight = 2, 4
+// The folder's rules look this many levels into the operands of a float operation, and of any other.
+// If nothing has changed to that depth, they would not match now either, and the copy skips them.
+const floatFoldDepth, foldDepth = 2, 4
 
+// A loopPhi waits for its operands on the back edges, which are copied after it.
 type loopPhi struct{ old, made Value }
 
 // Start begins a copy. Every value counts as dead until it is marked.
@@ -41,35 +51,27 @@ func (r *Rewriter) Start(from, to *Func) {
 	to.Reset(len(from.Insts))
 	to.Floats, to.Expand, to.Divergent = from.Floats, from.Expand, from.Divergent
 	to.Blocks = append(to.Blocks, from.Blocks...)
-	r.mapped = Cleared(r.mapped, len(from.Insts))
+	r.copies = Cleared(r.copies, len(from.Insts))
 	r.live = Cleared(r.live, len(from.Insts))
 	for v := range firstValue {
-		r.mapped[v] = image{value: v, alike: fullSight}
+		r.copies[v] = copyOf{value: v, unchanged: foldDepth}
 	}
 	for _, v := range from.sharpened {
-		r.mapped[v].sharpened = true
+		r.copies[v].sharpened = true
 	}
-	r.loops, r.copiedFrom = r.loops[:0], None
+	r.loopPhis, r.lastFrom = r.loopPhis[:0], None
 }
 
 // MarkLive marks the effects and the branch conditions, and all that they
 // use. If same is not nil, a value v with same[v] set uses only that.
-func (r *Rewriter) MarkLive(same []Value) {
-	for b := range r.From.Blocks {
-		r.live[r.From.Blocks[b].Exec] = true
-	}
-	r.stack = r.From.markLive(r.live, same, r.stack)
-}
-
-// Live reports whether v is marked.
-func (r *Rewriter) Live(v Value) bool { return r.live[v] }
+func (r *Rewriter) MarkLive(same []Value) { r.Mark(r.From, same) }
 
 // Keep marks v alone.
 func (r *Rewriter) Keep(v Value) { r.live[v] = true }
 
 // Get returns what stands for v in the copy, which is undefined if nothing was set.
 func (r *Rewriter) Get(v Value) Value {
-	if m := r.mapped[v].value; m != None || v == None {
+	if m := r.copies[v].value; m != None || v == None {
 		return m
 	}
 	return r.To.Undef(r.From.Type(v))
@@ -77,8 +79,9 @@ func (r *Rewriter) Get(v Value) Value {
 
 // Set makes m stand for v.
 func (r *Rewriter) Set(v, m Value) {
-	if r.mapped[v].value, r.mapped[v].alike = m, 0; r.copiedFrom == v && r.copied.value == m {
-		r.mapped[v].alike = r.copied.alike
+	r.copies[v].value, r.copies[v].unchanged = m, 0
+	if r.lastFrom == v && r.last.value == m {
+		r.copies[v].unchanged = r.last.unchanged
 	}
 }
 
@@ -135,6 +138,7 @@ func (f *Func) leadsTo(from, to BlockID) bool {
 	return b.Kind == Jump && b.Succs[0] == to || b.Kind == Branch && (b.Succs[0] == to || b.Succs[1] == to)
 }
 
+// enter opens a block with the edges that still lead to it. Back edges are kept for now, since their blocks come later.
 func (r *Rewriter) enter(b BlockID) {
 	reached := b == 0
 	old, block := &r.From.Blocks[b], &r.To.Blocks[b]
@@ -151,6 +155,7 @@ func (r *Rewriter) enter(b BlockID) {
 	}
 }
 
+// leave copies the branch of a block, without any Not, or makes it a jump if its outcome is known.
 func (r *Rewriter) leave(b BlockID) {
 	block := &r.To.Blocks[b]
 	block.Cond, block.Exec = r.Get(block.Cond), r.Get(block.Exec)
@@ -170,100 +175,10 @@ func (r *Rewriter) leave(b BlockID) {
 // Kept returns the places, among the old predecessors of the open block, of its present ones.
 func (r *Rewriter) Kept() []int { return r.kept }
 
-// Copy returns v made again from what stands for its operands.
-func (r *Rewriter) Copy(v Value) Value {
-	old, to, mapped := &r.From.Insts[v], r.To, r.mapped
-	r.copiedFrom, r.copied.alike = v, 0
-	switch {
-	case old.Op == Const:
-		if r.copied.value = to.Const(old.Type, old.Max); !mapped[v].sharpened {
-			r.copied.alike = fullSight
-		}
-		return r.copied.value
-	case old.Op.Is(Pinned):
-		first := to.Next()
-		return r.compare(v, r.copyPinned(v), first, fullSight)
-	}
-	a, b, c, d := mapped[old.Args[0]], mapped[old.Args[1]], mapped[old.Args[2]], mapped[old.Args[3]]
-	alike, sight := min(a.alike, b.alike, c.alike, d.alike), uint8(fullSight)
-	if old.Op.IsFloat() || old.Op == Call {
-		sight = floatSight
-	}
-	first := to.Next()
-	if alike < sight || mapped[v].sharpened || old.Op.IsStage() || a.value > b.value != (old.Args[0] > old.Args[1]) && old.Op.Is(Commutative) {
-		return r.compare(v, r.remake(old), first, min(alike+1, fullSight))
-	}
-	out := to.extend()
-	out.Op, out.Type, out.Varying, out.Align, out.Imm, out.Max = old.Op, old.Type, old.Varying, old.Align, old.Imm, old.Max
-	out.Args[0], out.Args[1], out.Args[2], out.Args[3] = a.value, b.value, c.value, d.value
-	found, owner := to.find(out)
-	if found != None {
-		to.Insts, r.copied.value = to.Insts[:first], found
-		return found
-	}
-	all := to.Insts
-	out.Block = max(all[a.value].Block, all[b.value].Block, all[c.value].Block, all[d.value].Block)
-	out.Site, out.user, out.nextUser = to.Site, None, None
-	to.enter(first, owner)
-	r.copied = image{value: first, alike: min(alike+1, fullSight)}
-	return first
-}
-
-// compare notes that v became m, which is alike that far if it is new since first, and differs in its operands alone.
-func (r *Rewriter) compare(v, m, first Value, alike uint8) Value {
-	old, in := &r.From.Insts[v], &r.To.Insts[m]
-	if r.copied.value = m; m >= first && !r.mapped[v].sharpened && in.Op == old.Op && in.Imm == old.Imm && in.facts() == old.facts() {
-		r.copied.alike = alike
-	}
-	return m
-}
-
-func (r *Rewriter) copyPinned(v Value) Value {
-	old := &r.From.Insts[v]
-	switch {
-	case old.Op == Phi:
-		return r.copyPhi(v)
-	case old.Op.Is(Listed):
-		r.args = r.args[:0]
-		for _, a := range r.From.Args(v) {
-			r.args = append(r.args, r.Get(a))
-		}
-		return r.To.MakeListed(old.Op, old.Type, old.Imm, r.args)
-	}
-	return r.remake(old)
-}
-
-func (r *Rewriter) remake(old *Inst) Value {
-	in := Inst{Op: old.Op, Type: old.Type, Imm: old.Imm}
-	for i, a := range old.Args {
-		if a == None {
-			break
-		}
-		in.Args[i] = r.Get(a)
-	}
-	return r.To.make(&in)
-}
-
-func (r *Rewriter) copyPhi(v Value) Value {
-	old, args := &r.From.Insts[v], r.From.Args(v)
-	if r.From.IsHeader(old.Block) {
-		entry := r.Get(args[0])
-		made := r.To.LoopPhi(entry, old.Varying || r.To.At(entry).Varying)
-		r.To.Insts[made].Max, r.To.Insts[made].Align = old.Max, old.Align
-		r.loops = append(r.loops, loopPhi{v, made})
-		return made
-	}
-	r.args = r.args[:0]
-	for _, i := range r.kept {
-		r.args = append(r.args, r.Get(args[i]))
-	}
-	return r.To.Phi(r.args)
-}
-
 // Finish completes the loop phis, and drops the back edges that are no longer taken.
 func (r *Rewriter) Finish() {
 	to := r.To
-	for _, phi := range r.loops {
+	for _, phi := range r.loopPhis {
 		block := r.From.Insts[phi.old].Block
 		for i, p := range to.Blocks[block].Preds[1:] {
 			arg := r.Get(r.From.Args(phi.old)[r.From.PredIndex(p, block)])
@@ -276,21 +191,27 @@ func (r *Rewriter) Finish() {
 			to.pruneBackEdges(b)
 		}
 	}
-	for b := range BlockID(len(to.Blocks)) {
-		block := &to.Blocks[b]
+	to.dropSpentLoops()
+}
+
+// dropSpentLoops turns the loops that have lost their last back edge into plain blocks of the loop around them.
+func (f *Func) dropSpentLoops() {
+	for b := range BlockID(len(f.Blocks)) {
+		block := &f.Blocks[b]
 		outer := &block.Loop
-		if to.IsHeader(b) {
+		if f.IsHeader(b) {
 			outer = &block.Outer
 		}
 		if *outer != NoBlock {
-			*outer = to.Blocks[*outer].Loop
+			*outer = f.Blocks[*outer].Loop // which is itself unless that loop was dropped
 		}
-		if to.IsHeader(b) && len(block.Preds) < 2 {
+		if f.IsHeader(b) && len(block.Preds) < 2 {
 			block.Loop, block.Exec = block.Outer, None
 		}
 	}
 }
 
+// pruneBackEdges drops the predecessors that no longer lead to a header, and their operands in its phis.
 func (f *Func) pruneBackEdges(header BlockID) {
 	block := &f.Blocks[header]
 	n := 0

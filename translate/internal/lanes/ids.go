@@ -31,7 +31,7 @@ func (m *Mapper) localIndex() ir.Value { return m.input(ir.LocalIndex, m.layout.
 
 func (m *Mapper) waveID() ir.Value {
 	switch {
-	case !m.u.HasWorkgroup():
+	case !m.u.Stage.Workgroup:
 		return ir.Zero
 	case m.layout.Sharers == 0:
 		return m.to.Binary(ir.UDiv, m.localIndex(), m.to.U32(m.u.Wave))
@@ -43,7 +43,7 @@ func (m *Mapper) waveID() ir.Value {
 
 // laneID is the lane that an element of this invocation stands for.
 func (m *Mapper) laneID(element ir.Value) ir.Value {
-	if m.layout.Sharers == 0 && m.u.HasWorkgroup() {
+	if m.layout.Sharers == 0 && m.u.Stage.Workgroup {
 		return m.to.AndK(m.localIndex(), uint64(m.u.Wave-1))
 	}
 	return m.to.Add(m.to.MulK(element, m.layout.Sharers), m.invocation())
@@ -90,7 +90,7 @@ func (m *Mapper) threadID(axis uint32, element ir.Value) ir.Value {
 }
 
 func (m *Mapper) present(element ir.Value) ir.Value {
-	if !m.u.HasWorkgroup() {
+	if !m.u.Stage.Workgroup {
 		return m.to.EqK(element, 0)
 	}
 	return m.to.ULt(m.flatID(element), m.threads())

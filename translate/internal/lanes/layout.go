@@ -8,10 +8,7 @@
 // wait in arrays.
 package lanes
 
-import (
-	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate/internal/unit"
-)
+import "github.com/wavelift/wavelift/translate/internal/unit"
 
 // Layout says where the lanes are.
 type Layout struct {
@@ -35,8 +32,8 @@ const maxGroupZ = 64
 
 // Independent gives each lane an invocation that takes no notice of the others.
 func Independent(u *unit.Unit) Layout {
-	if !u.HasWorkgroup() {
-		return Layout{Lanes: 1, Quad: u.Context.Stage == program.StagePixel}
+	if !u.Stage.Workgroup {
+		return Layout{Lanes: 1, Quad: u.Stage.Quads}
 	}
 	if u.Partial || u.Group[2] > maxGroupZ {
 		return Layout{Lanes: 1, Group: [3]uint32{u.Threads(), 1, 1}}

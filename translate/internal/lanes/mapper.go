@@ -70,7 +70,6 @@ func (m *Mapper) Map(u *unit.Unit, from *ir.Func, schedule *ir.Schedule, layout 
 		}
 	}
 	m.link(guard)
-	m.u = nil
 }
 
 // open starts a new block with room for its predecessors. It jumps to the next unless that is changed.

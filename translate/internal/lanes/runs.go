@@ -1,6 +1,9 @@
 package lanes
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
+)
 
 // A block is laid out in stages. Each has the uniform values whose operands
 // are ready, and then a run: one loop over the elements for the varying values.
@@ -204,9 +207,9 @@ func (m *Mapper) run(b ir.BlockID, s int32, passes bool) {
 // maxPlainRun is the most lanes whose loop shows its length.
 const maxPlainRun = 16
 
-// runLength hides the length of a long run. NVIDIA unrolls a loop of known length even if it is asked not to, and takes 40 times as long.
+// runLength returns the number of lanes in a run, in a form that keeps its loop rolled.
 func (m *Mapper) runLength() ir.Value {
-	if m.layout.Lanes <= maxPlainRun || !m.u.HasWorkgroup() {
+	if m.layout.Lanes <= maxPlainRun || !m.u.Stage.Workgroup || !m.u.Device.Quirks.Has(quirk.UnrolledLoops) {
 		return m.to.U32(m.layout.Lanes)
 	}
 	return m.to.AddK(m.input(ir.NoGroups, 2), int64(m.layout.Lanes))

@@ -54,7 +54,7 @@ func (m *Mapper) findUses() {
 }
 
 // overwritten reports whether a loop's inboxes can be filled while its phis are
-// still needed: by a branch that may stay in the turn, or beside a shuffle that
+// still needed: by a branch that may stay in the iteration, or beside a shuffle that
 // reads other elements.
 func (m *Mapper) overwritten(header ir.BlockID) bool {
 	f := m.from
@@ -83,7 +83,7 @@ func (m *Mapper) findLeases() {
 				if f.IsHeader(b) {
 					last = m.lastStage[f.Blocks[b].End]
 				}
-				// An edge out of a loop fills the inbox in its last turn, so earlier turns may use the slot.
+				// An edge out of a loop fills the inbox in its last iteration, so earlier iterations may use the slot.
 				m.leases = append(m.leases, lease{first: m.lastStage[f.Blocks[b].Preds[0]], last: last, value: v, inbox: true, own: !apart})
 				if !apart {
 					continue

@@ -62,7 +62,7 @@ func (l *lifter) jump() {
 
 // barrier does nothing in a wave that belongs to no workgroup.
 func (l *lifter) barrier() {
-	if !l.graph.OneBarrier && l.u.HasWorkgroup() {
+	if !l.graph.Shared.Wanted && l.u.Stage.Workgroup {
 		l.Make(ir.Barrier, ir.Void, 0)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 // convert changes the type of a float.
@@ -40,8 +41,7 @@ func vFromInteger(l *lifter, x, _, _ ir.Value) ir.Value {
 		// Only a conversion between floats is sure to overflow to infinity.
 		return l.FloatTo(ir.FConvert, ir.F16, ir.F32, l.Float(op, ir.F32, x))
 	}
-	if l.ft == ir.F64 && op == ir.UToF && l.At(x).Max > math.MaxInt32 {
-		// NVIDIA's driver 580 miscomputes some programs that convert a sign-extended byte or half as unsigned.
+	if l.ft == ir.F64 && op == ir.UToF && l.At(x).Max > math.MaxInt32 && l.u.Device.Quirks.Has(quirk.UnsignedToDouble) {
 		return l.Float(ir.FAdd, ir.F64, l.Float(ir.SToF, ir.F64, l.XorK(x, 1<<31)), l.FloatConst(ir.F64, 1<<31))
 	}
 	return l.Float(op, l.ft, x)

@@ -2,46 +2,26 @@ package lift
 
 import (
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 )
 
-// entryVGPRs returns the most VGPRs that the hardware loads.
-func (l *lifter) entryVGPRs() int {
-	switch l.u.Context.Stage {
-	case program.StagePixel:
-		return maxPixelVGPRs
-	case program.StagePrimitive:
-		return 9
-	case program.StageVertex:
-		return 4
-	}
-	return 3
+// entries has the function that sets each layout of entry registers, but for the user data.
+var entries = [stage.NumEntries]func(*lifter){
+	stage.ThreadIDs: (*lifter).enterCompute, stage.PixelInputs: (*lifter).enterPixel,
+	stage.VertexIDs: (*lifter).enterVertex, stage.PrimitiveAndVertexIDs: (*lifter).enterPrimitive,
 }
 
 // enterProgram sets the registers that the hardware loads.
 func (l *lifter) enterProgram() {
 	l.enterMode()
-	first := isa.S0
-	if l.u.Context.Stage == program.StagePrimitive {
-		first = firstPrimitiveUserSGPR
-	}
 	for i := range l.u.Context.UserSGPRs {
-		l.setScalar(first+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
+		l.setScalar(l.u.Stage.FirstUserSGPR+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
 	}
 	if l.u.Program.Kernel != nil {
 		l.enterKernel()
 	}
-	switch l.u.Context.Stage {
-	case program.StagePixel:
-		l.enterPixel()
-	case program.StageVertex:
-		l.enterVertex()
-	case program.StagePrimitive:
-		l.enterPrimitive()
-	default:
-		l.enterCompute()
-	}
+	entries[l.u.Stage.Entry](l)
 }
 
 func (l *lifter) enterCompute() {
@@ -87,14 +67,7 @@ func (l *lifter) leaveProgram() {
 	if len(l.Blocks[l.Current()].Preds) == 0 {
 		return // the program never ends
 	}
-	switch l.u.Context.Stage {
-	case program.StagePixel:
-		l.leavePixel()
-	case program.StageVertex:
-		l.leaveVertex()
-	case program.StagePrimitive:
-		l.leavePrimitive()
-	}
+	exporters[l.u.Stage.Exports].leave(l)
 }
 
 // outlivesProgram reports whether leaveProgram reads a register.
@@ -105,7 +78,7 @@ const reasonLDS = "it reaches LDS, and only compute and mesh stages have workgro
 
 // lacksLDS reports whether the instruction reaches LDS in a stage that has no workgroup.
 func (l *lifter) lacksLDS() bool {
-	if l.u.HasWorkgroup() {
+	if l.u.Stage.Workgroup {
 		return false
 	}
 	if op := l.inst.Op; op.Family() == isa.FamilyLDS {

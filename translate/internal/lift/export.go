@@ -6,6 +6,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 )
 
 // An export is a masked write to registers of the lifter's own, which follow
@@ -32,15 +33,29 @@ const (
 	exportVectors
 )
 
-// exportRegisters returns the number that the stage needs.
-func (l *lifter) exportRegisters() int {
-	if v := l.u.Vertex(); v != nil {
-		return exportVectors + 4*int(v.PosExports+v.ParamExports)
-	}
-	if p := l.u.Context.Pixel; p != nil {
-		return exportVectors + 4*(1+len(p.ColorFormats))
-	}
-	return 0
+// An exporter serves one kind of exports.
+type exporter struct {
+	// registers returns the number of export registers.
+	registers func(*lifter) int
+	// export lifts an export to a target, and leave makes the host's outputs.
+	export func(l *lifter, target int)
+	leave  func(*lifter)
+}
+
+var exporters = [stage.NumExports]exporter{
+	stage.NoExports:  {func(*lifter) int { return 0 }, (*lifter).exportNowhere, nothing},
+	stage.Pixels:     {(*lifter).pixelRegisters, (*lifter).exportPixel, (*lifter).leavePixel},
+	stage.Vertices:   {(*lifter).vertexRegisters, (*lifter).exportVertex, (*lifter).leaveVertex},
+	stage.Primitives: {(*lifter).vertexRegisters, (*lifter).exportVertex, (*lifter).leavePrimitive},
+}
+
+func (l *lifter) pixelRegisters() int {
+	return exportVectors + 4*(1+len(l.u.Context.Pixel.ColorFormats))
+}
+
+func (l *lifter) vertexRegisters() int {
+	v := l.u.Vertex()
+	return exportVectors + 4*int(v.PosExports+v.ParamExports)
 }
 
 // exported returns an export register.
@@ -75,15 +90,10 @@ func (l *lifter) exportVector(n int) {
 	}
 }
 
-func (l *lifter) export() {
-	switch target := int(l.inst.Export.Target); {
-	case l.u.Context.Pixel != nil:
-		l.exportPixel(target)
-	case l.u.Vertex() != nil:
-		l.exportVertex(target)
-	default:
-		l.refuse("a compute shader has nowhere to export to")
-	}
+func (l *lifter) export() { exporters[l.u.Stage.Exports].export(l, int(l.inst.Export.Target)) }
+
+func (l *lifter) exportNowhere(int) {
+	l.refuse(fmt.Sprintf("a %s shader has nowhere to export to", l.u.Stage.Name))
 }
 
 func isCompressed(format program.ExportFormat) bool {
@@ -119,7 +129,7 @@ func (l *lifter) exportVertex(target int) {
 	case target == targetNull || l.inst.Export.Enable == 0:
 	case l.inst.Export.Compr:
 		l.refuse("only a pixel shader's exports can be compressed")
-	case target == targetPrimitive && l.u.Context.Primitive != nil:
+	case target == targetPrimitive && l.u.Stage.Exports == stage.Primitives:
 		if l.has(isa.Src0) {
 			l.exportWord(exportPrimitive, l.read(isa.Src0))
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 // The guest's float arithmetic under the current mode, on sources that are already flushed.
@@ -262,7 +263,7 @@ func (l *lifter) integral(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 		x = l.Select(l.IsSubnormal(t, x), l.WithSign(t, x, t.MinNormal()), x)
 	}
 	l.host(t)
-	if t == ir.F64 && l.u.Device.MayBeWideLavapipe() && (op == ir.FTrunc || op == ir.FRoundEven) {
+	if t == ir.F64 && l.u.Device.Quirks.Has(quirk.WideRounding) && (op == ir.FTrunc || op == ir.FRoundEven) {
 		return l.integralByFloor(op, x)
 	}
 	return l.Float(op, t, x)

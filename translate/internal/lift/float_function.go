@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 // The functions that the hardware only approximates. They are the host's
@@ -44,8 +45,7 @@ func vRcp(l *lifter, x, _, _ ir.Value) ir.Value {
 // vFunction applies FSqrt, FRsq, FExp2 or FLog2. Only the roots exist in 64 bits.
 func vFunction(l *lifter, x, _, _ ir.Value) ir.Value {
 	return l.inSingle(x, func(t ir.Type, x ir.Value) ir.Value {
-		if t == ir.F64 && l.op == ir.FRsq {
-			// NVIDIA takes a NaN for infinity if only its low word says otherwise.
+		if t == ir.F64 && l.op == ir.FRsq && l.u.Device.Quirks.Has(quirk.LowWordNaN) {
 			x = l.Select(l.isNaN(t, x), l.OrK(x, t.QuietBit()), x)
 		}
 		if !l.mindsSubnormals(t) {

@@ -4,6 +4,7 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/internal/softfloat"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -64,18 +65,18 @@ var shortfalls = [numShortfalls]struct {
 func (l *lifter) fallShort(t ir.Type, s shortfall) {
 	if warned := &l.warned[t-ir.F16][s]; !*warned {
 		*warned = true
-		l.u.Warn(l.Site, shortfalls[s].kind, shortfalls[s].messages[t-ir.F16])
+		l.report.Warn(l.Site, shortfalls[s].kind, shortfalls[s].messages[t-ir.F16])
 	}
 }
 
 var floatTypes = [...]ir.Type{ir.F16, ir.F32, ir.F64}
 
 // leader returns the type whose mode t must share, given a degree of independence.
-func leader(t ir.Type, independence uint8) ir.Type {
+func leader(t ir.Type, independence unit.Independence) ir.Type {
 	switch {
-	case independence == 0:
+	case independence == unit.IndependentNone:
 		return ir.F32
-	case independence == 1 && t != ir.F32:
+	case independence == unit.Independent32Only && t != ir.F32:
 		return ir.F64
 	}
 	return t
@@ -86,7 +87,7 @@ func (l *lifter) startFloats() {
 	l.mode = mode(l.u.Context.FloatMode)
 	device := &l.u.Device
 	// has reports whether all the types that share a mode with t have a control.
-	has := func(t ir.Type, independence uint8, control func(*unit.FloatFeatures) reflection.Feature) bool {
+	has := func(t ir.Type, independence unit.Independence, control func(*unit.FloatFeatures) reflection.Feature) bool {
 		for _, other := range floatTypes {
 			if leader(other, independence) == leader(t, independence) && !device.Has(control(unit.FloatFeaturesOf(other))) {
 				return false
@@ -96,7 +97,7 @@ func (l *lifter) startFloats() {
 	}
 	for _, t := range floatTypes {
 		control, tied := l.Floats.Of(t), device.IndependentDenormals
-		control.Fuses = device.Has(unit.FloatFeaturesOf(t).FMA)
+		control.Fuses, control.TestsNaNs = device.Has(unit.FloatFeaturesOf(t).FMA), device.Quirks.Has(quirk.MagnitudeTest)
 		switch flush := l.denormals(leader(t, tied)) == program.FlushDenormals; {
 		case flush && has(t, tied, func(f *unit.FloatFeatures) reflection.Feature { return f.Flush }):
 			control.Denormals = ir.Flushed
@@ -115,7 +116,7 @@ func (l *lifter) startFloats() {
 
 // finishFloats drops the modes that no type in use needs.
 func (l *lifter) finishFloats() {
-	needed := func(t ir.Type, independence uint8) bool {
+	needed := func(t ir.Type, independence unit.Independence) bool {
 		for _, other := range floatTypes {
 			if leader(other, independence) == leader(t, independence) && l.Floats.Of(other).Used {
 				return true

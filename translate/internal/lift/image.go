@@ -164,7 +164,7 @@ func (l *lifter) imageResult(all [4]ir.Value, mask uint8, float bool) {
 	}
 }
 
-func (l *lifter) warnImage(message string) { l.u.Warn(l.Site, reflection.WarnImage, message) }
+func (l *lifter) warnImage(message string) { l.report.Warn(l.Site, reflection.WarnImage, message) }
 
 func (l *lifter) startLoad() imageCall {
 	c := l.startTexelCall()

@@ -5,8 +5,8 @@ import (
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -112,7 +112,7 @@ func (l *lifter) samplerDescriptor(use ir.Use) ir.Value {
 // imageField returns a field of the image descriptor.
 func (l *lifter) imageField(f guest.Field) ir.Value {
 	low, high := f.Split()
-	v := memory.Field(l.Func, l.imageWord(low.Word()), low)
+	v := descriptor.Field(l.Func, l.imageWord(low.Word()), low)
 	if high.Exists() {
 		v = l.Or(v, l.ShlK(l.imageField(high), low.Width()))
 	}
@@ -173,5 +173,5 @@ func (l *lifter) imageInfo() {
 
 // samplerField returns an unsigned field of the sampler descriptor.
 func (l *lifter) samplerField(f guest.Field) ir.Value {
-	return memory.Field(l.Func, l.word(isa.Sampler, f.Word()), f)
+	return descriptor.Field(l.Func, l.word(isa.Sampler, f.Word()), f)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -36,7 +35,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 		return s, false
 	}
 	s.implicit = !l.imageHas(withGradients | withLevel | withLevelZero)
-	if s.implicit && l.u.Context.Stage == program.StageVertex {
+	if s.implicit && !l.u.Stage.Neighbours {
 		l.warnImage("a vertex has no neighbours to take derivatives from, so the base level is sampled")
 		s.implicit, s.level = false, ir.Zero
 	}
@@ -170,7 +169,7 @@ func (l *lifter) hostGradients(s *sampling) (gradients [2][3]ir.Value) {
 
 // hostDerives reports whether the host takes the derivatives.
 func (l *lifter) hostDerives(s *sampling) bool {
-	return s.implicit && l.u.Context.Stage == program.StagePixel
+	return s.implicit && l.u.Stage.Quads
 }
 
 // samplerNumber reads a field of the sampler that has eight bits of fraction.

@@ -4,6 +4,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 )
 
 // stageMeaning returns the meaning of an export or an interpolation, or nil.
@@ -27,7 +28,7 @@ type attribute struct {
 func (l *lifter) interpolate() {
 	p, op := l.u.Context.Pixel, l.inst.Op
 	switch {
-	case p == nil:
+	case l.u.Stage.Entry != stage.PixelInputs:
 		l.refuse("only a pixel shader has attributes to interpolate")
 		return
 	case int(l.inst.Interp.Attr) >= len(p.Inputs):

@@ -35,9 +35,9 @@ func (l *lifter) startJoins() {
 	blocks := l.graph.Blocks
 	l.complete, l.pool, l.free = true, l.pool[:0], l.free[:0]
 	l.left, l.entered = ir.Cleared(l.left, len(blocks)), ir.Cleared(l.entered, len(blocks))
-	vgprs := max(l.graph.VGPRs, int(l.u.Context.VGPRs+l.u.Context.SharedVGPRs), l.entryVGPRs())
+	vgprs := max(l.graph.VGPRs, int(l.u.Context.VGPRs+l.u.Context.SharedVGPRs), l.u.Stage.EntryVGPRs)
 	firstExport := flow.FirstVector + min(vgprs, 256)
-	l.state = state{regs: ir.Cleared(l.regs, firstExport+l.exportRegisters()), firstExport: firstExport, dirty: l.dirty[:0]}
+	l.state = state{regs: ir.Cleared(l.regs, firstExport+exporters[l.u.Stage.Exports].registers(l)), firstExport: firstExport, dirty: l.dirty[:0]}
 
 	l.counts = ir.Cleared(l.counts, len(blocks))
 	for b := range blocks {

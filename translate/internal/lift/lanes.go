@@ -109,7 +109,7 @@ func (l *lifter) readDPP() ir.Value {
 			enabled |= 0xf << (4 * bank)
 		}
 	}
-	l.narrow(l.laneBit(l.Const(l.maskType(), enabled)))
+	l.narrow(l.laneBit(l.Const(l.u.MaskType(), enabled)))
 	return l.fetch(isa.Src0, l.dppRoute(guest.DPP(dpp.Ctrl)), dpp.FI, dpp.BoundCtrl)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
@@ -21,9 +22,10 @@ type Lifter struct{ l lifter }
 
 type lifter struct {
 	*ir.Func
-	u     *unit.Unit
-	graph *flow.Graph
-	chip  *guest.Chip
+	u      *unit.Unit
+	graph  *flow.Graph
+	report *report.Report
+	chip   *guest.Chip
 
 	// inst is the instruction being lifted. Its offset is Site.
 	inst  *isa.Inst
@@ -40,19 +42,25 @@ type lifter struct {
 // A meaning lifts l.inst.
 type meaning func(l *lifter)
 
-// Lift builds f from the graph. What cannot be lifted is recorded in the unit.
-func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func) {
+// Result is what the lifter saw that its IR does not show.
+type Result struct {
+	// ReadsApertures says that the program reads where LDS or scratch memory lies among flat addresses.
+	ReadsApertures bool
+}
+
+// Lift builds f from the graph, and reports what cannot be lifted.
+func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Report) Result {
 	l := &x.l
 	l.Func, l.u, l.graph, l.chip = f, u, graph, guest.Of(u.Context.Arch)
 	l.everywhere, l.loopsExport = flow.Registers{}, false
 	for _, r := range [...]isa.Reg{isa.ExecLo, isa.ExecHi, isa.SCC, regSelector, regTarget} {
 		l.everywhere.Add(int(r))
 	}
-	blockers, warnings := len(u.Blockers), len(u.Warnings)
-	for !l.attempt() {
-		u.Blockers, u.Warnings = u.Blockers[:blockers], u.Warnings[:warnings]
+	l.report = to
+	for start := to.Mark(); !l.attempt(); {
+		to.Rewind(start)
 	}
-	l.u, l.graph, l.Func = nil, nil, nil
+	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures}
 }
 
 // attempt reports false if a loop turned out to change a register that has no
@@ -133,7 +141,7 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 	case flow.Launch:
 		exists := l.ULt(l.waveID(), l.Bounded(ir.WaveCount, 0, l.u.Waves()))
 		l.setScalar(regSelector, l.Bit(exists))
-		if len(l.u.Polls) > 0 {
+		if len(l.graph.Shared.Polls) > 0 {
 			// A barrier's first vote must be true in some wave, since that sets the word that holds it.
 			l.setScalar(regSelector, l.Select(exists, l.U32(flow.Yielded+1), ir.Zero))
 		}
@@ -149,7 +157,7 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 }
 
 // refuse records that the current instruction cannot be translated.
-func (l *lifter) refuse(reason string) { l.u.Refuse(l.Site, reason) }
+func (l *lifter) refuse(reason string) { l.report.Refuse(l.Site, reason) }
 
 var meanings = sync.OnceValue(func() *[isa.NumOps]meaning {
 	all := new([isa.NumOps]meaning)

@@ -3,14 +3,16 @@ package lift
 import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/arguments"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // memoryState is what the lifter has seen of memory instructions.
 type memoryState struct {
-	arguments memory.Arguments
+	arguments arguments.Arguments
+	// readsApertures says that a register has told the program where the apertures are.
+	readsApertures bool
 	// issued has the counters of the accesses so far that a wait must order,
 	// and waited those that a fence in block waitedIn has covered since.
 	issued, waited counters
@@ -20,7 +22,7 @@ type memoryState struct {
 // startMemory runs before the entry block.
 func (l *lifter) startMemory() {
 	l.arguments.Start(l.u)
-	l.issued, l.waited = 0, 0
+	l.readsApertures, l.issued, l.waited = false, 0, 0
 }
 
 // enterKernel replaces the user SGPRs of a code object's kernel that the host does not supply.
@@ -219,7 +221,7 @@ func (l *lifter) readClock() { l.write(isa.Dst, l.clock()) }
 
 // clock returns one reading of the clock for the whole wave.
 func (l *lifter) clock() ir.Value {
-	l.u.Warn(l.Site, reflection.WarnMachineState, "the clocks run at the host's rate, or only count their readings if the device has none")
+	l.report.Warn(l.Site, reflection.WarnMachineState, "the clocks run at the host's rate, or only count their readings if the device has none")
 	now := l.Make(ir.Clock, ir.I64, 0)
 	return l.Pack(l.Make(ir.ReadLane, ir.I32, 0, l.Lo(now), ir.Zero), l.Make(ir.ReadLane, ir.I32, 0, l.Hi(now), ir.Zero))
 }

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -84,7 +84,7 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 			t.access |= ir.D16
 		}
 		if l.inst.Encoding == isa.MTBUF {
-			t.format = l.U32(memory.TypedFormat(l.chip, l.inst.Format))
+			t.format = l.U32(descriptor.TypedFormat(l.chip, l.inst.Format))
 		}
 	}
 	if l.inst.Addr64 {
@@ -98,7 +98,7 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 	if l.inst.OffEn {
 		t.offset = l.word(isa.Addr, next)
 	}
-	adds := memory.AddsLane(l.Func, l.chip, word3)
+	adds := descriptor.AddsLane(l.Func, l.chip, word3)
 	t.descriptor, t.offset = l.gatherWords(isa.Resource, 0, 4), l.AddK(t.offset, offset)
 	t.index = l.Add(t.index, l.Select(adds, l.laneID(), ir.Zero))
 	if l.u.ScratchBytes != 0 && m.components == 0 {
@@ -113,10 +113,10 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 
 // locateByAddress is for ADDR64, which has no range check.
 func (l *lifter) locateByAddress(t *target, offset int64) {
-	base, word3 := memory.Base(l.Func, l.chip, l.word(isa.Resource, 0), l.word(isa.Resource, 1)), l.word(isa.Resource, 3)
+	base, word3 := descriptor.Base(l.Func, l.chip, l.word(isa.Resource, 0), l.word(isa.Resource, 1)), l.word(isa.Resource, 3)
 	address := l.AddK(l.Add(l.Add(base, l.ZExt(t.scalarOffset)), l.read(isa.Addr)), offset)
 	if !t.access.Has(ir.Formatted) {
-		t.when, t.address = l.And(t.when, memory.IsBound(l.Func, l.chip, word3)), address
+		t.when, t.address = l.And(t.when, descriptor.IsBound(l.Func, l.chip, word3)), address
 		return
 	}
 	_, high := l.chip.Buffer.BaseAddress.Split()

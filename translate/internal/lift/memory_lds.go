@@ -13,7 +13,7 @@ func (l *lifter) checkLDS() {
 	switch {
 	case l.inst.GDS:
 		l.refuse("Vulkan has no global data share")
-	case !l.u.HasWorkgroup():
+	case !l.u.Stage.Workgroup:
 		l.refuse("it reaches LDS, but only compute and mesh stages have workgroup memory")
 	}
 }

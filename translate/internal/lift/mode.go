@@ -42,13 +42,13 @@ func (l *lifter) meetModes(other mode) {
 
 func (l *lifter) warnOfMode(fields mode, why string) {
 	if fields.has(guest.ModeRound) {
-		l.u.Warn(l.Site, reflection.WarnRounding, "the rounding mode "+why)
+		l.report.Warn(l.Site, reflection.WarnRounding, "the rounding mode "+why)
 	}
 	if fields.has(guest.ModeDenorm) {
-		l.u.Warn(l.Site, reflection.WarnDenormals, "the subnormal mode "+why)
+		l.report.Warn(l.Site, reflection.WarnDenormals, "the subnormal mode "+why)
 	}
 	if fields.has(guest.ModeDX10Clamp) || fields.has(guest.ModeIEEE) || fields.has(guest.ModeFP16Overflow) {
-		l.u.Warn(l.Site, reflection.WarnSpecialValues, "the treatment of NaNs and overflow "+why)
+		l.report.Warn(l.Site, reflection.WarnSpecialValues, "the treatment of NaNs and overflow "+why)
 	}
 }
 
@@ -95,7 +95,7 @@ func (l *lifter) getRegister() {
 	case guest.RegisterMode:
 		v = l.scalar(regMode)
 	case guest.RegisterMemoryBases:
-		l.u.Apertures = true
+		l.readsApertures = true
 		v = l.U32(reflection.PrivateAperture>>16 | reflection.SharedAperture)
 	case guest.RegisterFlatScratchLo, guest.RegisterFlatScratchHi:
 		v = l.scalar(isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo))
@@ -104,13 +104,13 @@ func (l *lifter) getRegister() {
 		v = l.Or(l.ShlK(l.Bit(l.scc()), scc),
 			l.Or(l.ShlK(l.Lo(l.special(isa.EXECZ)), execz), l.ShlK(l.Lo(l.special(isa.VCCZ)), vccz)))
 		if (uint64(1)<<width-1)<<offset&^(1<<scc|1<<execz|1<<vccz) != 0 {
-			l.u.Warn(l.Site, reflection.WarnMachineState, "the status register reads as zero but for SCC, EXECZ and VCCZ")
+			l.report.Warn(l.Site, reflection.WarnMachineState, "the status register reads as zero but for SCC, EXECZ and VCCZ")
 		}
 	case guest.RegisterShaderCycles:
 		v = l.AndK(l.Lo(l.clock()), uint64(guest.ShaderCyclesCount.Mask()))
 	case guest.RegisterTrapStatus, guest.RegisterID, guest.RegisterGPRAlloc, guest.RegisterLDSAlloc,
 		guest.RegisterCounters, guest.RegisterID1, guest.RegisterID2:
-		l.u.Warn(l.Site, reflection.WarnMachineState, fmt.Sprintf("hardware register %d reads as zero", id))
+		l.report.Warn(l.Site, reflection.WarnMachineState, fmt.Sprintf("hardware register %d reads as zero", id))
 	default:
 		l.refuse(fmt.Sprintf("hardware register %d is reserved or belongs to the trap handler", id))
 	}

@@ -69,7 +69,7 @@ func (l *lifter) whole(role isa.Role) ir.Value {
 // special returns a special source as 64 bits, of which a 32-bit operand takes the low half.
 func (l *lifter) special(r isa.Reg) ir.Value {
 	const lastByte = 1<<32 - 1
-	l.u.Apertures = l.u.Apertures || r >= isa.SharedBase && r <= isa.PrivateLimit
+	l.readsApertures = l.readsApertures || r >= isa.SharedBase && r <= isa.PrivateLimit
 	switch r {
 	case isa.SCC:
 		return l.ZExt(l.Bit(l.scc()))

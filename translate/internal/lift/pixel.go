@@ -7,9 +7,6 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// maxPixelVGPRs is the number that all of a pixel's inputs take.
-const maxPixelVGPRs = 24
-
 func (l *lifter) enterPixel() {
 	p := l.u.Context.Pixel
 	// The primitive mask. The host finds the attributes, and the centroid weights are always there.
@@ -94,7 +91,7 @@ func (l *lifter) weights(at ir.Place, flags ir.Barycentric) [3]ir.Value {
 func (l *lifter) pullModel() [3]ir.Value {
 	w, inverse := l.weights(ir.AtCenter, 0), l.Input(ir.FragInverseW)
 	if p := l.u.Context.Pixel; p.PerSample && p.Samples > 1 && p.InputEna&program.PerspectivePullModel != 0 {
-		l.u.Warn(l.Site, reflection.WarnMachineState, "the pull-model weights are scaled by 1/W at the sample, not at the centre")
+		l.report.Warn(l.Site, reflection.WarnMachineState, "the pull-model weights are scaled by 1/W at the sample, not at the centre")
 	}
 	return [3]ir.Value{l.Float(ir.FMul, ir.F32, w[0], inverse), l.Float(ir.FMul, ir.F32, w[1], inverse), inverse}
 }

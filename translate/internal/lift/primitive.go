@@ -5,6 +5,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -12,8 +13,6 @@ import (
 // primitive n and the vertex of its index n: no two primitives share a vertex.
 
 const (
-	// firstPrimitiveUserSGPR is where the user data starts, after the system's registers.
-	firstPrimitiveUserSGPR = 8
 	// A primitive export has a field for each vertex, and a bit that drops it.
 	cornerStride, cornerBits = 10, 9
 	droppedBit               = 1 << 31
@@ -66,7 +65,7 @@ func (l *lifter) leavePrimitive() {
 	primitives := l.Binary(ir.UMin, l.FieldU(counts, primitivesShift, 11), l.U32(u.OutPrimitives))
 	primitives = l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
 
-	// The primitives that are kept close up, in their order. CullPrimitiveEXT would serve too, but lavapipe cannot compile it.
+	// The primitives that are kept close up, in their order. That works on every device, which CullPrimitiveEXT does not.
 	word, isVertex, isPrimitive, place := l.exported(exportPrimitive), l.ULt(lane, vertices), l.ULt(lane, primitives), lane
 	if dropped := l.NonZero(l.AndK(word, droppedBit)); dropped != ir.False {
 		isPrimitive = l.And(isPrimitive, l.Not(dropped))
@@ -106,7 +105,7 @@ func (l *lifter) countLanes(mask ir.Value) ir.Value {
 
 func (l *lifter) sendMessage() {
 	switch message := guest.Message(guest.SendmsgMessage.In(uint32(l.inst.SImm16))); {
-	case message == guest.MessageGSAllocReq && l.u.Context.Stage == program.StagePrimitive:
+	case message == guest.MessageGSAllocReq && l.u.Stage.Exports == stage.Primitives:
 		l.setExported(exportCounts, l.scalar(isa.M0))
 	case message == guest.MessageGS || message == guest.MessageGSDone:
 		l.refuse("it belongs to the geometry stage, which is not translated")

@@ -154,7 +154,7 @@ func (l *lifter) anyOfQuad(mask ir.Value) ir.Value {
 
 // wholeQuads sets all four bits of each group that has one set.
 func (l *lifter) wholeQuads(mask ir.Value) ir.Value {
-	if l.u.Context.Pixel != nil && l.Type(mask).Bits() == l.maskType() && l.Op(mask) != ir.Const {
+	if l.u.Context.Pixel != nil && l.Type(mask).Bits() == l.u.MaskType() && l.Op(mask) != ir.Const {
 		return l.ballot(l.Make(ir.QuadAny, ir.Bool, 0, l.laneBit(mask)))
 	}
 	return l.MulK(l.anyOfQuad(mask), 0xf)

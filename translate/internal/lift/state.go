@@ -79,14 +79,6 @@ func (l *lifter) scc() ir.Value { return l.scalar(isa.SCC) }
 
 func (l *lifter) setSCC(c ir.Value) { l.regs[isa.SCC] = c }
 
-// maskType is the type of a lane mask.
-func (l *lifter) maskType() ir.Type {
-	if l.u.Wave == 64 {
-		return ir.I64
-	}
-	return ir.I32
-}
-
 // mask returns the lane mask that starts at a scalar register.
 func (l *lifter) mask(r isa.Reg) ir.Value {
 	if l.u.Wave == 64 {
@@ -99,7 +91,7 @@ func (l *lifter) mask(r isa.Reg) ir.Value {
 func (l *lifter) laneBit(mask ir.Value) ir.Value { return l.Make(ir.LaneBit, ir.Bool, 0, mask) }
 
 // ballot returns the mask of the lanes in which c holds.
-func (l *lifter) ballot(c ir.Value) ir.Value { return l.Make(ir.Ballot, l.maskType(), 0, c) }
+func (l *lifter) ballot(c ir.Value) ir.Value { return l.Make(ir.Ballot, l.u.MaskType(), 0, c) }
 
 // laneID returns this lane's number in the wave.
 func (l *lifter) laneID() ir.Value { return l.Bounded(ir.LaneID, 0, l.u.Wave-1) }

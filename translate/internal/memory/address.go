@@ -5,14 +5,6 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// peel splits an address into a value and a constant that is added to it.
-func peel(f *ir.Func, address ir.Value) (root ir.Value, offset uint64) {
-	if in := f.At(address); in.Op == ir.Add && f.Op(in.Args[1]) == ir.Const {
-		return in.Args[0], f.At(in.Args[1]).Max
-	}
-	return address, 0
-}
-
 // inAperture returns whether a flat address lies in a space. A program that
 // never learns where the apertures are has only global addresses.
 func inAperture(f *ir.Func, address ir.Value, space ir.Access, apertures bool) ir.Value {
@@ -49,7 +41,7 @@ func (b *builder) advance(address, bytes ir.Value) ir.Value {
 // alignDown rounds an address down to a multiple of a power of two.
 func (b *builder) alignDown(address ir.Value, size uint32) ir.Value {
 	mask := ^uint64(size - 1)
-	if root, offset := peel(b.Func, address); b.isAligned(root, size) {
+	if root, offset := b.SplitOffset(address); b.isAligned(root, size) {
 		return b.AddK(root, int64(offset&mask))
 	}
 	return b.AndK(address, mask)
@@ -57,7 +49,7 @@ func (b *builder) alignDown(address ir.Value, size uint32) ir.Value {
 
 // remainder returns an address modulo a power of two.
 func (b *builder) remainder(address ir.Value, size uint32) ir.Value {
-	root, offset := peel(b.Func, address)
+	root, offset := b.SplitOffset(address)
 	switch {
 	case b.isAligned(root, size):
 		return b.U32(uint32(offset) & (size - 1))
@@ -74,7 +66,7 @@ func (b *builder) isAligned(address ir.Value, size uint32) bool {
 // wordIndex returns the index of the word of LDS or scratch memory that holds
 // a byte. A constant stays outside the shift, where a driver can fold it into the access.
 func (b *builder) wordIndex(address ir.Value) ir.Value {
-	root, offset := peel(b.Func, address)
+	root, offset := b.SplitOffset(address)
 	if offset%4 == 0 && b.At(root).Max+offset < 1<<32 {
 		return b.AddK(b.ShrK(root, 2), int64(offset/4))
 	}
@@ -94,7 +86,7 @@ const pageBytes = 1 << reflection.PageBits
 // page returns the device address of the page that holds a guest address, or zero.
 func (b *builder) page(address ir.Value) ir.Value {
 	// An offset that stays within its root's alignment stays within its page.
-	if root, offset := peel(b.Func, address); offset < pageBytes && offset < uint64(1)<<min(b.At(root).Align, 32) {
+	if root, offset := b.SplitOffset(address); offset < pageBytes && offset < uint64(1)<<min(b.At(root).Align, 32) {
 		address = root
 	}
 	return b.Make(ir.Call, ir.I64, uint32(ir.WalkPages.For(0)), b.directory, address)

@@ -51,7 +51,7 @@ func Emulation(a ir.Access) (ir.Routine, bool) {
 	return 0, false
 }
 
-// retry is a turn of RetriedAtomic. Some lane succeeds in each, so lanes in lockstep cannot starve each other.
+// retry is an iteration of RetriedAtomic. Some lane succeeds in each, so lanes in lockstep cannot starve each other.
 func (b *builder) retry(a ir.Access, address, data, second ir.Value) (old, again ir.Value) {
 	read := (a.Space() | ir.Shared | ir.Watched).Sized(a.Bytes()).Aligned(uint8(a.Bytes()/4 + 1))
 	guess := b.number(b.Make(ir.Load, read.Type(), uint32(read), ir.True, address))
@@ -60,8 +60,8 @@ func (b *builder) retry(a ir.Access, address, data, second ir.Value) (old, again
 	return old, b.Ne(old, guess)
 }
 
-// lock is a turn of LockedAtomic. A lane that wins the lock gives it back
-// within the turn. Every lane makes the atomic that does so, and leaves the loop
+// lock is an iteration of LockedAtomic. A lane that wins the lock gives it back
+// within the iteration. Every lane makes the atomic that does so, and leaves the loop
 // on its result, so that no driver can put it off until all lanes have left.
 func (b *builder) lock(a ir.Access, index, data, second ir.Value) (old, again ir.Value) {
 	lock, which := (ir.LDS | ir.Lock | ir.Acquires).Sized(4), b.AndK(b.ShrK(index, 1), Locks-1)

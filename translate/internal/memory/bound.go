@@ -2,6 +2,7 @@ package memory
 
 import (
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -35,7 +36,7 @@ func rangeChecks(chip *guest.Chip, a ir.Access, buffer *reflection.Expectation) 
 // boundOffset returns where an access lies in its bound buffer, or None if it must go by address.
 func (b *builder) boundOffset(a ir.Access, p place) ir.Value {
 	const limit = reflection.MaxBufferBytes
-	expects, chip, bytes := &b.u.Buffers[p.buffer-1], b.chip(), a.Bytes()
+	expects, chip, bytes := p.expects, b.chip(), a.Bytes()
 	stride := expects.Stride
 	if a.Has(ir.Scalar) {
 		if chip.RecordsAreBytes && stride > 1 {
@@ -46,7 +47,7 @@ func (b *builder) boundOffset(a ir.Access, p place) ir.Value {
 	var at ir.Value
 	byByte, byRecord := rangeChecks(chip, a, expects)
 	switch inRecord := b.At(p.offset).Max+b.At(p.scalarOffset).Max+uint64(bytes) <= uint64(stride); {
-	case IsBound(b.Func, chip, b.U32(expects.Format)) != ir.True:
+	case descriptor.IsBound(b.Func, chip, b.U32(expects.Format)) != ir.True:
 		return ir.None
 	case byByte:
 		if a.Has(ir.Formatted) && bytes > 4 {

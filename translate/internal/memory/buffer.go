@@ -4,56 +4,32 @@ import (
 	"math"
 
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
-
-// Field returns a field of a descriptor, given the word that holds all of it.
-func Field(f *ir.Func, word ir.Value, field guest.Field) ir.Value {
-	if field.Shift()+field.Width() == 32 {
-		return f.ShrK(word, field.Shift())
-	}
-	return f.FieldU(word, field.Shift(), field.Width())
-}
-
-// AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
-func AddsLane(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
-	return f.NonZero(f.AndK(word3, uint64(chip.Buffer.AddTIDEnable.Mask())))
-}
-
-// Base returns the address in the first two words of a buffer descriptor.
-func Base(f *ir.Func, chip *guest.Chip, word0, word1 ir.Value) ir.Value {
-	_, high := chip.Buffer.BaseAddress.Split()
-	return f.Pack(word0, f.AndK(word1, uint64(high.Mask())))
-}
-
-// IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
-func IsBound(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
-	valid := chip.Buffer.DataFormat.Mask() | chip.Buffer.Format.Mask()
-	if chip.WideStride {
-		valid |= chip.Buffer.AddTIDEnable.Mask() // the data format is then the top of the stride
-	}
-	return f.NonZero(f.AndK(word3, uint64(valid)))
-}
 
 // A place is where an access through a descriptor goes.
 type place struct {
 	descriptor, index, offset, scalarOffset ir.Value
 	// buffer is the descriptor's bound buffer, or 0.
 	buffer int
+	// expects has that buffer's stride and format.
+	expects *reflection.Expectation
 }
 
 func (b *builder) chip() *guest.Chip { return guest.Of(b.arch) }
 
 // field returns a field of a place's descriptor.
 func (b *builder) field(p place, f guest.Field) ir.Value {
-	return Field(b.Func, b.Word(p.descriptor, f.Word()), f)
+	return descriptor.Field(b.Func, b.Word(p.descriptor, f.Word()), f)
 }
 
 func (b *builder) stride(a ir.Access, p place) ir.Value {
 	chip := b.chip()
 	stride := b.field(p, chip.Buffer.Stride)
 	if chip.WideStride && !a.Has(ir.Formatted|ir.Scalar) {
-		adds := AddsLane(b.Func, chip, b.Word(p.descriptor, 3))
+		adds := descriptor.AddsLane(b.Func, chip, b.Word(p.descriptor, 3))
 		return b.Or(stride, b.Select(adds, b.ShlK(b.field(p, chip.Buffer.DataFormat), chip.Buffer.Stride.Width()), ir.Zero))
 	}
 	return stride
@@ -89,9 +65,9 @@ func (b *builder) bufferOffset(a ir.Access, p place) ir.Value {
 func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
 	chip, low := b.chip(), b.Word(p.descriptor, 0)
 	if a.Has(ir.Scalar) {
-		return b.advance(Base(b.Func, chip, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
+		return b.advance(descriptor.Base(b.Func, chip, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
 	}
-	address := b.advance(b.advance(Base(b.Func, chip, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
+	address := b.advance(b.advance(descriptor.Base(b.Func, chip, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
 	if chip.AlignsBuffers && !a.Has(ir.Formatted) {
 		return b.alignDown(address, min(a.Bytes(), 4))
 	}
@@ -131,7 +107,7 @@ func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 	chip := b.chip()
 	records, word3, stride := b.Word(p.descriptor, chip.Buffer.NumRecords.Word()), b.Word(p.descriptor, 3), b.stride(a, p)
 	left := b.Sub(records, b.Binary(ir.UMin, records, p.scalarOffset))
-	strided, adds, indexed := b.NonZero(stride), AddsLane(b.Func, chip, word3), ir.Truth(a.Has(ir.Indexed))
+	strided, adds, indexed := b.NonZero(stride), descriptor.AddsLane(b.Func, chip, word3), ir.Truth(a.Has(ir.Indexed))
 	hasRecord := b.ULt(p.index, records)
 	var ok ir.Value
 	switch chip.RangeCheck {
@@ -151,41 +127,44 @@ func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 		const anyRecords = uint32(guest.OOBSelectRecords)
 		ok = b.Select(b.ULt(mode, b.U32(anyRecords)), structured, b.Select(b.EqK(mode, uint64(anyRecords)), b.NonZero(records), raw))
 	}
-	return b.And(IsBound(b.Func, chip, word3), ok)
+	return b.And(descriptor.IsBound(b.Func, chip, word3), ok)
 }
 
 // buffer lowers an access through a descriptor.
-func (b *builder) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
+func (l *Lowerer) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
 	when, format, data := args[0], args[ir.BufferFormat], args[ir.BufferData]
-	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset], bound}
+	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset], bound, nil}
+	if bound != 0 {
+		p.expects = &l.Buffers[bound-1]
+	}
 	switch {
 	case op == ir.BufferAtomic:
-		if old, ok := b.atomicBound(a, when, p, data, args[ir.BufferSecondData]); ok {
+		if old, ok := l.atomicBound(a, when, p, data, args[ir.BufferSecondData]); ok {
 			return old
 		}
-		when = b.And(when, b.inRange(a, p, b.U32(a.Bytes())))
-		return b.access(ir.Atomic, plain(a), when, b.addressAt(a, p, b.bufferOffset(a, p)), data, args[ir.BufferSecondData])
+		when = l.And(when, l.inRange(a, p, l.U32(a.Bytes())))
+		return l.access(ir.Atomic, plain(a), when, l.addressAt(a, p, l.bufferOffset(a, p)), data, args[ir.BufferSecondData])
 	case !a.Has(ir.Formatted):
-		return b.move(a, when, p, data)
+		return l.move(a, when, p, data)
 	}
-	layout := b.layout(format)
+	layout := l.layout(format)
 	if op == ir.BufferStore {
-		data = b.convert(ir.EncodeTexel, a, layout, format, data)
+		data = l.convert(ir.EncodeTexel, a, layout, format, data)
 	}
 	var raw ir.Value
-	switch bytes := b.elementBytes(layout); {
-	case b.Op(bytes) != ir.Const:
-		raw = b.movePieces(a, b.And(when, b.NonZero(bytes)), p, bytes, data)
+	switch bytes := l.elementBytes(layout); {
+	case l.Op(bytes) != ir.Const:
+		raw = l.movePieces(a, l.And(when, l.NonZero(bytes)), p, bytes, data)
 	case bytes != ir.Zero:
-		sized := a.Sized(uint32(b.At(bytes).Max))
-		raw = b.move(sized, when, p, b.first(data, sized.Type().Len()))
+		sized := a.Sized(uint32(l.At(bytes).Max))
+		raw = l.move(sized, when, p, l.first(data, sized.Type().Len()))
 	default:
 		raw = ir.Zero
 	}
 	if op == ir.BufferStore {
 		return ir.None
 	}
-	return b.convert(ir.DecodeTexel, a, b.zeroOutOfRange(a, p, layout), format, b.padded(raw))
+	return l.convert(ir.DecodeTexel, a, l.zeroOutOfRange(a, p, layout), format, l.padded(raw))
 }
 
 // plain drops what matters only to finding an access's address and converting its data.
@@ -287,7 +266,7 @@ func (body *routineBody) writeBufferAccess(kind ir.RoutineKind, a ir.Access) {
 	}
 }
 
-// movePiece is a turn of ReadPieces or WritePieces.
+// movePiece is an iteration of ReadPieces or WritePieces.
 func (body *routineBody) movePiece(a ir.Access, p place, bytes, data ir.Value) {
 	b := &body.builder
 	done, here, size := body.Count(4, bytes), p, b.U32(4)

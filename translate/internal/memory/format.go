@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -26,13 +27,6 @@ const (
 	numberShift = 4 * widthBits
 )
 
-// TypedFormat returns the format word that the format field of an MTBUF instruction stands for.
-func TypedFormat(chip *guest.Chip, field uint8) uint32 {
-	b, format := &chip.Buffer, uint32(field)
-	return b.EveryChannel() | b.Format.Place(format) |
-		b.DataFormat.Place(guest.TypedFormatData.In(format)) | b.NumFormat.Place(guest.TypedFormatNum.In(format))
-}
-
 func (b *builder) layout(format ir.Value) ir.Value {
 	if b.Op(format) == ir.Const {
 		return b.layoutOf(format)
@@ -43,7 +37,7 @@ func (b *builder) layout(format ir.Value) ir.Value {
 // layoutOf finds the run of values in which a format lies. Each data format has one, with its number formats in order.
 func (b *builder) layoutOf(format ir.Value) ir.Value {
 	chip := b.chip()
-	field, layout := Field(b.Func, format, chip.Buffer.WholeFormat()), ir.Zero
+	field, layout := descriptor.Field(b.Func, format, chip.Buffer.WholeFormat()), ir.Zero
 	addRun := func(first uint32, f guest.Format) {
 		start := uint32(f.Num) << numberShift
 		for i, width := range f.Data.Widths() {
@@ -148,7 +142,7 @@ func (b *builder) ones(width ir.Value) ir.Value {
 
 // selector returns DST_SEL for a component in the registers: 0 or 1 for that constant, or 4 more than a channel.
 func (b *builder) selector(format ir.Value, i int) ir.Value {
-	return Field(b.Func, format, b.chip().Buffer.DstSel()[i])
+	return descriptor.Field(b.Func, format, b.chip().Buffer.DstSel()[i])
 }
 
 func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {

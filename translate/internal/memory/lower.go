@@ -1,73 +1,93 @@
-// Package memory turns the guest's memory accesses into ones that a host can
-// make, and finds where the lanes of a wave depend on each other through them.
+// Package memory turns the guest's memory accesses into ones that a host can make:
+// aligned, checked against their ranges, and through the page table if there is one.
 package memory
 
 import (
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/arguments"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/ordering"
+	"github.com/wavelift/wavelift/translate/internal/races"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Lowerer lowers accesses. It keeps its storage between uses.
 type Lowerer struct {
+	Input
 	rewriter  *ir.Rewriter
-	arguments Arguments
-	ordering
+	arguments arguments.Arguments
+	ordering  ordering.Ordering
 	builder
 }
 
-// builder writes host accesses, in the program or in a routine.
+// Input is what lowering takes from the earlier passes.
+type Input struct {
+	Unit   *unit.Unit
+	Report *report.Report
+	// ReadsApertures comes from the lifter, and Polls from the shared barrier, if there is one.
+	ReadsApertures bool
+	Polls          []uint32
+	// Races has the accesses that get a WaveSync before them.
+	Races races.Races
+	// Buffers has the stride and the format of each bound buffer.
+	Buffers []reflection.Expectation
+	// OneLane says that each invocation holds one lane, and so has its scratch memory to itself.
+	OneLane bool
+}
+
+// Result is what the emitter needs to know of the lowered accesses.
+type Result struct {
+	// LocalBarriers says that barriers need order only the accesses to LDS.
+	LocalBarriers bool
+}
+
+// builder writes host accesses, in the program or in a routine. It knows no more of the program than a routine may.
 type builder struct {
 	*ir.Func
-	u    *unit.Unit
 	arch isa.Arch
 	// directory is the device address of the page directory, or None with direct addressing.
 	directory ir.Value
 	// inRoutine says that what is being written is the body of a routine.
 	inRoutine bool
-	// oneLane says that an invocation is known to hold one lane.
-	oneLane bool
+	oneLane   bool
 }
 
 // Lower makes a copy that has been started, and replaces the guest's accesses by the host's.
-// If races is not nil, each access that must wait for other lanes gets a WaveSync before it.
-// If direct is not nil, it maps the other values to invocations of one lane each.
-func (l *Lowerer) Lower(u *unit.Unit, r *ir.Rewriter, races *Races, direct *lanes.Mapper) {
-	from, to := r.From, r.To
+// Every other value becomes what rest returns for it, which may be just r.Copy.
+func (l *Lowerer) Lower(in Input, r *ir.Rewriter, rest func(ir.Value) ir.Value) Result {
+	u, from, to := in.Unit, r.From, r.To
 	r.MarkLive(nil)
-	l.rewriter, l.builder = r, builder{Func: to, u: u, arch: u.Context.Arch, oneLane: direct != nil}
+	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, oneLane: in.OneLane}
 	l.arguments.Start(u)
-	l.arguments.count(r)
-	l.survey(u, r, &l.arguments, races != nil && races.found)
+	l.arguments.Count(from, &r.Liveness)
+	l.ordering.Survey(ordering.Program{
+		Unit: u, Func: from, Live: &r.Liveness, ReadsApertures: in.ReadsApertures, Polls: in.Polls, WaveSyncs: in.Races.Found(),
+	})
 	for b := range r.Blocks() {
 		if b == 0 && u.Paged {
 			l.directory = to.Param64(ir.PageDirectory)
 		}
-		l.enterBlock(to, b)
+		l.ordering.EnterBlock(to, b)
 		for v := range r.Values(b) {
-			if races != nil && races.waits(v) {
+			if in.Races.Waits(v) {
 				to.Make(ir.WaveSync, ir.Void, 0)
 			}
-			switch in := from.At(v); {
-			case in.Op.IsMemory():
+			old := from.At(v)
+			if old.Op.IsMemory() {
 				r.Set(v, l.lower(v))
 				continue
-			case in.Op.Is(ir.Pinned):
-				l.noteBarrier(in.Op)
-				l.noteImage(in)
 			}
-			if direct != nil {
-				r.Set(v, direct.Direct(v))
-			} else {
-				r.Set(v, r.Copy(v))
+			if old.Op.Is(ir.Pinned) {
+				l.ordering.Pass(old)
 			}
+			r.Set(v, rest(v))
 		}
-		l.leaveBlock(to, b)
+		l.ordering.LeaveBlock(to, b)
 	}
 	r.Finish()
-	l.u, l.arguments.u = nil, nil
+	return Result{LocalBarriers: l.ordering.LocalBarriers}
 }
 
 func (l *Lowerer) lower(v ir.Value) ir.Value {
@@ -76,9 +96,9 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 	if in.Op == ir.Clock {
 		return r.Copy(v)
 	}
-	if l.u.LDSBytes == 0 && l.u.Program.Kernel != nil && isAccess(in.Op) && in.Access().Space() == ir.LDS {
+	if l.Unit.LDSBytes == 0 && l.Unit.Program.Kernel != nil && in.Op.IsAccess() && in.Access().Space() == ir.LDS {
 		// No argument need tell of HIP's extern __shared__ array.
-		l.u.Warn(in.Site, reflection.WarnMemorySize, "the kernel uses LDS but declares none, and no dynamic LDS was given; reads give 0")
+		l.Report.Warn(in.Site, reflection.WarnMemorySize, "the kernel uses LDS but declares none, and no dynamic LDS was given; reads give 0")
 	}
 	var args [ir.BufferSecondData + 1]ir.Value
 	for i, a := range r.From.Args(v) {
@@ -89,10 +109,10 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 	case when == ir.False:
 		return l.ZeroOf(in.Type)
 	case in.Op == ir.Fence:
-		l.fence(l.Func, in.Access())
+		l.ordering.Fence(l.Func, in.Access())
 		return ir.None
 	}
-	a := l.order(r.From, v)
+	a := l.ordering.Access(r.From, v)
 	switch in.Op {
 	case ir.Load:
 		if loaded, ok := l.arguments.Load(l.Func, a, address); ok {
@@ -102,7 +122,7 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 		return l.buffer(in.Op, a, in.Buffer(), &args)
 	}
 	if a.Space() != ir.Flat {
-		return l.access(in.Op, l.inSpace(in.Op, a, a.Space()), when, address, args[2], args[3])
+		return l.access(in.Op, l.ordering.InSpace(in.Op, a, a.Space()), when, address, args[2], args[3])
 	}
 	// The lanes that a path leaves out get zero from it.
 	result := l.ZeroOf(in.Type)
@@ -111,38 +131,38 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 		if space != ir.Global {
 			at = l.Lo(address)
 		}
-		if here := l.And(when, inAperture(l.Func, address, space, l.apertures)); here != ir.False {
-			result = l.merge(result, l.access(in.Op, l.inSpace(in.Op, a, space), here, at, args[2], args[3]))
+		if here := l.And(when, inAperture(l.Func, address, space, l.ordering.Apertures)); here != ir.False {
+			result = l.merge(result, l.access(in.Op, l.ordering.InSpace(in.Op, a, space), here, at, args[2], args[3]))
 		}
 	}
 	return result
 }
 
 // access makes a guest's Load, Store or Atomic in one space.
-func (b *builder) access(op ir.Op, a ir.Access, when, address, data, second ir.Value) ir.Value {
+func (l *Lowerer) access(op ir.Op, a ir.Access, when, address, data, second ir.Value) ir.Value {
 	if op == ir.Atomic {
-		address = b.alignDown(address, a.Bytes())
+		address = l.alignDown(address, a.Bytes())
 	}
 	if a.Space() != ir.Global {
-		when = b.And(when, b.fits(address, a.Bytes(), b.limit(a)))
+		when = l.And(when, l.fits(address, a.Bytes(), l.limit(a)))
 	}
 	switch op {
 	case ir.Load:
-		return b.load(a, when, address)
+		return l.load(a, when, address)
 	case ir.Store:
-		b.store(a, when, address, data)
+		l.store(a, when, address, data)
 		return ir.None
 	}
-	return b.atomic(a, when, address, data, second)
+	return l.atomic(a, when, address, data, second)
 }
 
 // limit is the size of LDS or of a lane's scratch memory.
-func (b *builder) limit(a ir.Access) uint32 {
+func (l *Lowerer) limit(a ir.Access) uint32 {
 	if a.Space() == ir.LDS {
-		return b.u.LDSBytes
+		return l.Unit.LDSBytes
 	}
 	// Only whole words of scratch memory lie between those of other lanes.
-	return (b.u.ScratchBytes + 3) &^ 3
+	return (l.Unit.ScratchBytes + 3) &^ 3
 }
 
 func (b *builder) fits(address ir.Value, bytes, limit uint32) ir.Value {

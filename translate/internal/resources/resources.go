@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -17,10 +18,10 @@ const firstBinding = 1
 
 // Binder binds resources. It keeps its storage between uses.
 type Binder struct {
-	u *unit.Unit
+	u      *unit.Unit
+	report *report.Report
 	tracer
-	liveness ir.Rewriter
-	spare    ir.Func
+	liveness ir.Liveness
 
 	accesses []ir.Value
 	// written lists the descriptors that the program stores through.
@@ -55,27 +56,33 @@ type user struct {
 	site uint32
 }
 
-// Bind lists the bindings in the reflection, and reports whether there are any. It
-// changes f in place, so that every value keeps its number; no value may be made in f afterwards.
-func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool {
+// Result describes the bindings. It is zero if there are none.
+type Result struct {
+	Bindings []reflection.Binding
+	Trace    []reflection.Step
+	// Buffers has the stride and the format of each bound buffer. It is good until the next Bind.
+	Buffers []reflection.Expectation
+}
+
+// Bind changes f in place, so that every value keeps its number; no value may be made in f afterwards.
+func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) Result {
+	b.u, b.report = u, to
 	b.accesses = b.accesses[:0]
 	for v := range f.Next() {
 		if f.Op(v) == ir.SmallOffset {
-			settleOffset(u, f, v)
+			b.settleOffset(f, v)
 		}
 		if op := f.Op(v); op.IsImageAccess() || u.BindBuffers && isBufferAccess(op) {
 			b.accesses = append(b.accesses, v)
 		}
 	}
 	if len(b.accesses) == 0 {
-		return false
+		return Result{}
 	}
-	b.liveness.Start(f, &b.spare)
-	b.liveness.MarkLive(nil)
+	b.liveness.Find(f)
 	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool { return !b.liveness.Live(v) })
-	b.u, b.written, b.slots, b.users = u, b.written[:0], b.slots[:0], b.users[:0]
+	b.written, b.slots, b.users = b.written[:0], b.slots[:0], b.users[:0]
 	b.bound = ir.Cleared(b.bound, len(f.Insts))
-	defer func() { b.u = nil }()
 	b.start(f)
 
 	b.buffers, b.fixed = b.buffers[:0], b.fixed[:0]
@@ -85,7 +92,7 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool
 		}
 		return isBufferAccess(f.Op(v))
 	})
-	if u.Buffers = b.buffers; len(b.buffers) > 0 {
+	if len(b.buffers) > 0 {
 		b.fixFormats()
 	}
 	for _, v := range b.accesses {
@@ -103,26 +110,25 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, out *reflection.Reflection) bool
 			sampler = b.bind(&args[ir.ImageSampler], in.Site)
 		}
 		if len(b.slots) > ir.MaxBindings {
-			u.Refuse(in.Site, fmt.Sprintf("the program needs more than %d bindings, the limit", ir.MaxBindings))
-			return false
+			b.report.Refuse(in.Site, fmt.Sprintf("the program needs more than %d bindings, the limit", ir.MaxBindings))
+			return Result{}
 		}
 		in.Imm = uint32(in.ImageAccess().Bound(image, sampler))
 	}
 	if len(b.slots) == 0 {
-		return false
+		return Result{}
 	}
 	for _, w := range b.fixed {
 		f.Fix(w.value, uint64(w.bits))
 	}
-	out.Bindings = b.describe()
-	out.Trace = b.finish(out.Bindings)
-	return true
+	bindings := b.describe()
+	return Result{bindings, b.finish(bindings), b.buffers}
 }
 
-func settleOffset(u *unit.Unit, f *ir.Func, v ir.Value) {
+func (b *Binder) settleOffset(f *ir.Func, v ir.Value) {
 	in, small := f.At(v), f.IsSmallOffset(f.Arg(v, 0))
 	if !small && in.Imm != 0 {
-		u.Warn(in.Site, reflection.WarnImage, unit.InexactOffsets)
+		b.report.Warn(in.Site, reflection.WarnImage, unit.InexactOffsets)
 	}
 	f.Fix(v, f.At(ir.Truth(small)).Max)
 }
@@ -152,7 +158,7 @@ func (b *Binder) settle(use ir.Use, o origin, site uint32) ir.Use {
 	case use.Has(ir.UseCoherent) || slices.Contains(b.written, o):
 		use |= ir.UseStorage
 	case o.path == untraced || slices.ContainsFunc(b.written, func(w origin) bool { return w.path == untraced }):
-		b.u.Warn(site, reflection.WarnImage, "descriptors are chosen at run time, and a load without GLC is taken not to read what the program stores")
+		b.report.Warn(site, reflection.WarnImage, "descriptors are chosen at run time, and a load without GLC is taken not to read what the program stores")
 	}
 	if !use.Has(ir.UseStorage) {
 		use &^= ir.UsePerLevel

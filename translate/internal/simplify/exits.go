@@ -6,8 +6,8 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// On the guest, a lane that breaks out of a loop idles to the end of the turn, and leaves there
-// with the others. A lane that runs alone can leave at once, which spares each turn the joins.
+// On the guest, a lane that breaks out of a loop idles to the end of the iteration, and leaves there
+// with the others. A lane that runs alone can leave at once, which spares each iteration the joins.
 
 const (
 	// maxHops is the most blocks that are followed, forward to a loop's exit or back to the branches that led somewhere.

@@ -1,13 +1,17 @@
-package memory
+package ordering
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"github.com/wavelift/wavelift/translate/internal/arguments"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
 
 // Many programs read global memory, work in LDS across barriers, and write only at the end. Their barriers
 // need not order global accesses, provided that no load can still be under way at one: the write might overtake it.
 
 // barriersAreLocal reports whether no global write comes before a barrier, and each
-// global load has been used up before the next. It follows surveyLoops.
-func (o *ordering) barriersAreLocal(f *ir.Func, live func(ir.Value) bool, arguments *Arguments) bool {
+// global load has been used up before the next.
+func (o *Ordering) barriersAreLocal(p Program) bool {
+	f := p.Func
 	o.loaded = ir.Cleared(o.loaded, len(f.Insts))
 	// stretch numbers the code between barriers, from 1.
 	stretch, written := int32(1), false
@@ -19,11 +23,11 @@ func (o *ordering) barriersAreLocal(f *ir.Func, live func(ir.Value) bool, argume
 	for b := range ir.BlockID(len(f.Blocks)) {
 		block := &f.Blocks[b]
 		for v := block.First; v < block.Last; v++ {
-			if !live(v) {
+			if !p.Live.Live(v) {
 				continue
 			}
 			in := f.At(v)
-			switch global := isAccess(in.Op) && reachesGlobal(in.Access()) || isTexelAccess(in.Op); {
+			switch global := in.Op.IsAccess() && in.Access().ReachesGlobal() || in.Op.IsTexelAccess(); {
 			case in.Op == ir.Barrier && written:
 				return false
 			case in.Op == ir.Barrier:
@@ -32,8 +36,8 @@ func (o *ordering) barriersAreLocal(f *ir.Func, live func(ir.Value) bool, argume
 				if written = true; o.repeatsBarrier(f, b) {
 					return false
 				}
-			case global && (in.Op != ir.Load || !arguments.holds(f, in.Args[1])),
-				in.Op == ir.Phi && f.IsHeader(b) && o.blocks[b].loads && !o.blocks[b].barrier:
+			case global && (in.Op != ir.Load || !arguments.Hold(p.Unit, f, in.Args[1])),
+				in.Op == ir.Phi && f.IsHeader(b) && o.loops[b].loads && !o.loops[b].barrier:
 				o.loaded[v] = stretch
 			}
 			for _, a := range f.Args(v) {
@@ -50,19 +54,19 @@ func (o *ordering) barriersAreLocal(f *ir.Func, live func(ir.Value) bool, argume
 }
 
 // repeatsBarrier reports whether a block is in a loop that has a barrier.
-func (o *ordering) repeatsBarrier(f *ir.Func, b ir.BlockID) bool {
+func (o *Ordering) repeatsBarrier(f *ir.Func, b ir.BlockID) bool {
 	for loop := f.Blocks[b].Loop; loop != ir.NoBlock; loop = f.Blocks[loop].Outer {
-		if o.blocks[loop].barrier {
+		if o.loops[loop].barrier {
 			return true
 		}
 	}
 	return false
 }
 
-// carriesLoadRound reports whether a block hands what it has loaded to the next turn of a loop that has a barrier.
-func (o *ordering) carriesLoadRound(f *ir.Func, b ir.BlockID) bool {
+// carriesLoadRound reports whether a block hands what it has loaded to the next iteration of a loop that has a barrier.
+func (o *Ordering) carriesLoadRound(f *ir.Func, b ir.BlockID) bool {
 	for _, header := range f.Blocks[b].Targets() {
-		if header > b || !o.blocks[header].barrier {
+		if header > b || !o.loops[header].barrier {
 			continue
 		}
 		for phi := range f.Phis(header) {

@@ -2,50 +2,41 @@ package analyse
 
 import "github.com/wavelift/wavelift/translate/internal/ir"
 
-// Apply copies the function into to, leaving out what is not in demand. For lanes
+// Copy copies the function into to, leaving out what is not needed. For lanes
 // that run alone, no work across lanes remains but that within
 // the quads of a pixel shader; otherwise no ReadFirst does.
-func (a *Analysis) Apply(to *ir.Func) {
-	f, r := a.f, &a.rewriter
-	r.Start(f, to)
-	to.Divergent = a.alone
+func (n Needs) Copy(to *ir.Func) {
+	a, r := n.a, &n.a.rewriter
+	a.workOn(n.alone)
+	known := n.alone || !a.hopeless
+	r.Start(a.f, to)
+	to.Divergent = n.alone
 	for b := range to.Blocks {
-		if to.Blocks[b].Exec = ir.None; !a.hopeless {
+		if to.Blocks[b].Exec = ir.None; known {
 			to.Blocks[b].Cond = a.outcome[b]
 		}
 	}
-	if a.hopeless {
-		r.MarkLive(nil)
-	} else {
+	if known {
 		for v, when := range a.demand {
 			if when != never {
 				r.Keep(ir.Value(v))
 			}
 		}
+	} else {
+		r.MarkLive(nil)
 	}
 	for v := range r.All() {
-		r.Set(v, a.rewrite(v))
+		switch in := a.f.At(v); {
+		case known && a.instead[v] != ir.None && in.Op.Is(ir.Predicated):
+			r.Set(v, r.CopyUnder(v, a.instead[v]))
+		case known && a.instead[v] != ir.None:
+			r.Set(v, r.Get(a.instead[v]))
+		case in.Op == ir.ReadFirst:
+			r.Set(v, to.Make(ir.ReadLane, ir.I32, 0, r.Get(in.Args[0]), a.firstLane(r.Get(in.Args[1]))))
+		default:
+			r.Set(v, r.Copy(v))
+		}
 	}
-}
-
-func (a *Analysis) rewrite(v ir.Value) ir.Value {
-	r, in := &a.rewriter, a.f.At(v)
-	switch {
-	case a.hopeless || a.instead[v] == ir.None:
-	case in.Op.Is(ir.Predicated):
-		args := a.f.Args(v)
-		predicate := args[0]
-		args[0] = a.instead[v]
-		made := r.Copy(v)
-		args[0] = predicate
-		return made
-	default:
-		return r.Get(a.instead[v])
-	}
-	if in.Op == ir.ReadFirst {
-		return r.To.Make(ir.ReadLane, ir.I32, 0, r.Get(in.Args[0]), a.firstLane(r.Get(in.Args[1])))
-	}
-	return r.Copy(v)
 }
 
 // firstLane returns the first lane in which c holds, or 0.

@@ -1,4 +1,4 @@
-package memory
+package races
 
 import (
 	"math/bits"

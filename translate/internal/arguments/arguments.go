@@ -1,4 +1,6 @@
-package memory
+// Package arguments turns loads from a kernel's argument segment and dispatch
+// packet into parameters of the module, and knows what a kernel can learn from them.
+package arguments
 
 import (
 	"math/bits"
@@ -10,13 +12,14 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// Arguments turns loads from a kernel's argument segment and dispatch packet
-// into parameters of the module. It keeps its storage between uses.
+// Arguments makes the parameters of one function. It keeps its storage between uses.
 type Arguments struct {
 	u *unit.Unit
 	// taken lists the words that are parameters, and room is the most that it may hold.
 	taken []ir.Parameter
 	room  int
+	// ReadsApertures says that a word was asked for which tells where LDS or scratch memory lies among flat addresses.
+	ReadsApertures bool
 }
 
 const (
@@ -36,17 +39,18 @@ func (g *Arguments) Start(u *unit.Unit) {
 		kept += 3
 	}
 	g.u, g.taken, g.room = u, g.taken[:0], (int(u.Device.PushBytes)-int(u.PushOffset))/4-kept
+	g.ReadsApertures = false
 }
 
-// count takes note of the words that are parameters already.
-func (g *Arguments) count(r *ir.Rewriter) {
+// Count takes note of the words that are parameters already.
+func (g *Arguments) Count(f *ir.Func, live *ir.Liveness) {
 	if g.u.Program.Kernel == nil {
 		return
 	}
-	for v := range r.From.Insts {
-		in := &r.From.Insts[v]
+	for v := range f.Insts {
+		in := &f.Insts[v]
 		p := ir.Parameter(in.Imm)
-		if in.Op == ir.Param && r.Live(ir.Value(v)) && (p.Source() == ir.KernelArgument || p.Source() == ir.DispatchPacket) {
+		if in.Op == ir.Param && live.Live(ir.Value(v)) && (p.Source() == ir.KernelArgument || p.Source() == ir.DispatchPacket) {
 			g.taken = append(g.taken, p)
 		}
 	}
@@ -67,7 +71,7 @@ func (g *Arguments) Pointer(f *ir.Func, which program.UserSGPRs) ir.Value {
 // locate returns the source and the byte offset that an address plainly lies at.
 func (g *Arguments) locate(f *ir.Func, address ir.Value, bytes uint32) (source ir.Parameter, offset uint32, ok bool) {
 	k := g.u.Program.Kernel
-	root, at := peel(f, address)
+	root, at := f.SplitOffset(address)
 	if k == nil || f.Op(root) != ir.Pack || f.Op(f.Arg(root, 0)) != ir.Param {
 		return 0, 0, false
 	}
@@ -81,14 +85,14 @@ func (g *Arguments) locate(f *ir.Func, address ir.Value, bytes uint32) (source i
 	return 0, 0, false
 }
 
-// holds reports whether an address is in the arguments or the packet, which no program writes.
-func (g *Arguments) holds(f *ir.Func, address ir.Value) bool {
-	root, _ := peel(f, address)
-	if g.u.Program.Kernel == nil || f.Op(root) != ir.Pack || f.Op(f.Arg(root, 0)) != ir.Param {
+// Hold reports whether an address is in the arguments or the packet, which no program writes.
+func Hold(u *unit.Unit, f *ir.Func, address ir.Value) bool {
+	root, _ := f.SplitOffset(address)
+	if u.Program.Kernel == nil || f.Op(root) != ir.Pack || f.Op(f.Arg(root, 0)) != ir.Param {
 		return false
 	}
 	return slices.ContainsFunc([]program.UserSGPRs{program.KernargPtr, program.DispatchPtr}, func(which program.UserSGPRs) bool {
-		low, has := pointerWord(g.u.Program.Kernel, which)
+		low, has := pointerWord(u.Program.Kernel, which)
 		return has && ir.Parameter(f.At(f.Arg(root, 0)).Imm) == low
 	})
 }
@@ -189,24 +193,24 @@ func (g *Arguments) describe(offset uint32) (known knowledge) {
 				fix(0)
 			}
 		case program.ArgHiddenSharedBase:
-			u.Apertures = true
+			g.ReadsApertures = true
 			fix(reflection.SharedAperture)
 		case program.ArgHiddenPrivateBase:
-			u.Apertures = true
+			g.ReadsApertures = true
 			fix(reflection.PrivateAperture)
 		case program.ArgHiddenQueuePtr:
-			u.Apertures = true
+			g.ReadsApertures = true
 		}
 	}
 	return known
 }
 
-// knowsApertures reports whether a program may have a flat address of LDS or
+// KnowsApertures reports whether a program may have a flat address of LDS or
 // scratch memory. A kernel gets one only by reading where the apertures are: from
-// a register, a hidden argument or its queue.
-func knowsApertures(u *unit.Unit, f *ir.Func, live func(ir.Value) bool) bool {
+// a register, a hidden argument or its queue. If the lifter saw it do so, read is set.
+func KnowsApertures(u *unit.Unit, f *ir.Func, live *ir.Liveness, read bool) bool {
 	k := u.Program.Kernel
-	if k == nil || u.Apertures {
+	if k == nil || read {
 		return true
 	}
 	queue, hasQueue := pointerWord(k, program.QueuePtr)
@@ -216,7 +220,7 @@ func knowsApertures(u *unit.Unit, f *ir.Func, live func(ir.Value) bool) bool {
 	}))
 	for v := range f.Insts {
 		in := &f.Insts[v]
-		if p := ir.Parameter(in.Imm); in.Op == ir.Param && (hasQueue && p == queue || hasSegment && p == segment) && live(ir.Value(v)) {
+		if p := ir.Parameter(in.Imm); in.Op == ir.Param && (hasQueue && p == queue || hasSegment && p == segment) && live.Live(ir.Value(v)) {
 			return true
 		}
 	}

@@ -1,10 +1,35 @@
-package analyse
+// Package barriers decides whether a program's barriers can stay where they are.
+//
+// The hardware counts the waves that arrive at any s_barrier, and lets a wave run while
+// another spins. Vulkan needs every invocation at the same barrier, and promises another
+// subgroup progress only there. A program that needs more gets a [flow.SharedBarrier].
+package barriers
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"slices"
 
-// WavesCanPart reports whether the waves of a workgroup may come to a barrier
+	"github.com/wavelift/wavelift/translate/internal/flow"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/ordering"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+)
+
+// Checker keeps its storage between uses.
+type Checker struct{ ordering ordering.Ordering }
+
+// Check returns what a program needs, given its graph and its IR, in which only the wave's own branches are left.
+func (c *Checker) Check(u *unit.Unit, g *flow.Graph, f *ir.Func) flow.SharedBarrier {
+	if u.Waves() == 1 {
+		return flow.SharedBarrier{}
+	}
+	polls := append(c.ordering.Polls(f), g.Sleeps...)
+	slices.Sort(polls)
+	return flow.SharedBarrier{Wanted: len(polls) > 0 || g.HasBarrier && (u.Partial || wavesCanPart(f)), Polls: polls}
+}
+
+// wavesCanPart reports whether the waves of a workgroup may come to a barrier
 // by different ways, or some of them not at all.
-func WavesCanPart(f *ir.Func) bool {
+func wavesCanPart(f *ir.Func) bool {
 	// own marks the values that can differ between waves, and parted the blocks that only some may run.
 	own, parted := make([]bool, len(f.Insts)), make([]bool, len(f.Blocks))
 	for again := true; again; {

@@ -1,0 +1,42 @@
+// Package descriptor reads the fields of the guest's descriptors in IR, for the passes that take one apart.
+package descriptor
+
+import (
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// Field returns a field of a descriptor, given the word that holds all of it.
+func Field(f *ir.Func, word ir.Value, field guest.Field) ir.Value {
+	if field.Shift()+field.Width() == 32 {
+		return f.ShrK(word, field.Shift())
+	}
+	return f.FieldU(word, field.Shift(), field.Width())
+}
+
+// AddsLane returns whether a buffer descriptor with this last word adds the lane's number to the index.
+func AddsLane(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+	return f.NonZero(f.AndK(word3, uint64(chip.Buffer.AddTIDEnable.Mask())))
+}
+
+// Base returns the address in the first two words of a buffer descriptor.
+func Base(f *ir.Func, chip *guest.Chip, word0, word1 ir.Value) ir.Value {
+	_, high := chip.Buffer.BaseAddress.Split()
+	return f.Pack(word0, f.AndK(word1, uint64(high.Mask())))
+}
+
+// IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
+func IsBound(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+	valid := chip.Buffer.DataFormat.Mask() | chip.Buffer.Format.Mask()
+	if chip.WideStride {
+		valid |= chip.Buffer.AddTIDEnable.Mask() // the data format is then the top of the stride
+	}
+	return f.NonZero(f.AndK(word3, uint64(valid)))
+}
+
+// TypedFormat returns the format word that the format field of an MTBUF instruction stands for.
+func TypedFormat(chip *guest.Chip, field uint8) uint32 {
+	b, format := &chip.Buffer, uint32(field)
+	return b.EveryChannel() | b.Format.Place(format) |
+		b.DataFormat.Place(guest.TypedFormatData.In(format)) | b.NumFormat.Place(guest.TypedFormatNum.In(format))
+}

@@ -1,0 +1,111 @@
+// Package quirk lists the faults of drivers that modules work around, a row for each.
+// Passes ask for a quirk by name, and never for a driver or for a limit that would betray one.
+package quirk
+
+// Quirk is one fault.
+type Quirk uint8
+
+// The quirks. The table says what each is.
+const (
+	JoinedWords Quirk = iota
+	WideRounding
+	SubgroupBarrier
+	UniformMeshIndex
+	MagnitudeTest
+	LowWordNaN
+	UnsignedToDouble
+	UnrolledLoops
+	PrivateMemory
+	Count
+)
+
+// Driver is a VkDriverId.
+type Driver uint32
+
+// The drivers that have rows.
+const (
+	// Unnamed stands for any of them.
+	Unnamed  Driver = 0
+	NVIDIA   Driver = 4
+	Lavapipe Driver = 13
+)
+
+// Row describes a quirk.
+type Row struct {
+	Name   string
+	Driver Driver
+	// Version is the driver's in which the fault was seen. No later one is known to be free of it.
+	Version string
+	// Subgroups is the least and the greatest subgroup size with which it shows.
+	Subgroups [2]uint32
+	// Fault says what the driver does, and Workaround what a module does about it.
+	Fault, Workaround string
+}
+
+var anySubgroup = [2]uint32{1, 128}
+
+// Table has the row of each quirk.
+var Table = [Count]Row{
+	JoinedWords: {
+		"joined-words", Lavapipe, "26.2", [2]uint32{16, 16},
+		"overruns its stack when it casts two words to 64 bits, or masks 64 bits with a constant",
+		"joins words with a shift, and masks each word",
+	},
+	WideRounding: {
+		"wide-rounding", Lavapipe, "26.2", [2]uint32{16, 16},
+		"miscomputes Trunc and RoundEven of 64-bit floats",
+		"builds both from Floor",
+	},
+	SubgroupBarrier: {
+		"subgroup-barrier", Lavapipe, "26.2", [2]uint32{1, 16},
+		"takes a subgroup's control barrier for the workgroup's, so a wave that alone meets one falls behind the others",
+		"has only the memory barrier, which is enough since this driver's subgroups run in step",
+	},
+	UniformMeshIndex: {
+		"uniform-mesh-index", Lavapipe, "26.2", anySubgroup,
+		"crashes on a mesh output whose index it finds to be uniform, as a lone invocation's is",
+		"passes the index through an array, whose elements the driver takes to vary",
+	},
+	MagnitudeTest: {
+		"magnitude-test", NVIDIA, "580", anySubgroup,
+		"takes a comparison of a magnitude that only a NaN fails, such as |x| >= 0, to be true",
+		"tests for a NaN instead",
+	},
+	LowWordNaN: {
+		"low-word-nan", NVIDIA, "580", anySubgroup,
+		"takes a 64-bit NaN for infinity in InverseSqrt if only its low word says otherwise",
+		"makes the NaN quiet first",
+	},
+	UnsignedToDouble: {
+		"unsigned-to-double", NVIDIA, "580", anySubgroup,
+		"miscomputes some programs that convert a sign-extended byte or half to a 64-bit float as unsigned",
+		"converts as signed, and adds the difference",
+	},
+	UnrolledLoops: {
+		"unrolled-loops", NVIDIA, "580", anySubgroup,
+		"unrolls a loop of known length even if it is asked not to, and takes 40 times as long to compile",
+		"hides the length of a loop over more than 16 lanes",
+	},
+	PrivateMemory: {
+		"private-memory", NVIDIA, "580", anySubgroup,
+		"makes no pipeline whose invocations have more than about 16 KiB of their own",
+		"keeps arrays past 12 KiB in workgroup memory, as far as that has room",
+	},
+}
+
+// Set is a set of quirks.
+type Set uint32
+
+// Has reports whether q is in the set.
+func (s Set) Has(q Quirk) bool { return s>>q&1 != 0 }
+
+// Of returns the quirks of a driver whose pipeline will run with the given subgroup size.
+func Of(driver Driver, subgroup uint32) (s Set) {
+	for q := range Table {
+		row := &Table[q]
+		if (driver == Unnamed || driver == row.Driver) && subgroup >= row.Subgroups[0] && subgroup <= row.Subgroups[1] {
+			s |= 1 << q
+		}
+	}
+	return s
+}

@@ -1,0 +1,221 @@
+package translate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wavelift/wavelift/translate/internal/emit"
+	"github.com/wavelift/wavelift/translate/internal/interpolate"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/report"
+	"github.com/wavelift/wavelift/translate/internal/simplify"
+	"github.com/wavelift/wavelift/translate/internal/stage"
+	"github.com/wavelift/wavelift/translate/internal/structure"
+	"github.com/wavelift/wavelift/translate/internal/waves"
+)
+
+// A pass is one step of a translation. Its method takes its inputs from the
+// results of the passes before it, and keeps its own. A blocker ends the translation after it.
+type pass struct {
+	name string
+	// needed says whether the program at hand needs the pass. If it is nil, all do.
+	needed func(*pipeline) bool
+	run    func(*pipeline)
+	// leaves is the phase of the IR that it makes or edits, or noIR.
+	leaves ir.Phase
+}
+
+const noIR ir.Phase = 0
+
+// passes is the whole pipeline. Each runs once at most, in this order, for the reason given.
+var passes = slices.Concat(
+	analysisPasses,
+	// Only now is it known which branches are the wave's own, and so whether waves can part ways.
+	[]pass{{"barriers", nil, (*pipeline).checkBarriers, noIR}},
+	// A shared barrier gives the program another flow graph, so all that was derived from the first is made again.
+	onlyIf((*pipeline).sharesBarrier, analysisPasses),
+	loweringPasses,
+)
+
+// analysisPasses take machine code to IR that suits a wave model.
+var analysisPasses = []pass{
+	{"flow", nil, (*pipeline).findFlow, noIR},
+	// The exact machine comes first: masks are integers, and the whole wave takes each branch.
+	{"lift", nil, (*pipeline).lift, ir.Lifted},
+	// Masks can be spilled to lanes, so the spills must be undone before booleans can be recovered from them.
+	{"spills", (*pipeline).hasSpills, (*pipeline).undoSpills, ir.Lifted},
+	{"masks", (*pipeline).hasMasks, (*pipeline).recoverMasks, ir.Lifted},
+	// Recovery shows which loops leave EXEC alone, and the proof is cheaper without those phis.
+	{"phis", (*pipeline).hasNeedlessPhis, (*pipeline).dropNeedlessPhis, ir.Lifted},
+	// The proof needs to know which loop phis are uniform.
+	{"bounds", nil, (*pipeline).refineBounds, noIR},
+	// The model decides what each lane needs, and so which masked writes can go.
+	{"model", nil, (*pipeline).chooseModel, ir.Modelled},
+	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
+	{"interpolate", (*pipeline).hasWeights, (*pipeline).interpolate, ir.Interpolated},
+}
+
+// loweringPasses take that IR to a module.
+var loweringPasses = []pass{
+	// Needs the wave model: a lane may break out of a loop early only if it runs alone.
+	{"exits", (*pipeline).lanesRunAlone, (*pipeline).shortenExits, ir.Interpolated},
+	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
+	{"resources", nil, (*pipeline).bindResources, ir.Bound},
+	// Range checks fold where addresses have bounds. The search for races has left those of a function that has any.
+	{"bounds", (*pipeline).hasNoRaces, (*pipeline).refineBounds, noIR},
+	// Memory comes before lanes, since an access is checked once for all the lanes that an invocation holds.
+	{"memory", (*pipeline).mapsBySchedule, (*pipeline).lowerMemory, ir.Lowered},
+	{"lanes", (*pipeline).mapsBySchedule, (*pipeline).mapLanes, ir.Mapped},
+	// Where each lane has an invocation of its own, both passes go value by value, and one copy serves the two.
+	{"memory-and-lanes", (*pipeline).mapsDirectly, (*pipeline).lowerAndMap, ir.Mapped},
+	// Structure is last, since it invents phis that would blind the analyses.
+	{"structure", nil, (*pipeline).structure, noIR},
+	{"emit", nil, (*pipeline).emit, noIR},
+	{"check", nil, (*pipeline).check, noIR},
+}
+
+// onlyIf returns passes that run only where a condition holds.
+func onlyIf(condition func(*pipeline) bool, some []pass) []pass {
+	some = slices.Clone(some)
+	for i, original := range some {
+		some[i].needed = func(p *pipeline) bool { return condition(p) && (original.needed == nil || original.needed(p)) }
+	}
+	return some
+}
+
+func (p *pipeline) findFlow() {
+	if p.graph.Build(&p.unit, p.barrier, &p.report) {
+		if p.options.Dump != nil {
+			p.options.Dump("00-flow.dot", p.graph.Graphviz(&p.unit))
+		}
+		// The lifter is to list its blockers beside those of the instructions that cannot be decoded.
+		p.tolerated = len(p.report.Blockers)
+	}
+}
+
+func (p *pipeline) lift() {
+	p.lifted, p.tolerated = p.lifter.Lift(&p.unit, &p.graph, p.f, &p.report), 0
+}
+
+func (p *pipeline) hasSpills() bool { return simplify.HasSpills(p.f) }
+func (p *pipeline) undoSpills()     { p.simplifier.Spills(p.advance()) }
+
+func (p *pipeline) hasMasks() bool { return simplify.HasMasks(p.f) }
+
+func (p *pipeline) recoverMasks() {
+	from, to := p.advance()
+	p.simplifier.Masks(from, to, p.unit.MaskType())
+}
+
+func (p *pipeline) hasNeedlessPhis() bool { return p.simplifier.HasNeedlessPhis(p.f) }
+func (p *pipeline) dropNeedlessPhis()     { p.simplifier.Phis(p.advance()) }
+
+func (p *pipeline) refineBounds() { p.refiner.Refine(p.f) }
+
+func (p *pipeline) chooseModel() {
+	from, to := p.advance()
+	p.choice = p.chooser.Choose(waves.Input{
+		Unit: &p.unit, Report: &p.report, Func: from,
+		Model: p.options.Model, ReadsApertures: p.lifted.ReadsApertures, Known: p.choice.Dependence,
+	}, to)
+}
+
+func (p *pipeline) hasWeights() bool { return p.unit.Stage.Entry == stage.PixelInputs }
+
+func (p *pipeline) interpolate() {
+	holdsFor := interpolate.HelperLanes
+	if p.choice.Layout.Lanes > 1 {
+		holdsFor = interpolate.AbsentLanes
+	} else if p.choice.SkipsHelpers {
+		holdsFor = interpolate.CoveredLanes
+	}
+	from, to := p.advance()
+	p.varyings = p.resolver.Resolve(&p.unit, from, to, holdsFor, &p.report)
+}
+
+func (p *pipeline) checkBarriers()      { p.barrier = p.barriers.Check(&p.unit, &p.graph, p.f) }
+func (p *pipeline) sharesBarrier() bool { return p.barrier.Wanted }
+
+func (p *pipeline) lanesRunAlone() bool { return p.choice.Layout.Sharers == 0 }
+func (p *pipeline) shortenExits()       { p.exits.Shorten(p.f) }
+
+func (p *pipeline) bindResources() { p.bound = p.binder.Bind(&p.unit, p.f, &p.report) }
+
+func (p *pipeline) hasNoRaces() bool { return !p.choice.Races.Found() }
+
+// layout is where the lanes are. Under a shared barrier, the function itself sees to the waves that a partial workgroup lacks.
+func (p *pipeline) layout() lanes.Layout {
+	layout := p.choice.Layout
+	layout.AllWaves = p.barrier.Wanted
+	return layout
+}
+
+func (p *pipeline) mapsDirectly() bool   { return lanes.IsDirect(&p.unit, p.choice.Layout) }
+func (p *pipeline) mapsBySchedule() bool { return !p.mapsDirectly() }
+
+func (p *pipeline) memoryInput() memory.Input {
+	return memory.Input{
+		Unit: &p.unit, Report: &p.report, ReadsApertures: p.lifted.ReadsApertures, Polls: p.barrier.Polls,
+		Races: p.choice.Races, Buffers: p.bound.Buffers, OneLane: p.mapsDirectly(),
+	}
+}
+
+func (p *pipeline) lowerMemory() {
+	p.rewriter.Start(p.advance())
+	p.lowered = p.lowerer.Lower(p.memoryInput(), &p.rewriter, p.rewriter.Copy)
+}
+
+func (p *pipeline) mapLanes() {
+	from, to := p.advance()
+	p.schedule.Build(from)
+	p.mapper.Map(&p.unit, from, &p.schedule, p.layout(), to)
+}
+
+func (p *pipeline) lowerAndMap() {
+	p.rewriter.Start(p.advance())
+	p.mapper.StartDirect(&p.unit, &p.rewriter, p.layout())
+	p.lowered = p.lowerer.Lower(p.memoryInput(), &p.rewriter, p.mapper.Direct)
+}
+
+func (p *pipeline) structure() {
+	p.schedule.Build(p.f)
+	if at, ok := p.plan.Build(p.f, &p.schedule); !ok {
+		p.report.Refuse(p.f.Blocks[at].Site, fmt.Sprintf("branches nest more than %d deep, the limit", structure.MaxDepth))
+	}
+}
+
+func (p *pipeline) emit() {
+	in := emit.Input{
+		Unit: &p.unit, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout(), LocalBarriers: p.lowered.LocalBarriers,
+	}
+	if p.options.Debug {
+		in.Listed = p.graph.Offsets(&p.unit)
+	}
+	p.module = &Result{Reflection: p.describe()}
+	p.module.Words, p.fault = p.emitter.Emit(in, &p.module.Reflection)
+}
+
+// The place of the ID bound in a module's header, and its limit.
+const (
+	idBoundWord = 3
+	maxIDBound  = 1<<22 - 1
+)
+
+// check holds the module to SPIR-V's rules, and refuses one that the device could not run.
+func (p *pipeline) check() {
+	device, needs := &p.unit.Device, &p.module.Reflection
+	p.fault = p.checker.Check(p.module.Words)
+	if p.module.Words[idBoundWord] > maxIDBound {
+		p.report.Refuse(report.NoSite, fmt.Sprintf("its module needs more than %d IDs, SPIR-V's limit", maxIDBound))
+	}
+	if limit := device.WorkgroupBytes; limit != 0 && needs.WorkgroupBytes > limit {
+		p.report.Refuse(report.NoSite, fmt.Sprintf("it needs %d bytes of workgroup memory, and the device has %d", needs.WorkgroupBytes, limit))
+	}
+	for _, f := range needs.Features {
+		if device.Features != nil && !device.Has(f) {
+			p.report.Refuse(report.NoSite, fmt.Sprintf("it needs %s, which the device lacks", f))
+		}
+	}
+}
