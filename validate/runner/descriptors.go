@@ -147,7 +147,10 @@ func (a *attempt) bindDescriptors() error {
 			b.table, b.tableBytes, tableElement[0].Buffer = buffer, len(data), buffer
 		}
 	}
-	return a.loadImages()
+	if err := a.loadImages(); err != nil {
+		return err
+	}
+	return a.checkFilters()
 }
 
 func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uint32, elements []vulkan.Element) error {

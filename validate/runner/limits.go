@@ -88,3 +88,28 @@ func (r *Runner) checkStorageRange(job *Job) error {
 func exceeds(size, limit [3]uint32) bool {
 	return size[0] > limit[0] || size[1] > limit[1] || size[2] > limit[2]
 }
+
+// checkFilters holds each sampler to the formats that it is used on. Which
+// elements of two arrays meet is known only at run time, so arrays pass.
+func (a *attempt) checkFilters() error {
+	for _, b := range a.bindings {
+		element := func(entry *reflection.Binding) vulkan.Element {
+			i := slices.IndexFunc(a.resources.Bindings, func(v vulkan.Binding) bool { return v.Set == entry.Set && v.Binding == entry.Binding })
+			return a.resources.Bindings[i].Elements[0]
+		}
+		for _, sampler := range b.Reflection.Bindings {
+			if sampler.Kind != reflection.Sampler {
+				continue
+			}
+			for _, image := range b.Reflection.Bindings {
+				if image.Kind != reflection.SampledImage || !slices.ContainsFunc(image.Offsets, func(at uint32) bool { return slices.Contains(sampler.Offsets, at) }) {
+					continue
+				}
+				if err := element(&sampler).Sampler.CheckFilter(element(&image).View); err != nil {
+					return fmt.Errorf("%s: %w", b.Name, err)
+				}
+			}
+		}
+	}
+	return nil
+}

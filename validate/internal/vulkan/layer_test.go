@@ -85,6 +85,22 @@ func TestIntegersAreNotFiltered(t *testing.T) {
 	wantMisuse(t, err, "VUID-vkCmdDispatch-magFilter-04553")
 }
 
+func TestFiltersNeedTheFormatsSupport(t *testing.T) {
+	_, adapter := testAdapter(t)
+	s := newScope(t, adapter)
+	linear, nearest := must(s.NewSampler(vulkan.Sampling{MinLinear: true})), must(s.NewSampler(vulkan.Sampling{}))
+	for format, filtered := range map[string]bool{"R8_UNORM": true, "R8_UINT": false} {
+		image := must(s.NewImage(t.Context(), shape(format, 1), vulkan.Sampled))
+		view := must(image.NewView(image.Whole()))
+		if err := linear.CheckFilter(view); (err == nil) != filtered {
+			t.Errorf("%s, linear: %v", format, err)
+		}
+		if err := errors.Join(nearest.CheckFilter(view), linear.CheckFilter(vulkan.View{})); err != nil {
+			t.Errorf("%s: %v", format, err)
+		}
+	}
+}
+
 func TestAWarningIsAFailure(t *testing.T) {
 	_, err := sample(t, vulkan.Sampling{Integer: true}, "rgba8ui")
 	wantMisuse(t, err, "Undefined-Value-StorageImage-FormatMismatch")

@@ -1,13 +1,26 @@
 package vulkan
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
 // Sampler is a VkSampler.
-type Sampler struct{ handle vk.Sampler }
+type Sampler struct {
+	handle vk.Sampler
+	// needs is what its filter asks of a format.
+	needs vk.FormatFeatureFlags
+}
+
+// CheckFilter gives an error if the device cannot apply the sampler's filter to a view.
+func (s Sampler) CheckFilter(v View) error {
+	if v.image != 0 && v.features&s.needs != s.needs {
+		return fmt.Errorf("the device cannot filter %s as the sampler asks", v.format)
+	}
+	return nil
+}
 
 // Wrap is a way to treat coordinates outside an image.
 type Wrap = vk.SamplerAddressMode
@@ -106,6 +119,13 @@ func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
 	if err != nil {
 		return Sampler{}, err
 	}
-	h, err := create(s, s.d.vk.CreateSampler, s.d.vk.DestroySampler, info)
-	return Sampler{h}, err
+	var sampler Sampler
+	switch linear := state.MagLinear || state.MinLinear || state.MipLinear; {
+	case linear && reduces:
+		sampler.needs = vk.FormatFeatureSampledImageFilterMinmaxBit
+	case linear && !state.Compare:
+		sampler.needs = vk.FormatFeatureSampledImageFilterLinearBit
+	}
+	sampler.handle, err = create(s, s.d.vk.CreateSampler, s.d.vk.DestroySampler, info)
+	return sampler, err
 }

@@ -12,6 +12,9 @@ import (
 type View struct {
 	image  vk.ImageView
 	buffer vk.BufferView
+	// format and features are those of an image's view.
+	format   string
+	features vk.FormatFeatureFlags
 }
 
 // Swizzle says where a view takes a channel from.
@@ -69,15 +72,15 @@ func (m *Image) view(s *Scope, w Window, aspect vk.ImageAspectFlags) (View, erro
 			AspectMask: aspect, BaseMipLevel: w.FirstLevel, LevelCount: w.Levels, BaseArrayLayer: w.FirstLayer, LayerCount: w.Layers,
 		},
 	}
+	has := s.d.formatFeatures(format).OptimalTilingFeatures
 	if w.Usage != 0 {
-		has := s.d.formatFeatures(format).OptimalTilingFeatures
 		if w.Usage&Sampled != 0 && has&vk.FormatFeatureSampledImageBit == 0 || w.Usage&Storage != 0 && has&vk.FormatFeatureStorageImageBit == 0 {
 			return View{}, fmt.Errorf("the device has no %s image for this use", format.Name)
 		}
 		info.Extend(&vk.ImageViewUsageCreateInfo{Usage: w.Usage})
 	}
 	h, err := create(s, s.d.vk.CreateImageView, s.d.vk.DestroyImageView, info)
-	return View{image: h}, err
+	return View{image: h, format: format.Name, features: has}, err
 }
 
 func (d *Device) formatFeatures(f texel.Format) (features vk.FormatProperties) {
