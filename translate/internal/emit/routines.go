@@ -60,24 +60,16 @@ func (e *emitter) call(which ir.Routine, args []ir.Value) spirv.Value {
 func (e *emitter) finishRoutines() error {
 	f, schedule := e.f, e.schedule
 	defer func() { e.f, e.schedule = f, schedule }()
-	for _, float := range [...]bool{false, true} {
-		for i := 0; i != len(e.called); i++ { // the list grows
-			r := e.called[i]
-			if r.which.IsFloat() != float {
-				continue
+	for i := 0; i != len(e.called); i++ { // the list grows
+		r := e.called[i]
+		if verify.Enabled() {
+			if err := r.body.Func.Verify(ir.InRoutine); err != nil {
+				return fmt.Errorf("routine %v: %w", r.which, err)
 			}
-			if verify.Enabled() {
-				if err := r.body.Func.Verify(ir.InRoutine); err != nil {
-					return fmt.Errorf("routine %v: %w", r.which, err)
-				}
-			}
-			e.f, e.schedule = &r.body.Func, &r.body.Schedule
-			if !float {
-				e.types = [ir.NumTypes]spirv.Type{}
-			}
-			e.startValues()
-			e.defineRoutine(r)
 		}
+		e.f, e.schedule = &r.body.Func, &r.body.Schedule
+		e.startValues()
+		e.defineRoutine(r)
 	}
 	return nil
 }
