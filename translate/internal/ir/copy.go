@@ -113,4 +113,3 @@ func (r *Rewriter) copyPhi(v Value) Value {
 	}
 	return r.To.Phi(r.args)
 }
-

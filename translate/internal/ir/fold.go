@@ -343,4 +343,3 @@ func (f *Func) foldVector(in *Inst) Value {
 	}
 	return whole
 }
-
