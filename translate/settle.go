@@ -63,7 +63,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 			IndependentDenormals: unit.Independence(o.Device.IndependentDenormals), IndependentRounding: unit.Independence(o.Device.IndependentRounding),
 		},
 	}
-	u.Device.Quirks = quirk.Of(quirk.Unnamed, u.Device.Subgroup)
+	u.Device.Quirks = quirk.Of(quirk.Driver(o.Device.Driver), u.Device.Subgroup)
 	alignment := cmp.Or(o.PointerAlignment, 4)
 	u.PointerAlign = uint8(bits.TrailingZeros32(alignment))
 	switch size := u.Device.Subgroup; {

@@ -26,7 +26,7 @@ type demands struct {
 	// quadVotes lists the first few QuadAny values.
 	quadVotes []ir.Value
 
-	visited    []ir.Value
+	visited []ir.Value
 }
 
 // reached is the condition under which a lane runs a block.

@@ -81,8 +81,8 @@ type Block struct {
 	Start, End uint32
 	Kind       Kind
 	// Key is the number that a block of some kinds sets or tests for.
-	Key        uint32
-	Succs      [2]ir.BlockID
+	Key   uint32
+	Succs [2]ir.BlockID
 	// Loop is the header of the innermost loop around the block. A header's
 	// Outer is that of the next loop out, and Last is its loop's last block.
 	Loop, Outer, Last ir.BlockID

@@ -39,4 +39,3 @@ func spanOf(o *isa.Operand) span {
 	}
 	return span{}
 }
-

@@ -52,8 +52,8 @@ var Table = [Count]Row{
 		"joins words with a shift, and masks each word",
 	},
 	WideRounding: {
-		"wide-rounding", Lavapipe, "26.2", [2]uint32{16, 16},
-		"miscomputes Trunc and RoundEven of 64-bit floats",
+		"wide-rounding", Lavapipe, "26.2", [2]uint32{1, 16},
+		"miscomputes Trunc and RoundEven of 64-bit floats where a subgroup of them is wider than the processor's vectors",
 		"builds both from Floor",
 	},
 	SubgroupBarrier: {

@@ -304,7 +304,8 @@ func TestOwnArraysOverflow(t *testing.T) {
 		global_store_dword v1, v2, s[0:1]
 		s_endpgm`, 4*words), kit.Group(lanes, 1, 1), kit.Scratch(4*words))
 	got := kit.Run(t, p, kit.Job{
-		Buffers: []kit.Buffer{{Name: "out", Words: make([]uint32, lanes)}}, Options: translate.Options{Model: reflection.Whole},
+		Buffers: []kit.Buffer{{Name: "out", Words: make([]uint32, lanes)}},
+		Options: translate.Options{Model: reflection.Whole, Device: translate.Device{Driver: translate.DriverNVIDIA}},
 	})
 	if r := got.Reflection; r.WorkgroupBytes != 4*words*lanes || r.PrivateBytes >= 4*words*32 {
 		t.Errorf("the module has %d bytes of workgroup memory and %d of its own", r.WorkgroupBytes, r.PrivateBytes)

@@ -1,0 +1,2 @@
+// Package quirks tests the workarounds for drivers' faults.
+package quirks

@@ -1,0 +1,157 @@
+package quirks
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wavelift/wavelift/internal/testdevice"
+	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// A proof is a program that meets a quirk. It finds its input in v[2:3] and leaves its result in v[4:5].
+type proof struct {
+	text     string
+	settings []kit.Setting
+	model    reflection.WaveModel
+	// sign is in the module's text only with the workaround, or if it starts with "no ", only without.
+	sign  string
+	input []uint64
+	want  func(x uint64, lane int) uint64
+}
+
+const lanes = 64
+
+func doubles(all ...float64) (bits []uint64) {
+	for _, x := range all {
+		bits = append(bits, math.Float64bits(x))
+	}
+	return bits
+}
+
+func truth(b bool) uint64 { return uint64(suite.BitIf(b, 0)) }
+
+var proofs = [quirk.Count]proof{
+	quirk.JoinedWords: {
+		text: "v_mov_b32 v6, v3\n v_mov_b32 v7, v2\n v_lshlrev_b64 v[4:5], 1, v[6:7]",
+		sign: "OpBitwiseOr", input: []uint64{1, 1 << 63, 0x12345678_9abcdef0},
+		want: func(x uint64, _ int) uint64 { return (x>>32 | x<<32) << 1 },
+	},
+	quirk.WideRounding: {
+		text: "v_trunc_f64 v[4:5], v[2:3]\n v_rndne_f64 v[2:3], v[2:3]\n v_add_f64 v[4:5], v[4:5], v[2:3]",
+		sign: "OpFOrdEqual", input: doubles(2.5, -3.5, 4575189107683.635, -1e12-0.75, 1e300),
+		want: func(x uint64, _ int) uint64 {
+			return math.Float64bits(math.Trunc(math.Float64frombits(x)) + math.RoundToEven(math.Float64frombits(x)))
+		},
+	},
+	quirk.SubgroupBarrier: {
+		// Only the second wave swaps values with its neighbours, and then both meet.
+		text: `v_readfirstlane_b32 s20, v0
+			v_mov_b32 v4, v0
+			v_xor_b32 v6, 8, v1
+			s_cmp_eq_u32 s20, 0
+			s_cbranch_scc1 meet
+			ds_write_b32 v1, v0
+			ds_read_b32 v4, v6
+			s_waitcnt lgkmcnt(0)
+		meet:`,
+		settings: []kit.Setting{kit.LDS(8 * lanes)}, model: reflection.Split, sign: "no OpControlBarrier", input: []uint64{0},
+		want: func(_ uint64, lane int) uint64 { return uint64(lane ^ lane/32) },
+	},
+	quirk.UniformMeshIndex: {
+		text:     "s_mov_b32 m0, 0x1003\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",
+		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}})}, model: reflection.Whole,
+		sign: "OpConstantComposite", // the tests of primitive shaders draw with it
+	},
+	quirk.MagnitudeTest: {
+		text: "v_cmp_ge_f32 vcc_lo, |v2|, 0\n v_cndmask_b32 v4, 0, 1, vcc_lo",
+		sign: "OpIsNan", input: []uint64{0, 0x7fc00000, 0xffc00000, 0xbf800000, 0x7f800000},
+		want: func(x uint64, _ int) uint64 { return truth(!math.IsNaN(float64(math.Float32frombits(uint32(x))))) },
+	},
+	quirk.LowWordNaN: {
+		text: "v_rsq_f64 v[2:3], v[2:3]\n v_cmp_u_f64 vcc_lo, v[2:3], v[2:3]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
+		sign: " 2251799813685248", input: []uint64{0x7ff00000_00000001, 0x7ff00000_00000000, math.Float64bits(4)},
+		want: func(x uint64, _ int) uint64 { return truth(math.IsNaN(math.Float64frombits(x))) },
+	},
+	quirk.UnsignedToDouble: {
+		text: "v_bfe_i32 v2, v2, 0, 8\n v_cvt_f64_u32 v[4:5], v2",
+		sign: "OpConvertSToF", input: []uint64{0, 0x7f, 0x80, 0xff},
+		want: func(x uint64, _ int) uint64 { return math.Float64bits(float64(uint32(int8(x)))) },
+	},
+	quirk.UnrolledLoops: {
+		text: "v_add_nc_u32 v4, v0, v2", model: reflection.Whole, sign: "NumWorkgroups", input: []uint64{7, 1000},
+		want: func(x uint64, lane int) uint64 { return x + uint64(lane) },
+	},
+	quirk.PrivateMemory: {
+		text:     "v_lshlrev_b32 v6, 2, v2\n scratch_store_dword v6, v0, off\n scratch_load_dword v4, v6, off\n s_waitcnt vmcnt(0)",
+		settings: []kit.Setting{kit.Scratch(400)}, model: reflection.Whole, sign: " Workgroup", input: []uint64{0, 99, 17},
+		want: func(_ uint64, lane int) uint64 { return uint64(lane) },
+	},
+}
+
+func (p *proof) program(t *testing.T) *program.Program {
+	if p.want == nil {
+		return kit.GFX1030W32.Assemble(t, p.text+"\n s_endpgm", p.settings...)
+	}
+	return kit.GFX1030W32.Assemble(t, `
+		v_lshlrev_b32 v1, 3, v0
+		global_load_dwordx2 v[2:3], v1, s[0:1]
+		v_mov_b32 v4, 0
+		v_mov_b32 v5, 0
+		s_waitcnt vmcnt(0)
+		`+p.text+`
+		global_store_dwordx2 v1, v[4:5], s[2:3]
+		s_endpgm`, append(p.settings, kit.Group(lanes, 1, 1))...)
+}
+
+func TestOnlyItsDriverGetsAWorkaround(t *testing.T) {
+	t.Parallel()
+	const faultless translate.DriverID = 3 // RADV
+	for q, row := range quirk.Table {
+		p := &proofs[q]
+		if p.text == "" {
+			t.Fatalf("%s has no proof", row.Name)
+		}
+		fragment, without := strings.CutPrefix(p.sign, "no ")
+		for _, driver := range []translate.DriverID{translate.DriverID(row.Driver), 0, faultless} {
+			device := translate.Device{Driver: driver, SubgroupSize: min(row.Subgroups[1], 16), WorkgroupBytes: 32 << 10}
+			text, _ := suite.ModuleText(t, p.program(t), translate.Options{Model: p.model, Device: device})
+			if got, want := strings.Contains(text, fragment) != without, driver != faultless; got != want {
+				t.Errorf("%s, driver %d: the workaround is there: %t, want %t\n%s", row.Name, driver, got, want, text)
+			}
+		}
+	}
+}
+
+// TestWorkaroundsComputeTheSame runs each program as for the device's own driver, and as for the quirk's.
+func TestWorkaroundsComputeTheSame(t *testing.T) {
+	t.Parallel()
+	device := testdevice.Runner(t).Info().Device
+	for q, row := range quirk.Table {
+		p := &proofs[q]
+		if p.want == nil {
+			continue
+		}
+		var input, want []uint32
+		for lane := range lanes {
+			x := p.input[lane%len(p.input)]
+			y := p.want(x, lane)
+			input, want = append(input, uint32(x), uint32(x>>32)), append(want, uint32(y), uint32(y>>32))
+		}
+		for _, driver := range slices.Compact([]translate.DriverID{device.Driver, translate.DriverID(row.Driver)}) {
+			got := kit.Run(t, p.program(t), kit.Job{
+				Buffers: []kit.Buffer{{Name: "in", Words: input}, {Name: "out", Words: make([]uint32, 2*lanes)}},
+				Options: translate.Options{Model: p.model, Device: translate.Device{Driver: driver}},
+			}).Buffers["out"]
+			if !slices.Equal(got, want) {
+				t.Errorf("%s, driver %d: got %x, want %x", row.Name, driver, got, want)
+			}
+		}
+	}
+}
