@@ -59,6 +59,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 	if f.modules != "" {
 		return f.compile(c, cases)
 	}
+	f.config.Checkpoint = func(report roundtrip.Report) { send(c, checkpointPrefix, report) }
 	tester, err := roundtrip.Open(f.config)
 	if err != nil {
 		return err

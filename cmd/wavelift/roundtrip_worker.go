@@ -23,6 +23,8 @@ const (
 	workerVariable = "WAVELIFT_ROUNDTRIP_FROM"
 	// reportPrefix tells the child's reports from what Vulkan's layers print.
 	reportPrefix = "wavelift report "
+	// checkpointPrefix marks a report that holds if the child dies before its next line.
+	checkpointPrefix = "wavelift checkpoint "
 )
 
 // work is the child's part. It ends after a failure, which may have left work running.
@@ -35,16 +37,23 @@ func (f *roundtripFlags) work(c *cobra.Command, tester *roundtrip.Tester, cases 
 		if err := f.writePictures(c, rc.Name, report.Pictures); err != nil {
 			return err
 		}
-		report.Pictures = nil
-		line, err := json.Marshal(report)
-		if err != nil {
-			return err
-		}
-		if fmt.Fprintf(c.OutOrStdout(), "\n%s%s\n", reportPrefix, line); report.Verdict == roundtrip.Failed {
+		if send(c, reportPrefix, report); report.Verdict == roundtrip.Failed {
 			break
 		}
 	}
 	return nil
+}
+
+func send(c *cobra.Command, prefix string, report roundtrip.Report) {
+	report.Pictures = nil
+	line, err := json.Marshal(report)
+	cobra.CheckErr(err)
+	fmt.Fprintf(c.OutOrStdout(), "\n%s%s\n", prefix, line)
+}
+
+func receive(line, prefix string, report *roundtrip.Report) bool {
+	text, ok := strings.CutPrefix(line, prefix)
+	return ok && json.Unmarshal([]byte(text), report) == nil
 }
 
 // supervise runs a child from a case on, and passes on at least one report.
@@ -63,15 +72,18 @@ func supervise(c *cobra.Command, first, end int, each func(roundtrip.Report)) er
 	if err := child.Start(); err != nil {
 		return err
 	}
-	next := first
+	between := roundtrip.Report{Verdict: roundtrip.Failed, Reason: "the process died before it ran either side"}
+	next, ifDead := first, between
 	for lines := bufio.NewReader(out); err == nil; {
 		var line string
 		var report roundtrip.Report
 		line, err = lines.ReadString('\n')
-		if text, ok := strings.CutPrefix(line, reportPrefix); ok && next < end && json.Unmarshal([]byte(text), &report) == nil {
+		switch {
+		case next < end && receive(line, reportPrefix, &report):
 			each(report)
-			next++
-		} else if line != "\n" {
+			next, ifDead = next+1, between
+		case receive(line, checkpointPrefix, &ifDead), line == "\n":
+		default:
 			fmt.Fprint(c.OutOrStdout(), line)
 		}
 	}
@@ -84,6 +96,7 @@ func supervise(c *cobra.Command, first, end int, each func(roundtrip.Report)) er
 		return nil
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(log.String()), "\n")
-	each(roundtrip.Report{Verdict: roundtrip.Failed, Reason: strings.TrimSpace(fmt.Sprintf("the process died on either side (%v) %s", err, firstLine))})
+	ifDead.Reason = strings.TrimSpace(fmt.Sprintf("%s (%v) %s", ifDead.Reason, err, firstLine))
+	each(ifDead)
 	return nil
 }

@@ -34,6 +34,6 @@ func discard(path string) {
 func Abandon() {
 	temporary.inUse.Lock()
 	for path := range temporary.paths.Range {
-		discard(path.(string)) //nolint:errcheck // Only strings are stored.
+		discard(path.(string))
 	}
 }

@@ -47,6 +47,10 @@ func (c cell) bytes(data []byte) []byte { return data[c.offset:][:c.format.Bytes
 type judge struct {
 	tolerance               float64
 	floatBits, packedHalves bool
+	// unordered says that the array at the block's end may be in any order.
+	unordered bool
+	// open, if not nil, gives the difference that is excused in each cell.
+	open []texel.Value
 	// undefined, if not nil, tells the cells to leave out.
 	undefined func(cell int) bool
 }
@@ -59,6 +63,7 @@ func (s *scene) judge(b *block) judge {
 	if d := s.draw; d != nil && slices.ContainsFunc(d.targets, func(t *target) bool { return t != nil && t.block == b }) {
 		j.undefined = func(cell int) bool { return d.undefined[quad(cell)] }
 	}
+	j.unordered = b.stride != 0 && s.anyShader(func(sh *source.Shader) bool { return sh.Appends })
 	j.floatBits = s.anyShader(func(sh *source.Shader) bool { return sh.FloatBits })
 	j.packedHalves = s.anyShader(func(sh *source.Shader) bool { return sh.PackedHalves })
 	return j
@@ -71,19 +76,20 @@ func near(a, b, tolerance, step float64) bool {
 
 var halves = texel.Known("R16G16_SFLOAT")
 
-// agree takes integers exactly, but for words that can be the bits of normal floats in a shader that makes such words.
-func (j judge) agree(f *texel.Format, want, got []byte) bool {
+// differing takes integers exactly, but for words that can be the bits of normal floats in a shader that makes such words.
+func (j judge) differing(f *texel.Format, want, got []byte, slack texel.Value) (differs [4]bool) {
 	a, b := f.Decode(want), f.Decode(got)
 	for c := range f.Channels() {
-		if !f.Number.Integer() {
-			if !near(a[c], b[c], j.tolerance, f.Step(c, a[c])) {
-				return false
-			}
-		} else if a[c] != b[c] && (f.Bits[c] != 32 || !j.agreeAsFloats(want[4*c:], got[4*c:])) {
-			return false
+		var agree bool
+		if f.Number.Integer() {
+			agree = a[c] == b[c] || f.Bits[c] == 32 && j.agreeAsFloats(want[4*c:], got[4*c:])
+		} else {
+			agree = near(a[c], b[c], j.tolerance, f.Step(c, a[c]))
 		}
+		excused := math.IsInf(slack[c], 1) || math.Abs(a[c]-b[c]) <= slack[c]
+		differs[c] = !agree && !excused
 	}
-	return true
+	return differs
 }
 
 func (j judge) agreeAsFloats(want, got []byte) bool {
@@ -93,18 +99,39 @@ func (j judge) agreeAsFloats(want, got []byte) bool {
 		return false
 	}
 	x, y := float64(math.Float32frombits(a)), float64(math.Float32frombits(b))
-	return j.floatBits && math.Abs(x-y) <= fineTolerance*math.Abs(x) || j.packedHalves && judge{tolerance: colourTolerance}.agree(&halves, want, got)
+	return j.floatBits && math.Abs(x-y) <= fineTolerance*math.Abs(x) || j.packedHalves && judge{tolerance: colourTolerance}.differing(&halves, want, got, texel.Value{}) == [4]bool{}
+}
+
+// counts says whether a cell is defined, and either side wrote it.
+func (j judge) counts(b *block, i int, want, got []byte) bool {
+	c := b.cells[i]
+	before := c.bytes(b.data)
+	return (!bytes.Equal(c.bytes(want), before) || !bytes.Equal(c.bytes(got), before)) && (j.undefined == nil || !j.undefined(i))
 }
 
 // tally counts the cells that either side wrote, and lists those that disagree.
 func (j judge) tally(b *block, want, got []byte) (written int, outliers []int) {
 	for i, c := range b.cells {
-		before, x, y := c.bytes(b.data), c.bytes(want), c.bytes(got)
-		if bytes.Equal(x, before) && bytes.Equal(y, before) || j.undefined != nil && j.undefined(i) {
+		if !j.counts(b, i, want, got) {
 			continue
 		}
-		if written++; !j.agree(c.format, x, y) {
+		var slack texel.Value
+		if j.open != nil {
+			slack = j.open[i]
+		}
+		if written++; j.differing(c.format, c.bytes(want), c.bytes(got), slack) != [4]bool{} {
 			outliers = append(outliers, i)
+		}
+	}
+	return written, outliers
+}
+
+// outliers is like tally, but finds none in an unordered array that has the same elements.
+func (j judge) outliers(b *block, want, got []byte) (written int, outliers []int) {
+	if written, outliers = j.tally(b, want, got); len(outliers) > 0 && j.unordered {
+		span := max(b.span(want), b.span(got))
+		if _, rest := j.tally(b, b.sorted(want, span), b.sorted(got, span)); len(rest) == 0 {
+			outliers = nil
 		}
 	}
 	return written, outliers
@@ -127,18 +154,13 @@ func (b *block) span(data []byte) int {
 	return 0
 }
 
-func (s *scene) compare(want, got results) Report {
+func (s *scene) compare(want, got results, open openValues) Report {
 	report := Report{Verdict: Match, Pictures: map[string]image.Image{}}
 	var reasons []string
 	for _, b := range s.outputs() {
 		j, x, y := s.judge(b), want[b], got[b]
-		written, outliers := j.tally(b, x, y)
-		if len(outliers) > 0 && b.stride != 0 && s.anyShader(func(sh *source.Shader) bool { return sh.Appends }) {
-			span := max(b.span(x), b.span(y))
-			if _, rest := j.tally(b, b.sorted(x, span), b.sorted(y, span)); len(rest) == 0 {
-				outliers = nil
-			}
-		}
+		j.open = open[b]
+		written, outliers := j.outliers(b, x, y)
 		report.Written, report.Outliers = report.Written+written, report.Outliers+len(outliers)
 		if b.shape != nil && written > 0 {
 			report.Pictures[b.name] = b.picture(x, y, outliers)

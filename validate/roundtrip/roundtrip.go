@@ -29,6 +29,9 @@ type Config struct {
 	Timeout time.Duration
 	// TimeScale, if not zero, has each draw that matches timed on targets so many times as wide and as high, up to 64.
 	TimeScale uint32
+	// Checkpoint, if set, is called before each step in which a driver or a compiler may end the
+	// process, with the report that would then hold. It is for a caller that watches from another process.
+	Checkpoint func(Report)
 }
 
 // Verdict is the outcome of a round trip.
@@ -43,7 +46,8 @@ const (
 	Refused Verdict = "refused"
 	// Blank means that no inputs were found for which the GLSL gives a result worth comparing.
 	Blank Verdict = "blank"
-	// Unfit means that the shader cannot be compared here: a file or an ability of the device is missing.
+	// Unfit means that the shader cannot be compared here: a file or an ability of the
+	// device is missing, or the results differ only where the GLSL has no one result.
 	Unfit Verdict = "unfit"
 	// Failed means that the translation did not run to its end.
 	Failed Verdict = "failed"
@@ -130,6 +134,7 @@ func (t *Tester) Run(ctx context.Context, c *Case) (Report, error) {
 }
 
 func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
+	t.checkpoint(Failed, "the process died while it read the sources and the captures")
 	stages, err := c.load(ctx)
 	if err != nil {
 		return Report{}, err
@@ -146,45 +151,62 @@ func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
 			return Report{}, err
 		}
 		s.timeout = cmp.Or(t.config.Timeout, runner.DefaultTimeout)
-		want, err := t.native.run(ctx, s)
-		if err == nil {
-			err = t.native.markUndefined(ctx, s, want)
-		}
-		if err != nil {
-			return Report{}, fmt.Errorf("the GLSL did not run: %w", err)
-		}
 		cover := goodCover
 		if try >= tries/2 {
 			cover = leastCover
 		}
-		if blank = s.checkVaried(want, cover); blank == nil {
+		var want results
+		t.checkpoint(Unfit, "the process died while it ran the GLSL")
+		if want, blank, err = t.native.expect(ctx, s, cover); err != nil {
+			return Report{}, fmt.Errorf("the GLSL did not run: %w", err)
+		}
+		if blank == nil {
 			return t.compare(ctx, s, want)
 		}
 	}
 	return Report{Verdict: Blank}, fmt.Errorf("with each of %d sets of inputs, %w", tries, blank)
 }
 
+func (t *Tester) checkpoint(v Verdict, reason string) {
+	if t.config.Checkpoint != nil {
+		t.config.Checkpoint(Report{Verdict: v, Reason: reason})
+	}
+}
+
+// expect gives the GLSL's results, and why they are not worth comparing if they are not.
+func (n *native) expect(ctx context.Context, s *scene, cover float64) (want results, blank, err error) {
+	// Most tries are blank, so only one that is not is searched for degenerate triangles.
+	for first := true; ; first = false {
+		if want, err = n.run(ctx, s); err == nil {
+			err = n.markUndefined(ctx, s, want)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if blank = s.checkVaried(want, cover); blank != nil || !first {
+			return want, blank, nil
+		}
+		if dropped, err := n.dropDegenerate(ctx, s); !dropped {
+			return want, nil, err
+		}
+	}
+}
+
 func (t *Tester) compare(ctx context.Context, s *scene, want results) (Report, error) {
+	t.checkpoint(Failed, "the process died while it ran the translation")
 	got, err := s.replay(ctx, t.runner, t.config.Options)
 	if err != nil {
 		return Report{Verdict: verdictOf(err)}, err
 	}
-	report := s.compare(want, got)
-	if report.Verdict == Match {
-		if s.draw != nil && t.config.TimeScale != 0 {
-			err = t.time(ctx, s, &report)
-		}
-		return report, err
+	report := s.compare(want, got, nil)
+	if report.Verdict == Differs {
+		t.checkpoint(Differs, report.Reason+"; then the process died while it ran the GLSL again")
+		return t.native.excuse(ctx, s, want, got, report), nil
 	}
-	if again, err := t.native.run(ctx, s); err == nil && s.compare(want, again).Verdict != Match {
-		report.Reason += "; the GLSL's own result changes from run to run"
+	if s.draw != nil && t.config.TimeScale != 0 {
+		err = t.time(ctx, s, &report)
 	}
-	for _, st := range s.stages {
-		if size := t.native.subgroupSize(st); st.shader.Subgroups && size != uint32(st.program.Context.Wave) {
-			report.Reason += fmt.Sprintf("; the GLSL has subgroup operations, over %d invocations here and %d lanes in the capture", size, st.program.Context.Wave)
-		}
-	}
-	return report, nil
+	return report, err
 }
 
 func verdictOf(err error) Verdict {

@@ -55,11 +55,11 @@ func mismatches(subgroup uint32) map[string]expectation {
 		// The capture is miscompiled; see TestMiscompiledCaptures.
 		"pointers": {Differs, "Node"},
 		// Alpha is the share of a wave's lanes that are covered, which depends on how pixels are packed.
-		"wave_lights": {Differs, "target0"},
+		"wave_lights": {Unfit, "the GLSL depends on its subgroups"},
 	}
 	if subgroup < 16 {
 		// It shuffles across 16 lanes.
-		list["mips"] = expectation{Differs, "the GLSL has subgroup operations"}
+		list["mips"] = expectation{Unfit, "the GLSL depends on its subgroups"}
 	}
 	if subgroup != 64 {
 		// It sums over a subgroup, and has room for 8 of them.
@@ -103,20 +103,27 @@ func TestOtherTargets(t *testing.T) {
 	}
 }
 
-// edited gives a case whose source is not quite the one that was captured.
-func edited(t *testing.T, file, old, replacement string) *Case {
+// edited gives a case of the corpus whose source is not quite the one that was captured. Each text in edits is followed by its replacement.
+func edited(t *testing.T, file string, edits ...string) *Case {
+	return editedIn(t, sources, store("gfx1030"), file, edits...)
+}
+
+func editedIn(t *testing.T, sources, captures, file string, edits ...string) *Case {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(sources)); err != nil {
 		t.Fatal(err)
 	}
 	text := string(must(os.ReadFile(filepath.Join(dir, file))))
-	if !strings.Contains(text, old) {
-		t.Fatalf("%s has no %q", file, old)
+	for edit := range slices.Chunk(edits, 2) {
+		if !strings.Contains(text, edit[0]) {
+			t.Fatalf("%s has no %q", file, edit[0])
+		}
+		text = strings.ReplaceAll(text, edit[0], edit[1])
 	}
-	if err := os.WriteFile(filepath.Join(dir, file), []byte(strings.ReplaceAll(text, old, replacement)), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	return named(must(Find(dir, store("gfx1030"))), strings.TrimSuffix(file, filepath.Ext(file)))
+	return named(must(Find(dir, captures)), strings.TrimSuffix(file, filepath.Ext(file)))
 }
 
 func TestSmallFaultsShow(t *testing.T) {

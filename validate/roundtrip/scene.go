@@ -191,14 +191,22 @@ func (s *scene) addResource(st *stage, v *source.Variable) error {
 				e.block.name += fmt.Sprint(".", i)
 			}
 		}
-		if err := s.fillElement(e, r.kind, t); err != nil {
+		if err := s.fillElement(e, r, t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *scene) fillElement(e *element, kind vulkan.DescriptorType, t *source.Type) error {
+// anyVariable says whether a test holds for a resource in any stage.
+func (s *scene) anyVariable(r *resource, test func(*source.Variable) bool) bool {
+	return s.anyShader(func(sh *source.Shader) bool {
+		return slices.ContainsFunc(sh.Variables, func(v *source.Variable) bool { return v.Set == r.set && v.Binding == r.binding && test(v) })
+	})
+}
+
+func (s *scene) fillElement(e *element, r *resource, t *source.Type) error {
+	kind, compares := r.kind, s.anyVariable(r, func(v *source.Variable) bool { return v.Compares })
 	if t.Op == spirv.OpTypeSampledImage {
 		t = t.Elem
 	}
@@ -206,11 +214,17 @@ func (s *scene) fillElement(e *element, kind vulkan.DescriptorType, t *source.Ty
 	case buffer && t.Op == spirv.OpTypeStruct:
 		return s.fill(e.block, t, 0)
 	case kind == vulkan.SamplerOnly && t.Op == spirv.OpTypeSampler:
-		e.sampling = s.sampling(texel.Float, false)
+		number := texel.Float
+		if s.anyVariable(r, func(v *source.Variable) bool { return v.Integers }) {
+			number = texel.Uint
+		}
+		e.sampling = s.sampling(number, compares)
 		return nil
 	case !buffer && kind != vulkan.SamplerOnly && t.Op == spirv.OpTypeImage:
-		e.sampling = s.sampling(t.Elem.Number, t.Image.Depth)
-		return s.fillImage(e.block, t)
+		image := *t
+		image.Image.Depth = image.Image.Depth || compares
+		e.sampling = s.sampling(t.Elem.Number, image.Image.Depth)
+		return s.fillImage(e.block, &image)
 	}
 	return fmt.Errorf("it is an %v, which the capture does not bind so", t.Op)
 }

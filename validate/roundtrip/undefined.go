@@ -35,6 +35,7 @@ func (n *native) markUndefined(ctx context.Context, s *scene, want results) erro
 	if err != nil {
 		return err
 	}
+	clear(s.draw.undefined[:])
 	for i, c := range depth.cells {
 		if !bytes.Equal(c.bytes(want[depth]), c.bytes(kept)) || le.Uint32(c.bytes(helped)) == 0 {
 			s.draw.undefined[quad(i)] = true

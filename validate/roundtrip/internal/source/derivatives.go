@@ -2,7 +2,6 @@ package source
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wavelift/wavelift/spirv"
 )
@@ -12,43 +11,53 @@ var fineDerivatives = map[spirv.Op]spirv.Op{
 	spirv.OpDPdxCoarse: spirv.OpDPdxFine, spirv.OpDPdyCoarse: spirv.OpDPdyFine, spirv.OpFwidthCoarse: spirv.OpFwidthFine,
 }
 
-func instruction(op spirv.Op, operands ...uint32) []uint32 {
-	return append([]uint32{uint32(len(operands)+1)<<16 | uint32(op)}, operands...)
+// pin makes two choices that Vulkan leaves to the driver as the captures' compiler does.
+func pin(words []uint32) []uint32 {
+	if out := rewrite(words, func(e *editor, in spirv.Instruction) bool { return e.pinDerivative(in) || e.pinCubeLevel(in) }); out != nil {
+		return out
+	}
+	return words
 }
 
-// pinDerivatives makes a choice that Vulkan leaves to the driver as the
-// captures' compiler does: a derivative that need not be fine is that of the quad's first pixel.
-func pinDerivatives(words []uint32, module *spirv.Module) []uint32 {
-	if !slices.ContainsFunc(module.Instructions, func(in spirv.Instruction) bool { return fineDerivatives[in.Op] != 0 }) {
-		return words
+// pinDerivative makes a derivative that need not be fine that of the quad's first pixel.
+func (e *editor) pinDerivative(in spirv.Instruction) bool {
+	fine := fineDerivatives[in.Op]
+	if fine == 0 {
+		return false
 	}
-	const headerWords, versionWord, boundWord, version13 = 5, 1, 3, 0x10300
-	out := slices.Concat(words[:headerWords],
-		instruction(spirv.OpCapability, uint32(spirv.CapabilityGroupNonUniformQuad)), instruction(spirv.OpCapability, uint32(spirv.CapabilityDerivativeControl)))
-	out[versionWord] = max(out[versionWord], version13)
-	fresh := func() uint32 { out[boundWord]++; return out[boundWord] - 1 }
-	var u32, scope, first uint32
-	for _, in := range module.Instructions {
-		if in.Op == spirv.OpTypeInt && operand(in, 0) == 32 && operand(in, 1) == 0 {
-			u32 = uint32(in.Result)
-		}
-		if in.Op == spirv.OpFunction && scope == 0 {
-			if u32 == 0 {
-				u32 = fresh()
-				out = append(out, instruction(spirv.OpTypeInt, u32, 32, 0)...)
-			}
-			scope, first = fresh(), fresh()
-			out = slices.Concat(out, instruction(spirv.OpConstant, u32, scope, uint32(spirv.ScopeSubgroup)), instruction(spirv.OpConstant, u32, first, 0))
-		}
-		if op := fineDerivatives[in.Op]; op != 0 {
-			fine := fresh()
-			out = append(out, instruction(op, uint32(in.Type), fine, operand(in, 0))...)
-			out = append(out, instruction(spirv.OpGroupNonUniformQuadBroadcast, uint32(in.Type), uint32(in.Result), scope, fine, first)...)
-		} else {
-			out = append(out, words[in.Offset:][:words[in.Offset]>>16]...)
-		}
+	e.need(spirv.CapabilityGroupNonUniformQuad)
+	e.need(spirv.CapabilityDerivativeControl)
+	e.replace(in, spirv.OpGroupNonUniformQuadBroadcast, e.subgroupScope(), e.value(fine, uint32(in.Type), operand(in, 0)), e.word(0))
+	return true
+}
+
+// pinCubeLevel divides a direction by its major axis before the driver takes its
+// derivatives. That names the same texel, but lavapipe's level depends on the length.
+func (e *editor) pinCubeLevel(in spirv.Instruction) bool {
+	if in.Op != spirv.OpImageSampleImplicitLod && in.Op != spirv.OpImageSampleDrefImplicitLod && in.Op != spirv.OpImageQueryLod {
+		return false
 	}
-	return out
+	image := e.definitions[operand(e.definitions[e.typeOf(operand(in, 0))], 0)]
+	if spirv.Dim(operand(image, 1)) != spirv.DimCube {
+		return false
+	}
+	direction := operand(in, 1)
+	t, boolean := e.typeOf(direction), e.declare(spirv.OpTypeBool)
+	float := operand(e.definitions[t], 0)
+	larger := func(a, b uint32) uint32 {
+		return e.value(spirv.OpSelect, float, e.value(spirv.OpFOrdGreaterThan, boolean, a, b), a, b)
+	}
+	var axes [3]uint32
+	major := e.constant(float, 0)
+	for i := range axes {
+		axes[i] = e.value(spirv.OpCompositeExtract, float, direction, uint32(i))
+		major = larger(major, larger(axes[i], e.value(spirv.OpFNegate, float, axes[i])))
+	}
+	for i, axis := range axes {
+		direction = e.value(spirv.OpCompositeInsert, t, e.value(spirv.OpFDiv, float, axis, major), direction, uint32(i))
+	}
+	e.withOperand(in, 1, direction)
+	return true
 }
 
 // withoutDiscards gives a module that returns where this one discards, if a
@@ -62,14 +71,14 @@ func withoutDiscards(words []uint32) ([]uint32, error) {
 	var void, returns spirv.Type
 	var discarded, undefined bool
 	for _, in := range module.Instructions {
-		switch name := in.Op.String(); {
+		switch {
 		case in.Op == spirv.OpTypeVoid:
 			void = spirv.Type(in.Result)
 		case in.Op == spirv.OpFunction:
 			returns = in.Type
 		case (in.Op == spirv.OpKill || in.Op == spirv.OpTerminateInvocation) && returns == void:
 			out[in.Offset], discarded = instruction(spirv.OpReturn)[0], true
-		case strings.HasSuffix(name, "ImplicitLod") || strings.HasPrefix(name, "OpDPd") || strings.HasPrefix(name, "OpFwidth"):
+		case takesDerivatives(in.Op):
 			undefined = undefined || discarded
 		}
 	}

@@ -1,4 +1,4 @@
-// Package source reads the interface of a shader that was compiled from GLSL.
+// Package source reads the interface of a shader that was compiled from GLSL, and makes edited copies of it.
 package source
 
 import (
@@ -10,7 +10,7 @@ import (
 
 // Shader is a module with its interface.
 type Shader struct {
-	// Words is the module, with coarse derivatives wherever fine ones are not asked for.
+	// Words is the module, with coarse derivatives wherever fine ones are not asked for, and directions that end on their cube.
 	Words []uint32
 	// Undiscarding is nil unless derivatives follow a discard. It is then the module with returns for discards.
 	Undiscarding []uint32
@@ -26,6 +26,7 @@ type Shader struct {
 	Appends bool
 	// FloatBits and PackedHalves say that it turns floats, or pairs of 16-bit floats, into integers bit for bit.
 	FloatBits, PackedHalves bool
+	fragment                bool
 }
 
 // Variable is a global variable other than a built-in.
@@ -34,7 +35,9 @@ type Variable struct {
 	Class                                    spirv.StorageClass
 	Type                                     *Type
 	Set, Binding, Location, Component, Index uint32
-	builtIn                                  bool
+	// Compares and Integers say that an image or a sampler takes part in comparing depths, or in sampling integers.
+	Compares, Integers bool
+	builtIn            bool
 }
 
 // Type is a SPIR-V type. Op tells which fields count.
@@ -92,7 +95,7 @@ func Read(words []uint32) (*Shader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Shader{Words: pinDerivatives(words, module), BuiltIns: map[spirv.BuiltIn]bool{}}, map[uint32]*Type{}, map[uint32]uint32{}, map[uint32]*Variable{}}
+	r := reader{Shader{Words: pin(words), BuiltIns: map[spirv.BuiltIn]bool{}}, map[uint32]*Type{}, map[uint32]uint32{}, map[uint32]*Variable{}}
 	for _, in := range module.Instructions {
 		if err := r.declare(in); err != nil {
 			return nil, err
@@ -107,6 +110,7 @@ func Read(words []uint32) (*Shader, error) {
 		}
 	}
 	r.findUses(module)
+	r.findPairs(module)
 	r.Undiscarding, err = withoutDiscards(r.Words)
 	return &r.Shader, err
 }
@@ -132,7 +136,7 @@ func (r *reader) declare(in spirv.Instruction) error {
 	t := Type{Op: in.Op}
 	switch in.Op {
 	case spirv.OpEntryPoint:
-		r.EntryPoint = in.Operands[2].Text()
+		r.EntryPoint, r.fragment = in.Operands[2].Text(), spirv.ExecutionModel(first) == spirv.ExecutionModelFragment
 	case spirv.OpCapability:
 		r.Subgroups = r.Subgroups || spirv.Capability(first) == spirv.CapabilityGroupNonUniform
 		r.Sparse = r.Sparse || spirv.Capability(first) == spirv.CapabilitySparseResidency

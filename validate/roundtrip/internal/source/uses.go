@@ -146,9 +146,8 @@ func (t *tracer) markUses(in spirv.Instruction) {
 			t.mark(first, Packed)
 		}
 	case spirv.OpExtInst:
-		// These are the numbers of GLSL.std.450.
-		const packHalf2x16, firstUnpack, lastUnpack = 58, 60, 64
-		if t.PackedHalves = t.PackedHalves || second == packHalf2x16; second >= firstUnpack && second <= lastUnpack {
+		f := function(second)
+		if t.PackedHalves = t.PackedHalves || f == packHalf2x16; f >= firstUnpack && f <= lastUnpack {
 			t.mark(operand(in, 2), Packed)
 		}
 	}
