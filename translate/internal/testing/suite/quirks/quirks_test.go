@@ -40,7 +40,7 @@ func truth(b bool) uint64 { return uint64(suite.BitIf(b, 0)) }
 var proofs = [quirk.Count]proof{
 	quirk.JoinedWords: {
 		text: "v_mov_b32 v6, v3\n v_mov_b32 v7, v2\n v_lshlrev_b64 v[4:5], 1, v[6:7]",
-		sign: "OpBitwiseOr", input: []uint64{1, 1 << 63, 0x12345678_9abcdef0},
+		sign: " 32\n", input: []uint64{1, 1 << 63, 0x12345678_9abcdef0},
 		want: func(x uint64, _ int) uint64 { return (x>>32 | x<<32) << 1 },
 	},
 	quirk.WideRounding: {
