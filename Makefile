@@ -12,7 +12,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build lib dist test lint cross generate fuzz
+.PHONY: build lib dist test lint api cross generate fuzz
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -31,6 +31,10 @@ lint:
 	go vet $(PACKAGES)
 	CGO_ENABLED=1 go vet ./cmd/libwavelift
 	.ci/with-tools lint golangci-lint run $(PACKAGES)
+
+# Holds the public packages to the last release. A release renews the record with `.ci/api record`.
+api:
+	.ci/api check
 
 cross:
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/wavelift
