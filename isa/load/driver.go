@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
@@ -161,8 +162,14 @@ func kernelHeader(code []byte) (size uint64, s driverState) {
 	}
 }
 
+// registerState is what RSRC1 and RSRC2 say.
+type registerState struct {
+	program.Context
+	scratch bool
+}
+
 // listed reads the stage's RSRC1, and a compute stage's RSRC2, as in a kernel descriptor.
-func (s *driverState) listed() (c program.Context, ok bool) {
+func (s *driverState) listed() (c registerState, ok bool) {
 	if s.stage == nil {
 		return c, false
 	}
@@ -174,8 +181,13 @@ func (s *driverState) listed() (c program.Context, ok bool) {
 		le.PutUint32(d[headerRsrc2:], rsrc2)
 		ok = ok && has
 	}
-	// Mesa's graphics stages have only the register counts there. The fields that are used lie alike in every architecture.
-	return descriptorContext(d, isa.GFX700), ok && (s.stage == computeStage || s.format == "PAL")
+	// The fields that are used lie alike in every architecture.
+	const arch, ldsBlockBytes = isa.GFX700, 512
+	fields, words := &guest.Of(arch).Kernel, descriptorWords(d)
+	c = registerState{descriptorContext(d, arch), fields.PrivateSegment.IsSet(words)}
+	c.LDSBytes = ldsBlockBytes * fields.LDSBlocks.Get(words)
+	// Mesa's graphics stages have only the register counts there.
+	return c, ok && (s.stage == computeStage || s.format == "PAL")
 }
 
 // isKernel says that the registers ask for workgroup ids. LLVM does so for every kernel, and leaves it to the driver for a shader.
@@ -201,6 +213,7 @@ func (s *driverState) guess(arch isa.Arch, o *Options) program.Context {
 	}
 	if listed, ok := s.listed(); ok {
 		c.FloatMode, c.IEEE, c.DX10Clamp = listed.FloatMode, listed.IEEE, listed.DX10Clamp
+		c.LDSBytes = max(c.LDSBytes, listed.LDSBytes)
 		if s.isKernel() {
 			c.UserSGPRs, c.Compute = listed.UserSGPRs, listed.Compute
 		}
@@ -216,7 +229,7 @@ func (s *driverState) refusal(p *program.Program, o *Options) error {
 	e := &StateError{Format: s.format, Code: p, advice: ", or name its stage to have that assumed"}
 	other := p.Context
 	other.Wave = isa.Wave32
-	_, listed := s.listed()
+	registers, listed := s.listed()
 	switch {
 	case s.format == "":
 		return nil
@@ -228,6 +241,8 @@ func (s *driverState) refusal(p *program.Program, o *Options) error {
 		e.lacks = "where the driver puts its arguments"
 	case s.stage != computeStage || !listed:
 		e.lacks = "all the registers that the driver sets for it"
+	case registers.scratch:
+		e.lacks, e.advice = "where the driver puts its scratch memory", ""
 	default:
 		return nil
 	}

@@ -138,3 +138,18 @@ func TestBareInstructionsOfAnyTriple(t *testing.T) {
 		wantFirstInstruction(t, one(t, build(t, "llvm-mc", "-triple="+triple, "-mcpu=gfx1030", "-filetype=obj", source), "", load.Options{}).Program)
 	}
 }
+
+func TestDriverObjectsMemory(t *testing.T) {
+	const shader = `@tile = addrspace(3) global [10240 x i32] poison
+	define amdgpu_cs void @f(i32 %%i) {
+		%%own = alloca [64 x i32], addrspace(5)
+		%%at = getelementptr i32, ptr addrspace(%d) %s, i32 %%i
+		store volatile i32 1, ptr addrspace(%[1]d) %%at
+		ret void
+	}`
+	if c := one(t, driverObject(t, pal, "gfx900", 64, fmt.Sprintf(shader, 3, "@tile")), "", load.Options{}).Program.Context; c.LDSBytes != 40960 {
+		t.Errorf("the LDS has %d bytes", c.LDSBytes)
+	}
+	_, err := load.One(load.File(driverObject(t, pal, "gfx900", 64, fmt.Sprintf(shader, 5, "%own")), load.Options{}), "", "")
+	wantError(t, err, "its scratch memory")
+}

@@ -40,6 +40,7 @@ const (
 // parseHex reads a list of words or bytes, as C, llvm-mc or a debugger prints
 // it, or the output of xxd, hexdump or od. The widest number decides between words and bytes.
 func parseHex(text string) ([]byte, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if isOD(text) {
 		return parseOD(text)
 	}

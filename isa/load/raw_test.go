@@ -36,6 +36,7 @@ var dumps = map[string]string{
 	"od -tx4":      "0000000 7c203b23 bf810000 62612f2f 00000001\n0000020 7e0002ff\n0000024\n",
 	"od -Ax -tx1z": "000000 23 3b 20 7c 00 00 81 bf 2f 2f 61 62 01 00 00 00  >#; |....//ab....<\n000010 ff 02 00 7e                                      >...~<\n000014\n",
 	"hexdump":      "0000000 3b23 7c20 0000 bf81 2f2f 6261 0001 0000\n0000010 02ff 7e00                              \n0000014\n",
+	"CR":           "7c203b23 bf810000 # end\r62612f2f 00000001 7e0002ff\r",
 	"C comments":   "/* a; */ 0x7c203b23, /* b\n0xdead // */ 0xbf810000,/**/0x62612f2f, 0x1, 0x7e0002ff // /*",
 	"UTF-16":       "\xff\xfe" + strings.Join(strings.Split("7c203b23 bf810000 62612f2f 00000001 7e0002ff", ""), "\x00") + "\x00",
 	"binary":       code,
