@@ -20,6 +20,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/internal/corpus"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/spirv"
@@ -145,11 +146,11 @@ func (k *kernel) nativeModule(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: there is no native.spv, and no glslang on PATH to make one", runner.ErrUnavailable)
 	}
-	dir, err := os.MkdirTemp("", "wavelift-bench")
+	dir, remove, err := atomicfile.TempDir()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer remove()
 	out := filepath.Join(dir, "native.spv")
 	if log, err := exec.CommandContext(ctx, compiler, "--target-env", "vulkan1.3", "-o", out, filepath.Join(k.Dir, "native.comp")).CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("glslang: %w\n%s", err, log)
