@@ -72,7 +72,11 @@ func newRow(path string, e load.Entry) *Row {
 	} else if e.Assumed {
 		row.Context = "assumed"
 	}
+	incomplete, _ := errors.AsType[*load.StateError](e.Err)
 	switch other, ok := errors.AsType[*isa.ArchError](e.Err); {
+	case incomplete != nil:
+		row.Program = filepath.ToSlash(path) + ":" + e.Name
+		row.Refused = []Refusal{{Reason: fmt.Sprintf("a program in a %s object needs a context", incomplete.Format)}}
 	case ok && other.Unsupported:
 		row.Refused = []Refusal{{Reason: fmt.Sprintf("architecture %s is not supported", other.Name)}}
 	case e.Err != nil:
