@@ -98,6 +98,26 @@ const (
 	BorderTable            Border = 3
 )
 
+// Address is the address, in words, of a register that a driver sets.
+type Address uint32
+
+// The values of Address.
+const (
+	AddressPSRsrc1           Address = 11274
+	AddressVSRsrc1           Address = 11338
+	AddressGSRsrc1           Address = 11402
+	AddressESRsrc1           Address = 11466
+	AddressHSRsrc1           Address = 11530
+	AddressLSRsrc1           Address = 11594
+	AddressDispatchInitiator Address = 11776
+	AddressComputeRsrc1      Address = 11794
+	AddressComputeRsrc2      Address = 11795
+	AddressPSInputEna        Address = 41395
+	AddressPSInputAddr       Address = 41396
+	AddressPSInControl       Address = 41398
+	AddressShaderStages      Address = 41685
+)
+
 // Register is the number of a hardware register in s_getreg and s_setreg.
 type Register uint32
 

@@ -26,38 +26,46 @@ func (e *StateError) Error() string {
 	return fmt.Sprintf("%q is in a %s object, which does not tell %s; give it a context%s", e.Code.Name, e.Format, e.lacks, e.advice)
 }
 
-// hardwareStage is a stage as PAL names it, with its registers' byte addresses.
+// hardwareStage is a stage as PAL names it.
 type hardwareStage struct {
 	name string
 	// stages lists what it can run as, the usual first.
 	stages []program.Stage
-	rsrc1  uint32
-	wave32 registerBit
+	rsrc1  guest.Address
 }
 
-type registerBit struct{ register, mask uint32 }
-
-const (
-	computeDispatchInitiator = 0xb800
-	computePgmRsrc1          = 0xb848
-	computePgmRsrc2          = 0xb84c
-	spiPSInputEna            = 0x286cc
-	spiPSInputAddr           = 0x286d0
-	spiPSInControl           = 0x286d8
-	vgtShaderStagesEn        = 0x28b54
+var (
+	computeStage   = &hardwareStage{"cs", []program.Stage{program.StageCompute}, guest.AddressComputeRsrc1}
+	hardwareStages = []*hardwareStage{
+		computeStage,
+		{"ps", []program.Stage{program.StagePixel}, guest.AddressPSRsrc1},
+		{"vs", []program.Stage{program.StageVertex}, guest.AddressVSRsrc1},
+		{"gs", []program.Stage{program.StageGeometry, program.StagePrimitive}, guest.AddressGSRsrc1},
+		{"es", []program.Stage{program.StageGeometry}, guest.AddressESRsrc1},
+		{"hs", []program.Stage{program.StageTessellation}, guest.AddressHSRsrc1},
+		{"ls", []program.Stage{program.StageTessellation}, guest.AddressLSRsrc1},
+	}
 )
 
-var hardwareStages = []*hardwareStage{
-	computeStage,
-	{"ps", []program.Stage{program.StagePixel}, 0xb028, registerBit{spiPSInControl, 1 << 15}},
-	{"vs", []program.Stage{program.StageVertex}, 0xb128, registerBit{vgtShaderStagesEn, 1 << 23}},
-	{"gs", []program.Stage{program.StageGeometry, program.StagePrimitive}, 0xb228, registerBit{vgtShaderStagesEn, 1 << 22}},
-	{"es", []program.Stage{program.StageGeometry}, 0xb328, registerBit{}},
-	{"hs", []program.Stage{program.StageTessellation}, 0xb428, registerBit{vgtShaderStagesEn, 1 << 21}},
-	{"ls", []program.Stage{program.StageTessellation}, 0xb528, registerBit{}},
+// wave32 gives the bit that makes the stage's waves 32 lanes wide, if it has one.
+func (s *hardwareStage) wave32() (guest.Address, guest.Field) {
+	switch s.rsrc1 {
+	case guest.AddressComputeRsrc1:
+		return guest.AddressDispatchInitiator, guest.DispatchInitiatorWave32
+	case guest.AddressPSRsrc1:
+		return guest.AddressPSInControl, guest.PSInControlWave32
+	case guest.AddressVSRsrc1:
+		return guest.AddressShaderStages, guest.ShaderStagesVSWave32
+	case guest.AddressGSRsrc1:
+		return guest.AddressShaderStages, guest.ShaderStagesGSWave32
+	case guest.AddressHSRsrc1:
+		return guest.AddressShaderStages, guest.ShaderStagesHSWave32
+	}
+	return 0, 0
 }
 
-var computeStage = &hardwareStage{"cs", []program.Stage{program.StageCompute}, computePgmRsrc1, registerBit{computeDispatchInitiator, 1 << 15}}
+// registers holds the values that an object lists.
+type registers map[guest.Address]uint32
 
 func findStage(test func(*hardwareStage) bool) *hardwareStage {
 	if i := slices.IndexFunc(hardwareStages, test); i >= 0 {
@@ -67,8 +75,8 @@ func findStage(test func(*hardwareStage) bool) *hardwareStage {
 }
 
 // onlyStage gives the stage whose registers these are, unless there are several.
-func onlyStage(registers map[uint32]uint32) *hardwareStage {
-	listed := slices.DeleteFunc(slices.Clone(hardwareStages), func(s *hardwareStage) bool { _, ok := registers[s.rsrc1]; return !ok })
+func onlyStage(all registers) *hardwareStage {
+	listed := slices.DeleteFunc(slices.Clone(hardwareStages), func(s *hardwareStage) bool { _, ok := all[s.rsrc1]; return !ok })
 	if len(listed) != 1 {
 		return nil
 	}
@@ -85,10 +93,11 @@ func pairs(data []byte) iter.Seq2[uint32, uint32] {
 
 // driverState is what an object says of one program. What it does not say is zero, and all is for bare instructions.
 type driverState struct {
+	arch      isa.Arch
 	format    string
 	stage     *hardwareStage
 	wave      isa.Wave
-	registers map[uint32]uint32
+	registers registers
 }
 
 // driverStates gives the state of each start, and moves those with a header to their first instruction.
@@ -108,57 +117,54 @@ func (o *object) driverStates(starts []symbol) ([]driverState, error) {
 		}
 		switch {
 		case pal != nil:
-			*s = pal.state(start.name, len(o.functions) <= 1)
+			*s = pal.state(o.arch, start.name, len(o.functions) <= 1)
 		case at < len(lists) && len(lists) == len(o.functions):
-			*s = driverState{format: "Mesa", stage: onlyStage(lists[at]), registers: lists[at]}
+			*s = driverState{arch: o.arch, format: "Mesa", stage: onlyStage(lists[at]), registers: lists[at]}
 		case len(lists) > 0:
 			s.format = "Mesa"
 		}
-		if size, header := kernelHeader(o.bytes[start.value:]); size != 0 {
+		if size, header := kernelHeader(o.bytes[start.value:], o.arch); size != 0 {
 			*s, start.value, start.size = header, start.value+size, start.size-min(start.size, size)
 		}
 	}
 	for i := range o.functions {
-		size, _ := kernelHeader(o.bytes[o.functions[i].value:])
+		size, _ := kernelHeader(o.bytes[o.functions[i].value:], o.arch)
 		o.functions[i].value += size
 	}
 	return states, err
 }
 
 // configLists gives the registers in .AMDGPU.config, where each function's start with its RSRC1.
-func (f *elfFile) configLists() (lists []map[uint32]uint32, err error) {
+func (f *elfFile) configLists() (lists []registers, err error) {
 	index := slices.IndexFunc(f.sections, func(s section) bool { return s.name == ".AMDGPU.config" })
 	if index < 0 {
 		return nil, nil
 	}
 	data, err := f.read(uint32(index))
-	for address, value := range pairs(data) {
+	for byteAddress, value := range pairs(data) {
+		address := guest.Address(byteAddress / 4)
 		if lists == nil || findStage(func(s *hardwareStage) bool { return s.rsrc1 == address }) != nil {
-			lists = append(lists, map[uint32]uint32{})
+			lists = append(lists, registers{})
 		}
 		lists[len(lists)-1][address] = value
 	}
 	return lists, err
 }
 
-// Offsets in an amd_kernel_code_t. The kernel descriptor, which replaced it, has kept those of the registers.
-const (
-	headerVersion, headerMachine, headerEntry = 0, 8, 16
-	headerRsrc1, headerRsrc2, headerWaveLog2  = 48, 52, 103
-	headerBytes                               = 256
-)
-
 // kernelHeader reads the amd_kernel_code_t that code may start with. The size is zero if there is none.
-func kernelHeader(code []byte) (size uint64, s driverState) {
-	if len(code) <= headerBytes || le.Uint32(code[headerVersion:]) != 1 || le.Uint16(code[headerMachine:]) != 1 {
+func kernelHeader(code []byte, arch isa.Arch) (size uint64, s driverState) {
+	const headerBytes = 256
+	if len(code) <= headerBytes {
 		return 0, s
 	}
-	if size = le.Uint64(code[headerEntry:]); size < headerBytes || size >= uint64(len(code)) || size%4 != 0 {
+	words := descriptorWords(code)
+	size = guest.KernelHeaderEntryOffset.Get64(words)
+	if guest.KernelHeaderVersionMajor.Get(words) != 1 || guest.KernelHeaderMachineKind.Get(words) != 1 || size < headerBytes || size >= uint64(len(code)) || size%4 != 0 {
 		return 0, s
 	}
 	return size, driverState{
-		format: "Mesa", stage: computeStage, wave: map[byte]isa.Wave{5: isa.Wave32, 6: isa.Wave64}[code[headerWaveLog2]],
-		registers: map[uint32]uint32{computePgmRsrc1: le.Uint32(code[headerRsrc1:]), computePgmRsrc2: le.Uint32(code[headerRsrc2:])},
+		arch: arch, format: "Mesa", stage: computeStage, wave: descriptorContext(code, arch).Wave,
+		registers: registers{guest.AddressComputeRsrc1: guest.KernelHeaderRsrc1.Get(words), guest.AddressComputeRsrc2: guest.KernelHeaderRsrc2.Get(words)},
 	}
 }
 
@@ -173,19 +179,21 @@ func (s *driverState) listed() (c registerState, ok bool) {
 	if s.stage == nil {
 		return c, false
 	}
+	const ldsBlockBytes = 512
+	chip, words := guest.Of(s.arch), make([]uint32, guest.KernelWords)
 	rsrc1, ok := s.registers[s.stage.rsrc1]
-	d := make([]byte, headerBytes)
-	le.PutUint32(d[headerRsrc1:], rsrc1)
+	guest.KernelHeaderRsrc1.Put(words, rsrc1)
 	if s.stage == computeStage {
-		rsrc2, has := s.registers[computePgmRsrc2]
-		le.PutUint32(d[headerRsrc2:], rsrc2)
+		rsrc2, has := s.registers[guest.AddressComputeRsrc2]
+		guest.KernelHeaderRsrc2.Put(words, rsrc2)
 		ok = ok && has
 	}
-	// The fields that are used lie alike in every architecture.
-	const arch, ldsBlockBytes = isa.GFX700, 512
-	fields, words := &guest.Of(arch).Kernel, descriptorWords(d)
-	c = registerState{descriptorContext(d, arch), fields.PrivateSegment.IsSet(words)}
-	c.LDSBytes = ldsBlockBytes * fields.LDSBlocks.Get(words)
+	var descriptor []byte
+	for _, word := range words {
+		descriptor = le.AppendUint32(descriptor, word)
+	}
+	c = registerState{descriptorContext(descriptor, s.arch), chip.Kernel.PrivateSegment.IsSet(words)}
+	c.LDSBytes = ldsBlockBytes * chip.Kernel.LDSBlocks.Get(words)
 	// Mesa's graphics stages have only the register counts there.
 	return c, ok && (s.stage == computeStage || s.format == "PAL")
 }
@@ -218,8 +226,8 @@ func (s *driverState) guess(arch isa.Arch, o *Options) program.Context {
 			c.UserSGPRs, c.Compute = listed.UserSGPRs, listed.Compute
 		}
 	}
-	if addr, ok := s.registers[spiPSInputAddr]; ok && c.Pixel != nil {
-		c.Pixel.InputAddr, c.Pixel.InputEna = program.PixelVGPRs(addr), program.PixelVGPRs(addr&s.registers[spiPSInputEna])
+	if addr, ok := s.registers[guest.AddressPSInputAddr]; ok && c.Pixel != nil {
+		c.Pixel.InputAddr, c.Pixel.InputEna = program.PixelVGPRs(addr), program.PixelVGPRs(addr&s.registers[guest.AddressPSInputEna])
 	}
 	return c
 }
@@ -227,13 +235,11 @@ func (s *driverState) guess(arch isa.Arch, o *Options) program.Context {
 // refusal says what keeps a guess from being used. An option that names the stage asks for that stage's defaults, as for raw code.
 func (s *driverState) refusal(p *program.Program, o *Options) error {
 	e := &StateError{Format: s.format, Code: p, advice: ", or name its stage to have that assumed"}
-	other := p.Context
-	other.Wave = isa.Wave32
-	registers, listed := s.listed()
+	state, listed := s.listed()
 	switch {
 	case s.format == "":
 		return nil
-	case s.wave == 0 && o.Wave == 0 && other.Validate() == nil:
+	case s.wave == 0 && o.Wave == 0 && guest.Of(p.Context.Arch).Wave32:
 		e.lacks, e.advice = "its wave size", ", or name its stage and its wave size"
 	case o.Stage != "":
 		return nil
@@ -241,7 +247,7 @@ func (s *driverState) refusal(p *program.Program, o *Options) error {
 		e.lacks = "where the driver puts its arguments"
 	case s.stage != computeStage || !listed:
 		e.lacks = "all the registers that the driver sets for it"
-	case registers.scratch:
+	case state.scratch:
 		e.lacks, e.advice = "where the driver puts its scratch memory", ""
 	default:
 		return nil

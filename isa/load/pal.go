@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 )
 
 // palMetadata is what a PAL object says of its pipeline.
 type palMetadata struct {
-	// registers is keyed by byte address. Metadata of version 3 has none.
-	registers map[uint32]uint32
+	// registers is empty in metadata of version 3.
+	registers registers
 	// stages gives the hardware stage of each entry point that the metadata names.
 	stages map[string]*hardwareStage
 	waves  map[*hardwareStage]isa.Wave
@@ -20,7 +21,7 @@ type palMetadata struct {
 
 func (f *elfFile) palMetadata() (*palMetadata, error) {
 	const registerListNote = 12
-	p := &palMetadata{registers: map[uint32]uint32{}, stages: map[string]*hardwareStage{}, waves: map[*hardwareStage]isa.Wave{}}
+	p := &palMetadata{registers: registers{}, stages: map[string]*hardwareStage{}, waves: map[*hardwareStage]isa.Wave{}}
 	lists, listErr := f.notes("AMD", registerListNote)
 	notes, err := f.notes("AMDGPU", metadataNote)
 	if len(lists)+len(notes) == 0 {
@@ -28,7 +29,7 @@ func (f *elfFile) palMetadata() (*palMetadata, error) {
 	}
 	for _, list := range lists {
 		for number, value := range pairs(list) {
-			p.registers[4*number] = value
+			p.registers[guest.Address(number)] = value
 		}
 	}
 	for _, note := range notes {
@@ -55,7 +56,7 @@ func (p *palMetadata) parsePipeline(m *msgpack) {
 		case ".registers":
 			for n := m.expect(packedMap, "a map").n; n > 0 && m.err == nil; n-- {
 				number := m.number()
-				p.registers[4*number] = m.number()
+				p.registers[guest.Address(number)] = m.number()
 			}
 		case ".hardware_stages":
 			for name := range m.keys() {
@@ -86,8 +87,8 @@ func (p *palMetadata) parseStage(m *msgpack, stage *hardwareStage) {
 }
 
 // state gives what is known of a function, which is the object's only one if alone is set.
-func (p *palMetadata) state(name string, alone bool) driverState {
-	s := driverState{format: "PAL", registers: p.registers}
+func (p *palMetadata) state(arch isa.Arch, name string, alone bool) driverState {
+	s := driverState{arch: arch, format: "PAL", registers: p.registers}
 	s.stage = cmp.Or(p.stages[name], findStage(func(s *hardwareStage) bool { return name == "_amdgpu_"+s.name+"_main" }))
 	if s.stage == nil && alone && !p.functions {
 		s.stage = onlyStage(p.registers)
@@ -96,13 +97,13 @@ func (p *palMetadata) state(name string, alone bool) driverState {
 		return s
 	}
 	_, listed := p.registers[s.stage.rsrc1]
-	switch wave32 := s.stage.wave32; {
+	switch register, wave32 := s.stage.wave32(); {
 	case p.waves[s.stage] != 0:
 		s.wave = p.waves[s.stage]
-	case p.registers[wave32.register]&wave32.mask != 0:
+	case guest.Of(arch).Wave32 && wave32.In(p.registers[register]) != 0:
 		s.wave = isa.Wave32
 	// LLVM writes the bit only to set it, and never for a kernel.
-	case listed && wave32.mask != 0 && !s.isKernel():
+	case listed && wave32.Exists() && !s.isKernel():
 		s.wave = isa.Wave64
 	}
 	return s
