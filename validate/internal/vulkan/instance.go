@@ -30,6 +30,12 @@ func hasExtension(list []vk.ExtensionProperties, name string) bool {
 
 // NewInstance opens the loader and creates an instance, under the validation layer if [LayerVariable] is set.
 func NewInstance() (*Instance, error) {
+	// Lavapipe 26.2 caches shaders without regard to its vector width, and crashes on those of another or runs them wrongly.
+	if os.Getenv("LP_NATIVE_VECTOR_WIDTH") != "" {
+		if err := os.Setenv("MESA_SHADER_CACHE_DISABLE", "true"); err != nil {
+			return nil, err
+		}
+	}
 	var global vk.GlobalCommands
 	if err := global.Load(); err != nil {
 		return nil, err
