@@ -5,6 +5,11 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 FUZZTIME ?= 30s
 
+# The seeds of `make sequences`, and the models that each runs under. With no models, each gets one.
+FIRST ?= 1000
+COUNT ?= 10000
+MODELS ?= auto,split,whole
+
 # Where `make lib` and `make dist` write, and what the latter builds for.
 PREFIX ?= dist/libwavelift
 DIST ?= dist
@@ -12,7 +17,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build lib dist test lint api cross generate fuzz
+.PHONY: build lib dist test lint api cross generate fuzz sequences
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -42,6 +47,11 @@ cross:
 
 generate:
 	go generate ./...
+
+# Compares the values of random instruction sequences with an interpreter's. The first few hundred are part of `make test`.
+sequences:
+	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/random -run '^TestRandomSequences$$' \
+		-sequences.first $(FIRST) -sequences.count $(COUNT) -sequences.models '$(MODELS)' $(TESTFLAGS)
 
 # Runs each fuzz target for FUZZTIME. Their seeds are part of `make test`.
 # By default, shrinking each new input would take most of that time.

@@ -1,12 +1,15 @@
-// Package lockstep runs a kernel's machine code a wave at a time, on the tests' model of the ALU.
+// Package lockstep interprets a compute program a wave at a time, as the hardware runs it.
 //
-// When a translation disagrees with the source run natively, it tells whether
-// the compiler or the translator is at fault. It knows only the flow and memory
-// instructions that compilers use for the random kernels.
+// It adds control flow and memory to the ALU of package oracle. Like that
+// package, it is written from AMD's manuals and shares no code with the
+// translator. Where they are silent it follows docs/memory.md.
+//
+// It also tells whether a run has only one right outcome. A run is open if it
+// has a race, reads memory that nothing wrote, makes a NaN or an approximation,
+// or meets a case on which the sources disagree.
 package lockstep
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,158 +19,164 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/testing/oracle"
 )
 
-// ErrAstray is the error for code that never ends, leaves the program or reaches no buffer.
-var ErrAstray = errors.New("the machine code goes astray")
-
-// maxSteps is far more than a wave of a random kernel runs.
-const maxSteps = 2_000_000
-
-// The high word of an address is the number of its region, from 1.
-const (
-	imageAddress   = 1 << 32
-	packetAddress  = 2 << 32
-	kernargAddress = 3 << 32
+// The reasons for a [StopError].
+var (
+	// ErrAstray is for code that never ends, leaves the program or reaches no region.
+	ErrAstray = errors.New("the machine code goes astray")
+	// ErrOpen is for an instruction whose outcome is not unique.
+	ErrOpen = errors.New("the outcome is open")
+	// ErrUnknown is for an operation that the interpreter lacks.
+	ErrUnknown = errors.New("the operation is unknown to the interpreter")
 )
 
-// Run dispatches groups of the given number of lanes, and changes the buffers.
-// The kernel's arguments are their addresses, and then the scalars.
-func Run(p *program.Program, groups, lanes uint32, buffers [][]byte, scalars []uint32) error {
-	image := slices.Clone(p.Image)
-	for _, r := range p.Relocations {
-		binary.LittleEndian.PutUint64(image[r.Offset:], imageAddress+uint64(r.Target))
+// A StopError says at which instruction a run stopped.
+type StopError struct {
+	Offset uint64
+	Inst   isa.Inst
+	Err    error
+}
+
+func (f *StopError) Error() string { return fmt.Sprintf("%#x: %v: %v", f.Offset, f.Inst, f.Err) }
+func (f *StopError) Unwrap() error { return f.Err }
+
+// A Region is a range of global memory. A run changes its Data.
+type Region struct {
+	Address uint64
+	Data    []byte
+}
+
+// imageAddress is where the program lies in memory.
+const imageAddress = 1 << 32
+
+// A Group is one workgroup of a dispatch along x.
+type Group struct {
+	Program   *program.Program
+	ID, Lanes uint32
+	UserData  []uint32
+	Memory    []Region
+	// MaxSteps limits the instructions that the waves run between them.
+	MaxSteps uint32
+	// Unique makes an open outcome an error. Otherwise the run takes one of the outcomes.
+	Unique bool
+	// OpenSubnormals makes any arithmetic that meets a subnormal number open.
+	OpenSubnormals bool
+}
+
+// A run is what the waves of a group share.
+type run struct {
+	*Group
+	global []*space
+	lds    *space
+	// step counts instructions, and epoch the barriers that the group has passed, both from 1.
+	step  uint32
+	epoch uint16
+}
+
+// Run runs the group to its end. The error is a [*StopError].
+func (g *Group) Run() error {
+	c := &g.Program.Context
+	r := &run{Group: g, epoch: 1, lds: g.blankSpace(c.LDSBytes)}
+	for _, region := range g.Memory {
+		s := g.newSpace(region)
+		s.lanesRace = g.Lanes > uint32(c.Wave)
+		r.global = append(r.global, s)
 	}
-	var kernarg []byte
-	for i := range buffers {
-		kernarg = binary.LittleEndian.AppendUint64(kernarg, kernargAddress+uint64(i+1)<<32)
+	var waves []*wave
+	for first := uint32(0); first < g.Lanes; first += uint32(c.Wave) {
+		waves = append(waves, r.launch(first))
 	}
-	for _, s := range scalars {
-		kernarg = binary.LittleEndian.AppendUint32(kernarg, s)
-	}
-	// Of the dispatch packet, only the size of a group is filled in.
-	packet := append([]byte{4: byte(lanes), byte(lanes >> 8), 1, 0, 1}, make([]byte, 55)...)
-	regions := append([][]byte{nil, image, packet, append(kernarg, make([]byte, p.Kernel.KernargBytes)...)}, buffers...)
-	for group := range groups {
-		lds := make([]byte, p.Context.LDSBytes)
-		var waves []*wave
-		for first := uint32(0); first < lanes; first += uint32(p.Context.Wave) {
-			w := &wave{program: p, regions: regions, lds: lds, pc: imageAddress + uint64(p.Entry)}
-			w.start(group, first, lanes)
-			waves = append(waves, w)
-		}
-		for len(waves) > 0 {
-			for _, w := range waves {
-				if err := w.toBarrier(); err != nil {
-					return err
-				}
+	// A barrier does not wait for the waves that have ended.
+	for ; len(waves) > 0; r.epoch++ {
+		for _, w := range waves {
+			if err := w.toBarrier(); err != nil {
+				return err
 			}
-			waves = slices.DeleteFunc(waves, func(w *wave) bool { return w.ended })
 		}
+		waves = slices.DeleteFunc(waves, func(w *wave) bool { return w.ended })
 	}
 	return nil
 }
 
 type wave struct {
 	oracle.Machine
-	program *program.Program
-	regions [][]byte
-	lds     []byte
-	scratch [64][]byte
+	*run
+	// index is the wave's number in its group.
+	index   int
+	scratch [64]*space
 
-	pc              uint64
-	steps           int
-	ended, indexing bool
+	pc uint64
+	// mode is the MODE register, some of whose fields the ALU has a copy of.
+	mode           uint32
+	ended, waiting bool
+	err            error
 }
 
-func (w *wave) start(group, first, lanes uint32) {
-	c := &w.program.Context
-	w.Mode = oracle.Mode{Floats: c.FloatMode, IEEE: c.IEEE, DX10Clamp: c.DX10Clamp}
-	for value, address := range map[program.UserSGPRs]uint64{program.DispatchPtr: packetAddress, program.KernargPtr: kernargAddress} {
-		if sgpr, ok := w.program.Kernel.UserSGPRs.First(value); ok {
-			w.setPair(isa.Reg(sgpr), address)
-		}
-	}
-	w.Scalars[c.UserSGPRs] = group
-	present := min(lanes-first, uint32(c.Wave))
-	w.setPair(isa.ExecLo, 1<<present-1)
+// launch starts the wave whose lane 0 is the given thread.
+func (r *run) launch(first uint32) *wave {
+	c := &r.Program.Context
+	w := &wave{run: r, index: int(first / uint32(c.Wave)), pc: imageAddress + uint64(r.Program.Entry)}
+	w.setMode(uint32(c.FloatMode) | bit(c.DX10Clamp)<<modeDX10Clamp | bit(c.IEEE)<<modeIEEE)
+	copy(w.Scalars[:c.UserSGPRs], r.UserData)
+	w.Scalars[c.UserSGPRs] = r.ID
+	w.setPair(isa.ExecLo, 1<<min(r.Lanes-first, uint32(c.Wave))-1)
 	for lane := range uint32(c.Wave) {
-		w.Vectors[0][lane], w.scratch[lane] = first+lane, make([]byte, c.ScratchBytes)
+		w.Vectors[0][lane] = first + lane
 	}
+	return w
 }
-
-func (w *wave) pair(r isa.Reg) uint64 { return uint64(w.Scalars[r]) | uint64(w.Scalars[r+1])<<32 }
-
-func (w *wave) setPair(r isa.Reg, x uint64) { w.Scalars[r], w.Scalars[r+1] = uint32(x), uint32(x>>32) }
-
-func (w *wave) mask(r isa.Reg) uint64 { return w.pair(r) & (1<<w.program.Context.Wave - 1) }
 
 // toBarrier runs the wave to its next barrier, or to its end.
 func (w *wave) toBarrier() error {
-	for c := &w.program.Context; !w.ended; w.steps++ {
-		var inst isa.Inst
+	c, image := &w.Program.Context, w.Program.Image
+	var inst isa.Inst
+	for w.waiting = false; !w.ended && !w.waiting; {
 		offset := w.pc - imageAddress
-		if w.steps > maxSteps || offset >= uint64(len(w.program.Image)) || isa.Decode(c.Arch, c.Wave, w.program.Image[offset:], &inst) != nil {
-			return fmt.Errorf("%w: at %#x after %d instructions", ErrAstray, offset, w.steps)
+		w.step++
+		if w.step > w.MaxSteps || offset >= uint64(len(image)) || isa.Decode(c.Arch, c.Wave, image[offset:], &inst) != nil {
+			return &StopError{offset, inst, fmt.Errorf("%w after %d instructions", ErrAstray, w.step)}
 		}
-		if w.pc += uint64(inst.Size); inst.Op == isa.SBarrier {
-			break
-		}
-		if err := w.execute(&inst); err != nil {
-			return fmt.Errorf("%#x: %v: %w", offset, inst, err)
+		w.pc += uint64(inst.Size)
+		if w.execute(&inst); w.err != nil {
+			return &StopError{offset, inst, w.err}
 		}
 	}
 	return nil
 }
 
-func (w *wave) execute(inst *isa.Inst) error {
-	branch := func(taken bool) {
-		if taken {
-			w.pc += uint64(4 * int64(inst.SImm16))
+// An operation runs one instruction on a wave whose PC is already past it.
+type operation func(*wave, *isa.Inst)
+
+var operations = func() (all [isa.NumOps]operation) {
+	for op := isa.Op(1); op < isa.NumOps; op++ {
+		if oracle.Has(op) {
+			all[op] = (*wave).compute
+		} else if all[op] = controlOperation(op); all[op] == nil {
+			all[op] = memoryOperation(op)
 		}
 	}
-	switch op := inst.Op; op {
-	case isa.SNop, isa.SWaitcnt, isa.SWaitcntVscnt, isa.SWaitcntDepctr, isa.SClause, isa.SInstPrefetch, isa.BufferGl0Inv:
-	case isa.SSetregB32: // only ever the base of flat scratch memory
-	case isa.SEndpgm:
-		w.ended = true
-	case isa.SBranch:
-		branch(true)
-	case isa.SCbranchScc0, isa.SCbranchScc1:
-		branch(w.SCC == (op == isa.SCbranchScc1))
-	case isa.SCbranchVccz, isa.SCbranchVccnz:
-		branch(w.mask(isa.VCCLo) == 0 == (op == isa.SCbranchVccz))
-	case isa.SCbranchExecz, isa.SCbranchExecnz:
-		branch(w.mask(isa.ExecLo) == 0 == (op == isa.SCbranchExecz))
-	case isa.SGetpcB64, isa.SSetpcB64, isa.SSwappcB64:
-		next := w.pc
-		if op != isa.SGetpcB64 {
-			w.pc = w.pair(inst.Args[isa.Src0].Reg)
-		}
-		if op != isa.SSetpcB64 {
-			w.setPair(inst.Args[isa.Dst].Reg, next)
-		}
-	case isa.SSetGprIdxOn:
-		const enables = 12
-		w.Scalars[isa.M0] = w.Scalars[isa.M0]&^0xf0ff | w.scalar(inst.Args[isa.Src0])&0xff | inst.Args[isa.Src1].Value<<enables
-		w.indexing = true
-	case isa.SSetGprIdxOff:
-		w.indexing = false
-	default:
-		if !oracle.Has(op) {
-			return w.access(inst)
-		}
-		for i, role := range [...]isa.Role{isa.Src0, isa.Src1, isa.Src2, isa.Dst} {
-			if m0 := w.Scalars[isa.M0]; w.indexing && inst.Args[role].Kind == isa.Vector && m0>>(12+i)&1 != 0 {
-				inst.Args[role].Reg += isa.Reg(m0)
-			}
-		}
-		w.Execute(inst)
+	return all
+}()
+
+// Knows reports whether an operation is interpreted.
+func Knows(op isa.Op) bool { return operations[op] != nil }
+
+func (w *wave) execute(inst *isa.Inst) {
+	switch {
+	case !Knows(inst.Op):
+		w.err = ErrUnknown
+	case w.mode>>modeVSkip&1 == 0 || isScalar(inst.Op):
+		operations[inst.Op](w, inst)
 	}
-	return nil
 }
 
-func (w *wave) scalar(o isa.Operand) uint32 {
-	if o.Kind == isa.Scalar {
-		return w.Scalars[o.Reg]
+func isScalar(op isa.Op) bool {
+	family := op.Family()
+	return family == isa.FamilyScalarALU || family == isa.FamilyControl || family == isa.FamilyScalarMemory
+}
+
+// openIf notes that the instruction has more than one right outcome, and why.
+func (w *wave) openIf(open bool, reason string) {
+	if open && w.Unique && w.err == nil {
+		w.err = fmt.Errorf("%w: %s", ErrOpen, reason)
 	}
-	return o.Value
 }

@@ -82,3 +82,15 @@ func (r *Result) Describe(lane int) string {
 	}
 	return strings.Join(slices.Compact(texts), " or ")
 }
+
+// IsUnique reports whether the registers hold the only result that is allowed.
+func (r *Result) IsUnique() bool {
+	if r.allowed != nil {
+		for _, patterns := range r.allowed {
+			if slices.ContainsFunc(patterns, func(p pattern) bool { return !p.isExact() || p.words != patterns[0].words }) {
+				return false
+			}
+		}
+	}
+	return r.Open == 0
+}

@@ -357,13 +357,13 @@ func Literal(c *Case, r *rand.Rand) bool {
 	for _, role := range sources {
 		switch o := &c.Inst.Args[role]; {
 		case o.Kind == isa.Literal:
-			o.Value = literalOf(r, o.Type)
+			o.Value = Value(r, o.Type)
 			return true
 		case o.Kind == isa.Immediate && o.Type == isa.I32:
-			o.Value = uint32(int16(literalOf(r, isa.I16)))
+			o.Value = uint32(int16(Value(r, isa.I16)))
 			return true
 		case o.Kind == isa.Immediate && o.Type == isa.U32:
-			o.Value = literalOf(r, isa.U16) & 0xffff
+			o.Value = Value(r, isa.U16) & 0xffff
 			return true
 		}
 	}
@@ -372,9 +372,9 @@ func Literal(c *Case, r *rand.Rand) bool {
 		return false
 	}
 	o := &c.Inst.Args[sources[n]]
-	o.Kind, o.Reg, o.Value = isa.Literal, 0, literalOf(r, o.Type)
+	o.Kind, o.Reg, o.Value = isa.Literal, 0, Value(r, o.Type)
 	if isMix(c.Inst.Op) && c.Inst.OpSelHi>>n&1 == 0 {
-		o.Value = literalOf(r, isa.F32)
+		o.Value = Value(r, isa.F32)
 	}
 	return true
 }

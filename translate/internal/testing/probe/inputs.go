@@ -183,8 +183,8 @@ func cancelling(first column, sources [3]uint64) uint64 {
 	return sources[2]
 }
 
-// literalOf returns a literal for an operand, from the pool of its type.
-func literalOf(r *rand.Rand, t isa.Type) uint32 {
+// Value returns a dword from the pool of a type: an edge value or a random one. Of a double, it is the high one.
+func Value(r *rand.Rand, t isa.Type) uint32 {
 	for _, p := range pools {
 		switch {
 		case p.first != columnOf(t, 0) || p.first == longs:

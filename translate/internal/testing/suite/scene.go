@@ -95,6 +95,7 @@ type Scene struct {
 	Options       translate.Options
 }
 
+// Render draws the scene, and ends the test if that fails.
 func (s Scene) Render(t *testing.T, tg kit.Target) *runner.Result {
 	t.Helper()
 	if s.Vertex == nil {

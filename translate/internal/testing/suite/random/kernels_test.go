@@ -160,7 +160,7 @@ var miscompiled = []uint64{1482, 1487, 2221, 2289, 2584, 2928}
 func runInLockstep(k *randomc.Kernel, p *program.Program, words int) ([]uint32, error) {
 	results := make([]byte, 4*words)
 	totals := 4 * (words - randomc.TotalWords)
-	err := lockstep.Run(p, randomc.Groups, k.Lanes, [][]byte{kit.Bytes(k.Input), results[:totals], results[totals:]}, k.Args[:])
+	err := lockstep.RunKernel(p, randomc.Groups, k.Lanes, [][]byte{kit.Bytes(k.Input), results[:totals], results[totals:]}, k.Args[:])
 	return kit.Words(results), err
 }
 

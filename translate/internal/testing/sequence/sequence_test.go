@@ -1,0 +1,71 @@
+package sequence
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
+)
+
+func TestInterpreterKnowsEveryComputeOperation(t *testing.T) {
+	for _, arch := range isa.Archs() {
+		if unknown := slices.DeleteFunc(ComputeOps(arch), lockstep.Knows); len(unknown) > 0 {
+			t.Errorf("%v translates operations that the interpreter lacks: %v", arch, unknown)
+		}
+	}
+}
+
+// neverUnique matches the operations that have no one right result: the approximations and the clocks.
+var neverUnique = regexp.MustCompile(`^v_(rcp|rsq|sqrt|exp|log|sin|cos)_|^s_mem(real)?time`)
+
+func TestEveryOperationCanBeInASequence(t *testing.T) {
+	written := map[isa.Op]bool{}
+	for _, tg := range slices.Backward(kit.Targets()) {
+		for _, op := range ComputeOps(tg.Arch) {
+			for seed := uint64(0); seed < 8 && !written[op] && !neverUnique.MatchString(op.String()); seed++ {
+				s, err := Of(Shape{Target: tg, Lanes: uint32(tg.Wave), Exact: true, Global: true, LDS: true, Scratch: seed%2 == 0}, op, seed)
+				if err != nil {
+					t.Fatal(err)
+				}
+				written[op] = s != nil
+			}
+		}
+	}
+	for op, ok := range written {
+		if !ok {
+			t.Errorf("no sequence has %v", op)
+		}
+	}
+}
+
+func TestShrinkKeepsOnlyWhatFails(t *testing.T) {
+	s, err := New(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A device that runs the sequence as if it were empty stands in for a faulty translation.
+	try := func(s *Sequence) error { return s.compare(kit.Words(s.input)) }
+	small, err := s.Shrink(try(s), try)
+	instructions := slices.DeleteFunc(slices.Clone(small.lines), func(l line) bool { return l.label != 0 })
+	if err == nil || len(instructions) > 3 {
+		t.Errorf("%d lines shrank to this, with the error %v:\n%v", len(s.lines), err, small)
+	}
+}
+
+func TestTextRoundTrip(t *testing.T) {
+	for seed := uint64(0); seed < 14*Block; seed += Block {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s, err := New(seed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if again := Parse(t, []byte(s.String())); again.Shape != s.Shape || !slices.Equal(again.want, s.want) {
+				t.Errorf("this text runs differently from its sequence:\n%v", s)
+			}
+		})
+	}
+}

@@ -1,0 +1,61 @@
+package random
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/sequence"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+var (
+	sequencesFirst  = flag.Uint64("sequences.first", 0, "the first seed of the random instruction sequences")
+	sequencesCount  = flag.Uint64("sequences.count", uint64(len(kit.Targets()))*sequence.Block, "the number of random instruction sequences")
+	sequencesModels = flag.String("sequences.models", "", "the wave models that each sequence runs under, such as auto,split,whole; by default each gets one")
+)
+
+// TestRandomSequences compares what random instructions leave in memory with what an interpreter leaves.
+func TestRandomSequences(t *testing.T) {
+	t.Parallel()
+	models := slices.DeleteFunc(kit.Models(), func(m reflection.WaveModel) bool { return !strings.Contains(*sequencesModels, string(m)) })
+	if len(models) == 0 && *sequencesModels != "" {
+		t.Fatalf("-sequences.models names none of %v", kit.Models())
+	}
+	var (
+		mu    sync.Mutex
+		total sequence.Tally
+	)
+	t.Cleanup(func() {
+		t.Logf("ran %v in %d modules, over which the driver took %v", total.Sequences, total.Modules, total.Driver)
+	})
+	for next, end := *sequencesFirst, *sequencesFirst+*sequencesCount; next < end; {
+		first := next
+		next = min(end, first-first%sequence.Block+sequence.Block)
+		last := next - 1
+		t.Run(fmt.Sprintf("%d-%d", first, last), func(t *testing.T) {
+			t.Parallel()
+			var block []*sequence.Sequence
+			for seed := first; seed <= last; seed++ {
+				s, err := sequence.New(seed)
+				if err != nil {
+					t.Fatal(err)
+				}
+				block = append(block, s)
+			}
+			var tally sequence.Tally
+			if len(models) == 0 {
+				tally = sequence.CheckOnce(t, block)
+			} else {
+				tally = sequence.Check(t, block, models)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			total.Add(tally)
+		})
+	}
+}
