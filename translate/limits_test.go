@@ -3,13 +3,15 @@ package translate_test
 import (
 	"bytes"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
-	"github.com/wavelift/wavelift/translate/internal/lift"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // A programShape writes about n instructions that stress one part of the translator.
@@ -124,11 +126,36 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestMemoryLimit(t *testing.T) {
-	defer func(was int) { lift.MaxBytes = was }(lift.MaxBytes)
-	lift.MaxBytes = 1 << 20
-	p := shapedProgram(t, strings.Repeat("s_add_u32 m0, m0, s4\nv_movreld_b32 v1, v2\n", 200))
-	if got := blockers(t, p, translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "passes 1 MiB") {
+// TestOneBudgetCoversEveryPass uses programs that are small until the named pass.
+func TestOneBudgetCoversEveryPass(t *testing.T) {
+	defer func(was int) { budget.Bytes = was }(budget.Bytes)
+	budget.Bytes = 1 << 20
+	for pass, c := range map[string]struct {
+		body    string
+		options translate.Options
+	}{
+		"lift":   {strings.Repeat("s_add_u32 m0, m0, s4\nv_movreld_b32 v1, v2\n", 200), translate.Options{}},
+		"memory": {strings.Repeat("flat_load_dwordx4 v[1:4], v[1:2]\nv_xor_b32 v1, v3, v4\n", 600), translate.Options{Addressing: reflection.Paged}},
+		"lanes":  {strings.Repeat("ds_bpermute_b32 v1, v1, v1\n", 1000), translate.Options{Device: translate.Device{SubgroupSize: 4}}},
+	} {
+		finished := ""
+		c.options.Dump = func(name string, _ []byte) { finished += name + " " }
+		runtime.GC() // two collections empty the pool, whose storage has grown under the usual budget
+		runtime.GC()
+		if got := blockers(t, shapedProgram(t, c.body), c.options); len(got) != 1 || !strings.Contains(got[0].Reason, "passes 1 MiB") {
+			t.Errorf("%s: got %v", pass, got)
+		}
+		if strings.Contains(finished, pass) || pass != "lift" && !strings.Contains(finished, "model") {
+			t.Errorf("%s should have been the pass to stop, but these ran: %s", pass, finished)
+		}
+	}
+}
+
+// TestIDLimit has few values, each of which takes many IDs.
+func TestIDLimit(t *testing.T) {
+	one := kit.GFX1030W32.Assemble(t, "image_atomic_inc v1, v[2:3], s[0:7] dmask:1 dim:SQ_RSRC_IMG_2D unorm").Image
+	p := kit.GFX1030W32.Raw(append(bytes.Repeat(one, 300_000), kit.GFX1030W32.Assemble(t, "s_endpgm").Image...), kit.Group(64, 1, 1))
+	if got := blockers(t, p, translate.Options{}); len(got) != 1 || !strings.Contains(got[0].Reason, "more than 4194303 IDs") {
 		t.Errorf("got %v", got)
 	}
 }

@@ -197,19 +197,10 @@ func (p *pipeline) emit() {
 	p.module.Words, p.fault = p.emitter.Emit(in, &p.module.Reflection)
 }
 
-// The place of the ID bound in a module's header, and its limit.
-const (
-	idBoundWord = 3
-	maxIDBound  = 1<<22 - 1
-)
-
 // check holds the module to SPIR-V's rules, and refuses one that the device could not run.
 func (p *pipeline) check() {
 	device, needs := &p.unit.Device, &p.module.Reflection
 	p.fault = p.checker.Check(p.module.Words)
-	if p.module.Words[idBoundWord] > maxIDBound {
-		p.report.Refuse(report.NoSite, fmt.Sprintf("its module needs more than %d IDs, SPIR-V's limit", maxIDBound))
-	}
 	if limit := device.WorkgroupBytes; limit != 0 && needs.WorkgroupBytes > limit {
 		p.report.Refuse(report.NoSite, fmt.Sprintf("it needs %d bytes of workgroup memory, and the device has %d", needs.WorkgroupBytes, limit))
 	}

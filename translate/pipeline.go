@@ -117,6 +117,14 @@ func (p *pipeline) release() {
 	p.report.Rewind(report.Mark{})
 }
 
+// maxKeptBytes is the size of two copies of the IR of some 100,000 instructions.
+const maxKeptBytes = 64 << 20
+
+// isWorthKeeping is false once a huge program has grown the storage, which would then be held for good.
+func (p *pipeline) isWorthKeeping() bool {
+	return p.funcs[0].Bytes()+p.funcs[1].Bytes() <= maxKeptBytes
+}
+
 // describe gathers what the passes found into a reflection, which the emitter completes.
 func (p *pipeline) describe() reflection.Reflection {
 	u, layout := &p.unit, p.choice.Layout

@@ -14,7 +14,9 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/lift"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -34,14 +36,19 @@ var pipelines = sync.Pool{New: func() any { return new(pipeline) }}
 func Translate(p *program.Program, o Options) (result *Result, err error) {
 	pipe := pipelines.Get().(*pipeline)
 	defer func() {
-		if fault := recover(); fault != nil {
-			// The pipeline is dropped, since its storage may be in any state.
+		// After a panic the pipeline is dropped, since its storage may be in any state.
+		switch fault := recover().(type) {
+		case nil:
+		case budget.Exceeded:
+			result, err = nil, refusal(&pipe.unit, []report.Blocker{{Site: fault.Site, Reason: fault.Reason}})
+		default:
 			result, err = nil, &MalformedError{fmt.Errorf("panic in %s: %v", panicSite(), fault)}
 		}
 	}()
 	result, err = pipe.run(p, &o)
-	pipe.release()
-	pipelines.Put(pipe)
+	if pipe.release(); pipe.isWorthKeeping() {
+		pipelines.Put(pipe)
+	}
 	return result, err
 }
 

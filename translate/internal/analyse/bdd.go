@@ -1,6 +1,9 @@
 package analyse
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"github.com/wavelift/wavelift/translate/internal/budget"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
 
 // A cond is a boolean function of atoms, as a node of an ordered binary
 // decision diagram, so equal functions are equal conds. An atom is named by
@@ -35,6 +38,9 @@ const (
 // maxMemos keeps them within a processor's cache. The work is on one part of a program at a time.
 const maxMemos = 1 << 15
 
+// nodeBytes is what a node takes, with its share of the table that finds it.
+const nodeBytes = 48
+
 // diagrams holds all the conds of one analysis.
 type diagrams struct {
 	f      *ir.Func
@@ -43,6 +49,8 @@ type diagrams struct {
 	memos  []memo
 	// steps counts the work done. Past limit every result is meaningless.
 	steps, limit int
+	// maxNodes is the most that the budget allows. To pass it is to pass the limit.
+	maxNodes int
 	// substitution numbers the present one, and replace gives its atoms.
 	substitution cond
 	first        ir.Value
@@ -52,6 +60,7 @@ type diagrams struct {
 func (d *diagrams) reset(f *ir.Func, bools int) {
 	d.f, d.steps, d.substitution = f, 0, 0
 	d.limit = 50_000 + 400*bools + 16*len(f.Insts)
+	d.maxNodes = budget.Bytes / nodeBytes
 	d.nodes = append(d.nodes[:0], node{atom: -1}, node{atom: -1})
 	size := 128
 	for size < 8*bools {
@@ -60,7 +69,7 @@ func (d *diagrams) reset(f *ir.Func, bools int) {
 	d.unique, d.memos = ir.Cleared(d.unique, size), ir.Cleared(d.memos, min(size, maxMemos))
 }
 
-func (d *diagrams) spent() bool { return d.steps > d.limit }
+func (d *diagrams) spent() bool { return d.steps > d.limit || len(d.nodes) > d.maxNodes }
 
 func mix(a, b, c cond) uint32 {
 	return uint32((uint64(a)*0x9e3779b97f4a7c15 + uint64(b)*0xc2b2ae3d27d4eb4f + uint64(c)*0x165667b19e3779f9) >> 32)

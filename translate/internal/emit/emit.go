@@ -3,8 +3,10 @@ package emit
 
 import (
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/structure"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -87,6 +89,9 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.finishFloats()
 
 	words, err := e.Finish()
+	if err != nil {
+		budget.CheckID(uint32(e.NewValue()), report.NoSite)
+	}
 	e.listFeatures()
 	return words, err
 }

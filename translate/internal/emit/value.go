@@ -2,6 +2,7 @@ package emit
 
 import (
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -243,6 +244,7 @@ func (e *emitter) value(v ir.Value) {
 	default:
 		id = e.machine(in)
 	}
+	budget.CheckID(uint32(id), e.f.At(v).Site)
 	e.defs[v].id = id
 	e.nameValue(id)
 }

@@ -19,10 +19,7 @@
 //   - The last block is the only exit.
 package ir
 
-import (
-	"iter"
-	"unsafe"
-)
+import "iter"
 
 // Value is an index into [Func.Insts].
 type Value int32
@@ -191,6 +188,9 @@ type Func struct {
 
 // Reset empties f. The hint is roughly the number of values to come.
 func (f *Func) Reset(hint int) {
+	if cap(f.Insts) < hint {
+		f.Insts = make([]Inst, 0, min(hint+hint/8, maxValues()))
+	}
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.Pinned, f.lists, f.preds = f.Blocks[:0], f.Pinned[:0], f.lists[:0], f.preds[:0]
 	f.Site, f.open, f.Divergent, f.sharpened = 0, NoBlock, false, f.sharpened[:0]
@@ -254,8 +254,8 @@ func (f *Func) IsConst(v Value, bits uint64) bool {
 	return in.Op == Const && in.Max == bits
 }
 
-// Bytes is roughly the memory that the values take.
-func (f *Func) Bytes() int { return len(f.Insts)*int(unsafe.Sizeof(Inst{})) + 4*len(f.lists) }
+// Bytes is the memory that f keeps for values, whether or not they are in use.
+func (f *Func) Bytes() int { return cap(f.Insts)*instBytes + 4*cap(f.lists) }
 
 // Next is the value that will be made next.
 func (f *Func) Next() Value { return Value(len(f.Insts)) }

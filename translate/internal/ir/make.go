@@ -2,7 +2,9 @@ package ir
 
 import (
 	"math/bits"
-	"slices"
+	"unsafe"
+
+	"github.com/wavelift/wavelift/translate/internal/budget"
 )
 
 // Make returns a value for an operation on up to four operands: a simpler
@@ -49,6 +51,7 @@ func (f *Func) MakeListed(op Op, t Type, imm uint32, args []Value) Value {
 		return f.ZeroOf(t)
 	}
 	in := Inst{Op: op, Type: t, Imm: imm, Args: [4]Value{Value(len(f.lists)), Value(len(args))}}
+	f.reserveList(len(args))
 	if f.lists = append(f.lists, args...); op != Phi {
 		f.Pinned = append(f.Pinned, f.Next())
 	}
@@ -79,10 +82,28 @@ func (f *Func) order(in *Inst) {
 func (f *Func) extend() *Inst {
 	n := len(f.Insts)
 	if n == cap(f.Insts) {
-		f.Insts = slices.Grow(f.Insts, n/2+1)
+		f.grow()
 	}
 	f.Insts = f.Insts[:n+1]
 	return &f.Insts[n]
+}
+
+const instBytes = int(unsafe.Sizeof(Inst{}))
+
+func maxValues() int { return budget.Bytes / instBytes }
+
+// grow makes room for more values, but for no more than the budget allows.
+func (f *Func) grow() {
+	n := len(f.Insts)
+	budget.Check((n+1)*instBytes, f.Site)
+	f.Insts = append(make([]Inst, 0, min(2*n+64, maxValues())), f.Insts...)
+}
+
+// reserveList checks that the lists have room for n more operands.
+func (f *Func) reserveList(n int) {
+	if size := len(f.lists) + n; size > cap(f.lists) {
+		budget.Check(size*int(unsafe.Sizeof(None)), f.Site)
+	}
 }
 
 // push appends a value with the operation and operands of in. It copies field by
@@ -175,10 +196,11 @@ func (f *Func) Phi(args []Value) Value {
 func (f *Func) LoopPhi(entry Value, varying bool) Value {
 	t, n := f.Type(entry).Bits(), len(f.Blocks[f.open].Preds)
 	v := f.Next()
-	f.Insts = append(f.Insts, Inst{
+	f.reserveList(n)
+	*f.extend() = Inst{
 		Op: Phi, Type: t, Varying: varying || f.Divergent, Max: t.Ones(), Block: f.open, Site: f.Site,
 		Args: [4]Value{Value(len(f.lists)), Value(n)},
-	})
+	}
 	f.lists = append(f.lists, entry)
 	for range n - 1 {
 		f.lists = append(f.lists, v)

@@ -15,6 +15,7 @@ func (f *Func) Redirect(from, old, to BlockID, operands []Value) {
 	edge, _ = slices.BinarySearch(joined.Preds, from)
 	for phi := range f.Phis(to) {
 		args, at := f.Args(phi), len(f.lists)
+		f.reserveList(len(args) + 1)
 		f.lists = append(append(append(f.lists, args[:edge]...), operands[0]), args[edge:]...)
 		f.Insts[phi].Args[0], f.Insts[phi].Args[1], operands = Value(at), Value(len(args)+1), operands[1:]
 	}

@@ -2,6 +2,7 @@ package lift
 
 import (
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -66,6 +67,7 @@ func (l *lifter) save(readers int32) snapshot {
 		s.at, l.free = l.free[n-1], l.free[:n-1]
 		copy(l.pool[s.at:], l.regs)
 	} else {
+		budget.Check(4*(len(l.pool)+len(l.regs)), l.Site)
 		l.pool = append(l.pool, l.regs...)
 	}
 	return s

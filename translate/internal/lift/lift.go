@@ -6,7 +6,6 @@
 package lift
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/wavelift/wavelift/internal/guest"
@@ -84,23 +83,14 @@ func (l *lifter) attempt() bool {
 		l.run(block)
 		l.finishBlock(b)
 		l.leaveBlock(b)
-		if l.tooLarge() {
-			l.refuse(fmt.Sprintf("its SSA form passes %d MiB, the limit", MaxBytes>>20))
-			return true
-		}
 	}
 	l.Close()
 	l.finishFloats()
 	return l.complete
 }
 
-// MaxBytes limits programs whose instructions or joins each make hundreds of values. Only a test changes it.
-var MaxBytes = 512 << 20
-
-func (l *lifter) tooLarge() bool { return l.Bytes()+4*len(l.pool) > MaxBytes }
-
 func (l *lifter) run(block *flow.Block) {
-	for offset := block.Start; offset < block.End && !l.tooLarge(); offset += uint32(l.inst.Size) {
+	for offset := block.Start; offset < block.End; offset += uint32(l.inst.Size) {
 		l.Site = offset
 		inst := l.graph.Inst(l.u, offset, &l.spare)
 		if inst == nil {

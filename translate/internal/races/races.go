@@ -5,8 +5,10 @@ package races
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/wavelift/wavelift/translate/internal/arguments"
+	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
@@ -68,6 +70,7 @@ func (r *Finder) Find(u *unit.Unit, f *ir.Func, readsApertures bool) Races {
 	if u.Threads() == 1 || !r.collect(readsApertures) {
 		return Races{}
 	}
+	budget.Check(len(f.Blocks)*int(unsafe.Sizeof(outstanding{})), f.Site)
 	r.marked, r.after = ir.Cleared(r.marked, len(f.Insts)), ir.Cleared(r.after, len(f.Blocks))
 	// A path takes no more back edges than there are loops around its start.
 	depth := loopDepth(f)
