@@ -1,0 +1,21 @@
+package lift_test
+
+import (
+	"testing"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/lift"
+	"github.com/wavelift/wavelift/translate/internal/testing/passtest"
+)
+
+func TestGolden(t *testing.T) {
+	passtest.Run(t, "*", func(_ *testing.T, c *passtest.Case) {
+		c.ThroughFlow()
+		var f ir.Func
+		new(lift.Lifter).Lift(c.Unit, c.Graph, &f, c.Report)
+		if len(c.Report.Blockers) == 0 {
+			c.Set(&f, ir.Lifted)
+			c.PrintIR("lifted")
+		}
+	})
+}
