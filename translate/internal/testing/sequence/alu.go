@@ -13,13 +13,14 @@ func (w *writer) compute(op isa.Op) {
 	if classOf(op) == relative {
 		w.boundIndex(&inst)
 	}
-	// All sources are constants at times, which leaves the result to the folder.
-	constants := w.oneIn(6)
+	// At times all sources are uniform, or even constants, which leaves the result to the folder.
+	uniform := w.oneIn(3)
+	constants := uniform && !w.oneIn(3)
 	for _, role := range sources {
 		switch o := inst.Args[role]; {
 		case !inPool(o), o.Kind == isa.Scalar && !w.mayWriteScalars():
-		case constants || w.oneIn(10):
-			w.feed(o, o.Type, constants || w.oneIn(2))
+		case uniform || w.oneIn(10):
+			w.feed(o, o.Type, constants || !uniform && w.oneIn(2))
 		case o.Type.IsFloat() && w.attempt >= 2:
 			w.moderate(o)
 		}
@@ -31,6 +32,16 @@ func (w *writer) compute(op isa.Op) {
 		w.do(isa.SAddcU32, to, to, constant(0))
 	case inst.Args[isa.Dst].Type == isa.Mask && w.oneIn(2):
 		w.observeMask(inst.Args[isa.Dst])
+	case uniform && w.oneIn(3):
+		w.readFirstLane(inst.Args[isa.Dst])
+	}
+}
+
+// readFirstLane spreads one lane's result over the wave. That shows whether the translator was right to take it for uniform.
+func (w *writer) readFirstLane(result isa.Operand) {
+	if result.Kind == isa.Vector {
+		w.do(isa.VReadfirstlaneB32, sgpr(sTemporary), vgpr(result.Reg))
+		w.do(isa.VMovB32, w.vector(1), sgpr(sTemporary))
 	}
 }
 

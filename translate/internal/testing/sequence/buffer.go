@@ -88,11 +88,7 @@ func (w *writer) accessBuffer(op isa.Op) {
 	if w.LDS && w.oneIn(2) && w.isWild() && w.Arch != isa.GFX1030 && (op == isa.BufferLoadDword || op == isa.BufferLoadUbyte || op == isa.BufferLoadFormatX) {
 		w.intoLDS(&inst)
 	}
-	w.emit(inst)
-	w.wait()
-	if dst := inst.Args[isa.Dst]; formatted && dst.Kind == isa.Vector && named(op, "d16") {
-		w.clearUnusedHalves(op, dst)
-	}
+	w.finishAccess(inst)
 }
 
 // clearUnusedHalves hides the halves that a load of 16-bit components has no

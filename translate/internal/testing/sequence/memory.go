@@ -46,6 +46,17 @@ func (w *writer) memoryInst(op isa.Op) (isa.Inst, uint32) {
 	return inst, 1 << bits.Len8(4*dwords-1)
 }
 
+func (w *writer) finishAccess(inst isa.Inst) {
+	w.emit(inst)
+	w.wait()
+	if dst := inst.Args[isa.Dst]; dst.Kind == isa.Vector && named(inst.Op, "format_d16") {
+		w.clearUnusedHalves(inst.Op, dst)
+	}
+	if w.oneIn(5) {
+		w.readFirstLane(inst.Args[isa.Dst])
+	}
+}
+
 // skew returns a small offset that is aligned if the access must be, and otherwise often is not.
 func (w *writer) skew(op isa.Op, size uint32) uint32 {
 	if w.oneIn(3) && !atomicName.MatchString(op.String()) {
@@ -169,8 +180,7 @@ func (w *writer) accessLDS(op isa.Op) {
 		w.inLDS(vAddress, op, size)
 		*addr, inst.Offset = vgpr(vAddress), int32(size*w.Uint32N(ldsRowBytes/size)+w.skew(op, size))
 	}
-	w.emit(inst)
-	w.wait()
+	w.finishAccess(inst)
 }
 
 // inGlobal sets vTemporary to an offset, and returns the place in the slab that it counts from.
@@ -220,8 +230,7 @@ func (w *writer) accessFlat(op isa.Op) {
 	if op == isa.GlobalLoadDword && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
 		w.intoLDS(&inst)
 	}
-	w.emit(inst)
-	w.wait()
+	w.finishAccess(inst)
 }
 
 // intoLDS makes a load go to LDS.

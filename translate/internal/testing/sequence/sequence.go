@@ -99,8 +99,14 @@ func (w *writer) settle() (*Sequence, error) {
 		if err == nil {
 			return s, nil
 		}
-		if at < 0 || !errors.Is(err, lockstep.ErrOpen) && !errors.Is(err, lockstep.ErrAstray) {
+		pieces := s.pieces()
+		if len(pieces) == 0 || !errors.Is(err, lockstep.ErrOpen) && !errors.Is(err, lockstep.ErrAstray) {
 			return nil, fmt.Errorf("seed %d: %w\n%v", s.Seed, err, s)
+		}
+		if at < 0 {
+			// Waves that pass different numbers of barriers can race with the code after the sequence.
+			s.lines = without(s.lines, pieces[0])
+			continue
 		}
 		id := s.lines[at].piece
 		first := slices.IndexFunc(s.lines, func(l line) bool { return l.piece == id })
