@@ -322,13 +322,13 @@ func (a *Analysis) uniformWhere(v ir.Value, care cond) bool {
 	for i := 0; i < len(a.visited); i++ { //nolint:intrange // The list grows on the way.
 		switch w, in := a.visited[i], f.At(a.visited[i]); {
 		case !in.Varying:
-		case i > maxVisits || in.Op.Is(ir.PerLane|ir.CrossLane|ir.Quad) || in.Op.IsMemory() && in.Access()&ir.Coherent != 0:
+		case i > maxVisits || in.VariesAlone() || in.Op.Is(ir.CrossLane|ir.Quad):
 			return false
 		case in.Op == ir.Masked && a.implies(care, a.value[in.Args[0]]):
 			visit(in.Args[1])
 		case in.Op == ir.Masked && a.excludes(care, a.value[in.Args[0]]):
 			visit(in.Args[2])
-		case in.Op == ir.Load && in.Access().Space() != ir.Scratch && a.implies(care, a.value[in.Args[0]]):
+		case in.Op == ir.Load && a.implies(care, a.value[in.Args[0]]):
 			visit(in.Args[1])
 		case in.Op.Is(ir.Predicated):
 			return false

@@ -200,15 +200,22 @@ const (
 // Access returns the description of a memory operation.
 func (in *Inst) Access() Access { return Access(in.Imm) & (1<<AccessBits - 1) }
 
+// VariesAlone reports whether lanes can get different results although they agree on every operand.
+// A load can if each lane has its own memory at the address, or if another workgroup may be writing there.
+func (in *Inst) VariesAlone() bool {
+	if in.Op.IsLoad() || in.Op == CallLoad {
+		return in.Access().Space() == Scratch || in.Access().Has(Coherent|Private)
+	}
+	return in.Op.Is(PerLane)
+}
+
 // memoryFacts completes what is known of the result of a memory operation.
 func memoryFacts(in *Inst) {
-	if in.Op != Load && in.Op != BufferLoad && in.Op != CallLoad {
+	if !in.Op.IsLoad() && in.Op != CallLoad {
 		return
 	}
 	a := in.Access()
-	if a.Space() == Scratch || a.Has(Coherent|Private) {
-		in.Varying = true
-	}
+	in.Varying = in.Varying || in.VariesAlone()
 	if n := a.Bytes(); in.Type == I32 && (n == 1 || n == 2) {
 		in.Max = 1<<(8*n) - 1
 	}

@@ -48,6 +48,8 @@ func (f *Func) verifyBlock(b BlockID) error {
 		return fmt.Errorf("it exits, but is not last")
 	case block.Kind == Branch && (block.Succs[0] == block.Succs[1] || f.Type(block.Cond) != Bool):
 		return fmt.Errorf("its branch is malformed")
+	case block.Kind == Branch && !f.Divergent && f.At(block.Cond).Varying:
+		return fmt.Errorf("the whole wave takes its branch, but the condition varies")
 	case !slices.IsSorted(block.Preds):
 		return fmt.Errorf("its predecessors are out of order")
 	case !f.Encloses(block.Loop, b) || block.Loop != NoBlock && !f.IsHeader(block.Loop):
