@@ -69,13 +69,16 @@ func (f *Func) ShrK(x Value, k uint32) Value { return f.Shr(x, f.U32(k)) }
 func (f *Func) SarK(x Value, k uint32) Value { return f.Sar(x, f.U32(k)) }
 
 // FieldU returns width bits of the 32-bit x from offset on. The field must lie within x.
-func (f *Func) FieldU(x Value, offset, width uint32) Value {
-	return f.Make(FieldU, I32, offset|width<<8, x)
-}
+func (f *Func) FieldU(x Value, offset, width uint32) Value { return f.field(FieldU, x, offset, width) }
 
 // FieldS is FieldU with the sign extended.
-func (f *Func) FieldS(x Value, offset, width uint32) Value {
-	return f.Make(FieldS, I32, offset|width<<8, x)
+func (f *Func) FieldS(x Value, offset, width uint32) Value { return f.field(FieldS, x, offset, width) }
+
+func (f *Func) field(op Op, x Value, offset, width uint32) Value {
+	if width == 0 {
+		return Zero // it has no sign to extend either
+	}
+	return f.Make(op, I32, offset|width<<8, x)
 }
 
 // Field returns the offset and width of a FieldU or FieldS.

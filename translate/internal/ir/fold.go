@@ -42,7 +42,7 @@ func (f *Func) fold(in *Inst) Value {
 		return f.foldHalf(in.Op, x)
 	case Vector:
 		return f.foldVector(in)
-	case Word:
+	case Word, Component:
 		if f.Op(x) == Vector { // word i of vector(a, b, ...) => the one at i
 			return f.Arg(x, int(in.Imm))
 		}
@@ -287,8 +287,6 @@ func (f *Func) foldField(in *Inst) Value {
 	}
 	above := f.Insts[x].Max >> offset
 	switch {
-	case width == 0:
-		return Zero
 	case above>>(width-1) == 0, in.Op == FieldU && above>>width == 0: // field(x) => x >> offset, if nothing above it is set
 		return f.ShrK(x, offset)
 	case in.Op == FieldU && offset == 0: // a field at the bottom => x & low bits

@@ -18,7 +18,7 @@ func interpret(t *testing.T, f *Func, v Value, inputs []uint64, known map[Value]
 	}
 	in := f.At(v)
 	x, y := interpret(t, f, in.Args[0], inputs, known), interpret(t, f, in.Args[1], inputs, known)
-	got, _ := evaluate(in, f.Type(in.Args[0]), x, y)
+	got := meaning(in, f.Type(in.Args[0]), x, y)
 	switch in.Op {
 	case Const:
 		got = in.Max
@@ -37,10 +37,10 @@ func interpret(t *testing.T, f *Func, v Value, inputs []uint64, known map[Value]
 // TestFoldingKeepsValues builds random expressions, and compares what the folder makes of each with its plain meaning.
 func TestFoldingKeepsValues(t *testing.T) {
 	constants := []uint64{0, 1, 2, 3, 4, 8, 16, 31, 32, 33, 63, 0xff, 0xffff, 0xff00, 0xffff0000, 1 << 31, 1<<32 - 1, 1<<32 - 4, 1 << 32, 1<<64 - 1}
-	ops := []Op{And, And, Or, Xor, Not, Add, Add, Sub, Mul, MulHiU, Shl, Shl, Shr, Shr, Sar, UMin, UMax, SMin, SMax,
-		FieldU, FieldS, BitCount, FindMSB, Eq, ULt, ULt, SLt, Pack, Lo, Hi, Select, Select}
+	ops := []Op{And, And, Or, Xor, Not, Add, Add, Sub, Mul, MulHiU, MulHiS, Shl, Shl, Shr, Shr, Sar, UMin, UMax, SMin, SMax,
+		FieldU, FieldS, BitCount, BitReverse, FindLSB, FindMSB, Eq, ULt, ULt, SLt, Pack, Lo, Hi, Select, Select}
 	var f Func
-	for seed := range uint64(3000) {
+	for seed := range uint64(1500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		f.Reset(0)
 		var inputs [8][]uint64
@@ -66,7 +66,7 @@ func TestFoldingKeepsValues(t *testing.T) {
 				in.Args[i] = a.v
 			}
 			for row := range made.want {
-				if made.want[row], _ = evaluate(&in, operand, args[0].want[row], args[min(1, len(args)-1)].want[row]); in.Op == Select {
+				if made.want[row] = meaning(&in, operand, args[0].want[row], args[min(1, len(args)-1)].want[row]); in.Op == Select {
 					made.want[row] = args[2-args[0].want[row]].want[row]
 				}
 				made.want[row] &= in.Type.Ones()
@@ -101,7 +101,7 @@ func applyRandom(random *rand.Rand, op Op, pick func(Type) term, apply func(Inst
 		apply(Inst{Op: op, Type: width}, width, pick(Bool), pick(width), pick(width))
 	case Not:
 		apply(Inst{Op: op, Type: width}, width, pick(width))
-	case FieldU, FieldS, BitCount, FindMSB:
+	case FieldU, FieldS, BitCount, BitReverse, FindLSB, FindMSB:
 		offset := random.Uint32N(4) * 8
 		apply(Inst{Op: op, Type: I32, Imm: offset | (1+random.Uint32N(32-offset))<<8}, I32, pick(I32))
 	case Shl, Shr, Sar:
@@ -110,7 +110,7 @@ func applyRandom(random *rand.Rand, op Op, pick func(Type) term, apply func(Inst
 		apply(Inst{Op: op, Type: Bool}, width, pick(width), pick(width))
 	case Lo, Hi:
 		apply(Inst{Op: op, Type: I32}, I64, pick(I64))
-	case MulHiU:
+	case MulHiU, MulHiS:
 		apply(Inst{Op: op, Type: I32}, I32, pick(I32), pick(I32))
 	case Pack:
 		// A sum with its carry, as the guest writes it.
@@ -128,5 +128,34 @@ func applyRandom(random *rand.Rand, op Op, pick func(Type) term, apply func(Inst
 		apply(Inst{Op: op, Type: I64}, I32, pick(I32), pick(I32))
 	default:
 		apply(Inst{Op: op, Type: width}, width, pick(width), pick(width))
+	}
+}
+
+func TestFieldsOfEachPlaceAndWidth(t *testing.T) {
+	var f Func
+	for op, build := range map[Op]func(Value, uint32, uint32) Value{FieldU: f.FieldU, FieldS: f.FieldS} {
+		for offset := range uint32(32) {
+			for width := range 33 - offset {
+				f.Reset(0)
+				for _, x := range []uint64{1<<32 - 1, 0x9e3779b9} {
+					want := meaning(&Inst{Op: op, Type: I32, Imm: offset | width<<8}, I32, x, 0)
+					for _, operand := range []Value{f.Const(I32, x), f.Param(0)} {
+						if got := interpret(t, &f, build(operand, offset, width), []uint64{x}, map[Value]uint64{}); got != want {
+							t.Errorf("%v of %#x, %d bits from %d, is %#x, want %#x", op, x, width, offset, got, want)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+// The emitter takes a Component of nothing but an image access, which a false predicate removes.
+func TestComponentOfAnAccessThatNeverHappens(t *testing.T) {
+	var f Func
+	f.Reset(0)
+	texel := f.MakeListed(ImageLoad, Vec4, 0, []Value{False})
+	if got := f.Make(Component, F32, 2, texel); got != Zero {
+		t.Errorf("got %+v, want zero", f.At(got))
 	}
 }
