@@ -101,7 +101,7 @@ func (r *Resolver) chooseWay() {
 	case !proved, has && r.leftOver != report.NoSite:
 		r.barycentric = true
 	case r.leftOver != report.NoSite:
-		r.report.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes and something else in others; "+
+		r.report.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes, or at some index, and something else in others; "+
 			"without fragmentShaderBarycentric, those weights are exact only for interpolation")
 	}
 }

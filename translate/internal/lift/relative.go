@@ -59,6 +59,18 @@ func (l *lifter) reach(index ir.Value, count int) (first, end int, beyond bool) 
 	return first, end, top >= uint64(end)
 }
 
+// byIndex chooses between two registers by their index. That an index could reach a pixel's weights does not show that the
+// program uses them, so such a choice is made as a mask's is, which package interpolate takes for something left over.
+func (l *lifter) byIndex(c, x, y ir.Value) ir.Value {
+	isWeight := func(v ir.Value) bool {
+		return l.Op(v) == ir.Weight || l.Op(v) == ir.Masked && l.Op(l.Arg(v, 1)) == ir.Weight
+	}
+	if isWeight(x) || isWeight(y) {
+		return l.Make(ir.Masked, ir.I32, 0, c, x, y)
+	}
+	return l.Select(c, x, y)
+}
+
 func (l *lifter) registerAt(base, count int, index ir.Value, get func(*lifter, isa.Reg) ir.Value) ir.Value {
 	first, end, beyond := l.reach(index, count-base)
 	var v ir.Value
@@ -69,7 +81,7 @@ func (l *lifter) registerAt(base, count int, index ir.Value, get func(*lifter, i
 		v = get(l, isa.Reg(base+end))
 	}
 	for i := first; i < end; i++ {
-		v = l.Select(l.EqK(index, uint64(i)), get(l, isa.Reg(base+i)), v)
+		v = l.byIndex(l.EqK(index, uint64(i)), get(l, isa.Reg(base+i)), v)
 	}
 	return v
 }
@@ -80,7 +92,7 @@ func (l *lifter) setRegisterAt(base, count int, index, v ir.Value,
 	first, end, _ := l.reach(index, count-base)
 	for i := first; i < end; i++ {
 		r := isa.Reg(base + i)
-		set(l, r, l.Select(l.EqK(index, uint64(i)), v, get(l, r)))
+		set(l, r, l.byIndex(l.EqK(index, uint64(i)), v, get(l, r)))
 	}
 }
 
@@ -110,12 +122,12 @@ func (l *lifter) moveScalarRelative() {
 	var words [2]ir.Value
 	for i := range words[:dst.Width] {
 		if words[i] = l.word(isa.Src0, i); from != ir.None && src.Kind == isa.Scalar && int(src.Reg) < sgprs {
-			words[i] = l.registerAt(int(src.Reg)+i, sgprs, from, (*lifter).scalar)
+			words[i] = l.registerAt(int(src.Reg)+i, sgprs, from, (*lifter).storedScalar)
 		}
 	}
 	for i, v := range words[:dst.Width] {
 		if to != ir.None && dst.Kind == isa.Scalar && int(dst.Reg) < sgprs {
-			l.setRegisterAt(int(dst.Reg)+i, sgprs, to, v, (*lifter).scalar, (*lifter).setScalar)
+			l.setRegisterAt(int(dst.Reg)+i, sgprs, to, v, (*lifter).storedScalar, (*lifter).setScalar)
 		} else {
 			l.writeWord(isa.Dst, i, v)
 		}
