@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/structure"
+	"github.com/wavelift/wavelift/translate/internal/unloaded"
 	"github.com/wavelift/wavelift/translate/internal/waves"
 )
 
@@ -53,6 +54,8 @@ var analysisPasses = []pass{
 	{"bounds", nil, (*pipeline).refineBounds, noIR},
 	// The model decides what each lane needs, and so which masked writes can go.
 	{"model", nil, (*pipeline).chooseModel, ir.Modelled},
+	// The model has dropped what no lane needs, which takes most harmless reads of registers that nothing loaded with it.
+	{"unloaded", (*pipeline).readsUnloaded, (*pipeline).checkUnloaded, ir.Modelled},
 	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
 	{"interpolate", (*pipeline).hasWeights, (*pipeline).interpolate, ir.Interpolated},
 }
@@ -121,6 +124,9 @@ func (p *pipeline) chooseModel() {
 		Model: p.options.Model, ReadsApertures: p.lifted.ReadsApertures, Known: p.choice.Dependence,
 	}, to)
 }
+
+func (p *pipeline) readsUnloaded() bool { return p.lifted.ReadsUnloaded }
+func (p *pipeline) checkUnloaded()      { unloaded.Check(p.f, &p.report) }
 
 func (p *pipeline) hasWeights() bool { return p.unit.Stage.Entry == stage.PixelInputs }
 

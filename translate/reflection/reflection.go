@@ -95,4 +95,6 @@ const (
 	WarnMemorySize WarningKind = "memory_size"
 	// WarnMachineState: the program reads state, such as a clock, that has no exact counterpart.
 	WarnMachineState WarningKind = "machine_state"
+	// WarnUnloaded: the program uses a register that nothing has loaded or written, which often means that its context is wrong.
+	WarnUnloaded WarningKind = "unloaded_register"
 )

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/wavelift/wavelift/isa"
 )
 
 // An immediate is the kind of thing that an operation keeps in Imm.
@@ -18,6 +20,7 @@ const (
 	aField
 	aFloatType
 	aParameter
+	aRegister
 	aHostInput
 	aRoutine
 	anAccess
@@ -58,6 +61,8 @@ func (f *Func) describeImmediate(in *Inst) string {
 		return nameOf(n-uint32(F16), typeNames[F16:F64+1]...)
 	case aParameter:
 		return Parameter(n).String()
+	case aRegister:
+		return Register(n).String()
 	case aHostInput:
 		return nameOf(n, "local_x", "local_y", "local_z", "local_index", "subgroup_id", "subgroup_invocation", "helper", "no_groups")
 	case aRoutine:
@@ -127,6 +132,13 @@ func (p Parameter) String() string {
 	source := nameOf(p>>24, "user_data", "kernel_argument", "dispatch_packet", "grid_size", "program_address",
 		"page_directory", "draw", "user_data_address")
 	return words(source, strconv.Itoa(int(p.Index())), labelled("align", 1<<p.Alignment()&^1))
+}
+
+func (r Register) String() string {
+	if r >= VGPR {
+		return isa.Operand{Kind: isa.Vector, Reg: isa.Reg(r - VGPR), Width: 1}.String()
+	}
+	return isa.Operand{Kind: isa.Scalar, Reg: isa.Reg(r), Width: 1}.String()
 }
 
 func (a Access) String() string {

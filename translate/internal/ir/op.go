@@ -9,6 +9,8 @@ const (
 	Const    // Max
 	Undef    // any bits; a module gives zero
 	Param    // a word from the host; Imm is a [Parameter]
+	// Unloaded is a [Register] that was read before anything had been put there. It is an Undef that no rule folds away.
+	Unloaded
 
 	// The guest's view of where it runs. Mapping the lanes replaces these.
 	LaneID
@@ -145,9 +147,10 @@ var (
 )
 
 var coreOps = [firstFloatOp]opInfo{
-	Const: {"const", 0, gives(scalar), noImmediate, anywhere},
-	Undef: {"undef", 0, gives(anyValue), noImmediate, anywhere},
-	Param: {"param", 0, leaf, aParameter, inProgram},
+	Const:    {"const", 0, gives(scalar), noImmediate, anywhere},
+	Undef:    {"undef", 0, gives(anyValue), noImmediate, anywhere},
+	Param:    {"param", 0, leaf, aParameter, inProgram},
+	Unloaded: {"unloaded", 0, leaf, aRegister, untilInterpolated},
 
 	LaneID:    {"lane_id", PerLane, bounded, noImmediate, untilMapped},
 	ThreadID:  {"thread_id", PerLane, bounded, anAxis, untilMapped},
@@ -276,6 +279,12 @@ func (p Parameter) Aligned(bits uint8) Parameter { return p | Parameter(min(bits
 
 // Alignment returns the number of low bits that are promised to be zero.
 func (p Parameter) Alignment() uint8 { return uint8(p >> 20 & 15) }
+
+// Register names a scalar register by its isa.Reg, or a VGPR.
+type Register uint32
+
+// VGPR is added to the number of one.
+const VGPR Register = 1 << 16
 
 // HostInput is a built-in input of the host.
 type HostInput uint32

@@ -23,14 +23,18 @@ type imageAddress struct {
 func (a *imageAddress) word() ir.Value {
 	r, ok := a.l.inst.AddrReg(a.next)
 	a.next, a.rest = a.next+1, ir.None
-	switch {
-	case !ok:
+	if !ok {
 		a.l.refuse("its address needs more registers than it names")
 		return ir.Zero
-	case a.whole:
-		return a.l.wholeVGPR(r)
 	}
-	return a.l.vgpr(r)
+	get := (*lifter).vgpr
+	if a.whole {
+		get = (*lifter).wholeVGPR
+	}
+	if !a.l.chip.InstructionDim && a.next > int(a.l.arg(isa.Addr).Width) {
+		return get(a.l, r) // whether the hardware reads it depends on the descriptor, which may only be assumed
+	}
+	return a.l.asSource(r, get(a.l, r))
 }
 
 // part returns the next register, or if narrow the next half of one.

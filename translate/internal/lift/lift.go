@@ -45,6 +45,8 @@ type meaning func(l *lifter)
 type Result struct {
 	// ReadsApertures says that the program reads where LDS or scratch memory lies among flat addresses.
 	ReadsApertures bool
+	// ReadsUnloaded says that the IR has an [ir.Unloaded] value.
+	ReadsUnloaded bool
 }
 
 // Lift builds f from the graph, and reports what cannot be lifted.
@@ -59,7 +61,7 @@ func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Re
 	for start := to.Mark(); !l.attempt(); {
 		to.Rewind(start)
 	}
-	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures}
+	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded}
 }
 
 // attempt reports false if a loop turned out to change a register that has no

@@ -6,6 +6,7 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // checkLDS refuses an instruction that reaches memory which the host does not have.
@@ -28,7 +29,9 @@ func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
 	if !l.chip.M0LimitsLDS {
 		return t
 	}
-	if m0 := l.scalar(isa.M0); l.Op(m0) != ir.Undef {
+	if m0 := l.scalar(isa.M0); l.Op(m0) == ir.Unloaded {
+		l.report.Warn(l.Site, reflection.WarnUnloaded, "it takes the end of LDS from m0, which nothing has loaded or written; there is no such limit here")
+	} else {
 		limit := l.AndK(m0, uint64(guest.LDSLimitBytes.Mask()))
 		t.when = l.And(t.when, l.Or(l.ULe(l.U32(l.u.LDSBytes), limit), l.ULe(l.AddK(t.address, int64(bytes)), limit)))
 	}
@@ -57,7 +60,9 @@ func (l *lifter) storeFromLDS() {
 func (l *lifter) ldsDirect() ir.Value {
 	const signed = 4
 	kind := l.m0Field(guest.LDSDirectType)
-	word := l.loadAt(l.atM0(ir.Zero))
+	at := l.atM0(ir.Zero)
+	at.when = ir.True // it is read once for the wave, whatever EXEC says
+	word := l.loadAt(at)
 	unused := l.Select(l.NonZero(l.AndK(kind, 2)), ir.Zero, l.Select(l.NonZero(l.AndK(kind, 1)), l.U32(16), l.U32(24)))
 	high := l.Shl(word, unused)
 	return l.Select(l.NonZero(l.AndK(kind, signed)), l.Sar(high, unused), l.Shr(high, unused))

@@ -123,7 +123,7 @@ func (l *lifter) setRegister() {
 		l.setModeField(l.read(isa.Src0), offset, width)
 	case guest.RegisterFlatScratchLo, guest.RegisterFlatScratchHi:
 		r := isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo)
-		l.setScalar(r, l.insertField(l.scalar(r), l.read(isa.Src0), offset, width))
+		l.setScalar(r, l.insertField(l.storedScalar(r), l.read(isa.Src0), offset, width))
 	case guest.RegisterTrapStatus:
 		// Its exception flags always read as zero.
 	default:
@@ -132,7 +132,7 @@ func (l *lifter) setRegister() {
 }
 
 func (l *lifter) setIndexing() {
-	op, m0 := l.inst.Op, l.scalar(isa.M0)
+	op, m0 := l.inst.Op, l.storedScalar(isa.M0)
 	set := func(f guest.Field, v ir.Value) { m0 = l.insertField(m0, v, f.Shift(), f.Width()) }
 	if op == isa.SSetGprIdxOn || op == isa.SSetGprIdxIdx {
 		set(guest.IndexingIndex, l.read(isa.Src0))

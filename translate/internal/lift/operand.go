@@ -39,7 +39,11 @@ func (l *lifter) word(role isa.Role, i int) ir.Value {
 		if index := l.vectorIndex(role); index != ir.None {
 			return l.vgprAt(int(o.Reg)+i, index, (*lifter).vgpr)
 		}
-		return l.vgpr(o.Reg + isa.Reg(i))
+		r := o.Reg + isa.Reg(i)
+		if role == isa.Dst {
+			return l.vgpr(r) // only to keep a part of it
+		}
+		return l.asSource(r, l.vgpr(r))
 	case isa.Special:
 		switch v := l.special(o.Reg); {
 		case i > 1:
@@ -63,7 +67,10 @@ func (l *lifter) whole(role isa.Role) ir.Value {
 	if index := l.vectorIndex(role); index != ir.None {
 		return l.vgprAt(int(o.Reg), index, (*lifter).wholeVGPR)
 	}
-	return l.wholeVGPR(o.Reg)
+	if role == isa.Dst {
+		return l.wholeVGPR(o.Reg)
+	}
+	return l.asSource(o.Reg, l.wholeVGPR(o.Reg))
 }
 
 // special returns a special source as 64 bits, of which a 32-bit operand takes the low half.

@@ -27,6 +27,9 @@ type state struct {
 	// mode is the MODE register, as far as it is known at translation time.
 	mode mode
 
+	// readsUnloaded says that some instruction has read a register that nothing had loaded.
+	readsUnloaded bool
+
 	// active is this lane's bit of EXEC, or None until it is asked for.
 	active ir.Value
 	// lanes narrows active for the rest of this instruction, unless it is None.
@@ -50,8 +53,36 @@ func (l *lifter) register(i int) ir.Value {
 	return l.Undef(ir.I32)
 }
 
-// scalar returns a scalar register.
-func (l *lifter) scalar(r isa.Reg) ir.Value { return l.register(int(r)) }
+// storedScalar returns a scalar register that the instruction may not really use.
+func (l *lifter) storedScalar(r isa.Reg) ir.Value { return l.register(int(r)) }
+
+// scalar reads a scalar register.
+func (l *lifter) scalar(r isa.Reg) ir.Value {
+	if v := l.regs[r]; v != ir.None {
+		return v
+	}
+	switch {
+	case r > isa.LDSDirect: // the lifter's own
+		return l.storedScalar(r)
+	case r == isa.SCC:
+		return l.NonZero(l.unloaded(ir.Register(r)))
+	}
+	return l.unloaded(ir.Register(r))
+}
+
+// unloaded stands for a register into which nothing has been put on any path to here.
+func (l *lifter) unloaded(r ir.Register) ir.Value {
+	l.readsUnloaded = true
+	return l.Make(ir.Unloaded, ir.I32, uint32(r))
+}
+
+// asSource returns v, which was found in a VGPR, as the source of an instruction.
+func (l *lifter) asSource(r isa.Reg, v ir.Value) ir.Value {
+	if l.Op(v) == ir.Undef {
+		return l.unloaded(ir.VGPR + ir.Register(r))
+	}
+	return v
+}
 
 func (l *lifter) setScalar(r isa.Reg, v ir.Value) {
 	if (r == isa.ExecLo || r == isa.ExecHi && l.u.Wave == 64) && l.regs[r] != v {

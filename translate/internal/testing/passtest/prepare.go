@@ -10,6 +10,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/resources"
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/stage"
+	"github.com/wavelift/wavelift/translate/internal/unloaded"
 	"github.com/wavelift/wavelift/translate/internal/waves"
 )
 
@@ -80,6 +81,7 @@ func (c *Case) WavesInput(f *ir.Func) waves.Input {
 // ThroughResources reads a pixel shader's varyings, and binds resources.
 func (c *Case) ThroughResources() {
 	c.ThroughModel()
+	unloaded.Check(c.Func, c.Report)
 	if c.Unit.Stage.Entry == stage.PixelInputs {
 		c.Rewrite(ir.Interpolated, func(from, to *ir.Func) {
 			new(interpolate.Resolver).Resolve(c.Unit, from, to, interpolate.HelperLanes, c.Report)
