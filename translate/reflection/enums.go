@@ -51,6 +51,14 @@ const (
 
 	ShaderZeroInitializeWorkgroupMemory Feature = "shaderZeroInitializeWorkgroupMemory"
 
+	// NullDescriptor is listed for a module with an image or a buffer that may have to be bound as null, unless the
+	// device is known to lack it. A host without it binds one that holds zeros and is never written to guest memory.
+	NullDescriptor Feature = "nullDescriptor"
+	// PortabilitySubset is the extension of a device that lacks parts of Vulkan.
+	// Only on such a device does a module need ShaderSampleRateInterpolationFunctions.
+	PortabilitySubset                      Feature = "VK_KHR_portability_subset"
+	ShaderSampleRateInterpolationFunctions Feature = "shaderSampleRateInterpolationFunctions"
+
 	SubgroupBasic      Feature = "subgroupBasic"
 	SubgroupVote       Feature = "subgroupVote"
 	SubgroupArithmetic Feature = "subgroupArithmetic"
@@ -80,5 +88,8 @@ const (
 	ShaderFmaFloat32                      Feature = "shaderFmaFloat32"
 	ShaderFmaFloat64                      Feature = "shaderFmaFloat64"
 	ShaderMaximalReconvergence            Feature = "shaderMaximalReconvergence"
+	ShaderSubgroupUniformControlFlow      Feature = "shaderSubgroupUniformControlFlow"
+	ShaderQuadControl                     Feature = "shaderQuadControl"
+	ShaderFloatControls2                  Feature = "shaderFloatControls2"
 	ShaderSubgroupClock                   Feature = "shaderSubgroupClock"
 )

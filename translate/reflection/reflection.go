@@ -89,6 +89,8 @@ const (
 	WarnRounding WarningKind = "rounding"
 	// WarnSpecialValues: the device cannot be told to keep NaNs, infinities and signed zeros.
 	WarnSpecialValues WarningKind = "special_values"
+	// WarnReconvergence: the device cannot be told to bring a subgroup or a quad together again after a branch.
+	WarnReconvergence WarningKind = "reconvergence"
 	// WarnGroupSize: neither the program nor the options gave a workgroup size, so one was assumed.
 	WarnGroupSize WarningKind = "group_size"
 	// WarnMemorySize: the dispatch decides how much LDS or stack a kernel has, and the options did not say.
