@@ -16,7 +16,7 @@ type Options struct {
 	// the dispatch. If it is zero, the size comes from the program, or else is
 	// assumed, with a warning.
 	GroupSize [3]uint32
-	// PartialGroups allows a grid that is no multiple of the workgroup size.
+	// PartialGroups allows a grid that is no multiple of the workgroup size. Only a compute shader has a grid.
 	PartialGroups bool
 	// DynamicLDS is the LDS, in bytes, that the dispatch adds to the program's own.
 	DynamicLDS uint32
@@ -37,6 +37,9 @@ type Options struct {
 	// Varyings is what a vertex or primitive shader is to write: the Inputs of
 	// the pixel shader that follows it. If it is nil, param n goes to location n.
 	Varyings []reflection.Varying
+	// Points says that a vertex shader draws points, for which Vulkan needs a size.
+	// One that exports none then takes it from the parameter [reflection.DrawPointSize].
+	Points bool
 
 	// PushOffset is the first byte of push constants that the module may use,
 	// and Set the descriptor set of its bindings. Both let stages share a pipeline.
@@ -81,7 +84,30 @@ type Device struct {
 	// Driver says whose faults to work around. If it is zero, the module
 	// avoids the faults of every driver that the device could have.
 	Driver DriverID
+
+	// WorkgroupSubgroups is maxComputeWorkgroupSubgroups (no limit).
+	WorkgroupSubgroups uint32
+	// WithoutSubgroups has the stages in which a module may use no subgroup operation: those outside
+	// subgroupSupportedStages, and compute or mesh if a pipeline cannot be sure of SubgroupSize there.
+	WithoutSubgroups Stages
+	// MeshWorkgroupBytes is maxMeshSharedMemorySize (WorkgroupBytes).
+	MeshWorkgroupBytes uint32
+	// These are maxVertexOutputComponents, maxMeshOutputComponents and maxFragmentInputComponents (no limit).
+	VertexOutputComponents, MeshOutputComponents, FragmentInputComponents uint32
+	// GatherOffsets is minTexelGatherOffset and maxTexelGatherOffset (-8 and 7).
+	GatherOffsets [2]int32
 }
+
+// Stages is a VkShaderStageFlags.
+type Stages uint32
+
+// The stages that modules are made for.
+const (
+	StageVertex   Stages = 0x01 // VK_SHADER_STAGE_VERTEX_BIT
+	StageFragment Stages = 0x10 // VK_SHADER_STAGE_FRAGMENT_BIT
+	StageCompute  Stages = 0x20 // VK_SHADER_STAGE_COMPUTE_BIT
+	StageMesh     Stages = 0x80 // VK_SHADER_STAGE_MESH_BIT_EXT
+)
 
 // DriverID is a VkDriverId, the driverID of VkPhysicalDeviceDriverProperties.
 // Any value may be given; those with a name here have faults that are worked around.

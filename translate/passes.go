@@ -9,7 +9,6 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/memory"
-	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/structure"
@@ -205,14 +204,6 @@ func (p *pipeline) emit() {
 
 // check holds the module to SPIR-V's rules, and refuses one that the device could not run.
 func (p *pipeline) check() {
-	device, needs := &p.unit.Device, &p.module.Reflection
 	p.fault = p.checker.Check(p.module.Words)
-	if limit := device.WorkgroupBytes; limit != 0 && needs.WorkgroupBytes > limit {
-		p.report.Refuse(report.NoSite, fmt.Sprintf("it needs %d bytes of workgroup memory, and the device has %d", needs.WorkgroupBytes, limit))
-	}
-	for _, f := range needs.Features {
-		if device.Features != nil && !device.Has(f) {
-			p.report.Refuse(report.NoSite, fmt.Sprintf("it needs %s, which the device lacks", f))
-		}
-	}
+	checkDevice(&p.unit, &p.module.Reflection, &p.report)
 }

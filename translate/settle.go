@@ -6,7 +6,6 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -54,16 +53,10 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 	}
 	*u = unit.Unit{
 		Program: p, Context: &p.Context, Stage: stage.Of(p.Context.Stage), Code: p.Image, Wave: uint32(p.Context.Wave),
-		Partial: o.PartialGroups, Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
+		Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
 		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers,
-		Device: unit.Device{
-			Subgroup: cmp.Or(o.Device.SubgroupSize, 32), PushBytes: cmp.Or(o.Device.PushConstantBytes, 128),
-			WorkgroupBytes: o.Device.WorkgroupBytes, Invocations: cmp.Or(o.Device.WorkgroupInvocations, 1024),
-			Features:             o.Device.Features,
-			IndependentDenormals: unit.Independence(o.Device.IndependentDenormals), IndependentRounding: unit.Independence(o.Device.IndependentRounding),
-		},
+		Device: settleDevice(&o.Device),
 	}
-	u.Device.Quirks = quirk.Of(quirk.Driver(o.Device.Driver), u.Device.Subgroup)
 	alignment := cmp.Or(o.PointerAlignment, 4)
 	u.PointerAlign = uint8(bits.TrailingZeros32(alignment))
 	switch size := u.Device.Subgroup; {
@@ -75,6 +68,8 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 		return &OptionError{"addressing", fmt.Sprintf("%q is neither direct nor paged", o.Addressing)}
 	case !isPowerOfTwo(size) || size > 128:
 		return optionError("subgroup size", "%d is not a power of two up to 128", size)
+	case o.Device.GatherOffsets[0] > 0 || o.Device.GatherOffsets[1] < 0:
+		return &OptionError{"gather offsets", fmt.Sprintf("%d to %d does not include 0", o.Device.GatherOffsets[0], o.Device.GatherOffsets[1])}
 	case !isPowerOfTwo(alignment):
 		return optionError("pointer alignment", "%d is not a power of two", alignment)
 	case o.PushOffset%4 != 0 || o.PushOffset > u.Device.PushBytes:
@@ -99,6 +94,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 		findings.Warn(report.NoSite, reflection.WarnMemorySize, "the kernel takes dynamic LDS, whose size was not given; 16 KiB in all is assumed")
 	}
 	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
+	settleStageLimits(u, &o.Device)
 	if err := settleStage(u, o); err != nil {
 		return err
 	}
@@ -122,6 +118,7 @@ func settleGroup(u *unit.Unit, o *Options, findings *report.Report) error {
 		u.Group = [3]uint32{u.Wave, 1, 1}
 		return nil
 	}
+	u.Partial = o.PartialGroups
 	var none [3]uint32
 	fixed, limit := u.Context.Compute.Threads, uint32(maxThreads)
 	if k := u.Program.Kernel; k != nil {

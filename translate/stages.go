@@ -26,6 +26,7 @@ func settleStage(u *unit.Unit, o *Options) error {
 	case stage.Primitives:
 		return cmp.Or(settleMesh(u), settleVaryings(u, o))
 	case stage.Vertices:
+		u.Points = o.Points
 		return settleVaryings(u, o)
 	}
 	return nil
@@ -88,6 +89,7 @@ func settleColors(u *unit.Unit, o *Options) error {
 func settleMesh(u *unit.Unit) error {
 	p := u.Context.Primitive
 	u.Corners = uint32(slices.Index([]program.Topology{program.Points, program.Lines, program.Triangles}, p.Topology)) + 1
+	u.Points = p.Topology == program.Points
 	u.Primitives = min(p.MaxPrimitives, min(p.MaxVertices, p.MaxOutputVertices, u.Wave)/u.Corners)
 	if u.Primitives == 0 {
 		return optionError("context", "max_vertices and max_output_vertices leave no room for the %d vertices of one primitive", u.Corners)

@@ -29,18 +29,21 @@ func printWarnings(c *cobra.Command, e load.Entry, r *reflection.Reflection) {
 
 // printWarningsWithoutDevice says in one line what follows from having no device to ask.
 func printWarningsWithoutDevice(c *cobra.Command, e load.Entry, r reflection.Reflection) {
-	all := len(r.Warnings)
-	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), lacksFloatControl)
+	all, left := len(r.Warnings), "subnormals, rounding and NaNs"
+	if slices.ContainsFunc(r.Warnings, func(w reflection.Warning) bool { return w.Kind == reflection.WarnReconvergence }) {
+		left = "reconvergence, " + left
+	}
+	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), lacksControl)
 	printWarnings(c, e, &r)
 	if len(r.Warnings) < all {
-		warn(c, "no device was named, so subnormals, rounding and NaNs are left to the driver; name one with --device (see wavelift devices)")
+		warn(c, "no device was named, so %s are left to the driver; name one with --device (see wavelift devices)", left)
 	}
 }
 
-// lacksFloatControl knows the warnings that almost every program draws without a device. Others of
+// lacksControl knows the warnings that almost every program draws without a device. Others of
 // their kinds are about the program: that it rounds in a direction, or changes its mode as it runs.
-func lacksFloatControl(w reflection.Warning) bool {
-	kinds := []reflection.WarningKind{reflection.WarnDenormals, reflection.WarnRounding, reflection.WarnSpecialValues}
+func lacksControl(w reflection.Warning) bool {
+	kinds := []reflection.WarningKind{reflection.WarnDenormals, reflection.WarnRounding, reflection.WarnSpecialValues, reflection.WarnReconvergence}
 	return slices.Contains(kinds, w.Kind) &&
 		strings.HasPrefix(w.Message, "the device cannot be told to ") && !strings.Contains(w.Message, "as the guest does")
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -33,10 +34,42 @@ func (r *Runner) checkModule(ref *reflection.Reflection, stage vulkan.Stages) er
 	if stage&alwaysQuads == 0 && !r.adapter.Subgroups.QuadsInAllStages && slices.Contains(ref.Features, reflection.SubgroupQuad) {
 		return fmt.Errorf("the module needs quad operations, which the device lacks for a %s shader", ref.Stage)
 	}
+	if err := cmp.Or(r.checkPixelOutputs(ref), r.checkMeshOutputs(ref)); err != nil {
+		return err
+	}
 	if err := r.checkGroupSize(ref.GroupSize, stage); err != nil || ref.Wave.SubgroupSize == 0 {
 		return err
 	}
 	return r.checkSubgroups(ref.Wave.SubgroupSize, ref.GroupSize, stage)
+}
+
+func (r *Runner) checkPixelOutputs(ref *reflection.Reflection) error {
+	if ref.Pixel == nil {
+		return nil
+	}
+	n := len(ref.Pixel.Colors)
+	for _, b := range ref.Bindings {
+		if b.Kind == reflection.StorageImage || b.Kind == reflection.StorageBuffer {
+			n++
+		}
+	}
+	if limit := r.adapter.Limits.MaxFragmentCombinedOutputResources; uint64(n) > uint64(limit) {
+		return fmt.Errorf("the module has %d colours, storage images and storage buffers, over the limit of %d in all", n, limit)
+	}
+	return nil
+}
+
+// checkMeshOutputs counts what the vertices of a workgroup take at least: 16 bytes for the position and for each varying.
+func (r *Runner) checkMeshOutputs(ref *reflection.Reflection) error {
+	if ref.Mesh == nil {
+		return nil
+	}
+	limits := &r.adapter.Mesh
+	bytes := 16 * uint32(1+len(ref.Vertex.Outputs)) * alignUp(ref.Mesh.Vertices, max(limits.MeshOutputPerVertexGranularity, 1))
+	if bytes > limits.MaxMeshOutputMemorySize {
+		return fmt.Errorf("the module has %d bytes of outputs, over the limit of %d", bytes, limits.MaxMeshOutputMemorySize)
+	}
+	return nil
 }
 
 func (r *Runner) checkSubgroups(size uint32, group [3]uint32, stage vulkan.Stages) error {

@@ -31,8 +31,15 @@ func (r *Runner) deviceOptions(o translate.Options) translate.Options {
 	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)
 	d.Driver = cmp.Or(d.Driver, own.Driver)
 	d.PushConstantBytes = cmp.Or(d.PushConstantBytes, own.PushConstantBytes)
+	d.MeshWorkgroupBytes = cmp.Or(d.MeshWorkgroupBytes, d.WorkgroupBytes, own.MeshWorkgroupBytes)
 	d.WorkgroupBytes = cmp.Or(d.WorkgroupBytes, own.WorkgroupBytes)
 	d.WorkgroupInvocations = cmp.Or(d.WorkgroupInvocations, own.WorkgroupInvocations)
+	d.WorkgroupSubgroups = cmp.Or(d.WorkgroupSubgroups, own.WorkgroupSubgroups)
+	d.WithoutSubgroups |= own.WithoutSubgroups
+	d.VertexOutputComponents = cmp.Or(d.VertexOutputComponents, own.VertexOutputComponents)
+	d.MeshOutputComponents = cmp.Or(d.MeshOutputComponents, own.MeshOutputComponents)
+	d.FragmentInputComponents = cmp.Or(d.FragmentInputComponents, own.FragmentInputComponents)
+	d.GatherOffsets = cmp.Or(d.GatherOffsets, own.GatherOffsets)
 	if d.Features == nil {
 		d.Features, d.IndependentDenormals, d.IndependentRounding = own.Features, own.IndependentDenormals, own.IndependentRounding
 	}

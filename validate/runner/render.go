@@ -45,10 +45,10 @@ func (r *Runner) drawStages(vertex, pixel *program.Program, job *Job, o translat
 	first := r.deviceOptions(o)
 	second, kind := first, vulkan.VertexStage
 	first.Set, first.PushOffset, first.Varyings = 0, 0, []reflection.Varying{}
+	first.Points = job.Draw.Topology == program.Points
 	first.Device.PushConstantBytes = second.Device.PushConstantBytes / 2 &^ 15
 	if mesh := r.adapter.Mesh; vertex.Context.Primitive != nil {
 		kind = vulkan.MeshStage
-		first.Device.WorkgroupBytes = cmp.Or(o.Device.WorkgroupBytes, mesh.MaxMeshSharedMemorySize)
 		first.Device.WorkgroupInvocations = cmp.Or(o.Device.WorkgroupInvocations, mesh.MaxMeshWorkGroupInvocations)
 	}
 	l, err := newStageLaunch(vertex, job, job.Args)

@@ -194,10 +194,18 @@ func describe(a *vulkan.Adapter) Info {
 		SubgroupSize:         a.Subgroups.Size,
 		PushConstantBytes:    a.Limits.MaxPushConstantsSize,
 		WorkgroupBytes:       a.Limits.MaxComputeSharedMemorySize,
-		WorkgroupInvocations: a.Limits.MaxComputeWorkGroupInvocations,
+		WorkgroupInvocations: min(a.Limits.MaxComputeWorkGroupInvocations, a.Limits.MaxComputeWorkGroupSize[0], a.Limits.MaxComputeWorkGroupSize[1]),
 		IndependentDenormals: independence[a.DenormIndependence],
 		IndependentRounding:  independence[a.RoundingIndependence],
 		Driver:               translate.DriverID(a.DriverID),
+
+		WorkgroupSubgroups:      a.Subgroups.MaxPerWorkgroup,
+		WithoutSubgroups:        translate.Stages(a.Subgroups.Unusable()),
+		MeshWorkgroupBytes:      a.Mesh.MaxMeshSharedMemorySize,
+		VertexOutputComponents:  a.Limits.MaxVertexOutputComponents,
+		MeshOutputComponents:    a.Mesh.MaxMeshOutputComponents,
+		FragmentInputComponents: a.Limits.MaxFragmentInputComponents,
+		GatherOffsets:           [2]int32{a.Limits.MinTexelGatherOffset, int32(a.Limits.MaxTexelGatherOffset)},
 	}}
 	for _, name := range a.Features {
 		info.Device.Features = append(info.Device.Features, reflection.Feature(name))

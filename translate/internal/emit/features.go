@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -60,7 +61,28 @@ func (e *emitter) need(f reflection.Feature) {
 	}
 }
 
+// warn adds a warning that only the module as written can give rise to.
+func (e *emitter) warn(site uint32, kind reflection.WarningKind, message string) {
+	w := reflection.Warning{Kind: kind, Message: message}
+	if site != report.NoSite {
+		w.At = e.u.Site(site)
+	}
+	e.out.Warnings = append(e.out.Warnings, w)
+}
+
+// mayBeNull reports whether a guest's descriptor can leave a binding with nothing to bind.
+func mayBeNull(b reflection.Binding) bool {
+	return b.Kind == reflection.SampledImage || b.Kind == reflection.StorageImage || b.Kind == reflection.StorageBuffer
+}
+
 func (e *emitter) listFeatures() {
+	device := &e.u.Device
+	if slices.ContainsFunc(e.out.Bindings, mayBeNull) && device.Allows(reflection.NullDescriptor) {
+		e.need(reflection.NullDescriptor)
+	}
+	if slices.Contains(e.Capabilities(), spirv.CapabilityInterpolationFunction) && device.Has(reflection.PortabilitySubset) {
+		e.need(reflection.ShaderSampleRateInterpolationFunctions)
+	}
 	for _, row := range featureOf {
 		if slices.Contains(e.Capabilities(), row.capability) {
 			e.need(row.feature)

@@ -1,69 +1,21 @@
 package emit
 
 import (
-	"slices"
-
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
-
-// floatState is what the emitter has declared for floats.
-type floatState struct {
-	// precise lists the results that a driver must not fuse, split or reassociate.
-	precise []spirv.Value
-}
-
-func (e *emitter) startFloats() { e.precise = e.precise[:0] }
-
-func (e *emitter) finishFloats() {
-	e.declareFloatModes()
-	if len(e.precise) == 0 {
-		return
-	}
-	// A group costs one word for each result, where a decoration of its own costs three.
-	const targetsPerInstruction = 1 << 15
-	group := e.NewValue()
-	e.Decorate(group, spirv.DecorationNoContraction())
-	e.Into(group).DecorationGroup()
-	for targets := range slices.Chunk(e.precise, targetsPerInstruction) {
-		e.GroupDecorate(group, targets...)
-	}
-}
-
-func (e *emitter) declareFloatModes() {
-	for t := ir.F16; t <= ir.F64; t++ {
-		control, features := e.f.Floats.Of(t), unit.FloatFeaturesOf(t)
-		width := [...]uint32{16, 32, 64}[t-ir.F16]
-		switch control.Denormals {
-		case ir.Preserved:
-			e.ExecutionMode(e.main, spirv.ExecutionModeDenormPreserve(width))
-			e.need(features.Preserve)
-		case ir.Flushed:
-			e.ExecutionMode(e.main, spirv.ExecutionModeDenormFlushToZero(width))
-			e.need(features.Flush)
-		}
-		switch {
-		case control.Rounds && control.Rounding == ir.Nearest:
-			e.ExecutionMode(e.main, spirv.ExecutionModeRoundingModeRTE(width))
-			e.need(features.Nearest)
-		case control.Rounds:
-			e.ExecutionMode(e.main, spirv.ExecutionModeRoundingModeRTZ(width))
-			e.need(features.TowardZero)
-		}
-		if (control.Used || e.types[t] != 0) && e.u.Device.Has(features.Specials) {
-			e.ExecutionMode(e.main, spirv.ExecutionModeSignedZeroInfNanPreserve(width))
-			e.need(features.Specials)
-		}
-	}
-}
 
 // float writes a float operation.
 func (e *emitter) float(in *ir.Inst) spirv.Value {
 	t, from := e.typeOf(in.Type), in.FloatOperand()
 	if in.Op == ir.FConvert && from == ir.F16 && in.Type == ir.F32 && e.defs[in.Args[0]].typ != ir.F16 {
 		// This needs no 16-bit type.
+		e.noteUnguarded(ir.F32, in)
 		return e.CompositeExtract(t, e.GLSL().UnpackHalf2x16(e.TypeVector(t, 2), e.bits(in.Args[0])), 0)
+	}
+	if !keepsSpecials(in.Op) {
+		e.noteUnguarded(from, in)
 	}
 	x := e.as(in.Args[0], from)
 	if in.Args[1] == ir.None {

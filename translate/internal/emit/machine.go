@@ -29,12 +29,12 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 		return e.CompositeExtract(e.typeOf(ir.I32), mask, 0)
 	case ir.SubgroupAny:
 		return e.GroupNonUniformAny(e.typeOf(ir.Bool), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
-	case ir.SubgroupShuffle:
-		return e.GroupNonUniformShuffle(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.bits(in.Args[1]))
-	case ir.QuadBroadcast:
-		return e.GroupNonUniformQuadBroadcast(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.ConstU32(in.Imm))
-	case ir.QuadSwap:
-		return e.GroupNonUniformQuadSwap(e.typeOf(in.Type), e.ConstScope(spirv.ScopeSubgroup), e.bits(x), e.ConstU32(in.Imm-1))
+	case ir.SubgroupShuffle, ir.QuadBroadcast, ir.QuadSwap:
+		if in.Type == ir.I64 {
+			// In one piece it would need shaderSubgroupExtendedTypes.
+			return e.pack(e.exchange(in, ir.I32, e.half(x, 0)), e.exchange(in, ir.I32, e.half(x, 1)))
+		}
+		return e.exchange(in, in.Type, e.bits(x))
 	case ir.SlotLoad:
 		return e.Load(e.typeOf(in.Type), e.slot(in, in.Type))
 	case ir.SlotStore:
@@ -50,6 +50,18 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 		panic(fmt.Sprintf("%s reached the emitter", in.Op))
 	}
 	return 0
+}
+
+// exchange reads a value from the invocation that a shuffle or a quad operation names.
+func (e *emitter) exchange(in *ir.Inst, t ir.Type, value spirv.Value) spirv.Value {
+	switch scope := e.ConstScope(spirv.ScopeSubgroup); in.Op {
+	case ir.QuadBroadcast:
+		return e.GroupNonUniformQuadBroadcast(e.typeOf(t), scope, value, e.ConstU32(in.Imm))
+	case ir.QuadSwap:
+		return e.GroupNonUniformQuadSwap(e.typeOf(t), scope, value, e.ConstU32(in.Imm-1))
+	default:
+		return e.GroupNonUniformShuffle(e.typeOf(t), scope, value, e.bits(in.Args[1]))
+	}
 }
 
 // meet is a barrier that tells whether any wave is still running. Those that

@@ -94,7 +94,7 @@ func (e *emitter) outputValue(to ir.Outlet, components []ir.Value) (spirv.Value,
 // vertexMembers lists the members of the block of a vertex's built-in outputs.
 func (e *emitter) vertexMembers() (members [4]ir.Outlet, n int) {
 	clip, cull := e.u.DistanceCounts()
-	for i, has := range [...]bool{true, e.u.Vertex().PointSize || e.u.Corners == 1, clip != 0, cull != 0} {
+	for i, has := range [...]bool{true, e.u.Vertex().PointSize || e.u.Points, clip != 0, cull != 0} {
 		if has {
 			members[n] = [...]ir.Outlet{ir.OutPosition, ir.OutPointSize, ir.OutClipDistance, ir.OutCullDistance}[i]
 			n++

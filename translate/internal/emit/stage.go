@@ -28,6 +28,7 @@ func (e *emitter) declareStage() {
 	if s.Workgroup {
 		e.declareWorkgroup()
 	}
+	e.declareReconvergence()
 	if s.Exports == stage.Pixels {
 		e.declarePixel()
 	}
@@ -52,10 +53,6 @@ func (e *emitter) declareWorkgroup() {
 	if e.layout.Subgroup != 0 {
 		e.need(reflection.SubgroupSizeControl)
 		e.need(reflection.ComputeFullSubgroups)
-		if e.u.Device.Has(reflection.ShaderMaximalReconvergence) {
-			e.ExecutionMode(e.main, spirv.ExecutionModeMaximallyReconvergesKHR())
-			e.need(reflection.ShaderMaximalReconvergence)
-		}
 	}
 }
 

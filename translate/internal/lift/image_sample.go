@@ -7,7 +7,6 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
-	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // sampling is the address of an instruction that has a sampler. What it lacks is None.
@@ -390,9 +389,7 @@ func (l *lifter) imageGather() {
 		return
 	}
 	s.args[ir.ImageLevel] = l.U32(uint32(component))
-	device := &l.u.Device
-	anyOffsets := device.Features == nil || device.Has(reflection.ShaderImageGatherExtended)
-	l.imageResult(l.eitherWay(&s, anyOffsets, (*lifter).gatherBase), 15, s.isFloat())
+	l.imageResult(l.eitherWay(&s, l.u.Device.GathersAtAnyOffset, (*lifter).gatherBase), 15, s.isFloat())
 }
 
 func (l *lifter) gatherBase(s sampling, shifts bool) [4]ir.Value {

@@ -3,7 +3,6 @@ package lift
 import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -75,9 +74,6 @@ func (l *lifter) leavePrimitive() {
 	l.Make(ir.SetOutputs, ir.Void, 0, vertices, primitives)
 
 	layer, viewport := l.outputVertex(isVertex, lane)
-	if p.Topology == program.Points && !p.PointSize {
-		l.output(ir.OutPointSize, isVertex, lane, l.drawWord(reflection.DrawPointSize))
-	}
 
 	// A corner past the vertices would be undefined on the host.
 	last := l.AddK(vertices, -1)

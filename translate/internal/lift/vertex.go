@@ -65,6 +65,10 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 	}
 	l.output(ir.OutPosition, when, element, position[:]...)
 
+	if l.u.Points && !v.PointSize {
+		l.output(ir.OutPointSize, when, element, l.drawWord(reflection.DrawPointSize))
+	}
+
 	next := 1
 	if v.PointSize || v.Layer || v.ViewportIndex {
 		misc := l.position(next)

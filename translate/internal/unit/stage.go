@@ -13,6 +13,8 @@ type Graphics struct {
 	Colors [8]reflection.Color
 	// Varyings is what a vertex or primitive shader must write, or nil for its own params.
 	Varyings []reflection.Varying
+	// Points says that the vertices are drawn as points, and so need a size.
+	Points bool
 	// Corners is the number of vertices in a primitive shader's primitives,
 	// and Primitives the number of those that a workgroup takes.
 	Corners, Primitives uint32

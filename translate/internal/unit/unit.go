@@ -47,9 +47,15 @@ type Unit struct {
 	BindBuffers  bool
 }
 
-// Device is the host, with every default filled in.
+// Device is the host as the program's stage finds it, with every default filled in.
 type Device struct {
 	Subgroup, PushBytes, WorkgroupBytes, Invocations uint32
+	// Subgroups limits those of a workgroup, and Components the stage's varyings. Zero is no limit.
+	Subgroups, Components uint32
+	// LacksSubgroups says that the stage has no subgroup operations, or no sure subgroup size.
+	LacksSubgroups bool
+	// GathersAtAnyOffset says that a gather takes every offset that the guest's does, constant or not.
+	GathersAtAnyOffset bool
 	// Features is nil if the device is not known.
 	Features []reflection.Feature
 	// IndependentDenormals and IndependentRounding say which float widths can have a mode of their own.
@@ -69,6 +75,9 @@ const (
 
 // Has reports whether the device is known to have a feature.
 func (d *Device) Has(f reflection.Feature) bool { return slices.Contains(d.Features, f) }
+
+// Allows reports whether a module may need a feature: the device has it, or is not known.
+func (d *Device) Allows(f reflection.Feature) bool { return d.Features == nil || d.Has(f) }
 
 // Threads is the number of lanes in a whole workgroup.
 func (u *Unit) Threads() uint32 { return u.Group[0] * u.Group[1] * u.Group[2] }

@@ -103,16 +103,18 @@ func inStep(in Input, dependence analyse.Dependence) Choice {
 		wave.ForcedBy, wave.Reason = u.Site(dependence.Site), "one lane depends on another: "+dependence.Reason
 	}
 	split := lanes.Split(u)
-	fits := split.Invocations() <= u.Device.Invocations
+	passed := excess(u, split)
+	fits := passed == ""
 	switch {
 	case model == reflection.Whole:
 		choice.Layout, wave.Model = lanes.Whole(u), reflection.Whole
 	case model == reflection.Lane && split.Lanes > 1 && dependence.Reason != "":
 		in.Report.Refuse(dependence.Site, fmt.Sprintf("the lane model would be inexact on a subgroup of %d: %s; use auto, split or whole",
 			u.Device.Subgroup, dependence.Reason))
-	case model == reflection.Lane && (!fits || split.Lanes > 1), model == reflection.Split && !fits:
-		in.Report.Refuse(report.NoSite, fmt.Sprintf("the %s model needs more than the device's %d invocations in a workgroup; use auto or whole",
-			model, u.Device.Invocations))
+	case model == reflection.Lane && split.Lanes > 1:
+		refuseModel(in, tooManyInvocations(&u.Device))
+	case (model == reflection.Lane || model == reflection.Split) && !fits:
+		refuseModel(in, passed)
 	case !fits || !hasSubgroups(&u.Device) && model != reflection.Split && model != reflection.Lane:
 		choice.Layout, wave.Model = lanes.Whole(u), reflection.Whole
 		wave.Reason += "; the device cannot give each wave a subgroup"
@@ -125,9 +127,26 @@ func inStep(in Input, dependence analyse.Dependence) Choice {
 	return choice
 }
 
+func refuseModel(in Input, excess string) {
+	in.Report.Refuse(report.NoSite, fmt.Sprintf("the %s model needs more than the device's %s in a workgroup; use auto or whole", in.Model, excess))
+}
+
+func tooManyInvocations(d *unit.Device) string { return fmt.Sprintf("%d invocations", d.Invocations) }
+
+// excess names the limit that a workgroup with a subgroup for each wave would pass, if any.
+func excess(u *unit.Unit, split lanes.Layout) string {
+	switch d := &u.Device; {
+	case split.Invocations() > d.Invocations:
+		return tooManyInvocations(d)
+	case d.Subgroups != 0 && u.Waves() > d.Subgroups:
+		return fmt.Sprintf("%d subgroups", d.Subgroups)
+	}
+	return ""
+}
+
 func hasSubgroups(d *unit.Device) bool {
-	return d.Features == nil || d.Has(reflection.SubgroupVote) && d.Has(reflection.SubgroupBallot) &&
-		d.Has(reflection.SubgroupShuffle) && d.Has(reflection.ComputeFullSubgroups)
+	return !d.LacksSubgroups && d.Allows(reflection.SubgroupBasic) && d.Allows(reflection.SubgroupVote) && d.Allows(reflection.SubgroupBallot) &&
+		d.Allows(reflection.SubgroupShuffle) && d.Allows(reflection.SubgroupSizeControl) && d.Allows(reflection.ComputeFullSubgroups)
 }
 
 // forPartlyFilled serves a stage without a workgroup. Each invocation there has one thread, and a wave is one quad or one vertex.

@@ -45,6 +45,15 @@ type Subgroups struct {
 	QuadsInAllStages bool
 }
 
+// Unusable gives the stages that lack subgroup operations, and those with a workgroup that cannot be sure of their size.
+func (s Subgroups) Unusable() Stages {
+	unusable := (VertexStage | FragmentStage | ComputeStage | MeshStage) &^ s.Stages
+	if s.MinSize != s.MaxSize {
+		unusable |= (ComputeStage | MeshStage) &^ s.RequirableStages
+	}
+	return unusable
+}
+
 // Stages is a set of shader stages.
 type Stages = vk.ShaderStageFlags
 

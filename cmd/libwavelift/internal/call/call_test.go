@@ -135,10 +135,12 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 	got, err := parseOptions(`{
 		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "dynamic_lds": 512,
 		"dynamic_stack": 64, "pointer_alignment": 16, "exact_denormals": true, "colors": ["", "uint"],
-		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3,
+		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3, "points": true,
 		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true, "report_misses": true, "debug": true,
 		"device": {"subgroup_size": 64, "push_constant_bytes": 256, "workgroup_bytes": 49152, "workgroup_invocations": 128,
-			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all", "driver_id": 13}}`)
+			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all", "driver_id": 13,
+			"workgroup_subgroups": 16, "without_subgroups": 129, "mesh_workgroup_bytes": 28672, "vertex_output_components": 64,
+			"mesh_output_components": 128, "fragment_input_components": 124, "gather_offsets": [-32, 31]}}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -147,10 +149,12 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		DynamicStack: 64, PointerAlignment: 16, ExactDenormals: true, Colors: [8]reflection.ColorNumber{1: reflection.ColorUint},
 		Varyings:   []reflection.Varying{{Location: 1, Param: 2, Part: reflection.LowHalf, Interpolation: reflection.Flat}},
 		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}},
-		BindBuffers: true, ReportMisses: true, Debug: true,
+		BindBuffers: true, ReportMisses: true, Debug: true, Points: true,
 		Device: translate.Device{
 			SubgroupSize: 64, PushConstantBytes: 256, WorkgroupBytes: 49152, WorkgroupInvocations: 128, Features: []reflection.Feature{},
 			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll, Driver: translate.DriverLavapipe,
+			WorkgroupSubgroups: 16, WithoutSubgroups: translate.StageVertex | translate.StageMesh, MeshWorkgroupBytes: 28672,
+			VertexOutputComponents: 64, MeshOutputComponents: 128, FragmentInputComponents: 124, GatherOffsets: [2]int32{-32, 31},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -23,6 +23,7 @@ type options struct {
 	ExactDenormals   bool                     `json:"exact_denormals"`
 	Colors           []reflection.ColorNumber `json:"colors"`
 	Varyings         []reflection.Varying     `json:"varyings"`
+	Points           bool                     `json:"points"`
 	PushOffset       uint32                   `json:"push_offset"`
 	Set              uint32                   `json:"set"`
 	Snapshot         reflection.Snapshot      `json:"snapshot"`
@@ -40,6 +41,14 @@ type device struct {
 	IndependentDenormals independence         `json:"independent_denormals"`
 	IndependentRounding  independence         `json:"independent_rounding"`
 	Driver               translate.DriverID   `json:"driver_id"`
+
+	WorkgroupSubgroups      uint32           `json:"workgroup_subgroups"`
+	WithoutSubgroups        translate.Stages `json:"without_subgroups"`
+	MeshWorkgroupBytes      uint32           `json:"mesh_workgroup_bytes"`
+	VertexOutputComponents  uint32           `json:"vertex_output_components"`
+	MeshOutputComponents    uint32           `json:"mesh_output_components"`
+	FragmentInputComponents uint32           `json:"fragment_input_components"`
+	GatherOffsets           [2]int32         `json:"gather_offsets"`
 }
 
 // independence is spelt out, since Vulkan numbers the degrees in another order.
@@ -71,7 +80,7 @@ func parseOptions(text string) (translate.Options, error) {
 	out := translate.Options{
 		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
-		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, PushOffset: o.PushOffset, Set: o.Set,
+		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
 		Device: translate.Device{
 			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,
@@ -79,6 +88,9 @@ func parseOptions(text string) (translate.Options, error) {
 			IndependentDenormals: translate.Independence(d.IndependentDenormals),
 			IndependentRounding:  translate.Independence(d.IndependentRounding),
 			Driver:               d.Driver,
+			WorkgroupSubgroups:   d.WorkgroupSubgroups, WithoutSubgroups: d.WithoutSubgroups, MeshWorkgroupBytes: d.MeshWorkgroupBytes,
+			VertexOutputComponents: d.VertexOutputComponents, MeshOutputComponents: d.MeshOutputComponents,
+			FragmentInputComponents: d.FragmentInputComponents, GatherOffsets: d.GatherOffsets,
 		},
 	}
 	if copy(out.Colors[:], o.Colors) < len(o.Colors) {
