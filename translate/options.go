@@ -52,6 +52,15 @@ type Options struct {
 	// BindBuffers makes storage buffers of the buffer descriptors that can be traced, which
 	// spares their accesses the range check and the page table. It needs robustBufferAccess2.
 	BindBuffers bool
+	// Buffers takes the place of BindBuffers, for a host that checks the reflection's key at each draw.
+	// It binds at any alignment, on any device. UniformBufferBytes is maxUniformBufferRange; zero means 16384.
+	Buffers            reflection.BufferMode
+	UniformBufferBytes uint32
+	// ListRanges gives the reflection its ranges and its key, as Buffers does. The module stays the same.
+	ListRanges bool
+	// MarkPages says what the module is to write down in a [reflection.PageMarks] binding.
+	// It needs paged addressing. A mark is a store, which can delay depth tests.
+	MarkPages reflection.Marks
 	// ReportMisses makes the module write down the descriptors that it does not
 	// find in its [reflection.Table]. That is a store, which can delay depth tests.
 	ReportMisses bool

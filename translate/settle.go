@@ -95,10 +95,31 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 	}
 	u.LDSBytes = (u.LDSBytes + ldsGranule - 1) / ldsGranule * ldsGranule
 	settleStageLimits(u, &o.Device)
+	if err := settleMemory(u, o); err != nil {
+		return err
+	}
 	if err := settleStage(u, o); err != nil {
 		return err
 	}
 	return settleGroup(u, o, findings)
+}
+
+// Every device takes a uniform buffer of leastUniformBytes. More than mostUniformBytes is slow on some that take it.
+const leastUniformBytes, mostUniformBytes = 16 << 10, 64 << 10
+
+func settleMemory(u *unit.Unit, o *Options) error {
+	u.Buffers, u.ListRanges, u.MarkPages = o.Buffers, o.ListRanges || o.Buffers != "", o.MarkPages
+	u.BindBuffers = o.BindBuffers && o.Buffers == ""
+	u.UniformBytes = min(cmp.Or(o.UniformBufferBytes, leastUniformBytes), mostUniformBytes) &^ 15
+	switch {
+	case o.Buffers != "" && o.Buffers != reflection.Specialized && o.Buffers != reflection.Storage && o.Buffers != reflection.Uniform:
+		return &OptionError{"buffers", fmt.Sprintf("%q is none of specialized, storage and uniform", o.Buffers)}
+	case o.MarkPages&^(reflection.MarkMissed|reflection.MarkDropped|reflection.MarkWritten) != 0:
+		return optionError("page marks", "%#x has a bit that is no mark", uint32(o.MarkPages))
+	case o.MarkPages != 0 && !u.Paged:
+		return &OptionError{"page marks", "they need paged addressing"}
+	}
+	return nil
 }
 
 func takesDynamicLDS(k *program.Kernel) bool {

@@ -24,6 +24,10 @@ type Binding struct {
 	Compare bool `json:"compare,omitempty"`
 	// Written says that the module stores to a [StorageBuffer].
 	Written bool `json:"written,omitempty"`
+	// Range is the index into [Reflection.Ranges] of an [OffsetBuffer] or a
+	// [UniformBuffer], and Bytes is the size of the latter, a multiple of 16.
+	Range uint32 `json:"range,omitempty"`
+	Bytes uint32 `json:"bytes,omitempty"`
 
 	// Expects is what the module takes the guest's descriptor to say. Assumed is
 	// true if no [Snapshot] said so. See [Binding.Fits].
@@ -181,6 +185,10 @@ func (op StepOp) apply(a, b uint32) uint32 {
 		return a >> (b & 31)
 	case StepSar:
 		return uint32(int32(a) >> (b & 31))
+	case StepMin:
+		return min(a, b)
+	case StepSpan:
+		return uint32(min(uint64(a)*uint64(max(b, 1)), Unbounded))
 	}
 	if op == StepEqual && a == b || op == StepBelow && a < b {
 		return 1

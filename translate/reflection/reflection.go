@@ -35,10 +35,21 @@ type Reflection struct {
 	Mesh   *Mesh   `json:"mesh,omitempty"`
 
 	Addressing Addressing `json:"addressing"`
+	Buffers    BufferMode `json:"buffers,omitempty"`
 	Parameters Parameters `json:"parameters"`
 	// Bindings lists the images, samplers and bound buffers, and Trace the way to their guest descriptors.
 	Bindings []Binding `json:"bindings,omitempty"`
 	Trace    []Step    `json:"trace,omitempty"`
+
+	// HasRanges says that Ranges, Unlisted and Key were asked for.
+	HasRanges bool `json:"has_ranges,omitempty"`
+	// Ranges lists the guest memory that the module reaches. The accesses in Unlisted can reach any other.
+	Ranges   []Range  `json:"ranges,omitempty"`
+	Unlisted []Access `json:"unlisted,omitempty"`
+	// Key is all that the module takes the traced descriptors to say.
+	Key []KeyWord `json:"key,omitempty"`
+	// Unbound lists the buffer instructions that go by address although bindings were asked for.
+	Unbound []Access `json:"unbound,omitempty"`
 
 	// Features lists what the device must have, and have enabled.
 	Features []Feature `json:"features"`

@@ -139,7 +139,7 @@ func (s *Snapshot) Add(kind BindingKind, words []uint32, offsets ...uint32) {
 	}
 }
 
-// Observe adds each traced descriptor that does not fit its binding, and reports
+// Observe adds each traced descriptor that does not fit its binding or the key, and reports
 // whether there was one. The values come from [Reflection.Evaluate].
 func (s *Snapshot) Observe(arch isa.Arch, r *Reflection, values []uint32) (stale bool) {
 	for i := range r.Bindings {
@@ -148,5 +148,13 @@ func (s *Snapshot) Observe(arch isa.Arch, r *Reflection, values []uint32) (stale
 			stale = true
 		}
 	}
-	return stale
+	if r.HasKey(arch, values) {
+		return stale
+	}
+	for _, within := range r.Ranges {
+		if b := (Binding{Words: within.Words}); b.Traced() && r.Buffers != "" {
+			s.Add(StorageBuffer, b.Descriptor(values), within.Offsets...)
+		}
+	}
+	return true
 }

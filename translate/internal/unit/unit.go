@@ -45,6 +45,12 @@ type Unit struct {
 	Snapshot     reflection.Snapshot
 	ReportMisses bool
 	BindBuffers  bool
+
+	Buffers reflection.BufferMode
+	// UniformBytes is the size of the largest uniform buffer, a multiple of 16.
+	UniformBytes uint32
+	ListRanges   bool
+	MarkPages    reflection.Marks
 }
 
 // Device is the host as the program's stage finds it, with every default filled in.
