@@ -3,14 +3,13 @@ package main
 /*
 #cgo !windows LDFLAGS: -lm
 #include <stdlib.h>
-#include "wavelift.h"
-
-#define MAX_CODE_BYTES (256 << 20)
+#include "core.h"
 */
 import "C"
 
 import (
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/wavelift/wavelift/cmd/internal/version"
@@ -32,10 +31,16 @@ var statuses = [call.NumStatuses]C.wavelift_status{
 	call.Bug:         C.WAVELIFT_BUG,
 }
 
-// waveliftServe fills a zeroed result. It keeps the program if there is a folder, and else translates it.
+// waveliftServe is a core_serve.
 //
 //export waveliftServe
 func waveliftServe(p *C.wavelift_program, options, folder *C.char, out *C.wavelift_result) {
+	began := time.Now()
+	serve(p, options, folder, out)
+	call.GiveBack(time.Since(began))
+}
+
+func serve(p *C.wavelift_program, options, folder *C.char, out *C.wavelift_result) {
 	result := call.Guard(func() (call.Result, error) {
 		request := call.Request{
 			Code: C.GoBytes(p.code, C.int(p.code_size)), FetchShader: C.GoBytes(p.fetch_shader, C.int(p.fetch_shader_size)),

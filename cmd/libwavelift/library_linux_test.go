@@ -45,6 +45,17 @@ func TestLibrary(t *testing.T) {
 	})
 	t.Run("example/c++", func(t *testing.T) { l.example(t, l.compile(t, "c++ -pedantic -x c++ example/translate.c "+shared)) })
 	t.Run("calls", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/calls.c -lm "+shared)) })
+	t.Run("linking starts nothing", func(t *testing.T) {
+		host := l.compile(t, "cc testdata/start.c -lm "+shared)
+		for run := range 20 {
+			l.pass(t, host, []string{"init", "translate", "threads", "fiber"}[run%4])
+		}
+	})
+	t.Run("no core", func(t *testing.T) { l.withoutCore(t, l.compile(t, "cc testdata/start.c -lm "+shared)) })
+	t.Run("released header", func(t *testing.T) {
+		l.example(t, l.compile(t, "cc -Itestdata/released example/translate.c "+shared))
+	})
+	t.Run("huge program", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/huge.c "+shared)) })
 	t.Run("signals", func(t *testing.T) {
 		host := l.compile(t, "cc testdata/signals.c -ldl "+l.succeed(t, "pkg-config", "--cflags", "wavelift"))
 		l.pass(t, host, "libwavelift.so", "before")
@@ -95,6 +106,32 @@ func read(t *testing.T, path string) []byte {
 		t.Fatal(err)
 	}
 	return data
+}
+
+// withoutCore runs a host against copies of the shared library that have nothing, or something else, beside them.
+func (l library) withoutCore(t *testing.T, host string) {
+	thin := read(t, filepath.Join(l.prefix, "lib", "libwavelift.so.0"))
+	for want, files := range map[string]map[string][]byte{
+		"cannot load libwavelift-core.so, which must lie beside the library": {"libwavelift.so.0": thin},
+		"libwavelift-core.so is no build of wavelift":                        {"libwavelift.so.0": thin, "libwavelift-core.so": thin},
+		"libwavelift-core.so is v0.1.2, but the library beside it is v0.1.3": {
+			"libwavelift.so.0":    bytes.ReplaceAll(thin, []byte("v0.1.2"), []byte("v0.1.3")),
+			"libwavelift-core.so": read(t, filepath.Join(l.prefix, "lib", "libwavelift-core.so")),
+		},
+	} {
+		copied := library{t.TempDir()}
+		if err := os.Mkdir(filepath.Join(copied.prefix, "lib"), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		for name, data := range files {
+			if err := os.WriteFile(filepath.Join(copied.prefix, "lib", name), data, 0o777); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if out := copied.succeed(t, host, "no core"); !strings.Contains(out, want) {
+			t.Errorf("the message is %q, want %q", out, want)
+		}
+	}
 }
 
 // example holds the program's output to that of the same call in Go.

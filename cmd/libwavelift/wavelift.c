@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "_cgo_export.h"
+#include "core.h"
 
 /* The end of the fields that every version has. */
 #define FIRST_PROGRAM_SIZE (offsetof(wavelift_program, fetch_shader_size) + sizeof(size_t))
@@ -37,11 +37,45 @@ static const wavelift_result *adopt(const wavelift_program *given, wavelift_prog
     return NULL;
 }
 
+/* The thread may round, flush or trap as a guest has asked. Go, its threads and the folding of constants need the defaults. */
+static fenv_t leave_host(void) {
+    fenv_t host;
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    return host;
+}
+
+static core_serve *start(const char **failure) {
+    const fenv_t host = leave_host();
+    core_serve *serve = waveliftStart(failure);
+    fesetenv(&host);
+    return serve;
+}
+
+static const wavelift_result *no_core(const char *failure) {
+    wavelift_result *result = calloc(1, sizeof *result);
+    char *message = result ? malloc(strlen(failure) + 1) : NULL;
+    if (!message) {
+        free(result);
+        return &failures[NO_MEMORY];
+    }
+    result->status = WAVELIFT_NO_CORE, result->message = strcpy(message, failure);
+    return result;
+}
+
+wavelift_status wavelift_init(void) {
+    const char *failure;
+    return start(&failure) ? WAVELIFT_OK : WAVELIFT_NO_CORE;
+}
+
 /* Keeps the program if there is a folder, and else translates it. */
 static const wavelift_result *call(const wavelift_program *given, const char *options, const char *folder) {
     wavelift_program p;
     const wavelift_result *failure = adopt(given, &p);
     if (failure) return failure;
+    const char *why_not;
+    core_serve *serve = start(&why_not);
+    if (!serve) return no_core(why_not);
 
     wavelift_result *result = calloc(1, sizeof *result);
     char *copy = malloc(p.code_size + p.fetch_shader_size + 1);
@@ -54,11 +88,8 @@ static const wavelift_result *call(const wavelift_program *given, const char *op
     if (p.code_size) p.code = memcpy(copy, p.code, p.code_size);
     if (p.fetch_shader_size) p.fetch_shader = memcpy(copy + p.code_size, p.fetch_shader, p.fetch_shader_size);
 
-    /* The thread may round, flush or trap as a guest has asked. Go, and the folding of constants, need the defaults. */
-    fenv_t host;
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
-    waveliftServe(&p, (char *)options, (char *)folder, result);
+    const fenv_t host = leave_host();
+    serve(&p, (char *)options, (char *)folder, result);
     fesetenv(&host);
 
     free(copy);
@@ -90,10 +121,8 @@ void wavelift_free(const wavelift_result *result) {
 }
 
 const char *wavelift_version(void) {
-    fenv_t host;
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
-    const char *version = waveliftBuild();
+    const fenv_t host = leave_host();
+    const char *version = waveliftVersion();
     fesetenv(&host);
     return version;
 }

@@ -55,6 +55,7 @@ typedef enum wavelift_status {
     WAVELIFT_STORE_FAILED = 6, /* the store cannot be opened or written */
     WAVELIFT_NO_MEMORY = 7,    /* there is no room to copy the code */
     WAVELIFT_BUG = 8,          /* wavelift went wrong, and can still be used */
+    WAVELIFT_NO_CORE = 9,      /* the core is not beside the shared library, or is of another build */
     WAVELIFT_STATUS_MAX_ENUM = 0x7fffffff
 } wavelift_status;
 
@@ -79,6 +80,12 @@ typedef struct wavelift_result {
 
     const char *key; /* the name under which wavelift_keep has kept the program */
 } wavelift_result;
+
+/* Starts the translator, whose Go runtime takes threads, signal handlers and
+ * address space. The shared library has none of these until this call, or the
+ * first that returns a result; the static one has them before main. Calling it
+ * is optional, and so is calling it again. If it fails, each result says why. */
+WAVELIFT_API wavelift_status wavelift_init(void);
 
 /* Translates a program. The options are a JSON object, or NULL for the defaults.
  * The same arguments always give the same module. The result is never NULL. */

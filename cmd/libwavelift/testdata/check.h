@@ -29,3 +29,16 @@ static inline int same_module(const wavelift_result *a, const wavelift_result *b
     return a->status == WAVELIFT_OK && b->status == WAVELIFT_OK && a->word_count == b->word_count &&
            memcmp(a->words, b->words, 4 * a->word_count) == 0;
 }
+
+#ifdef __linux__
+/* Reads a number from /proc/self/status, such as "Threads:". */
+static inline long own_status(const char *name) {
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    long value = -1;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, name, strlen(name)) == 0) value = atol(line + strlen(name));
+    CHECK(value >= 0 && fclose(status) == 0);
+    return value;
+}
+#endif

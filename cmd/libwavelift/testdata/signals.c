@@ -1,7 +1,7 @@
 /* A host as docs/embedding.md describes it: it tracks guest pages by protecting
  * them, and interrupts its threads with a signal of its own.
  *
- *   signals LIBRARY before|after     when the handlers are installed, beside loading the library
+ *   signals LIBRARY before|after     when the handlers are installed, beside starting the library
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -78,10 +78,12 @@ int main(int argc, char **argv) {
     CHECK(guest != MAP_FAILED);
     nowhere = guest + THREADS * PAGE;
 
-    if (before) install(0);
     void *library = dlopen(argv[1], RTLD_NOW);
     CHECK(library && (translate = dlsym(library, "wavelift_translate")) && (release = dlsym(library, "wavelift_free")));
     CHECK(!dlsym(library, "waveliftServe") && !dlsym(library, "crosscall2"));
+    __typeof__(wavelift_init) *init = dlsym(library, "wavelift_init");
+    if (before) install(0);
+    CHECK(init && init() == WAVELIFT_OK);
     if (!before) install(SA_ONSTACK);
     struct sigaction now;
     CHECK(sigaction(SIGUSR1, NULL, &now) == 0 && now.sa_handler == on_interruption && (now.sa_flags & SA_ONSTACK));
