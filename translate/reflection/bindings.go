@@ -22,6 +22,11 @@ type Binding struct {
 	// Compare says that a sampler must have depth comparison enabled; if it is
 	// false, it must not. Coordinates are always normalized.
 	Compare bool `json:"compare,omitempty"`
+	// Integer says that a sampler serves only images of integers, which the
+	// hardware never filters. Whatever the descriptor says, its filters and its
+	// mipmap mode must be nearest, with no anisotropy or reduction, and its border
+	// colour an integer one. A descriptor that serves floats too has a second binding.
+	Integer bool `json:"integer,omitempty"`
 	// Written says that the module stores to a [StorageBuffer].
 	Written bool `json:"written,omitempty"`
 	// Range is the index into [Reflection.Ranges] of an [OffsetBuffer] or a
@@ -46,6 +51,8 @@ const (
 	// The same dispatch or draw must not write its texels.
 	SampledImage BindingKind = "sampled_image"
 	// StorageImage is a view of the descriptor's base level, in the general layout.
+	// The module applies DST_SEL, so the view must not: it has the identity swizzle,
+	// and a format whose R, G, B and A are the channels X, Y, Z and W in memory.
 	StorageImage BindingKind = "storage_image"
 	Sampler      BindingKind = "sampler"
 	// DescriptorTable is a storage buffer that holds the words of a [Table].

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -101,13 +100,8 @@ func (b *binding) learnMisses(ctx context.Context) error {
 
 // compared says whether an image is sampled with depth comparison.
 func (b *binding) compared(image *reflection.Binding) bool {
-	return b.paired(image, func(other *reflection.Binding) bool { return other.Compare })
-}
-
-// paired says whether some instruction uses a binding together with one that passes the test.
-func (b *binding) paired(entry *reflection.Binding, test func(*reflection.Binding) bool) bool {
-	return slices.ContainsFunc(b.Reflection.Bindings, func(other reflection.Binding) bool {
-		return test(&other) && slices.ContainsFunc(other.Offsets, func(offset uint32) bool { return slices.Contains(entry.Offsets, offset) })
+	return slices.ContainsFunc(b.Reflection.Bindings, func(sampler reflection.Binding) bool {
+		return sampler.Compare && slices.ContainsFunc(sampler.Offsets, func(offset uint32) bool { return slices.Contains(image.Offsets, offset) })
 	})
 }
 
@@ -170,14 +164,7 @@ func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uin
 		if err != nil {
 			return badJob("%w", err)
 		}
-		state.Compare = entry.Compare
-		integer := func(image *reflection.Binding) bool {
-			return image.View.Number == reflection.Uint || image.View.Number == reflection.Sint
-		}
-		float := func(image *reflection.Binding) bool { return image.Kind == reflection.SampledImage && !integer(image) }
-		if state.Integer = b.paired(entry, integer); state.Integer && (state.MagLinear || state.MinLinear || state.MipLinear) && b.paired(entry, float) {
-			return errors.New("it filters, and serves images of both integers and floats, which one Vulkan sampler cannot")
-		}
+		state.Compare, state.Integer = entry.Compare, entry.Integer
 		elements[0].Sampler, err = a.scope.NewSampler(state)
 		return err
 	case reflection.SampledImage, reflection.StorageImage:

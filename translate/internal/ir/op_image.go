@@ -27,6 +27,8 @@ const (
 	// SmallOffset (offset) says whether an offset is a constant that every device takes, which may not show
 	// until the masks are gone. Binding the resources replaces it, and if Imm is set and it fails, warns.
 	SmallOffset
+	// ReadsStorage (descriptor) says whether a load reads a storage image. Binding the resources decides that, and replaces it.
+	ReadsStorage
 	// BufferWords is the length of bound buffer Imm; see [Inst.Buffer].
 	BufferWords
 )
@@ -58,6 +60,7 @@ var imageOps = [256]opInfo{
 	ImageAtomic:     {"image_atomic", imageTraits | Predicated | Effect, imageAccess(integer, "data", "second"), anImageAccess, inProgram},
 	Component:       {"component", 0, gives(float, vector), anElement, inProgram},
 	SmallOffset:     {"small_offset", 0, gives(boolean, word), aNumber, untilBound},
+	ReadsStorage:    {"reads_storage", 0, gives(boolean, word), noImmediate, untilBound},
 	BufferWords:     {"buffer_words", 0, leaf, aNumber, fromLowered},
 }
 
@@ -179,7 +182,7 @@ const (
 	UseUint Use = 1 << (6 + iota)
 	UseSint
 	UseSampler
-	// UseCompare and UseUnnormalized describe a sampler.
+	// UseCompare and UseUnnormalized describe a sampler. One that serves images of integers has UseUint.
 	UseCompare
 	UseUnnormalized
 	// UseStorage is settled for a store or an atomic; a load gets it if it may have to see one.

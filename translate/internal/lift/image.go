@@ -180,7 +180,7 @@ func (l *lifter) startLoad() imageCall {
 
 func (l *lifter) imageLoad() {
 	c := l.startLoad()
-	l.imageResult(l.components(l.callImage(ir.ImageLoad, ir.Vec4, &c), c.isFloat()), l.inst.Image.DMask, c.isFloat())
+	l.imageResult(l.loadTexel(&c, max(l.inst.Image.DMask, 1)), l.inst.Image.DMask, c.isFloat())
 }
 
 // imageLoadSamples reads the first component of up to four samples, which DMASK picks from the one addressed on.
@@ -194,7 +194,7 @@ func (l *lifter) imageLoadSamples() {
 	first := c.args[ir.ImageLevel]
 	for i := range samples {
 		c.args[ir.ImageLevel] = l.AddK(first, int64(i))
-		samples[i] = l.components(l.callImage(ir.ImageLoad, ir.Vec4, &c), c.isFloat())[0]
+		samples[i] = l.loadTexel(&c, 1)[0]
 	}
 	l.imageResult(samples, l.inst.Image.DMask, c.isFloat())
 }
@@ -220,6 +220,9 @@ func (l *lifter) imageStore() {
 		}
 		c.args[ir.ImageData+i] = v
 		n++
+	}
+	if !c.use.Has(ir.UseRaw) {
+		l.toChannels((*[4]ir.Value)(c.args[ir.ImageData:]))
 	}
 	l.callImage(ir.ImageStore, ir.Void, &c)
 }

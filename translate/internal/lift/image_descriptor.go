@@ -86,11 +86,14 @@ func (l *lifter) imageDescriptor(t *imageTarget) ir.Value {
 	return l.Make(ir.ImageDescriptor, ir.I32, uint32(use), l.Vector(words[:4]...), l.Vector(words[4:]...))
 }
 
-// samplerUse says how the current instruction takes its sampler.
-func (l *lifter) samplerUse() ir.Use {
+// samplerUse says how the current instruction takes the sampler for an image.
+func (l *lifter) samplerUse(image *imageTarget) ir.Use {
 	use, seen := ir.UseSampler, l.u.Snapshot.At(l.Site).Sampler
 	if l.imageHas(withCompare) {
 		use |= ir.UseCompare
+	}
+	if !image.isFloat() {
+		use |= ir.UseUint
 	}
 	if len(seen) == 0 {
 		use |= ir.UseAssumed

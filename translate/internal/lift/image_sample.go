@@ -78,7 +78,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 	if l.imageHas(withCoarse) {
 		l.warnImage("each lane's own gradients pick its level, where the hardware picks one for the quad")
 	}
-	use := l.samplerUse()
+	use := l.samplerUse(&s.imageTarget)
 	s.args[ir.ImageSampler] = l.samplerDescriptor(use)
 	if l.inst.Image.UNorm || use.Has(ir.UseUnnormalized) {
 		l.normalize(&s)

@@ -24,6 +24,8 @@ type Binder struct {
 	liveness ir.Liveness
 
 	accesses []ir.Value
+	// questions lists the values that ask whether a load reads a storage image.
+	questions []ir.Value
 	// written lists the descriptors that the program stores through.
 	written []origin
 	// slots has what tells each binding from the others, and bound the slot of each descriptor, plus one.
@@ -67,10 +69,14 @@ type Result struct {
 // Bind changes f in place, so that every value keeps its number; no value may be made in f afterwards.
 func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) Result {
 	b.u, b.report = u, to
-	b.accesses = b.accesses[:0]
+	b.accesses, b.questions, b.bound = b.accesses[:0], b.questions[:0], b.bound[:0]
+	defer b.answerQuestions(f)
 	for v := range f.Next() {
 		if f.Op(v) == ir.SmallOffset {
 			b.settleOffset(f, v)
+		}
+		if f.Op(v) == ir.ReadsStorage {
+			b.questions = append(b.questions, v)
 		}
 		if op := f.Op(v); op.IsImageAccess() || u.BindBuffers && isBufferAccess(op) {
 			b.accesses = append(b.accesses, v)
@@ -131,6 +137,15 @@ func (b *Binder) settleOffset(f *ir.Func, v ir.Value) {
 		b.report.Warn(in.Site, reflection.WarnImage, unit.InexactOffsets)
 	}
 	f.Fix(v, f.At(ir.Truth(small)).Max)
+}
+
+// answerQuestions runs once the descriptors are bound. That of a dead load is not.
+func (b *Binder) answerQuestions(f *ir.Func) {
+	for _, v := range b.questions {
+		descriptor := f.Arg(v, 0)
+		storage := int(descriptor) < len(b.bound) && b.bound[descriptor] != 0 && b.slots[b.bound[descriptor]-1].use.Has(ir.UseStorage)
+		f.Fix(v, f.At(ir.Truth(storage)).Max)
+	}
 }
 
 func (b *Binder) pathOf(descriptor ir.Value) (p path) {
@@ -232,6 +247,7 @@ func describeUse(use ir.Use) reflection.Binding {
 	b := reflection.Binding{Kind: reflection.SampledImage, Assumed: use.Has(ir.UseAssumed)}
 	if use.Has(ir.UseSampler) {
 		b.Kind, b.Compare, b.Expects.Unnormalized = reflection.Sampler, use.Has(ir.UseCompare), use.Has(ir.UseUnnormalized)
+		b.Integer = use.Has(ir.UseUint)
 		return b
 	}
 	if use.Has(ir.UseBuffer) {

@@ -37,7 +37,8 @@ func texWordsAt(low, high uint32, offset int64, n int) (words []uint32) {
 
 func TestImagePaths(t *testing.T) {
 	t.Parallel()
-	const use = "\ns_waitcnt 0\nimage_store v0, v[0:1], s[20:27] dmask:1 dim:SQ_RSRC_IMG_2D unorm"
+	// A packed store has no DST_SEL, and so needs no word of the descriptor as it runs.
+	const use = "\ns_waitcnt 0\nimage_store_pck v0, v[0:1], s[20:27] dmask:1 dim:SQ_RSRC_IMG_2D unorm"
 	const load = "s_load_dwordx8 s[20:27], s[0:1], 0x40\n"
 	plain := texWordsAt(texUser(0), texUser(1), 0x40, 8)
 	edited := slices.Clone(plain)

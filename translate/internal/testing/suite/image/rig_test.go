@@ -39,6 +39,8 @@ type texImage struct {
 	baseLevel, baseLayer int
 	// scale, if not zero, multiplies floats, so that they can be depths.
 	scale float32
+	// selects, if not empty, is DST_SEL, such as "zyx1".
+	selects string
 }
 
 const texAddress = 0x4000_0000
@@ -122,6 +124,9 @@ func (m texImage) descriptor(arch isa.Arch) []uint32 {
 	selects := [...]uint32{1: 4 | 1<<9, 2: 4 | 5<<3 | 1<<9, 4: 0xfac}[m.format.words]
 	if m.format == texUnorm8 {
 		selects = 0xfac
+	}
+	for i, letter := range m.selects {
+		selects = selects&^(7<<(3*i)) | uint32(strings.IndexRune("01??xyzw", letter))<<(3*i)
 	}
 	w := []uint32{texAddress >> 8, 0, uint32(m.height-1) << 14, selects | uint32(m.baseLevel)<<12 | top<<16 | (8+uint32(m.dim))<<28, last, 0, 0, 0}
 	if arch.Generation() >= 10 {
