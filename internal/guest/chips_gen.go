@@ -6,6 +6,8 @@ package guest
 type Chip struct {
 	// Name is LLVM's name for the processor.
 	Name string
+	// Registers is the list of the registers that a driver sets, as registers.txt names it.
+	Registers Registers
 	// Wave32 says that a wave can have 32 lanes.
 	Wave32 bool
 	// SharedVGPRs says that a wave of 64 can have VGPRs in which lanes n and n+32 are one storage.
@@ -78,6 +80,18 @@ type Chip struct {
 	Waitcnt   WaitcntLayout
 }
 
+// Registers is the list of the registers that a driver sets, as registers.txt names it.
+type Registers uint8
+
+// The values of Registers.
+const (
+	RegistersGfx7   Registers = 1
+	RegistersGfx8   Registers = 2
+	RegistersGfx9   Registers = 3
+	RegistersGfx10  Registers = 4
+	RegistersGfx103 Registers = 5
+)
+
 // OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions.
 type OtherHalf uint8
 
@@ -112,6 +126,7 @@ var chips = [...]Chip{
 	{},
 	{
 		Name:                   "gfx700",
+		Registers:              RegistersGfx7,
 		StepRates:              true,
 		OtherHalf:              OtherHalfCleared,
 		M0LimitsLDS:            true,
@@ -133,6 +148,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:                   "gfx803",
+		Registers:              RegistersGfx8,
 		StepRates:              true,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
@@ -158,6 +174,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:                   "gfx810",
+		Registers:              RegistersGfx8,
 		StepRates:              true,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
@@ -181,6 +198,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx900",
+		Registers:         RegistersGfx9,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -205,6 +223,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx904",
+		Registers:         RegistersGfx9,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -229,6 +248,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx906",
+		Registers:         RegistersGfx9,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -253,6 +273,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx1010",
+		Registers:         RegistersGfx10,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -279,6 +300,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx1011",
+		Registers:         RegistersGfx10,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -305,6 +327,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx1013",
+		Registers:         RegistersGfx10,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -331,6 +354,7 @@ var chips = [...]Chip{
 	},
 	{
 		Name:              "gfx1030",
+		Registers:         RegistersGfx103,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,

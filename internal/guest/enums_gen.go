@@ -98,26 +98,6 @@ const (
 	BorderTable            Border = 3
 )
 
-// Address is the address, in words, of a register that a driver sets.
-type Address uint32
-
-// The values of Address.
-const (
-	AddressPSRsrc1           Address = 11274
-	AddressVSRsrc1           Address = 11338
-	AddressGSRsrc1           Address = 11402
-	AddressESRsrc1           Address = 11466
-	AddressHSRsrc1           Address = 11530
-	AddressLSRsrc1           Address = 11594
-	AddressDispatchInitiator Address = 11776
-	AddressComputeRsrc1      Address = 11794
-	AddressComputeRsrc2      Address = 11795
-	AddressPSInputEna        Address = 41395
-	AddressPSInputAddr       Address = 41396
-	AddressPSInControl       Address = 41398
-	AddressShaderStages      Address = 41685
-)
-
 // Register is the number of a hardware register in s_getreg and s_setreg.
 type Register uint32
 
@@ -194,4 +174,86 @@ const (
 	NumSnormOGL Num = 6
 	NumFloat    Num = 7
 	NumSRGB     Num = 9
+)
+
+// ESStage is an ES_EN field.
+type ESStage uint32
+
+// The values of ESStage.
+const (
+	ESStageOff    ESStage = 0
+	ESStageDomain ESStage = 1
+	ESStageReal   ESStage = 2
+)
+
+// Export is the format of a colour or depth export.
+type Export uint32
+
+// The values of Export.
+const (
+	ExportZero    Export = 0
+	Export32R     Export = 1
+	Export32GR    Export = 2
+	Export32AR    Export = 3
+	ExportFP16    Export = 4
+	ExportUnorm16 Export = 5
+	ExportSnorm16 Export = 6
+	ExportUint16  Export = 7
+	ExportSint16  Export = 8
+	Export32ABGR  Export = 9
+)
+
+// Blend is a blend factor that takes the second source.
+type Blend uint32
+
+// The values of Blend.
+const (
+	BlendSrc1Color    Blend = 15
+	BlendInvSrc1Color Blend = 16
+	BlendSrc1Alpha    Blend = 17
+	BlendInvSrc1Alpha Blend = 18
+)
+
+// Sprite is what one component of a point's coordinate holds.
+type Sprite uint32
+
+// The values of Sprite.
+const (
+	SpriteZero Sprite = 0
+	SpriteOne  Sprite = 1
+	SpriteS    Sprite = 2
+	SpriteT    Sprite = 3
+)
+
+// Location is where in a pixel its position is taken.
+type Location uint32
+
+// The values of Location.
+const (
+	LocationCenter   Location = 0
+	LocationCentroid Location = 1
+	LocationSample   Location = 2
+)
+
+// Components is the format of a position or primitive export.
+type Components uint32
+
+// The values of Components.
+const (
+	ComponentsNone           Components = 0
+	ComponentsOne            Components = 1
+	ComponentsTwo            Components = 2
+	ComponentsFourCompressed Components = 3
+	ComponentsFour           Components = 4
+)
+
+// OutPrimitive is an OUTPRIM_TYPE.
+type OutPrimitive uint32
+
+// The values of OutPrimitive.
+const (
+	OutPrimitivePoints     OutPrimitive = 0
+	OutPrimitiveLines      OutPrimitive = 1
+	OutPrimitiveTriangles  OutPrimitive = 2
+	OutPrimitiveRectangles OutPrimitive = 3
 )

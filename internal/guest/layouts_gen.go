@@ -736,23 +736,6 @@ const (
 	KernelHeaderRsrc2        Field = 416<<firstShift | 32
 )
 
-// The fields of COMPUTE_DISPATCH_INITIATOR, as far as it sets the wave size.
-const (
-	DispatchInitiatorWave32 Field = 15<<firstShift | 1
-)
-
-// The fields of SPI_PS_IN_CONTROL, as far as it sets the wave size.
-const (
-	PSInControlWave32 Field = 15<<firstShift | 1
-)
-
-// The fields of VGT_SHADER_STAGES_EN, as far as it sets wave sizes.
-const (
-	ShaderStagesHSWave32 Field = 21<<firstShift | 1
-	ShaderStagesGSWave32 Field = 22<<firstShift | 1
-	ShaderStagesVSWave32 Field = 23<<firstShift | 1
-)
-
 // The fields of the MODE register that lie in one place wherever they exist.
 const (
 	ModeRound        Field = 0<<firstShift | 4

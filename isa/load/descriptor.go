@@ -59,7 +59,7 @@ func descriptorContext(descriptor []byte, arch isa.Arch) program.Context {
 		UserSGPRs: f.UserSGPRCount.Get(d),
 		VGPRs:     4 * (f.VGPRBlocks.Get(d) + 1),
 		FloatMode: program.FloatMode(f.FloatMode.Get(d)),
-		DX10Clamp: f.DX10Clamp.IsSet(d), IEEE: f.IEEE.IsSet(d),
+		DX10Clamp: f.DX10Clamp.IsSet(d), IEEE: f.IEEE.IsSet(d), FP16Overflow: f.FP16Overflow.IsSet(d),
 		LDSBytes: f.GroupSegmentBytes.Get(d), ScratchBytes: f.PrivateSegmentBytes.Get(d),
 		Compute: &program.Compute{
 			GroupIDs:           [3]bool{f.GroupIDX.IsSet(d), f.GroupIDY.IsSet(d), f.GroupIDZ.IsSet(d)},

@@ -35,31 +35,31 @@ type hardwareStage struct {
 }
 
 var (
-	computeStage   = &hardwareStage{"cs", []program.Stage{program.StageCompute}, guest.AddressComputeRsrc1}
+	computeStage   = &hardwareStage{"cs", []program.Stage{program.StageCompute}, guest.COMPUTE_PGM_RSRC1}
 	hardwareStages = []*hardwareStage{
 		computeStage,
-		{"ps", []program.Stage{program.StagePixel}, guest.AddressPSRsrc1},
-		{"vs", []program.Stage{program.StageVertex}, guest.AddressVSRsrc1},
-		{"gs", []program.Stage{program.StageGeometry, program.StagePrimitive}, guest.AddressGSRsrc1},
-		{"es", []program.Stage{program.StageGeometry}, guest.AddressESRsrc1},
-		{"hs", []program.Stage{program.StageTessellation}, guest.AddressHSRsrc1},
-		{"ls", []program.Stage{program.StageTessellation}, guest.AddressLSRsrc1},
+		{"ps", []program.Stage{program.StagePixel}, guest.SPI_SHADER_PGM_RSRC1_PS},
+		{"vs", []program.Stage{program.StageVertex}, guest.SPI_SHADER_PGM_RSRC1_VS},
+		{"gs", []program.Stage{program.StageGeometry, program.StagePrimitive}, guest.SPI_SHADER_PGM_RSRC1_GS},
+		{"es", []program.Stage{program.StageGeometry}, guest.SPI_SHADER_PGM_RSRC1_ES},
+		{"hs", []program.Stage{program.StageTessellation}, guest.SPI_SHADER_PGM_RSRC1_HS},
+		{"ls", []program.Stage{program.StageTessellation}, guest.SPI_SHADER_PGM_RSRC1_LS},
 	}
 )
 
 // wave32 gives the bit that makes the stage's waves 32 lanes wide, if it has one.
-func (s *hardwareStage) wave32() (guest.Address, guest.Field) {
+func (s *hardwareStage) wave32() (guest.Address, guest.FieldName) {
 	switch s.rsrc1 {
-	case guest.AddressComputeRsrc1:
-		return guest.AddressDispatchInitiator, guest.DispatchInitiatorWave32
-	case guest.AddressPSRsrc1:
-		return guest.AddressPSInControl, guest.PSInControlWave32
-	case guest.AddressVSRsrc1:
-		return guest.AddressShaderStages, guest.ShaderStagesVSWave32
-	case guest.AddressGSRsrc1:
-		return guest.AddressShaderStages, guest.ShaderStagesGSWave32
-	case guest.AddressHSRsrc1:
-		return guest.AddressShaderStages, guest.ShaderStagesHSWave32
+	case guest.COMPUTE_PGM_RSRC1:
+		return guest.COMPUTE_DISPATCH_INITIATOR, guest.CS_W32_EN
+	case guest.SPI_SHADER_PGM_RSRC1_PS:
+		return guest.SPI_PS_IN_CONTROL, guest.PS_W32_EN
+	case guest.SPI_SHADER_PGM_RSRC1_VS:
+		return guest.VGT_SHADER_STAGES_EN, guest.VS_W32_EN
+	case guest.SPI_SHADER_PGM_RSRC1_GS:
+		return guest.VGT_SHADER_STAGES_EN, guest.GS_W32_EN
+	case guest.SPI_SHADER_PGM_RSRC1_HS:
+		return guest.VGT_SHADER_STAGES_EN, guest.HS_W32_EN
 	}
 	return 0, 0
 }
@@ -164,7 +164,7 @@ func kernelHeader(code []byte, arch isa.Arch) (size uint64, s driverState) {
 	}
 	return size, driverState{
 		arch: arch, format: "Mesa", stage: computeStage, wave: descriptorContext(code, arch).Wave,
-		registers: registers{guest.AddressComputeRsrc1: guest.KernelHeaderRsrc1.Get(words), guest.AddressComputeRsrc2: guest.KernelHeaderRsrc2.Get(words)},
+		registers: registers{guest.COMPUTE_PGM_RSRC1: guest.KernelHeaderRsrc1.Get(words), guest.COMPUTE_PGM_RSRC2: guest.KernelHeaderRsrc2.Get(words)},
 	}
 }
 
@@ -184,7 +184,7 @@ func (s *driverState) listed() (c registerState, ok bool) {
 	rsrc1, ok := s.registers[s.stage.rsrc1]
 	guest.KernelHeaderRsrc1.Put(words, rsrc1)
 	if s.stage == computeStage {
-		rsrc2, has := s.registers[guest.AddressComputeRsrc2]
+		rsrc2, has := s.registers[guest.COMPUTE_PGM_RSRC2]
 		guest.KernelHeaderRsrc2.Put(words, rsrc2)
 		ok = ok && has
 	}
@@ -226,8 +226,8 @@ func (s *driverState) guess(arch isa.Arch, o *Options) program.Context {
 			c.UserSGPRs, c.Compute = listed.UserSGPRs, listed.Compute
 		}
 	}
-	if addr, ok := s.registers[guest.AddressPSInputAddr]; ok && c.Pixel != nil {
-		c.Pixel.InputAddr, c.Pixel.InputEna = program.PixelVGPRs(addr), program.PixelVGPRs(addr&s.registers[guest.AddressPSInputEna])
+	if addr, ok := s.registers[guest.SPI_PS_INPUT_ADDR]; ok && c.Pixel != nil {
+		c.Pixel.InputAddr, c.Pixel.InputEna = program.PixelVGPRs(addr), program.PixelVGPRs(addr&s.registers[guest.SPI_PS_INPUT_ENA])
 	}
 	return c
 }

@@ -100,10 +100,10 @@ func (p *palMetadata) state(arch isa.Arch, name string, alone bool) driverState 
 	switch register, wave32 := s.stage.wave32(); {
 	case p.waves[s.stage] != 0:
 		s.wave = p.waves[s.stage]
-	case guest.Of(arch).Wave32 && wave32.In(p.registers[register]) != 0:
+	case guest.Of(arch).Field(register, wave32).In(p.registers[register]) != 0:
 		s.wave = isa.Wave32
 	// LLVM writes the bit only to set it, and never for a kernel.
-	case listed && wave32.Exists() && !s.isKernel():
+	case listed && wave32 != 0 && !s.isKernel():
 		s.wave = isa.Wave64
 	}
 	return s

@@ -23,6 +23,8 @@ type Context struct {
 	FloatMode   FloatMode `json:"float_mode"`
 	IEEE        bool      `json:"ieee"`
 	DX10Clamp   bool      `json:"dx10_clamp"`
+	// FP16Overflow makes a 16-bit result that overflows the greatest finite value, not infinity.
+	FP16Overflow bool `json:"fp16_overflow,omitempty"`
 	// LDSBytes is the LDS of one workgroup, without what a dispatch adds.
 	LDSBytes uint32 `json:"lds_bytes"`
 	// ScratchBytes is the scratch memory of one lane.

@@ -99,6 +99,10 @@ type Vertex struct {
 	Layer         bool `json:"layer"`
 	ViewportIndex bool `json:"viewport_index"`
 	PrimitiveID   bool `json:"primitive_id"`
+	// IdleMisc and IdleDistances say that the miscellaneous vector, or that of
+	// distances 0 to 3, has a place among the position exports though nothing above uses it.
+	IdleMisc      bool `json:"idle_misc,omitempty"`
+	IdleDistances bool `json:"idle_distances,omitempty"`
 	// StepRates are VGT_INSTANCE_STEP_RATE_0 and 1. Before generation 10, v1
 	// and v2 hold the instance divided by each. Zero stands for 1.
 	StepRates [2]uint32 `json:"step_rates,omitzero"`

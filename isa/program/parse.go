@@ -2,6 +2,9 @@ package program
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa"
@@ -14,16 +17,48 @@ import (
 // stage, and a primitive shader's topology and limits cannot be omitted. Other
 // fields are as their registers' zero: z_format is "zero", and samples and the
 // counts of components are 1. The error for an unknown architecture wraps an [*isa.ArchError].
+//
+// The object "registers" gives the state as [FromRegisters] takes it, under the
+// keys of [ParseRegister]. Fields beside it replace what the registers say.
 func ParseContext(text []byte) (Context, error) {
-	c := baseContext()
-	if err := textfile.DecodeJSON(text, &c); err != nil {
+	file := contextFile{Context: baseContext()}
+	err := textfile.DecodeJSON(text, &file)
+	if err == nil && file.Registers != nil {
+		// The fields that stand beside the registers are read again, over what those give.
+		if file.Context, err = file.fromRegisters(); err == nil {
+			err = textfile.DecodeJSON(text, &file)
+		}
+	}
+	if err != nil {
 		return Context{}, err
 	}
+	c := file.Context
 	c.fillOmitted()
 	if err := c.Validate(); err != nil {
 		return Context{}, err
 	}
 	return c, nil
+}
+
+// contextFile is a context as a file may give it.
+type contextFile struct {
+	Context
+	Registers map[string]uint32 `json:"registers"`
+}
+
+func (f *contextFile) fromRegisters() (Context, error) {
+	values := Registers{}
+	for _, name := range slices.Sorted(maps.Keys(f.Registers)) {
+		register, err := ParseRegister(name)
+		if err != nil {
+			return Context{}, fmt.Errorf("registers: %w", err)
+		}
+		if _, twice := values[register]; twice {
+			return Context{}, fmt.Errorf("registers: %v is given twice", register)
+		}
+		values[register] = f.Registers[name]
+	}
+	return readRegisters(f.Arch, f.Stage, values)
 }
 
 // fillOmitted gives the fields that have no zero the value that a register of zero stands for.

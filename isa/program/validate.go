@@ -50,10 +50,7 @@ func (c *Context) Validate() error {
 			c.Primitive.validate(&f)
 		}
 	}
-	if len(f) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(f, "; "))
+	return f.err()
 }
 
 func (c *Context) validateArch(f *faults) {
@@ -67,6 +64,8 @@ func (c *Context) validateArch(f *faults) {
 		f.add("wave is 32, but %v has only waves of 64", c.Arch)
 	case !chip.PrimitiveStage && c.Stage == StagePrimitive:
 		f.add("%v has no primitive stage", c.Arch)
+	case c.FP16Overflow && !chip.Mode.FP16Overflow.Exists():
+		f.add("fp16_overflow is set, but %v has no such mode", c.Arch)
 	case c.SharedVGPRs != 0 && (!chip.SharedVGPRs || c.Wave == isa.Wave32):
 		f.add("shared_vgprs is %d, but only a gfx10 wave of 64 has them", c.SharedVGPRs)
 	}
@@ -166,6 +165,13 @@ func (o Origin) codeBytes() (uint32, error) {
 type faults []string
 
 func (f *faults) add(format string, args ...any) { *f = append(*f, fmt.Sprintf(format, args...)) }
+
+func (f faults) err() error {
+	if len(f) == 0 {
+		return nil
+	}
+	return errors.New(strings.Join(f, "; "))
+}
 
 func (f *faults) within(field string, value, low, high uint32) {
 	if value < low || value > high {

@@ -14,7 +14,7 @@ import (
 func edited(t *testing.T, file, old, replacement string) fs.FS {
 	t.Helper()
 	fsys := fstest.MapFS{}
-	for _, name := range []string{"encodings.txt", "symbols.txt", "layouts.txt", "formats.txt", "features.txt"} {
+	for _, name := range []string{"encodings.txt", "symbols.txt", "layouts.txt", "formats.txt", "features.txt", "registers.txt"} {
 		text, err := fs.ReadFile(data.ISA(), name)
 		switch {
 		case err != nil:
@@ -96,4 +96,16 @@ func TestFieldThatMovesIsNoConstant(t *testing.T) {
 			t.Errorf("%sis a constant: %v, want %v", name, got, want)
 		}
 	}
+}
+
+func TestBadRegisters(t *testing.T) {
+	checkStops(t, []badEdit{
+		{"registers.txt", "", "register OTHER 0xa1b0 A=0", "OTHER has an address of SPI_PS_INPUT_CNTL_n"},
+		{"registers.txt", "", "register DB_EQAA 0x1 A=0", "DB_EQAA is defined twice"},
+		{"registers.txt", "", "register OTHER 0x1 A=3:0 Gfx9- ~B=3", "~B overlaps A"},
+		{"registers.txt", "", "register OTHER 0x1 A=0 Gfx9 ~A=1", "A is defined twice"},
+		{"registers.txt", "", "register OTHER 0x1 A=32", "ends past"},
+		{"registers.txt", "", "register OTHER 0x1 Gfx6- A=0", `"Gfx6-" is no range`},
+		{"registers.txt", "", "register OTHER_n 0x1 A=0", "count and stride"},
+	})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/wavelift/wavelift/gen/internal/isagen"
 )
 
-// A grammar is the three files, checked.
+// A grammar is the four files, checked.
 type grammar struct {
 	encodings *isagen.Encodings
 	// symbols has the values of the assembler's names, by their text.
@@ -28,6 +28,8 @@ type grammar struct {
 
 	questions []*question
 	rows      map[string]row
+
+	registers []*register
 }
 
 // named is the name by which later lines refer to an entry.
@@ -55,6 +57,7 @@ var keywords = map[string]keyword{
 	"constants": {1, (*grammar).parseConstants}, "immediate": {3, (*grammar).parseImmediate},
 	"data": {3, (*grammar).parseData}, "unified": {3, (*grammar).parseUnified},
 	"question": {2, (*grammar).parseQuestion}, "choice": {3, (*grammar).parseChoice}, "arch": {1, (*grammar).parseRow},
+	"register": {3, (*grammar).parseRegister},
 }
 
 func load(fsys fs.FS) (*grammar, error) {
@@ -70,7 +73,7 @@ func load(fsys fs.FS) (*grammar, error) {
 	for _, s := range symbols {
 		g.symbols[s.Text] = append(g.symbols[s.Text], int(s.Value))
 	}
-	for _, name := range []string{"layouts.txt", "formats.txt", "features.txt"} {
+	for _, name := range []string{"layouts.txt", "formats.txt", "features.txt", "registers.txt"} {
 		if err := isagen.EachRecord(fsys, name, g.parse); err != nil {
 			return nil, err
 		}

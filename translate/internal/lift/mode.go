@@ -27,6 +27,9 @@ func (l *lifter) enterMode() {
 	if c.IEEE {
 		l.mode |= mode(guest.ModeIEEE.Mask())
 	}
+	if c.FP16Overflow {
+		l.mode |= mode(guest.ModeFP16Overflow.Mask())
+	}
 	l.setScalar(regMode, l.U32(uint32(l.mode)))
 	l.setScalar(regSkip, ir.Zero)
 }

@@ -70,7 +70,7 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 	}
 
 	next := 1
-	if v.PointSize || v.Layer || v.ViewportIndex {
+	if v.PointSize || v.Layer || v.ViewportIndex || v.IdleMisc {
 		misc := l.position(next)
 		if next++; v.PointSize {
 			l.output(ir.OutPointSize, when, element, misc[0])
@@ -81,7 +81,7 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 	}
 	clip, cull := l.u.Distances()
 	for first := 0; first < 8; first += 4 {
-		if (clip|cull)>>first&15 == 0 {
+		if (clip|cull)>>first&15 == 0 && !v.IdleDistances {
 			continue
 		}
 		for i, distance := range l.position(next) {
