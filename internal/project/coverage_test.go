@@ -17,7 +17,7 @@ import (
 	"github.com/wavelift/wavelift/translate"
 )
 
-var update = flag.Bool("update", false, "write docs/coverage.md")
+var update = flag.Bool("update", false, "write docs/coverage.md, and the listings in other pages")
 
 func TestCoveragePageIsCurrent(t *testing.T) {
 	path, want := filepath.Join(testenv.Root(), "docs", "coverage.md"), coveragePage()

@@ -2,4 +2,4 @@
 // manual, and the ways in which a new user gets it.
 package project
 
-//go:generate go test -run TestCoveragePageIsCurrent -update
+//go:generate go test -run TestCoveragePageIsCurrent|TestListingsAreCurrent -update

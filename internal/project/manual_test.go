@@ -1,10 +1,12 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,7 +62,19 @@ func TestManualCommands(t *testing.T) {
 	}
 }
 
-var link = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+var (
+	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+// anchors lists the fragments that a page's headings get.
+func anchors(page string) (all []string) {
+	for _, m := range heading.FindAllStringSubmatch(page, -1) {
+		all = append(all, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(m[1]), ""), " ", "-"))
+	}
+	return all
+}
 
 func TestManualLinks(t *testing.T) {
 	links := 0
@@ -70,8 +84,11 @@ func TestManualLinks(t *testing.T) {
 		}
 		for _, m := range link.FindAllStringSubmatch(read(t, testenv.Root(), name), -1) {
 			links++
-			if _, err := os.Stat(filepath.Join(testenv.Root(), path.Dir(name), m[1])); err != nil {
+			target := filepath.Join(testenv.Root(), path.Dir(name), cmp.Or(m[1], path.Base(name)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, m[1])
+			} else if m[2] != "" && !slices.Contains(anchors(read(t, target)), m[2]) {
+				t.Errorf("%s links to %s#%s, which is no heading", name, m[1], m[2])
 			}
 		}
 	}
