@@ -78,6 +78,9 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 	if err := settle(&p.unit, prog, o, &p.report); err != nil {
 		return nil, err
 	}
+	for _, caveat := range prog.Caveats {
+		p.report.Warn(report.NoSite, reflection.WarnUnconfirmed, caveat)
+	}
 	for i := range passes {
 		pass := &passes[i]
 		if pass.needed != nil && !pass.needed(p) {

@@ -136,12 +136,14 @@ func cannotWrite(name string, err error) error {
 }
 
 // inputsOf gives the files, other than its own, that a program may have been read from.
-func inputsOf(e load.Entry) []string {
-	if e.Context == "" {
+func inputsOf(e load.Entry, path string) []string {
+	if e.Context != "" {
+		path = e.Context
+	} else if e.Header == "" && !e.Assumed {
 		return nil
 	}
-	stem := strings.TrimSuffix(e.Context, filepath.Ext(e.Context))
-	return []string{e.Context, stem + ".fetch", stem + ".descriptors"}
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	return []string{path, stem + ".header", stem + ".fetch", stem + ".descriptors"}
 }
 
 func spareInputs(inputs []string, output string) error {

@@ -57,8 +57,8 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 		return err
 	}
 	inputs := append([]string{f.job}, paths...)
-	for _, e := range entries {
-		inputs = append(inputs, inputsOf(e)...)
+	for i, e := range entries {
+		inputs = append(inputs, inputsOf(e, paths[i])...)
 	}
 	for _, b := range job.Buffers {
 		inputs = append(inputs, b.Path)
@@ -96,6 +96,9 @@ func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]lo
 	second := f.program
 	second.kernel, second.Contexts, second.Stage = "", nil, program.StagePixel
 	pixel, err := second.load(c, paths[1])
+	if err == nil {
+		load.Link(first.Program, pixel.Program)
+	}
 	return []load.Entry{first, pixel}, err
 }
 

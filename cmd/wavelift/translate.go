@@ -137,5 +137,5 @@ func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, resu
 		}
 		files = append(files, atomicfile.File{Path: f.html, Data: data})
 	}
-	return writeOutputs(c, append(inputsOf(e), path, f.snapshot), files...)
+	return writeOutputs(c, append(inputsOf(e, path), path, f.snapshot), files...)
 }

@@ -160,6 +160,16 @@ const (
 	DPPRowXmask      DPP = 352
 )
 
+// Target is the target of an export. Those of colours, positions and params start a run.
+type Target uint32
+
+// The values of Target.
+const (
+	TargetColor    Target = 0
+	TargetDepth    Target = 8
+	TargetPosition Target = 12
+)
+
 // Num is a NUM_FORMAT: how the bits of a channel are read.
 type Num uint32
 

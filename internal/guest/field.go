@@ -75,3 +75,9 @@ func (f Field) Put64(words []uint32, value uint64) {
 		words[f.Word()+1] |= high
 	}
 }
+
+// Part returns part n of a field that is cut into equal ones.
+func (f Field) Part(n, parts uint32) Field {
+	width := f.Width() / parts
+	return (f>>firstShift+Field(n*width))<<firstShift | Field(width)
+}

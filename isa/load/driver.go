@@ -12,17 +12,25 @@ import (
 
 // An object for PAL or Mesa has no kernel descriptors. It lists some registers, and its driver sets the others.
 
-// StateError refuses a program of a PAL or Mesa object, which does not hold all the state that the program runs under.
+// StateError refuses a program of a file that does not hold all the state that the program
+// runs under, as a PAL or Mesa object may not, or that holds state which is not translated.
 type StateError struct {
-	// Format is "PAL" or "Mesa".
+	// Format is "PAL" or "Mesa", or one of the forms in [Entry.Header].
 	Format string
 	// Code is the program under a guess at its context. It is fit to be printed, and not to be translated.
 	Code *program.Program
 	// lacks says what is unknown, and advice how to supply it.
 	lacks, advice string
+	cause         error
 }
 
+// Unwrap gives the error of the registers that were refused, if that is the reason.
+func (e *StateError) Unwrap() error { return e.cause }
+
 func (e *StateError) Error() string {
+	if e.cause != nil {
+		return fmt.Sprintf("the %s gives %q state that is refused: %v", e.Format, e.Code.Name, e.cause)
+	}
 	return fmt.Sprintf("%q is in a %s object, which does not tell %s; give it a context%s", e.Code.Name, e.Format, e.lacks, e.advice)
 }
 
@@ -64,6 +72,14 @@ func (s *hardwareStage) wave32() (guest.Address, guest.FieldName) {
 	return 0, 0
 }
 
+// waveIn gives the wave size that registers pick for the stage.
+func (s *hardwareStage) waveIn(arch isa.Arch, values registers) isa.Wave {
+	if register, wave32 := s.wave32(); guest.Of(arch).Field(register, wave32).In(values[register]) != 0 {
+		return isa.Wave32
+	}
+	return isa.Wave64
+}
+
 // registers holds the values that an object lists.
 type registers map[guest.Address]uint32
 
@@ -98,6 +114,8 @@ type driverState struct {
 	stage     *hardwareStage
 	wave      isa.Wave
 	registers registers
+	// own is the whole context, if the file has it.
+	own *ownState
 }
 
 // driverStates gives the state of each start, and moves those with a header to their first instruction.

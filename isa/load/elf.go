@@ -27,6 +27,8 @@ type elfFile struct {
 type section struct {
 	elf.Section64
 	name string
+	// notes is the content of a section of notes, once it has been read.
+	notes []byte
 }
 
 func (s *section) is(t elf.SectionType) bool  { return elf.SectionType(s.Type) == t }
@@ -134,11 +136,13 @@ func (f *elfFile) notes(owner string, kind uint32) ([][]byte, error) {
 		if !f.sections[i].is(elf.SHT_NOTE) {
 			continue
 		}
-		data, err := f.read(uint32(i))
-		if err != nil {
-			return nil, err
+		if s := &f.sections[i]; s.notes == nil {
+			var err error
+			if s.notes, err = f.read(uint32(i)); err != nil {
+				return nil, err
+			}
 		}
-		for len(data) >= 12 {
+		for data := f.sections[i].notes; len(data) >= 12; {
 			nameSize, size := uint64(le.Uint32(data)), uint64(le.Uint32(data[4:]))
 			start := 12 + alignUp(nameSize, 4)
 			if start+size > uint64(len(data)) {

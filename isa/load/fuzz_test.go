@@ -14,6 +14,8 @@ func FuzzBytes(f *testing.F) {
 	f.Add(read(f, saxpy("gfx1030O0")), true)
 	f.Add(plainBundle(object), false)
 	f.Add(zlibBundle(f, plainBundle(object)), false)
+	f.Add(plainPixel.wrapped(), false)
+	f.Add(plainPixel.withFooter(), false)
 	for _, dump := range dumps {
 		f.Add([]byte(dump), true)
 	}

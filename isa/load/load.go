@@ -1,7 +1,8 @@
 // Package load finds the programs in a file, in whatever form a user has them:
 //
 //   - AMDGPU code objects of versions 4 to 6, linked or relocatable;
-//   - objects for PAL and Mesa, which need a context unless they say enough (see [StateError]);
+//   - the PS4's shader container, code with its footer, and the PS5's header with its code;
+//   - PAL pipelines, and other objects for PAL and Mesa, which need a context unless they say enough (see [StateError]);
 //   - clang offload bundles, compressed or not, alone or as the HIP fat binary
 //     of an ELF or PE host program;
 //   - raw code, or a hex dump of it, with its context in a JSON file of the same
@@ -60,8 +61,11 @@ type Entry struct {
 	Target string
 	// Context is the path of the context file, if one was read.
 	Context string
-	// Assumed says that the program's context is a guess from the options.
+	// Assumed says that the program's context is a guess from the options, or from a PS4 footer.
 	Assumed bool
+	// Header names what gave the context, if the file itself did and is no code object
+	// with kernels: "PS4 container", "PS5 header" or "PAL pipeline".
+	Header string
 	// Source is the code object or raw code that holds the program. The
 	// kernels of one code object share it.
 	Source []byte
@@ -151,7 +155,11 @@ func (l *loader) emit(e Entry) {
 }
 
 func (l *loader) picks(c *program.Context) bool {
-	return (l.Arch == 0 || l.Arch == c.Arch) && (l.Stage == "" || l.Stage == c.Stage) && (l.Wave == 0 || l.Wave == c.Wave)
+	return l.picksStage(c) && (l.Wave == 0 || l.Wave == c.Wave)
+}
+
+func (l *loader) picksStage(c *program.Context) bool {
+	return (l.Arch == 0 || l.Arch == c.Arch) && (l.Stage == "" || l.Stage == c.Stage)
 }
 
 func (l *loader) file(r *io.SectionReader) {
@@ -166,6 +174,8 @@ func (l *loader) file(r *io.SectionReader) {
 		err = l.bundles(r, false)
 	case isPE(r, head):
 		err = l.hostPE(r)
+	case isPS5Header(head):
+		err = errHeaderAlone
 	case isBitcode(head):
 		err = errBitcode
 	case bytes.HasPrefix(head, []byte("\x03\x02\x23\x07")):

@@ -43,6 +43,9 @@ func (l *loader) codeObject(r *io.SectionReader, bundled bool) error {
 	if elf.Machine(f.Machine) != elf.EM_AMDGPU {
 		return fmt.Errorf("%w: it is an ELF file for %v", ErrNotProgram, elf.Machine(f.Machine))
 	}
+	if is, err := l.ps5Sections(f); is {
+		return err
+	}
 	e := Entry{Target: f.target(), Source: source}
 	arch, archErr := isa.ParseArch(e.Target)
 	if archErr != nil && f.Flags&0xff == 0 && l.Arch != 0 {

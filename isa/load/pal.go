@@ -15,13 +15,19 @@ type palMetadata struct {
 	// stages gives the hardware stage of each entry point that the metadata names.
 	stages map[string]*hardwareStage
 	waves  map[*hardwareStage]isa.Wave
+	// values has what each stage says of itself, and named the fields that version 3 has in place of registers.
+	values map[*hardwareStage]map[string]uint32
+	named  []palValue
 	// functions says that the object has functions that are no stage.
 	functions bool
 }
 
 func (f *elfFile) palMetadata() (*palMetadata, error) {
 	const registerListNote = 12
-	p := &palMetadata{registers: registers{}, stages: map[string]*hardwareStage{}, waves: map[*hardwareStage]isa.Wave{}}
+	p := &palMetadata{
+		registers: registers{}, stages: map[string]*hardwareStage{}, waves: map[*hardwareStage]isa.Wave{},
+		values: map[*hardwareStage]map[string]uint32{},
+	}
 	lists, listErr := f.notes("AMD", registerListNote)
 	notes, err := f.notes("AMDGPU", metadataNote)
 	if len(lists)+len(notes) == 0 {
@@ -58,6 +64,8 @@ func (p *palMetadata) parsePipeline(m *msgpack) {
 				number := m.number()
 				p.registers[guest.Address(number)] = m.number()
 			}
+		case ".graphics_registers", ".compute_registers":
+			p.named = m.flatten(p.named, "", 0)
 		case ".hardware_stages":
 			for name := range m.keys() {
 				p.parseStage(m, findStage(func(s *hardwareStage) bool { return "."+s.name == name }))
@@ -70,6 +78,7 @@ func (p *palMetadata) parsePipeline(m *msgpack) {
 }
 
 func (p *palMetadata) parseStage(m *msgpack, stage *hardwareStage) {
+	p.values[stage] = map[string]uint32{}
 	for key := range m.keys() {
 		switch key {
 		case ".entry_point", ".entry_point_symbol":
@@ -79,6 +88,11 @@ func (p *palMetadata) parseStage(m *msgpack, stage *hardwareStage) {
 				p.waves[stage] = isa.Wave(size)
 			} else {
 				m.fail(fmt.Sprintf("a wave has %d lanes", size))
+			}
+		case ".user_sgprs", ".vgpr_count", ".shared_vgpr_cnt", ".float_mode", ".ieee_mode", ".fp16_overflow", ".excp_en", ".offchip_lds_en",
+			".scratch_en", ".scratch_memory_size", ".lds_size", ".threadgroup_dimensions":
+			for _, v := range m.flatten(nil, key, 0) {
+				p.values[stage][v.key] = v.number
 			}
 		default:
 			m.skip()
@@ -96,11 +110,15 @@ func (p *palMetadata) state(arch isa.Arch, name string, alone bool) driverState 
 	if s.stage == nil {
 		return s
 	}
+	if s.own = p.pipelineState(arch, s.stage); s.own != nil {
+		s.wave = s.own.context.Wave
+		return s
+	}
 	_, listed := p.registers[s.stage.rsrc1]
-	switch register, wave32 := s.stage.wave32(); {
+	switch _, wave32 := s.stage.wave32(); {
 	case p.waves[s.stage] != 0:
 		s.wave = p.waves[s.stage]
-	case guest.Of(arch).Field(register, wave32).In(p.registers[register]) != 0:
+	case s.stage.waveIn(arch, p.registers) == isa.Wave32:
 		s.wave = isa.Wave32
 	// LLVM writes the bit only to set it, and never for a kernel.
 	case listed && wave32 != 0 && !s.isKernel():

@@ -17,9 +17,16 @@ import (
 
 // raw reads code that carries no description of itself.
 func (l *loader) raw(r *io.SectionReader) error {
+	if is, err := l.ps4(r); is || err != nil {
+		return err
+	}
+	header, err := l.headerBeside()
+	if err != nil {
+		return err
+	}
 	contexts := l.contextFiles()
-	if len(contexts) == 0 && (l.Arch == 0 || l.NeedContext) {
-		return fmt.Errorf("%w: it is no code object or offload bundle, and raw code needs a context (%s.json) or an architecture",
+	if len(contexts) == 0 && header == nil && (l.Arch == 0 || l.NeedContext) {
+		return fmt.Errorf("%w: it is no code object, offload bundle or console shader, and raw code needs a context (%s.json) or an architecture",
 			ErrNotProgram, l.name)
 	}
 	code, err := readRange(r, "the code", 0, uint64(r.Size()))
@@ -33,12 +40,30 @@ func (l *loader) raw(r *io.SectionReader) error {
 		if code, err = parseHex(text); err != nil {
 			return fmt.Errorf("%w: it is text, but no hex dump: %w", ErrNotProgram, err)
 		}
+		if is, err := l.ps4(inMemory(code)); is || err != nil {
+			return err
+		}
+	}
+	if header != nil {
+		return l.ps5(header, code)
 	}
 	if len(code) < 4 {
 		return fmt.Errorf("truncated: an instruction takes 4 bytes, and the code has %d", len(code))
 	}
 	l.underContexts(Entry{Name: l.name, Source: code}, program.Program{Name: l.name, Image: code}, l.Arch, &driverState{}, contexts)
 	return nil
+}
+
+// headerBeside gives the PS5 header NAME.header, if there is one. In a search among files, only NAME.bin has it.
+func (l *loader) headerBeside() ([]byte, error) {
+	if l.path == "" || l.NeedContext && filepath.Ext(l.path) != ".bin" {
+		return nil, nil
+	}
+	header, err := readBeside(l.path, headerExtension, ps5Format)
+	if !isPS5Header(header) {
+		header = nil
+	}
+	return header, err
 }
 
 func (l *loader) contextFiles() []string {
@@ -58,9 +83,12 @@ func (l *loader) contextFiles() []string {
 	return contexts
 }
 
-// underContexts emits a program once for each context file, or else under a guess.
+// underContexts emits a program once for each context file, or else under the file's own context or a guess.
 func (l *loader) underContexts(e Entry, p program.Program, arch isa.Arch, state *driverState, contexts []string) {
-	if len(contexts) == 0 {
+	if len(contexts) == 0 && state.own != nil {
+		e.Target = cmp.Or(e.Target, arch.String())
+		l.emit(l.underOwnContext(e, p, state.own))
+	} else if len(contexts) == 0 {
 		p.Context = state.guess(arch, &l.Options)
 		e.Target, e.Assumed = cmp.Or(e.Target, arch.String()), true
 		if e.Err = p.Context.Validate(); l.picks(&p.Context) {
@@ -109,6 +137,7 @@ func (l *loader) underContext(e Entry, p program.Program, state *driverState, pa
 	if e.Descriptors, e.Err = readBeside(path, ".descriptors", "descriptor snapshot"); e.Err != nil {
 		return e
 	}
+	state.own.supplyFetch(&p)
 	e.Program = &p
 	return e
 }

@@ -23,6 +23,8 @@ type Program struct {
 	Context Context
 	// Kernel is nil unless the program comes from a code object.
 	Kernel *Kernel
+	// Caveats lists what its loader had to infer or supply. Each becomes a warning of the translation.
+	Caveats []string
 }
 
 // Relocation says that the 64 bits at Offset hold the image's address plus Target.

@@ -108,6 +108,8 @@ const (
 	WarnMemorySize WarningKind = "memory_size"
 	// WarnMachineState: the program reads state, such as a clock, that has no exact counterpart.
 	WarnMachineState WarningKind = "machine_state"
+	// WarnUnconfirmed: the result rests on an inference or on another project's reading of the hardware, not on a manual.
+	WarnUnconfirmed WarningKind = "unconfirmed"
 	// WarnUnloaded: the program uses a register that nothing has loaded or written, which often means that its context is wrong.
 	WarnUnloaded WarningKind = "unloaded_register"
 )

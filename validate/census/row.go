@@ -24,7 +24,7 @@ import (
 type Row struct {
 	// Program is the file's path, and after a colon the name of a kernel in it.
 	Program string `json:"program"`
-	// Context is the context file's path, "descriptor" for a kernel, or "assumed".
+	// Context is the context file's path, "descriptor" for a kernel, "header" if the file gave it otherwise, or "assumed".
 	Context string `json:"context"`
 	// Arch is the processor as the file names it.
 	Arch         string               `json:"arch"`
@@ -63,7 +63,7 @@ func (r Refusal) String() string {
 
 func newRow(path string, e load.Entry) *Row {
 	row := &Row{Program: filepath.ToSlash(path), Context: filepath.ToSlash(e.Context), Arch: e.Target}
-	isKernel := e.Name != "" && e.Context == "" && !e.Assumed
+	isKernel := e.Name != "" && e.Context == "" && !e.Assumed && e.Header == ""
 	if isKernel || e.Program != nil && len(e.Program.Functions) > 0 {
 		row.Program += ":" + e.Name
 	}
@@ -71,9 +71,13 @@ func newRow(path string, e load.Entry) *Row {
 		row.Context, row.Stage = "descriptor", program.StageCompute
 	} else if e.Assumed {
 		row.Context = "assumed"
+	} else if e.Header != "" {
+		row.Context = "header"
 	}
 	incomplete, _ := errors.AsType[*load.StateError](e.Err)
 	switch other, ok := errors.AsType[*isa.ArchError](e.Err); {
+	case incomplete != nil && incomplete.Unwrap() != nil:
+		row.Stage, row.Refused = incomplete.Code.Context.Stage, []Refusal{{Reason: incomplete.Unwrap().Error()}}
 	case incomplete != nil:
 		row.Program = filepath.ToSlash(path) + ":" + e.Name
 		row.Refused = []Refusal{{Reason: fmt.Sprintf("a program in a %s object needs a context", incomplete.Format)}}

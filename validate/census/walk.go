@@ -1,6 +1,8 @@
 package census
 
 import (
+	"bytes"
+	"debug/elf"
 	"errors"
 	"io/fs"
 	"iter"
@@ -99,7 +101,7 @@ func (w *walker) file(path string, names []string, in storeAt) {
 	extension := filepath.Ext(name)
 	f := file{path: path, contexts: []string{}, in: in}
 	switch extension {
-	case ".fetch", ".descriptors":
+	case ".fetch", ".descriptors", ".header":
 		return
 	case ".json":
 		code, _, _ := strings.Cut(name, ".")
@@ -107,7 +109,7 @@ func (w *walker) file(path string, names []string, in storeAt) {
 			return
 		}
 		f.err = errors.New("the store has this context but not its code")
-	case ".hsaco", ".co", ".hipfb":
+	case ".hsaco", ".co", ".hipfb", ".sb":
 		f.wanted = true
 	}
 	// A context beside NAME.bin is not that of NAME.txt too.
@@ -166,7 +168,7 @@ func (f *file) record(e load.Entry) (store.Record, error) {
 		f.verified = true
 	}
 	switch {
-	case e.Context == "" && !e.Assumed:
+	case e.Context == "" && !e.Assumed && bytes.HasPrefix(e.Source, []byte(elf.ELFMAG)):
 		return store.Record{Code: e.Source}, nil
 	case e.Program != nil:
 		return store.Record{Code: e.Source, Context: &e.Program.Context, FetchShader: e.Program.Fetch, Descriptors: e.Descriptors}, nil
