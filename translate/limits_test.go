@@ -71,6 +71,26 @@ var programShapes = []programShape{
 			return repeated(fmt.Sprintf("s_cmp_eq_u32 s5, #\ns_cbranch_scc1 out%d\n%s", id, someWork), 250) + fmt.Sprintf("out%d:\n", id)
 		})
 	}},
+	{"jumps", func(n int) string {
+		return strings.Repeat("s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, 12\ns_addc_u32 s9, s9, 0\ns_setpc_b64 s[8:9]\n"+someWork, n/6)
+	}},
+	{"calls", func(n int) string {
+		return repeated("s_call_b64 s[30:31], f#\ns_branch on#\nf#:\n"+someWork+"s_setpc_b64 s[30:31]\non#:\n", n/5)
+	}},
+	{"nested calls", func(n int) string {
+		// Each function ends by calling the next, and none returns.
+		return repeated("s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, 12\ns_addc_u32 s9, s9, 0\ns_swappc_b64 s[30:31], s[8:9]\n"+someWork, n/6)
+	}},
+	{"one callee", func(n int) string {
+		return "s_getpc_b64 s[8:9]\n1: s_add_u32 s8, s8, f-1b\ns_branch on\nf:\n" + someWork + "s_setpc_b64 s[30:31]\non:\n" +
+			strings.Repeat("s_swappc_b64 s[30:31], s[8:9]\n"+someWork, n/3)
+	}},
+	{"spills", func(n int) string {
+		// Lane 0 is written first, and each reading of it comes after more writes to another.
+		return "v_writelane_b32 v10, s4, 0\n" +
+			strings.Repeat("s_mul_i32 s5, s5, s6\nv_writelane_b32 v10, s5, 1\nv_readlane_b32 s7, v10, 0\ns_add_u32 s6, s6, s7\n", n/4) +
+			"v_readlane_b32 s7, v10, 1\nv_xor_b32 v1, s7, v1\n"
+	}},
 	{"deep ifs", func(n int) string { return copiesOf(n, 980, func(id int) string { return nestedIfs(id, 140) }) }},
 	{"deep loops", func(n int) string { return copiesOf(n, 240, func(id int) string { return nestedLoops(id, 30) }) }},
 }

@@ -144,6 +144,9 @@ func (p *pipeline) describe() reflection.Reflection {
 	if u.Stage.Exports == stage.Pixels {
 		out.Pixel = &reflection.Pixel{Inputs: p.varyings.Inputs, Linked: p.varyings.Linked}
 	}
+	for _, offset := range p.lifted.Traps {
+		out.Traps = append(out.Traps, *u.Site(offset))
+	}
 	for i, w := range p.report.Warnings {
 		out.Warnings[i] = reflection.Warning{Kind: w.Kind, Message: w.Message}
 		if w.Site != report.NoSite {

@@ -14,7 +14,7 @@ import (
 
 // settleStage checks and fills in what concerns a graphics stage.
 func settleStage(u *unit.Unit, o *Options) error {
-	if err := appendFetchShader(u); err != nil {
+	if err := appendParts(u); err != nil {
 		return err
 	}
 	if !u.Stage.Workgroup {
@@ -32,20 +32,32 @@ func settleStage(u *unit.Unit, o *Options) error {
 	return nil
 }
 
-func appendFetchShader(u *unit.Unit) error {
-	switch fetch := u.Program.Fetch; {
-	case len(fetch) == 0:
-	case !u.Stage.Exports.HasVertices():
+// appendParts puts the code that was supplied beside the program after its image.
+func appendParts(u *unit.Unit) (err error) {
+	p := u.Program
+	switch {
+	case len(p.Fetch) > 0 && !u.Stage.Exports.HasVertices():
 		return &OptionError{"fetch shader", fmt.Sprintf("a %s shader has none", u.Context.Stage)}
-	case len(fetch)%4 != 0 || len(fetch) > program.MaxImageBytes:
-		return optionError("fetch shader", "%d bytes are not a whole number of dwords within a program's limit", uint32(len(fetch)))
-	default:
-		// A dword that no generation decodes keeps code that lacks its end from running on into the fetch shader.
-		gap := []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}[:4+-len(u.Code)&3]
-		u.FetchOffset = uint32(len(u.Code) + len(gap))
-		u.Code = slices.Concat(u.Code, gap, fetch)
+	case len(p.SecondPart) > 0 && p.Kernel != nil:
+		return &OptionError{"second part", "a code object's kernel has none"}
 	}
-	return nil
+	if u.FetchOffset, err = appendPart(u, "fetch shader", p.Fetch); err == nil {
+		u.SecondOffset, err = appendPart(u, "second part", p.SecondPart)
+	}
+	return err
+}
+
+func appendPart(u *unit.Unit, name string, code []byte) (offset uint32, err error) {
+	switch {
+	case len(code) == 0:
+		return 0, nil
+	case len(code)%4 != 0 || len(code) > program.MaxImageBytes:
+		return 0, optionError(name, "%d bytes are not a whole number of dwords within a program's limit", uint32(len(code)))
+	}
+	// A dword that no generation decodes keeps code that lacks its end from running on into the next part.
+	gap := []byte{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}[:4+-len(u.Code)&3]
+	offset, u.Code = uint32(len(u.Code)+len(gap)), slices.Concat(u.Code, gap, code)
+	return offset, nil
 }
 
 func settleColors(u *unit.Unit, o *Options) error {

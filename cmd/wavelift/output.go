@@ -143,7 +143,7 @@ func inputsOf(e load.Entry, path string) []string {
 		return nil
 	}
 	stem := strings.TrimSuffix(path, filepath.Ext(path))
-	return []string{path, stem + ".header", stem + ".fetch", stem + ".descriptors"}
+	return []string{path, stem + ".header", stem + ".fetch", stem + ".second", stem + ".descriptors"}
 }
 
 func spareInputs(inputs []string, output string) error {

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wavelift/wavelift/isa/program"
 )
@@ -244,8 +245,19 @@ func (m *image) put(at uint64, kind relocationType, value uint64) {
 func (m *image) putAddress(at uint64, a address) {
 	le.PutUint64(m.bytes[at:], a.value)
 	if a.inImage {
-		m.relocations = append(m.relocations, program.Relocation{Offset: uint32(at), Target: int64(a.value)})
+		m.relocations = append(m.relocations, program.Relocation{Offset: uint32(at), Target: int64(a.value), Variable: m.isVariable(at)})
 	}
+}
+
+// isVariable reports whether an offset lies in data that the program may write. The
+// tables that only the loader writes are marked writable too, and have their names.
+func (m *image) isVariable(at uint64) bool {
+	for i := range m.sections {
+		if s := &m.sections[i]; s.has(elf.SHF_ALLOC) && s.has(elf.SHF_WRITE) && at-m.starts[i] < s.Size {
+			return !strings.HasPrefix(s.name, ".got") && !strings.HasPrefix(s.name, ".data.rel.ro")
+		}
+	}
+	return false
 }
 
 func (m *image) gotEntry(a address) uint64 {

@@ -134,6 +134,9 @@ func (l *loader) underContext(e Entry, p program.Program, state *driverState, pa
 	if p.Fetch, e.Err = readBeside(path, ".fetch", "fetch shader"); e.Err != nil {
 		return e
 	}
+	if p.SecondPart, e.Err = readBeside(path, ".second", "second part"); e.Err != nil {
+		return e
+	}
 	if e.Descriptors, e.Err = readBeside(path, ".descriptors", "descriptor snapshot"); e.Err != nil {
 		return e
 	}

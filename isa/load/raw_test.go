@@ -124,10 +124,10 @@ func TestOversizedCodeIsRefused(t *testing.T) {
 	wantError(t, err, "over the limit")
 }
 
-func TestFetchShaderLiesBesideItsContext(t *testing.T) {
+func TestOtherPartsLieBesideTheContext(t *testing.T) {
 	dir := t.TempDir()
 	const context = `{"arch": "gfx700", "stage": "vertex", "vertex": {"vgpr_components": 1}}`
-	files := map[string]string{"with.bin": code, "with.json": context, "with.fetch": "\x00\x20\x80\xbe", "without.bin": code, "without.json": context}
+	files := map[string]string{"with.bin": code, "with.json": context, "with.fetch": "\x00\x20\x80\xbe", "with.second": code, "without.bin": code, "without.json": context}
 	for name, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666); err != nil {
 			t.Fatal(err)
@@ -137,6 +137,9 @@ func TestFetchShaderLiesBesideItsContext(t *testing.T) {
 		e, err := load.One(load.File(filepath.Join(dir, stem+".bin"), load.Options{}), "", "")
 		if err != nil {
 			t.Fatal(err)
+		}
+		if want := files[stem+".second"]; string(e.Program.SecondPart) != want {
+			t.Errorf("%s has the second part %x, want %x", stem, e.Program.SecondPart, want)
 		}
 		if want := files[stem+".fetch"]; string(e.Program.Fetch) != want {
 			t.Errorf("%s has the fetch shader %x, want %x", stem, e.Program.Fetch, want)

@@ -19,8 +19,11 @@ type Program struct {
 	Functions []uint32
 	// Fetch is the code of a vertex shader's fetch shader, if it has one: what
 	// runs when it calls an address that it was given, with s_swappc_b64.
-	Fetch   []byte
-	Context Context
+	Fetch []byte
+	// SecondPart is the rest of a program in two parts, with its constants: what
+	// runs when it jumps to an address that it was given, with s_setpc_b64.
+	SecondPart []byte
+	Context    Context
 	// Kernel is nil unless the program comes from a code object.
 	Kernel *Kernel
 	// Caveats lists what its loader had to infer or supply. Each becomes a warning of the translation.
@@ -31,4 +34,6 @@ type Program struct {
 type Relocation struct {
 	Offset uint32
 	Target int64
+	// Variable says that the program may store another address there.
+	Variable bool
 }

@@ -41,6 +41,8 @@ type Record struct {
 	// calls to fetch its inputs, and a snapshot of the descriptors that the
 	// program ran with. They are kept as they are, and need a Context.
 	FetchShader, Descriptors []byte
+	// SecondPart is optional in the same way: the rest of a program in two parts.
+	SecondPart []byte
 }
 
 // Key names a record. It is the path, within the store and without an
@@ -87,7 +89,7 @@ func (s *Store) Put(r Record) (Key, error) {
 	if len(r.Code) == 0 {
 		return "", errors.New("the record has no code")
 	}
-	if r.Context == nil && (!bytes.HasPrefix(r.Code, []byte("\x7fELF")) || len(r.FetchShader)+len(r.Descriptors) > 0) {
+	if r.Context == nil && (!bytes.HasPrefix(r.Code, []byte("\x7fELF")) || len(r.FetchShader)+len(r.SecondPart)+len(r.Descriptors) > 0) {
 		return "", errors.New("only a code object on its own can be kept without a context")
 	}
 	key, context, err := r.key()
@@ -99,7 +101,7 @@ func (s *Store) Put(r Record) (Key, error) {
 	for _, part := range []struct {
 		extension string
 		data      []byte
-	}{{".fetch", r.FetchShader}, {".descriptors", r.Descriptors}, {".json", context}} {
+	}{{".fetch", r.FetchShader}, {".second", r.SecondPart}, {".descriptors", r.Descriptors}, {".json", context}} {
 		if len(part.data) > 0 {
 			files = append(files, atomicfile.File{Path: s.path(key) + part.extension, Data: part.data})
 		}
@@ -140,6 +142,10 @@ func (r Record) key() (Key, []byte, error) {
 
 func (r Record) keyWith(context []byte) Key {
 	parts := digest(context) + digest(r.FetchShader) + digest(r.Descriptors)
+	// A record without a second part has the key that it has in a store from a build that knows of none.
+	if len(r.SecondPart) > 0 {
+		parts += digest(r.SecondPart)
+	}
 	return Key(r.Context.Arch.String() + "/" + digest(r.Code) + "." + digest([]byte(parts))[:storefile.ContextDigits])
 }
 
@@ -189,7 +195,7 @@ func (s *Store) readContext(key Key, r *Record) (Key, error) {
 		return "", err
 	}
 	r.Context = &context
-	for extension, part := range map[string]*[]byte{".fetch": &r.FetchShader, ".descriptors": &r.Descriptors} {
+	for extension, part := range map[string]*[]byte{".fetch": &r.FetchShader, ".second": &r.SecondPart, ".descriptors": &r.Descriptors} {
 		if *part, err = os.ReadFile(s.path(key) + extension); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}

@@ -88,14 +88,16 @@ func TestOneProgramUnderManyContexts(t *testing.T) {
 	s := create(t, dir)
 	fetching := record(1, 2)
 	fetching.FetchShader, fetching.Descriptors = []byte("fetch"), []byte("descriptors")
-	for _, r := range []store.Record{record(1, 2), record(1, 4), fetching, {Code: []byte("\x7fELF")}} {
+	halved := record(1, 2)
+	halved.SecondPart = []byte("rest")
+	for _, r := range []store.Record{record(1, 2), record(1, 4), fetching, halved, {Code: []byte("\x7fELF")}} {
 		got, err := s.Get(put(t, s, r))
 		if diff := cmp.Diff(r, got); err != nil || diff != "" {
 			t.Errorf("%v\n%s", err, diff)
 		}
 	}
 	codes, _ := filepath.Glob(filepath.Join(dir, "gfx1013", "*.bin"))
-	if len(codes) != 1 || whole(t, dir) != 4 {
+	if len(codes) != 1 || whole(t, dir) != 5 {
 		t.Fatalf("code files %v, %d records", codes, whole(t, dir))
 	}
 	var counts []uint32
@@ -105,7 +107,7 @@ func TestOneProgramUnderManyContexts(t *testing.T) {
 		}
 		counts = append(counts, e.Program.Context.UserSGPRs)
 	}
-	if slices.Sort(counts); !slices.Equal(counts, []uint32{2, 2, 4}) {
+	if slices.Sort(counts); !slices.Equal(counts, []uint32{2, 2, 2, 4}) {
 		t.Errorf("the loader finds contexts with %v user SGPRs", counts)
 	}
 }

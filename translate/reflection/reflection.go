@@ -25,6 +25,8 @@ type Reflection struct {
 	GroupSize [3]uint32 `json:"group_size"`
 	// WorkgroupBytes is the workgroup memory that the module declares.
 	WorkgroupBytes uint32 `json:"workgroup_bytes"`
+	// GroupMemoryBytes is what each workgroup needs at [GroupMemory], for LDS that the device has no room for.
+	GroupMemoryBytes uint32 `json:"group_memory_bytes,omitempty"`
 	// PrivateBytes is the size of the arrays that each invocation has to itself, for scratch memory and for its lanes.
 	PrivateBytes uint32 `json:"private_bytes"`
 
@@ -50,6 +52,9 @@ type Reflection struct {
 	Key []KeyWord `json:"key,omitempty"`
 	// Unbound lists the buffer instructions that go by address although bindings were asked for.
 	Unbound []Access `json:"unbound,omitempty"`
+
+	// Traps lists the instructions at which a kernel's wave ends with a report; see [Reflection.Trap].
+	Traps []Site `json:"traps,omitempty"`
 
 	// Features lists what the device must have, and have enabled.
 	Features []Feature `json:"features"`

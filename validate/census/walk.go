@@ -101,7 +101,7 @@ func (w *walker) file(path string, names []string, in storeAt) {
 	extension := filepath.Ext(name)
 	f := file{path: path, contexts: []string{}, in: in}
 	switch extension {
-	case ".fetch", ".descriptors", ".header":
+	case ".fetch", ".second", ".descriptors", ".header":
 		return
 	case ".json":
 		code, _, _ := strings.Cut(name, ".")
@@ -171,7 +171,9 @@ func (f *file) record(e load.Entry) (store.Record, error) {
 	case e.Context == "" && !e.Assumed && bytes.HasPrefix(e.Source, []byte(elf.ELFMAG)):
 		return store.Record{Code: e.Source}, nil
 	case e.Program != nil:
-		return store.Record{Code: e.Source, Context: &e.Program.Context, FetchShader: e.Program.Fetch, Descriptors: e.Descriptors}, nil
+		return store.Record{
+			Code: e.Source, Context: &e.Program.Context, FetchShader: e.Program.Fetch, SecondPart: e.Program.SecondPart, Descriptors: e.Descriptors,
+		}, nil
 	}
 	return store.Record{}, nil
 }

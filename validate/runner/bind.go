@@ -16,6 +16,8 @@ type binding struct {
 	state
 	at        addresses
 	directory uint64
+	// supplied has the address of each source that stands for memory or code from the host.
+	supplied map[reflection.Source]uint64
 	// descriptors lists the guest's descriptors for each of the module's bindings.
 	descriptors [][][]uint32
 	// table is the descriptor table, if the module has one.
@@ -41,6 +43,9 @@ func (a *attempt) bind(stages []*stage) error {
 	for _, s := range stages {
 		b := &binding{stage: s, at: addresses{buffers: buffers}}
 		if err := b.load(a.ctx, m); err != nil {
+			return err
+		}
+		if err := a.supply(b); err != nil {
 			return err
 		}
 		a.bindings, a.resources.Stages = append(a.bindings, b), a.resources.Stages|s.stages
@@ -105,7 +110,8 @@ func (b *binding) source(s reflection.Source) ([]byte, bool) {
 	case reflection.PageDirectory:
 		return le.AppendUint64(nil, b.directory), b.directory != 0
 	}
-	return nil, false
+	address, ok := b.supplied[s]
+	return le.AppendUint64(nil, address), ok
 }
 
 func (b *binding) parameters(list []reflection.Parameter) ([]uint32, error) {

@@ -28,6 +28,8 @@ type Result struct {
 	Module
 	// Pixel is a draw's pixel shader, if it has one.
 	Pixel Module
+	// Trap is a trap or a halt that ended a wave of a kernel, or nil. The buffers hold what the other waves left.
+	Trap *reflection.Site
 	// Unvalidated says why a module was not validated, and is nil if all were.
 	Unvalidated error
 	// CompileTime is how long the driver took to make the pipeline.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // DefaultTimeout is the time limit of a job that gives none.
@@ -25,6 +27,9 @@ type Job struct {
 	// Args are a kernel's arguments, without the hidden ones. For a raw
 	// program they fill the user data registers in order, and the rest are zero.
 	Args []Arg
+	// GDS names the buffer, of at most 64 KiB, that fills the global data share from its start, and
+	// that gets those bytes back. All else in the global data share starts as zeros.
+	GDS string
 	// Draw, if not nil, takes the place of Grid and Group. Args are then for the vertex or primitive shader.
 	Draw *Draw
 	// Timeout limits each dispatch; zero means [DefaultTimeout].
@@ -127,6 +132,9 @@ func (j *Job) check() error {
 			return badJob("buffer %q has %d bytes, over the limit of %d", b.Name, b.size(), uint64(maxBufferBytes))
 		}
 		names[b.Name] = true
+	}
+	if b := j.buffer(j.GDS); j.GDS != "" && (b == nil || b.size() > reflection.GDSBytes) {
+		return badJob("gds names %q, which is not one of its buffers of at most %d bytes", j.GDS, reflection.GDSBytes)
 	}
 	if j.Dimensions > 3 {
 		return badJob("it has %d dimensions", j.Dimensions)

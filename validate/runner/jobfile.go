@@ -28,6 +28,7 @@ type jobFile struct {
 	Buffers   map[string]bufferSpec `json:"buffers"`
 	Args      []argSpec             `json:"args"`
 	PixelArgs []argSpec             `json:"pixel_args"`
+	GDS       string                `json:"gds"`
 	Draw      *Draw                 `json:"draw"`
 }
 
@@ -100,7 +101,7 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 	if len(f.Grid) == 0 && f.Draw == nil || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
 		return nil, badJob("grid is %v and group %v, but each is one to three sizes above zero", f.Grid, f.Group)
 	}
-	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), Draw: f.Draw}
+	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), GDS: f.GDS, Draw: f.Draw}
 	copy(job.Grid[:], f.Grid)
 	copy(job.Group[:], f.Group)
 	folded := map[string]bool{}

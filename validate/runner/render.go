@@ -119,8 +119,7 @@ func (a *attempt) drawCall(first *stage) (call vulkan.Draw, err error) {
 	d := a.job.Draw
 	call = vulkan.Draw{Count: d.Count, Instances: max(d.Instances, 1)}
 	if mesh, limits := first.Reflection.Mesh, a.device.Mesh; mesh != nil {
-		primitives := d.Count / topologies[first.topology()].corners
-		call.Groups = [3]uint32{alignUp(primitives, mesh.Primitives) / mesh.Primitives, call.Instances, 1}
+		call.Groups = first.workgroups()
 		if exceeds(call.Groups, limits.MaxMeshWorkGroupCount) || uint64(call.Groups[0])*uint64(call.Groups[1]) > uint64(limits.MaxMeshWorkGroupTotalCount) {
 			err = fmt.Errorf("the draw has %v workgroups, over the limit of %v, or of %d in all", call.Groups, limits.MaxMeshWorkGroupCount, limits.MaxMeshWorkGroupTotalCount)
 		}

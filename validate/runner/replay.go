@@ -118,6 +118,7 @@ type attempt struct {
 	bindings  []*binding
 	images    []*hostImage
 	resources vulkan.Resources
+	hostMemory
 	Result
 }
 
@@ -126,6 +127,9 @@ func (a *attempt) run(submit func(context.Context) (time.Duration, error), colle
 	limit := cmp.Or(a.job.Timeout, DefaultTimeout)
 	var until time.Time
 	for turn := 0; turn <= max(a.job.Repeat, 0) || time.Now().Before(until); turn++ {
+		if err := a.resetLaunchOrder(); err != nil {
+			return err
+		}
 		ctx, cancel := context.WithTimeoutCause(a.ctx, limit, fmt.Errorf("%w: the %s was still running after %v", ErrTimeout, a.job.kind(), limit))
 		elapsed, err := submit(ctx)
 		cancel()
@@ -165,7 +169,7 @@ func (a *attempt) collectMemory() error {
 		}
 		a.Buffers[a.job.Buffers[i].Name] = data
 	}
-	return nil
+	return a.collectSupplied()
 }
 
 // usualPrivateBytes is a little below the most that NVIDIA gives an invocation.

@@ -33,6 +33,8 @@ var sources = [...]reflection.Source{
 	ir.DispatchPacket >> 24: reflection.DispatchPacket, ir.GridSize >> 24: reflection.GridSize,
 	ir.ProgramAddress >> 24: reflection.ProgramAddress, ir.PageDirectory >> 24: reflection.PageDirectory,
 	ir.Draw >> 24: reflection.Draw, ir.UserDataAddress >> 24: reflection.UserDataAddress,
+	ir.SecondPartAddress >> 24: reflection.SecondPartAddress, ir.TrapReport >> 24: reflection.TrapReport,
+	ir.GlobalDataShare >> 24: reflection.GlobalDataShare, ir.LaunchOrder >> 24: reflection.LaunchOrder, ir.GroupMemory >> 24: reflection.GroupMemory,
 }
 
 func compareParameters(x, y ir.Parameter) int {

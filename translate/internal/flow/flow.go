@@ -1,8 +1,8 @@
 // Package flow finds a program's flow graph, in four steps:
 //
 //   - scan.go decodes the instructions that can be reached from the entry.
-//   - track.go follows code addresses through registers, to learn where computed jumps go.
-//   - inline.go links the blocks, and gives each call a copy of its callee.
+//   - track.go follows code addresses through registers, to learn where computed jumps go, and gives each call a copy of its callee.
+//   - inline.go links the blocks of those copies.
 //   - order.go makes the graph reducible, and orders the blocks as package ir wants them.
 //
 // Some flow that the guest has cannot be written with plain branches. For that the
@@ -34,6 +34,8 @@ const (
 	Branch
 	// TestTarget goes to Succs[0] if the last computed jump was to offset Key, else to Succs[1].
 	TestTarget
+	// TestTargetBelow goes to Succs[0] if it was to a lower offset than Key in the same part of the program, else to Succs[1].
+	TestTargetBelow
 	// Exit is the last block, and is empty.
 	Exit
 )
@@ -130,5 +132,10 @@ type Graph struct {
 func (g *Graph) Build(u *unit.Unit, shared SharedBarrier, to *report.Report) (built bool) {
 	g.u, g.Shared, g.report = u, shared, to
 	g.forget()
-	return g.discover() && g.inline() && g.order()
+	defer func() { g.tracker = tracker{} }()
+	if !g.discover(u.Program.Entry) || g.computed && !g.track() {
+		return false
+	}
+	g.Instructions = len(g.steps)
+	return g.inline() && g.order()
 }

@@ -18,7 +18,7 @@ func TestGoldenSharedBarriers(t *testing.T) {
 }
 
 var kinds = map[flow.Kind]string{
-	flow.Jump: "jump", flow.Branch: "branch", flow.TestTarget: "test-target", flow.Exit: "exit",
+	flow.Jump: "jump", flow.Branch: "branch", flow.TestTarget: "test-target", flow.TestTargetBelow: "test-target-below", flow.Exit: "exit",
 	flow.SetSelector: "set-selector", flow.TestSelector: "test-selector", flow.Launch: "launch", flow.Meet: "meet", flow.Hold: "hold",
 }
 
@@ -30,7 +30,7 @@ func printGraph(c *passtest.Case, shared flow.SharedBarrier) {
 	offsets := g.Offsets(c.Unit)
 	for i, b := range g.Blocks {
 		end := []string{kinds[b.Kind]}
-		if b.Kind == flow.SetSelector || b.Kind == flow.TestSelector || b.Kind == flow.TestTarget {
+		if b.Kind == flow.SetSelector || b.Kind == flow.TestSelector || b.Kind == flow.TestTarget || b.Kind == flow.TestTargetBelow {
 			end = append(end, fmt.Sprint(b.Key))
 		}
 		for _, to := range b.Targets() {

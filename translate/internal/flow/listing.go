@@ -70,6 +70,8 @@ func (b *Block) note() string {
 	switch b.Kind {
 	case TestTarget:
 		return fmt.Sprintf(": is the target %#x?", b.Key)
+	case TestTargetBelow:
+		return fmt.Sprintf(": is the target below %#x?", b.Key)
 	case SetSelector:
 		return fmt.Sprintf(": selector = %d", b.Key)
 	case TestSelector:

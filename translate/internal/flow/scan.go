@@ -18,12 +18,18 @@ const (
 	jumps           // to target
 	branches        // to target, or on
 	stops
-	meets       // the other waves, and goes on
-	yields      // to the other waves, and goes on
-	callsDirect // target
-	callsIndirect
+	meets  // the other waves, and goes on
+	yields // to the other waves, and goes on
+	calls  // target, or an address in registers
 	jumpsIndirect
+	branchesIndirect // to an address in registers, or on
 )
+
+// continues reports whether the next instruction can follow at once.
+func (e ending) continues() bool { return e != jumps && e != stops && e != calls && e != jumpsIndirect }
+
+// isComputed reports whether tracking has to find where it leads.
+func (e ending) isComputed() bool { return e >= calls }
 
 // A step is what the graph needs to know of an instruction.
 type step struct {
@@ -47,7 +53,7 @@ type scanner struct {
 	work  []uint32
 	// decoded has the first instructions of steps, which need not be decoded again.
 	decoded  []isa.Inst
-	computed bool // some jump or call takes its target from registers
+	computed bool // there is a call or a computed jump
 }
 
 func (g *Graph) stepAt(offset uint32) *step { return &g.steps[g.index[offset/4]-1] }
@@ -73,28 +79,20 @@ func (g *Graph) forget() {
 		g.index[g.steps[i].offset/4] = 0
 	}
 	g.steps, g.decoded = g.steps[:0], g.decoded[:0]
-}
-
-// discover decodes from the entry, and from each target that tracking finds, until there is no new one.
-func (g *Graph) discover() bool {
 	if words := len(g.u.Code)/4 + 2; len(g.index) < words {
 		g.index = make([]int32, words)
 	}
-	g.computed, g.HasBarrier, g.VGPRs, g.targets = false, false, 0, nil
-	g.work, g.Sleeps = append(g.work[:0], g.u.Program.Entry), g.Sleeps[:0]
-	for len(g.work) > 0 {
-		for len(g.work) > 0 {
-			offset := g.work[len(g.work)-1]
-			g.work = g.work[:len(g.work)-1]
-			if !g.scan(offset) {
-				return false
-			}
-		}
-		if g.computed && !g.track() {
+	g.computed, g.HasBarrier, g.VGPRs, g.Sleeps = false, false, 0, g.Sleeps[:0]
+}
+
+// discover decodes all that plain branches lead to from an offset.
+func (g *Graph) discover(from uint32) bool {
+	for g.work = append(g.work[:0], from); len(g.work) > 0; {
+		offset := g.work[len(g.work)-1]
+		if g.work = g.work[:len(g.work)-1]; !g.scan(offset) {
 			return false
 		}
 	}
-	g.Instructions = len(g.steps)
 	return true
 }
 
@@ -121,13 +119,10 @@ func (g *Graph) scan(offset uint32) bool {
 		g.keepWithin(&s, end)
 		g.steps = append(g.steps, s)
 		g.index[offset/4] = int32(len(g.steps))
-		switch s.ending {
-		case jumps, branches, callsDirect:
+		if s.ending == jumps || s.ending == branches {
 			g.work = append(g.work, s.target)
-		case callsIndirect, jumpsIndirect:
-			g.computed = true
 		}
-		if s.ending == jumps || s.ending == stops || s.ending == jumpsIndirect {
+		if g.computed = g.computed || s.ending.isComputed(); !s.ending.continues() {
 			return true
 		}
 		offset, leader = s.onward, s.ending != goesOn
@@ -153,7 +148,7 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 		}
 		return s
 	}
-	s.size, s.ending = inst.Size, endingOf(inst.Op)
+	s.size, s.ending = inst.Size, g.endingOf(inst)
 	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
 	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
 	g.HasBarrier = g.HasBarrier || inst.Op == isa.SBarrier
@@ -168,7 +163,7 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 			s.ending = yields
 		}
 	}
-	if s.ending == jumps || s.ending == branches || s.ending == callsDirect {
+	if s.ending == jumps || s.ending == branches || inst.Op == isa.SCallB64 {
 		target := int64(s.next()) + 4*int64(inst.SImm16)
 		if s.target = uint32(target); !g.inCode(target) {
 			g.report.Refuse(offset, fmt.Sprintf("it leads to offset %#x, outside the %d bytes of the program", target, len(g.u.Code)))
@@ -186,23 +181,39 @@ func (g *Graph) inCode(offset int64) bool {
 	return offset >= 0 && offset < int64(len(g.u.Code)) && offset%4 == 0
 }
 
-func endingOf(op isa.Op) ending {
-	switch op {
+func (g *Graph) endingOf(inst *isa.Inst) ending {
+	switch inst.Op {
 	case isa.SBranch:
 		return jumps
 	case isa.SCbranchScc0, isa.SCbranchScc1, isa.SCbranchVccz, isa.SCbranchVccnz, isa.SCbranchExecz,
-		isa.SCbranchExecnz, isa.SSubvectorLoopBegin, isa.SSubvectorLoopEnd:
+		isa.SCbranchExecnz, isa.SSubvectorLoopBegin, isa.SSubvectorLoopEnd, isa.SCbranchIFork:
 		return branches
-	case isa.SEndpgm, isa.SEndpgmSaved, isa.SEndpgmOrderedPsDone, isa.SCodeEnd, isa.SRfeB64:
+	case isa.SEndpgm, isa.SEndpgmSaved, isa.SEndpgmOrderedPsDone, isa.SRfeB64, isa.SRfeRestoreB64:
 		return stops
-	case isa.SCallB64:
-		return callsDirect
-	case isa.SSwappcB64:
-		return callsIndirect
+	case isa.STrap, isa.SSethalt, isa.SSetkill, isa.SSendmsghalt, isa.SCodeEnd, isa.VIllegal:
+		if Traps(g.u, inst) {
+			return stops
+		}
+	case isa.SCallB64, isa.SSwappcB64:
+		return calls
+	case isa.SCbranchGFork, isa.SCbranchJoin:
+		return branchesIndirect
 	case isa.SSetpcB64:
 		return jumpsIndirect
 	}
 	return goesOn
+}
+
+// Traps reports whether a trap, a halt or an illegal instruction ends the wave.
+// Raw code has no trap handler, and without one s_trap does nothing.
+func Traps(u *unit.Unit, inst *isa.Inst) bool {
+	switch inst.Op {
+	case isa.STrap:
+		return u.Program.Kernel != nil
+	case isa.SSethalt, isa.SSetkill:
+		return inst.SImm16&1 != 0
+	}
+	return true
 }
 
 // straight returns the block of instructions that starts at a leader, its last step, and their number.

@@ -1,305 +1,167 @@
 package flow
 
 import (
-	"maps"
+	"container/heap"
 	"slices"
 
 	"github.com/wavelift/wavelift/isa"
 )
 
-// Tracking follows code addresses through registers, to learn where computed
-// jumps and calls can go. It follows low words only, one function at a time,
-// and trusts callees to keep what their callers use afterwards.
+// Tracking runs the program on sets of values, to learn where computed jumps and calls
+// can go. It follows the low words of code addresses, and the numbers that are added to
+// them. A call goes into a copy of its callee with all that is known, and a return address
+// is an address like any other, so nothing rests on a calling convention.
 
-// An address is an offset in the code, or link.
-type address int64
+// trackBudget bounds the work of tracking, as a multiple of the number of instructions.
+const trackBudget = 400
 
-// link stands for the address that the function being tracked returns to.
-const link address = 1 << 40
-
-// maxChoices is how many addresses one place can hold before it counts as unknown.
-const maxChoices = 32
-
-// trackBudget bounds the instructions that tracking visits, as a multiple of their number.
-const trackBudget = 200
-
-// A place holds a low word: an SGPR, a lane of a VGPR, or a lane of a VGPR that was spilled.
-type place struct {
-	reg  uint16 // as in Registers; for a spill, the register that holds the frame
-	lane uint8
-	// spill is one more than the offset in the frame.
-	spill int32
+// A node is a block in a frame.
+type node struct {
+	location
+	// entering is what is known at its top.
+	entering holdings
+	depth    int32
+	visits   int32
+	queued   bool
 }
 
-// holdings has the sorted addresses that each known place can hold.
-type holdings map[place][]address
+// worklist yields callees before their callers, and the blocks of a frame from the first
+// on, so that a block mostly runs after all that lead to it.
+type worklist []*node
 
-// targetSet says where a computed jump or call can go.
-type targetSet struct {
-	known []address
-	// open says that it may also go to any function whose address is taken.
-	open bool
+func (w worklist) Len() int      { return len(w) }
+func (w worklist) Swap(i, j int) { w[i], w[j] = w[j], w[i] }
+
+func (w worklist) Less(i, j int) bool {
+	return w[i].depth > w[j].depth || w[i].depth == w[j].depth && w[i].offset < w[j].offset
 }
 
+func (w *worklist) Push(n any) { *w = append(*w, n.(*node)) }
+
+func (w *worklist) Pop() any {
+	last := (*w)[len(*w)-1]
+	*w = (*w)[:len(*w)-1]
+	return last
+}
+
+// tracker is empty for a program without a call or a computed jump.
 type tracker struct {
-	targets map[uint32]targetSet
-	// taken lists the functions whose address is computed or relocated.
-	taken []address
+	tracked map[location]*node
+	queue   worklist
+	// copies counts the instructions of all nodes, and effort the work so far.
+	copies, effort int
+	// failed says that a limit was passed, and has been reported.
+	failed bool
+	machine
+	frameSet
+	siteSet
 }
 
-type function struct {
-	start uint32
-	// link is the SGPR with the return address, or -1.
-	link int
-}
-
-// track resolves the computed jumps, and queues the targets that are new. It reports false past its budget.
+// track decodes what computed jumps lead to, and finds where each can go. It reports false past a limit.
 func (g *Graph) track() bool {
-	g.targets, g.taken = map[uint32]targetSet{}, nil
-	for _, r := range g.u.Program.Relocations {
-		g.take(address(r.Target))
+	g.tracked, g.machine.g = map[location]*node{}, g
+	g.startFrames()
+	g.startSites()
+	var entry holdings
+	if g.u.Context.SharedVGPRs == 0 {
+		entry.set(plainModes, exactly(0))
 	}
-	functions := []function{{g.u.Program.Entry, -1}}
-	budget := trackBudget * len(g.steps)
-	for i := 0; i < len(functions); i++ {
-		for _, callee := range g.trackFunction(functions[i], &budget) {
-			if !slices.Contains(functions, callee) {
-				functions = append(functions, callee)
-			}
+	g.reach(location{0, g.u.Program.Entry}, entry)
+	for len(g.queue) > 0 && !g.failed {
+		n := heap.Pop(&g.queue).(*node)
+		if g.visit(n); len(g.queue) == 0 {
+			g.offerPointers()
 		}
-		if budget < 0 {
-			g.report.Refuse(functions[i].start, "its computed jumps are too tangled to follow")
+		switch {
+		case g.failed:
+		case g.copies > MaxInstructions:
+			g.refuseSize(n.offset)
+			return false
+		case g.effort > trackBudget*(g.copies+maxWords):
+			g.report.Refuse(n.offset, "its computed jumps are too tangled to follow")
 			return false
 		}
 	}
-	for _, site := range slices.Sorted(maps.Keys(g.targets)) {
-		for _, to := range g.destinations(site) {
-			if !g.isLeader(to) {
-				g.work = append(g.work, to)
-			}
-		}
-	}
-	return true
+	return !g.failed
 }
 
-func (g *Graph) isLeader(offset uint32) bool {
-	return offset != nowhere && g.index[offset/4] != 0 && g.stepAt(offset).leader
-}
-
-func (g *Graph) take(a address) {
-	if slices.Contains(g.u.Program.Functions, uint32(a)) && !slices.Contains(g.taken, a) {
-		g.taken = append(g.taken, a)
-	}
-}
-
-// destinations lists the offsets that a computed jump or call can go to, returning aside.
-func (g *Graph) destinations(site uint32) []uint32 {
-	set := g.targets[site]
-	all := set.known
-	if set.open {
-		all = union(all, g.taken)
-	}
-	var offsets []uint32
-	for _, a := range all {
-		if g.inCode(int64(a)) {
-			offsets = append(offsets, uint32(a))
-		}
-	}
-	if fetch := g.u.FetchOffset; set.open && fetch != 0 && g.stepAt(site).ending == callsIndirect {
-		offsets = append(offsets, fetch)
-	}
-	return offsets
-}
-
-func union(a, b []address) []address {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-// meet keeps in h what both know, and reports whether h changed.
-func (h holdings) meet(other holdings) (changed bool) {
-	for p, held := range h {
-		switch both := union(held, other[p]); {
-		case other[p] == nil || len(both) > maxChoices:
-			delete(h, p)
-			changed = true
-		case len(both) != len(held):
-			h[p], changed = both, true
-		}
-	}
-	return changed
-}
-
-func (g *Graph) trackFunction(fn function, budget *int) (callees []function) {
-	at := map[uint32]holdings{}
-	var work []uint32
-	reach := func(offset uint32, h holdings) {
-		if *budget -= len(h) / 8; !g.isLeader(offset) {
-			return // not decoded yet; the next round follows it
-		}
-		if old, seen := at[offset]; !seen {
-			at[offset] = maps.Clone(h)
-		} else if !old.meet(h) {
-			return
-		}
-		work = append(work, offset)
-	}
-	entry := holdings{}
-	if fn.link >= 0 {
-		entry[place{reg: uint16(fn.link)}] = []address{link}
-	}
-	reach(fn.start, entry)
-	var inst isa.Inst
-	for len(work) > 0 && *budget >= 0 {
-		h := maps.Clone(at[work[0]])
-		block, last, count := g.straight(work[0])
-		work, *budget = work[1:], *budget-count
-		for offset := block.Start; offset < block.End; offset = g.stepAt(offset).next() {
-			if g.u.Decode(offset, &inst) == nil {
-				g.trackInstruction(h, &inst, offset)
-			}
-		}
-		called := []uint32{last.target}
-		switch last.ending {
-		case jumps:
-			reach(last.target, h)
-		case branches:
-			reach(last.target, h)
-			reach(last.onward, h)
-		case jumpsIndirect:
-			for _, to := range g.destinations(last.offset) {
-				reach(to, h)
-			}
-		case callsIndirect:
-			called = g.destinations(last.offset)
-			fallthrough
-		case callsDirect:
-			for _, to := range called {
-				callees = append(callees, function{to, int(inst.Args[isa.Dst].Reg)})
-			}
-			fallthrough
-		case goesOn, meets, yields:
-			reach(last.onward, h)
-		}
-	}
-	return callees
-}
-
-func (h holdings) of(o *isa.Operand) []address {
-	if o.Kind != isa.Scalar {
-		return nil
-	}
-	return h[place{reg: uint16(o.Reg)}]
-}
-
-// trackInstruction applies an instruction to the holdings.
-func (g *Graph) trackInstruction(h holdings, inst *isa.Inst, offset uint32) {
-	dst, x, y := &inst.Args[isa.Dst], &inst.Args[isa.Src0], &inst.Args[isa.Src1]
-	to := place{reg: spanOf(dst).first}
-	lane := uint8(y.Bits() % uint64(inst.Wave))
-	var result []address
-	switch inst.Op {
-	case isa.SSwappcB64, isa.SSetpcB64:
-		old := g.targets[offset]
-		g.targets[offset] = targetSet{union(old.known, h.of(x)), old.open || h.of(x) == nil}
-	case isa.SGetpcB64:
-		result = []address{address(offset + uint32(inst.Size))}
-	case isa.SMovB32, isa.SMovB64:
-		result = h.of(x)
-	case isa.SCselectB32, isa.SCselectB64:
-		if h.of(x) != nil && h.of(y) != nil {
-			result = union(h.of(x), h.of(y))
-		}
-	case isa.SAddU32, isa.SAddI32, isa.SAddkI32, isa.SSubU32, isa.SSubI32:
-		result = g.displaced(h, inst)
-	case isa.SLoadDwordx2:
-		result = g.relocated(h, inst)
-	case isa.VReadlaneB32:
-		if y.IsConstant() {
-			result = h[place{reg: spanOf(x).first, lane: lane}]
-		}
-	case isa.VWritelaneB32:
-		if y.IsConstant() {
-			to.lane = lane
-			h.set(to, h.of(x))
-			return
-		}
-	case isa.BufferStoreDword, isa.ScratchStoreDword:
-		h.copyLanes(spillOf(inst), place{reg: spanOf(&inst.Args[isa.Data]).first})
-		return
-	case isa.BufferLoadDword, isa.ScratchLoadDword:
-		h.copyLanes(to, spillOf(inst))
+// reach notes that a wave can come to a place with some holdings.
+func (g *Graph) reach(at location, h holdings) {
+	if at.offset == nowhere || !g.explore(at.offset) {
 		return
 	}
-	for _, w := range g.stepAt(offset).writes {
-		maps.DeleteFunc(h, func(p place, _ []address) bool {
-			return p.spill == 0 && p.reg >= w.first && p.reg < w.first+uint16(w.count)
-		})
-	}
-	if dst.Kind == isa.Scalar {
-		h.set(to, result)
-	}
-}
-
-func (h holdings) set(p place, held []address) {
-	if held == nil {
-		delete(h, p)
+	g.effort += 1 + len(h)/4
+	n, changed := g.tracked[at], true
+	if n == nil {
+		n = &node{location: at, entering: slices.Clone(h), depth: g.frames[at.frame].depth}
+		g.tracked[at] = n
 	} else {
-		h[p] = held
+		n.entering, changed = n.entering.join(h, n.visits)
+	}
+	if changed && !n.queued {
+		n.queued = true
+		heap.Push(&g.queue, n)
 	}
 }
 
-// spillOf returns the place that a scratch access names. All those with a VGPR in the address are one.
-func spillOf(inst *isa.Inst) place {
-	if inst.Args[isa.Addr].Kind != isa.None {
-		return place{spill: -1}
+// explore decodes from an offset, and makes a block start there.
+func (g *Graph) explore(offset uint32) bool {
+	if !g.failed {
+		g.failed = !g.discover(offset)
 	}
-	frame := max(spanOf(&inst.Args[isa.SOffset]).first, spanOf(&inst.Args[isa.Base]).first)
-	return place{reg: frame, spill: inst.Offset&0xffff + 1}
+	return !g.failed
 }
 
-func (h holdings) copyLanes(to, from place) {
-	for lane := uint8(0); lane < 64 && len(h) > 0 && to.spill >= 0; lane++ {
-		to.lane, from.lane = lane, lane
-		h.set(to, h[from])
-	}
-}
-
-// displaced returns the addresses that a sum or difference with a constant can be.
-func (g *Graph) displaced(h holdings, inst *isa.Inst) (result []address) {
-	base, k := &inst.Args[isa.Src0], &inst.Args[isa.Src1]
-	subtract := inst.Op == isa.SSubU32 || inst.Op == isa.SSubI32
-	if base.IsConstant() && !subtract {
-		base, k = k, base
-	}
-	if !k.IsConstant() {
-		return nil
-	}
-	delta := address(int32(k.Bits()))
-	if subtract {
-		delta = -delta
-	}
-	for _, a := range h.of(base) {
-		result = append(result, a+delta)
-		g.take(a + delta)
-	}
-	return result
-}
-
-// relocated returns the addresses that a load from the image's own tables can give.
-func (g *Graph) relocated(h holdings, inst *isa.Inst) (result []address) {
-	if o := &inst.Args[isa.SOffset]; o.Kind == isa.Scalar {
-		return nil
-	}
-	for _, a := range h.of(&inst.Args[isa.Base]) {
-		found := false
-		for _, r := range g.u.Program.Relocations {
-			if address(r.Offset) == a+address(inst.Offset) {
-				result, found = union(result, []address{address(r.Target)}), true
-			}
+func (g *Graph) visit(n *node) {
+	n.queued, n.visits = false, n.visits+1
+	m := &g.machine
+	m.holdings, m.test = append(m.holdings[:0], n.entering...), bound{}
+	var spare isa.Inst
+	for offset := n.offset; ; {
+		s := *g.stepAt(offset)
+		if g.effort++; n.visits == 1 {
+			g.copies++
 		}
-		if !found {
-			return nil
+		inst := g.Inst(g.u, offset, &spare)
+		if inst == nil {
+			inst, spare = &spare, isa.Inst{}
 		}
+		pointer, op, link := m.pointer(inst, &s), inst.Op, inst.Args[isa.Dst].Reg
+		source := inst.Args[isa.Src0].Reg
+		if op != 0 {
+			m.apply(inst, &s)
+		}
+		if offset = s.onward; s.ending == goesOn && offset != nowhere && !g.stepAt(offset).leader {
+			continue
+		}
+		taken, onward := m.holdings, m.holdings
+		if op == isa.SCbranchScc0 || op == isa.SCbranchScc1 {
+			taken, onward = m.after(op == isa.SCbranchScc1), m.after(op == isa.SCbranchScc0)
+		}
+		if s.ending == jumps || s.ending == branches {
+			g.reach(location{n.frame, s.target}, taken)
+		}
+		if s.ending.continues() {
+			g.reach(location{n.frame, s.onward}, onward)
+		}
+		if s.ending.isComputed() {
+			g.arrive(site{location: location{n.frame, s.offset}, step: s, op: op, source: source, link: link, pointer: pointer}, m.holdings)
+		}
+		return
 	}
-	return result
+}
+
+// pointer returns where an instruction goes, if it is a call or a computed jump.
+func (m *machine) pointer(inst *isa.Inst, s *step) *value {
+	switch {
+	case !s.ending.isComputed():
+		return nil
+	case inst.Op == isa.SCallB64:
+		return exactly(address(s.target))
+	case inst.Op == isa.SCbranchGFork:
+		return m.read(&inst.Args[isa.Src1])
+	case inst.Op == isa.SCbranchJoin:
+		return m.get(forked).doubted(unchecked)
+	}
+	return m.read(&inst.Args[isa.Src0])
 }

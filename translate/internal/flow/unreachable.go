@@ -33,7 +33,7 @@ func (g *Graph) endOfFunction(offset uint32) uint32 {
 // keepWithin sets where a step goes on, and cuts its ways to the end of its function.
 func (g *Graph) keepWithin(s *step, end uint32) {
 	s.onward = s.next()
-	if s.onward == end && s.ending != jumps && s.ending != stops && s.ending != jumpsIndirect {
+	if s.onward == end && (s.ending.continues() || s.ending == calls) {
 		s.onward = nowhere
 	}
 	if s.target == end && (s.ending == jumps || s.ending == branches) {

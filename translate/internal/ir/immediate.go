@@ -130,7 +130,7 @@ func labelled(label string, n int) string {
 
 func (p Parameter) String() string {
 	source := nameOf(p>>24, "user_data", "kernel_argument", "dispatch_packet", "grid_size", "program_address",
-		"page_directory", "draw", "user_data_address")
+		"page_directory", "draw", "user_data_address", "second_part_address", "trap_report", "global_data_share", "launch_order", "group_memory")
 	return words(source, strconv.Itoa(int(p.Index())), labelled("align", 1<<p.Alignment()&^1))
 }
 
@@ -148,7 +148,7 @@ func (a Access) String() string {
 
 func (a Access) flags() string {
 	return flagNames(a/Coherent, "coherent", "scalar", "private", "indexed", "formatted", "d16", "flush_inputs", "flush_result",
-		"acquires", "shared", "watched", "lock")
+		"acquires", "shared", "watched", "supplied")
 }
 
 func (op AtomicOp) String() string {

@@ -266,6 +266,11 @@ const (
 	PageDirectory
 	Draw
 	UserDataAddress
+	SecondPartAddress
+	TrapReport
+	GlobalDataShare
+	LaunchOrder
+	GroupMemory
 )
 
 // Source returns p without its index and alignment.

@@ -116,8 +116,11 @@ const (
 	Shared
 	// Watched marks a host's access that must reach memory each time.
 	Watched
-	// Lock marks a host's LDS atomic on the array of locks.
-	Lock
+	// Supplied marks an access to memory that is not the guest's own of that space. In global memory it
+	// is at a device address that the host gave. In scratch memory it is to LDS that has been made private.
+	Supplied
+	// Lock is that flag in LDS, where it marks a host's atomic on the array of locks.
+	Lock = Supplied
 )
 
 const (

@@ -2,6 +2,7 @@ package lift
 
 import (
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -34,20 +35,31 @@ func (l *lifter) endSubvector() {
 	l.write(isa.Dst, l.Select(l.taken, lo, saved))
 }
 
-// codeAddress returns the guest address of an offset in the image.
+// codeAddress returns the guest address of an offset in the code.
 func (l *lifter) codeAddress(offset uint32) ir.Value {
-	low := l.Param(ir.ProgramAddress.Aligned(2))
-	return l.AddK(l.Pack(low, l.Param(ir.ProgramAddress+1)), int64(offset))
+	if l.u.InSecondPart(offset) {
+		return l.AddK(l.suppliedAddress(ir.SecondPartAddress, 2), int64(offset-l.u.SecondOffset))
+	}
+	return l.AddK(l.suppliedAddress(ir.ProgramAddress, 2), int64(offset))
 }
 
-// codeOffset returns the offset that a word stands for, if it is plainly the low word of a code address.
-func (l *lifter) codeOffset(word ir.Value) (uint32, bool) {
-	if l.Op(word) != ir.Lo || l.Op(l.Arg(word, 0)) != ir.Add {
-		return 0, false
+// testTarget returns whether the last computed jump was to an offset, or else to a lower one in the same part.
+func (l *lifter) testTarget(kind flow.Kind, offset uint32) ir.Value {
+	var start uint32
+	if l.u.InSecondPart(offset) {
+		start = l.u.SecondOffset
 	}
-	sum := l.Arg(word, 0)
-	k, constant := l.Constant(l.Arg(sum, 1))
-	return uint32(k), constant && l.Arg(sum, 0) == l.codeAddress(0)
+	base, target := l.codeAddress(start), l.scalar(regTarget)
+	distance := l.Sub(target, l.Lo(base))
+	if l.Op(target) == ir.Lo {
+		if root, k := l.SplitOffset(l.Arg(target, 0)); root == base {
+			distance = l.U32(uint32(k))
+		}
+	}
+	if kind == flow.TestTargetBelow {
+		return l.ULt(distance, l.U32(offset-start))
+	}
+	return l.EqK(distance, uint64(offset-start))
 }
 
 // link writes the address of the next instruction.

@@ -6,6 +6,7 @@
 package lift
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/wavelift/wavelift/internal/guest"
@@ -31,6 +32,8 @@ type lifter struct {
 	spare isa.Inst
 	// taken is the condition of a branch instruction.
 	taken ir.Value
+	// traps lists the sites of those that report to the host.
+	traps []uint32
 
 	state
 	joiner
@@ -45,6 +48,8 @@ type meaning func(l *lifter)
 type Result struct {
 	// ReadsApertures says that the program reads where LDS or scratch memory lies among flat addresses.
 	ReadsApertures bool
+	// Traps lists the offsets of the instructions that report to the host, in order.
+	Traps []uint32
 	// ReadsUnloaded says that the IR has an [ir.Unloaded] value.
 	ReadsUnloaded bool
 }
@@ -61,13 +66,14 @@ func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Re
 	for start := to.Mark(); !l.attempt(); {
 		to.Rewind(start)
 	}
-	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded}
+	slices.Sort(l.traps)
+	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded, Traps: slices.Compact(l.traps)}
 }
 
 // attempt reports false if a loop turned out to change a register that has no
 // phi at its header. The next attempt gives that register one in every loop.
 func (l *lifter) attempt() bool {
-	l.spare, l.inst = isa.Inst{}, &l.spare
+	l.spare, l.inst, l.traps = isa.Inst{}, &l.spare, l.traps[:0]
 	l.Reset(3*l.graph.Instructions + 64)
 	l.startJoins()
 	l.startFloats()
@@ -121,11 +127,8 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 	switch from.Kind {
 	case flow.Branch:
 		block.Cond = l.taken
-	case flow.TestTarget:
-		block.Cond = l.Eq(l.scalar(regTarget), l.Lo(l.codeAddress(from.Key)))
-		if base, ok := l.codeOffset(l.scalar(regTarget)); ok {
-			block.Cond = ir.Truth(base == from.Key)
-		}
+	case flow.TestTarget, flow.TestTargetBelow:
+		block.Cond = l.testTarget(from.Kind, from.Key)
 	case flow.TestSelector:
 		block.Cond = l.ULt(l.scalar(regSelector), l.U32(from.Key))
 	case flow.SetSelector:
@@ -189,13 +192,16 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SCbranchCdbgsys: nothing, isa.SCbranchCdbguser: nothing,
 	isa.SCbranchCdbgsysOrUser: nothing, isa.SCbranchCdbgsysAndUser: nothing,
 
-	isa.SEndpgm: nothing, isa.SEndpgmOrderedPsDone: nothing, isa.SBranch: nothing,
+	isa.SEndpgm: nothing, isa.SEndpgmSaved: nothing, isa.SEndpgmOrderedPsDone: nothing, isa.SBranch: nothing,
 	isa.SCbranchScc0: (*lifter).branch, isa.SCbranchScc1: (*lifter).branch,
 	isa.SCbranchVccz: (*lifter).branch, isa.SCbranchVccnz: (*lifter).branch,
 	isa.SCbranchExecz: (*lifter).branch, isa.SCbranchExecnz: (*lifter).branch,
 	isa.SSubvectorLoopBegin: (*lifter).beginSubvector, isa.SSubvectorLoopEnd: (*lifter).endSubvector,
 	isa.SGetpcB64: (*lifter).link, isa.SCallB64: (*lifter).link,
 	isa.SSetpcB64: (*lifter).jump, isa.SSwappcB64: (*lifter).jump,
+	isa.SCbranchIFork: (*lifter).fork, isa.SCbranchGFork: (*lifter).fork, isa.SCbranchJoin: (*lifter).joinFork,
+	isa.STrap: (*lifter).trap, isa.SSethalt: (*lifter).trap, isa.SSetkill: (*lifter).trap, isa.SSendmsghalt: (*lifter).trap,
+	isa.SCodeEnd: (*lifter).trap, isa.VIllegal: (*lifter).trap,
 	isa.SBarrier: (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
 	isa.SGetWaveidInWorkgroup: (*lifter).getWaveID,
 

@@ -32,6 +32,9 @@ func (l *lifter) enterPrimitive() {
 	l.setScalar(2, l.Or(l.ShlK(vertices, 12), l.ShlK(primitives, 22)))
 	l.setScalar(3, l.OrK(l.Or(vertices, l.ShlK(primitives, 8)), oneWave))
 	l.setScalar(5, ir.Zero) // the wave's offset in scratch memory
+	if u.SecondOffset != 0 {
+		l.setScalars(6, l.codeAddress(u.SecondOffset))
+	}
 
 	// The fields of a primitive's corners, as for lane 0, and what each further lane adds.
 	var corners, step [2]uint32

@@ -4,23 +4,16 @@ import "github.com/wavelift/wavelift/isa"
 
 // The reasons for refusing an operation.
 const (
-	reasonTrap      = "Vulkan has no trap handler"
-	reasonDebug     = "it halts or kills the wave for a debugger or the scheduler"
-	reasonPadding   = "it is padding after the code, and traps if it is run"
-	reasonIllegal   = "it raises an exception, and Vulkan has no trap handler"
-	reasonBranching = "the branch stack of fork and join is not translated"
-	reasonGWS       = "Vulkan has no global wave sync"
-	reasonOrdered   = "Vulkan cannot order waves by their launch"
-	reasonRays      = "Vulkan does not expose the nodes of an acceleration structure"
-	reasonPacked    = "the manual does not say which texels it reads, or how it packs them"
-	reasonMissing   = "it is not translated"
+	reasonTrap    = "it returns from a trap handler, and Vulkan has none"
+	reasonGWS     = "Vulkan has no global wave sync"
+	reasonOrdered = "Vulkan cannot order waves by their launch"
+	reasonRays    = "Vulkan does not expose the nodes of an acceleration structure"
+	reasonPacked  = "the manual does not say which texels it reads, or how it packs them"
+	reasonMissing = "it is not translated"
 )
 
 var refusals = [isa.NumOps]string{
-	isa.STrap: reasonTrap, isa.SRfeB64: reasonTrap, isa.SRfeRestoreB64: reasonTrap, isa.SEndpgmSaved: reasonTrap,
-	isa.SSethalt: reasonDebug, isa.SSetkill: reasonDebug, isa.SSendmsghalt: reasonDebug,
-	isa.SCodeEnd: reasonPadding, isa.VIllegal: reasonIllegal,
-	isa.SCbranchGFork: reasonBranching, isa.SCbranchIFork: reasonBranching, isa.SCbranchJoin: reasonBranching,
+	isa.SRfeB64: reasonTrap, isa.SRfeRestoreB64: reasonTrap,
 	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
 	isa.DsGwsSemaBr: reasonGWS, isa.DsGwsSemaReleaseAll: reasonGWS,
 	isa.ImageGather4hPck: reasonPacked, isa.ImageGather8hPck: reasonPacked,

@@ -140,6 +140,10 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 
 // access makes a guest's Load, Store or Atomic in one space.
 func (l *Lowerer) access(op ir.Op, a ir.Access, when, address, data, second ir.Value) ir.Value {
+	if a.Has(ir.Supplied) {
+		defer func(guest builder) { l.builder = guest }(l.builder)
+		l.builder = builder{Func: l.Func, arch: l.arch, oneLane: l.oneLane}
+	}
 	if op == ir.Atomic {
 		address = l.alignDown(address, a.Bytes())
 	}

@@ -36,7 +36,7 @@ func Body(r ir.Routine, arch isa.Arch, paged bool) *ir.Body {
 
 // takeDirectory declares the last argument of a routine that reaches guest memory.
 func (body *routineBody) takeDirectory(a ir.Access) {
-	if body.paged && a.Space() == ir.Global {
+	if body.paged && a.Space() == ir.Global && !a.Has(ir.Supplied) {
 		body.builder.directory = body.Argument(ir.I64)
 	}
 }

@@ -143,6 +143,8 @@ func (t *tracer) parameter(p ir.Parameter) step {
 		s.Source = reflection.KernelArgument
 	case ir.ProgramAddress:
 		s.Source = reflection.ProgramAddress
+	case ir.SecondPartAddress:
+		s.Source = reflection.SecondPartAddress
 	default:
 		return lost
 	}

@@ -14,6 +14,7 @@ type Simplifier struct {
 	derived  []bool
 	maskType ir.Type
 	projector
+	spillIndex
 }
 
 // phiRounds bounds the search for needless loop phis, which then all stay.

@@ -20,9 +20,10 @@ type Unit struct {
 	Program *program.Program
 	Context *program.Context
 	Stage   *stage.Stage
-	// Code is the program's image. If FetchOffset is not zero, the fetch shader follows from there.
-	Code        []byte
-	FetchOffset uint32
+	// Code is the program's image. The fetch shader follows from FetchOffset and
+	// the second part from SecondOffset, where those are not zero.
+	Code                      []byte
+	FetchOffset, SecondOffset uint32
 	// Wave is the number of lanes in a wave.
 	Wave uint32
 

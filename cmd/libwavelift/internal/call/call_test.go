@@ -21,7 +21,7 @@ import (
 
 const (
 	endProgram = "\x00\x00\x81\xbf"
-	trap       = "\x02\x00\x92\xbf"
+	trap       = "\x00\x22\x80\xbe" // s_rfe_b64 s[0:1]
 	context    = `{"arch": "ps5", "stage": "compute", "compute": {"threads": [64, 1, 1], "thread_id_components": 1}}`
 )
 

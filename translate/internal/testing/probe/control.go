@@ -5,7 +5,12 @@ import "github.com/wavelift/wavelift/isa"
 // Steers reports whether an operation branches or changes the wave's modes, which
 // only [Program.Fold] can take.
 func Steers(op isa.Op) bool {
-	return named(op, "branch", "s_call", "pc_b64", "endpgm", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx", "setvskip")
+	return named(op, "branch", "s_call", "pc_b64", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx", "setvskip") || ends(op)
+}
+
+// ends reports whether an operation can end the wave.
+func ends(op isa.Op) bool {
+	return named(op, "endpgm", "trap", "halt", "setkill", "code_end", "illegal")
 }
 
 // addSteering appends an operation for which [Steers] holds, with the
@@ -27,7 +32,18 @@ func (p *Program) addSteering(c Case) {
 
 	var code []isa.Inst
 	switch op := inst.Op; {
-	case named(op, "endpgm"):
+	case op == isa.SCbranchJoin:
+		// A join has nowhere to go unless a fork comes before it.
+		fork := branch(isa.SCbranchIFork, 1)
+		fork.Args[isa.Src0], inst.Args[isa.Src0] = sgpr(isa.VCCLo), waveInput(flags)
+		code = []isa.Inst{fork, work, inst}
+	case op == isa.SCbranchGFork:
+		inst.Args[isa.Src0], inst.Args[isa.Src1] = sgpr(isa.VCCLo), sgpr(temporary)
+		code = []isa.Inst{p.inst(isa.SGetpcB64, sgpr(temporary)), p.inst(isa.SAddU32, sgpr(temporary), sgpr(temporary), constant(12)), inst, work, work}
+	case ends(op):
+		if named(op, "s_set") {
+			inst.SImm16 = 1
+		}
 		code = []isa.Inst{branch(isa.SCbranchScc0, 1), inst, work}
 	case named(op, "subvector"):
 		begin, end := branch(isa.SSubvectorLoopBegin, 2), branch(isa.SSubvectorLoopEnd, -2)

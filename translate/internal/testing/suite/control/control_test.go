@@ -14,13 +14,7 @@ import (
 func checkThreads(t *testing.T, text string, want func(thread uint32) uint32, settings ...kit.Setting) {
 	t.Helper()
 	const threads = 96
-	p := kit.GFX1030W32.Assemble(t, `
-		.macro ADDRESS reg, high, label
-			s_getpc_b64 s[\reg:\high]
-		1:	s_add_u32 s\reg, s\reg, \label-1b
-			s_addc_u32 s\high, s\high, 0
-		.endm
-		`+text+`
+	p := kit.GFX1030W32.Assemble(t, addressMacro+text+`
 	done:
 		s_mov_b32 exec_lo, -1
 		v_lshlrev_b32 v0, 2, v0

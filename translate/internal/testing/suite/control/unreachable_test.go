@@ -16,9 +16,9 @@ import (
 func TestPathsOffTheEnd(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ last, function string }{
-		"straight on":   {"s_nop 0", "s_trap 2"},
-		"a branch":      {"s_cbranch_vccz function", "s_trap 2"},
-		"a jump":        {"s_branch function", "s_trap 2"},
+		"straight on":   {"s_nop 0", "s_rfe_b64 s[0:1]"},
+		"a branch":      {"s_cbranch_vccz function", "s_rfe_b64 s[0:1]"},
+		"a jump":        {"s_branch function", "s_rfe_b64 s[0:1]"},
 		"a call":        {"s_call_b64 s[30:31], function", "s_setpc_b64 s[30:31]"},
 		"in a function": {"s_call_b64 s[30:31], function", "s_nop 0"},
 	} {
@@ -37,7 +37,7 @@ func TestPathsOffTheEnd(t *testing.T) {
 			function:
 				s_nop 0
 				`+c.function+`
-				s_trap 2`)
+				s_rfe_b64 s[0:1]`)
 			p.CodeBytes, p.Functions = 64, []uint32{64, 72}
 			p.Kernel = &program.Kernel{
 				CodeObjectVersion: 5, KernargBytes: 8, UserSGPRs: program.KernargPtr, Args: []program.Arg{{Size: 8, Kind: program.ArgGlobalBuffer}},
