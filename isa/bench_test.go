@@ -8,7 +8,7 @@ import (
 )
 
 // benchmarkCorpus times Decode and then use on one instruction of the corpus after another.
-func benchmarkCorpus(b *testing.B, use func(*isa.Inst)) {
+func benchmarkCorpus(b *testing.B, use func([]byte, *isa.Inst)) {
 	pieces := corpus(b)
 	for _, tg := range []target{gfx7, gfx9, gfx1030} {
 		b.Run(tg.String(), func(b *testing.B) {
@@ -22,15 +22,23 @@ func benchmarkCorpus(b *testing.B, use func(*isa.Inst)) {
 				if err := isa.Decode(tg.arch, tg.wave, code[offset:], &inst); err != nil {
 					b.Fatal(err)
 				}
-				use(&inst)
+				use(code[offset:], &inst)
 			}
 		})
 	}
 }
 
-func BenchmarkDecode(b *testing.B) { benchmarkCorpus(b, func(*isa.Inst) {}) }
+func BenchmarkDecode(b *testing.B) { benchmarkCorpus(b, func([]byte, *isa.Inst) {}) }
+
+func BenchmarkDecodeAndCheck(b *testing.B) {
+	benchmarkCorpus(b, func(code []byte, inst *isa.Inst) {
+		if err := isa.Check(code, inst); err != nil {
+			b.Fatal(err)
+		}
+	})
+}
 
 func BenchmarkDecodeAndPrint(b *testing.B) {
 	var text []byte
-	benchmarkCorpus(b, func(inst *isa.Inst) { text = inst.Append(text[:0]) })
+	benchmarkCorpus(b, func(_ []byte, inst *isa.Inst) { text = inst.Append(text[:0]) })
 }

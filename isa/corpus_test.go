@@ -117,6 +117,9 @@ func (tg target) checkCompiled(t *failures, samples []sample) {
 	}
 	for i, theirs := range tg.assemble(t.T, texts) {
 		s := samples[i]
+		if err := isa.Check(s.code, &s.inst); err != nil {
+			t.add("%s: %v", texts[i], err)
+		}
 		code, err := isa.Encode(nil, &s.inst)
 		switch {
 		case err != nil:

@@ -16,7 +16,7 @@ const MaxSize = 20
 // It accepts what the hardware would run: unaligned register ranges, a range
 // that runs from SGPRs into VCC, bits that the instruction ignores, and
 // modifiers that an assembler would refuse, which are reported like any other.
-// No operand reaches past its register file.
+// No operand reaches past its register file. [Check] is the strict reading.
 //
 // The error is a [*DecodeError], unless it is about arch or wave.
 func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {

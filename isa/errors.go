@@ -15,11 +15,14 @@ var (
 	// ErrInvalid is a known opcode with a reserved value in a field, or with
 	// registers that do not exist.
 	ErrInvalid = errors.New("invalid instruction")
+	// ErrUndefined comes only from [Check]. It is an instruction that the manuals
+	// do not allow, but that has an evident meaning: the one that [Decode] gives.
+	ErrUndefined = errors.New("undefined instruction")
 )
 
 // A DecodeError reports bytes that are no instruction.
 type DecodeError struct {
-	Err      error // ErrTruncated, ErrUnknownOpcode or ErrInvalid
+	Err      error // ErrTruncated, ErrUnknownOpcode, ErrInvalid or ErrUndefined
 	Arch     Arch
 	Encoding Encoding // 0 if it is unknown
 	Op       Op       // 0 if it is unknown

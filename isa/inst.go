@@ -195,6 +195,8 @@ type ImageFields struct {
 	A16   bool
 	D16   bool
 	LWE   bool // like TFE, it adds a status dword to Dst
+	// Variant marks the second opcode that gfx1013 has for some samples. It is printed as _a after the mnemonic.
+	Variant bool
 	// NSA is the number of dwords that name further address registers, four
 	// in each. If it is zero the address registers are consecutive.
 	NSA   uint8

@@ -174,4 +174,8 @@ func (c *coder) image(p *ImageFields) {
 	c.flag(fieldA16, &p.A16)
 	c.flag(fieldD16, &p.D16)
 	c.flag(fieldLwe, &p.LWE)
+	// The bit is a part of the opcode too, and marks a variant only if the form's own opcode has it clear.
+	if c.layout.fields[fieldVariant].get(c.form.word) == 0 {
+		c.flag(fieldVariant, &p.Variant)
+	}
 }

@@ -20,6 +20,9 @@ func (inst *Inst) Append(dst []byte) []byte {
 	}
 	p.form, p.layout, p.shape = f, &layouts[f.layout], &shapes[f.shape]
 	p.text(p.shape.suffix)
+	if p.inst.Image.Variant {
+		p.text("_a")
+	}
 	if inst.Encoding == EXP {
 		p.export()
 		return p.buf

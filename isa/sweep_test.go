@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wavelift/wavelift/isa"
@@ -66,6 +67,10 @@ func TestEveryFormAssembles(t *testing.T) {
 				t.add("%s: we encode % x; llvm-mc gives % x, %s", texts[i], samples[i].code, theirs.code, theirs.text)
 			} else if !sameText(texts[i], theirs.text) {
 				t.add("%s: llvm-mc prints %s", texts[i], theirs.text)
+			}
+			// The assembler takes any number for a hardware register.
+			if err := isa.Check(samples[i].code, &samples[i].inst); err != nil && !strings.Contains(err.Error(), "hardware register") {
+				t.add("%s: llvm-mc takes it, but: %v", texts[i], err)
 			}
 		}
 		t.Logf("%d instructions", len(samples))

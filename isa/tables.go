@@ -29,7 +29,8 @@ type candidate struct {
 // A layout is the bit fields of an encoding on some architectures.
 type layout struct {
 	encoding Encoding
-	size     uint8 // without a literal or NSA dwords
+	size     uint8  // without a literal or NSA dwords
+	reserved uint64 // unless an operand of the form takes them
 	sources  [noSlot + 1]sourceBits
 	fields   [numFields]field
 }

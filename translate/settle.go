@@ -81,6 +81,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 	case u.Stage == nil:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("the %s stage is not translated", p.Context.Stage)}})
 	}
+	checkDescriptor(p, findings)
 	u.LDSBytes, u.ScratchBytes = p.Context.LDSBytes+o.DynamicLDS, p.Context.ScratchBytes
 	if k := p.Kernel; k != nil && k.DynamicStack {
 		u.ScratchBytes += cmp.Or(o.DynamicStack, assumedStack)

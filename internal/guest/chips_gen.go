@@ -36,10 +36,12 @@ type Chip struct {
 	PermutesHalves bool
 	// M0LimitsLDS says that an LDS access must end within the size that M0 gives.
 	M0LimitsLDS bool
-	// AlignsLDS says that an LDS address is rounded down to the natural alignment.
+	// AlignsLDS says that an LDS address is rounded down to the natural alignment, whatever the alignment mode.
 	AlignsLDS bool
-	// AlignsBuffers says that the address of an unformatted buffer access is rounded down to its size, or to a word.
+	// AlignsBuffers says that the address of an unformatted buffer access is rounded down to its size, or to a word: always in scratch memory, and elsewhere unless the alignment mode is known.
 	AlignsBuffers bool
+	// LimitsScalars says that a vector instruction can read one scalar value. Otherwise it can read two.
+	LimitsScalars bool
 	// StoreCounter says that stores, and atomics without a result, count in VS_CNT and not in VM_CNT.
 	StoreCounter bool
 	// UnpackedD16 says that each 16-bit component of a buffer or image access takes a whole register.
@@ -50,7 +52,7 @@ type Chip struct {
 	RecordsAreBytes bool
 	// WideStride says that with ADD_TID_ENABLE an unformatted access takes DATA_FORMAT for the top bits of the stride.
 	WideStride bool
-	// SnormOGL says that number format 6 is a signed normalized one in which no bits stand for zero.
+	// SnormOGL says that number format 6 is a signed normalized one in which no bits stand for zero. Otherwise it is reserved.
 	SnormOGL bool
 	// UnsignedAlpha says that a buffer load reads a signed 2-bit alpha as unsigned.
 	UnsignedAlpha bool
@@ -132,6 +134,7 @@ var chips = [...]Chip{
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
+		LimitsScalars:          true,
 		RangeCheck:             RangeCheckByStride,
 		SnormOGL:               true,
 		UnsignedAlpha:          true,
@@ -156,11 +159,11 @@ var chips = [...]Chip{
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
+		LimitsScalars:          true,
 		UnpackedD16:            true,
 		RangeCheck:             RangeCheckBySwizzle,
 		RecordsAreBytes:        true,
 		WideStride:             true,
-		SnormOGL:               true,
 		UnsignedAlpha:          true,
 		UnshiftedIntegerGather: true,
 		MipOrder:               MipOrderLevelsHoldLayers,
@@ -182,10 +185,10 @@ var chips = [...]Chip{
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
+		LimitsScalars:          true,
 		RangeCheck:             RangeCheckBySwizzle,
 		RecordsAreBytes:        true,
 		WideStride:             true,
-		SnormOGL:               true,
 		UnshiftedIntegerGather: true,
 		MipOrder:               MipOrderLevelsHoldLayers,
 		Buffer:                 gfx7Buffer,
@@ -206,9 +209,9 @@ var chips = [...]Chip{
 		FullRangeTrig:     true,
 		WaveDPP:           true,
 		SwizzleRotates:    true,
+		LimitsScalars:     true,
 		RangeCheck:        RangeCheckByIndex,
 		WideStride:        true,
-		SnormOGL:          true,
 		A16Gradients:      true,
 		FMaskFormat:       true,
 		MipOrder:          MipOrderLayersHoldLevels,
@@ -231,9 +234,9 @@ var chips = [...]Chip{
 		FullRangeTrig:     true,
 		WaveDPP:           true,
 		SwizzleRotates:    true,
+		LimitsScalars:     true,
 		RangeCheck:        RangeCheckByIndex,
 		WideStride:        true,
-		SnormOGL:          true,
 		A16Gradients:      true,
 		FMaskFormat:       true,
 		MipOrder:          MipOrderLayersHoldLevels,
@@ -256,9 +259,9 @@ var chips = [...]Chip{
 		FullRangeTrig:     true,
 		WaveDPP:           true,
 		SwizzleRotates:    true,
+		LimitsScalars:     true,
 		RangeCheck:        RangeCheckByIndex,
 		WideStride:        true,
-		SnormOGL:          true,
 		A16Gradients:      true,
 		FMaskFormat:       true,
 		MipOrder:          MipOrderLayersHoldLevels,

@@ -39,7 +39,7 @@ const (
 	DataBC5         Data = 39
 	DataBC6         Data = 40
 	DataBC7         Data = 41
-	DataFMask       Data = 47
+	DataFMask       Data = 45
 	Data4_4         Data = 57
 	Data6_5_5       Data = 58
 )

@@ -33,6 +33,8 @@ type BufferLayout struct {
 	ResourceLevel Field
 	OOBSelect     Field
 	LLCNoAlloc    Field
+	// Reserved has, for each word, the bits that are in no field.
+	Reserved [4]uint32
 }
 
 var gfx7Buffer = BufferLayout{
@@ -55,6 +57,7 @@ var gfx7Buffer = BufferLayout{
 	Heap:          122<<firstShift | 1,
 	MType:         123<<firstShift | 3,
 	Type:          126<<firstShift | 2,
+	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0x0},
 }
 
 var gfx9Buffer = BufferLayout{
@@ -75,6 +78,7 @@ var gfx9Buffer = BufferLayout{
 	AddTIDEnable:  119<<firstShift | 1,
 	NV:            123<<firstShift | 1,
 	Type:          126<<firstShift | 2,
+	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0x37000000},
 }
 
 var gfx10Buffer = BufferLayout{
@@ -93,6 +97,7 @@ var gfx10Buffer = BufferLayout{
 	ResourceLevel: 120<<firstShift | 1,
 	OOBSelect:     124<<firstShift | 2,
 	Type:          126<<firstShift | 2,
+	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0xe180000},
 }
 
 var gfx103Buffer = BufferLayout{
@@ -112,6 +117,7 @@ var gfx103Buffer = BufferLayout{
 	LLCNoAlloc:    122<<firstShift | 2,
 	OOBSelect:     124<<firstShift | 2,
 	Type:          126<<firstShift | 2,
+	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0x2180000},
 }
 
 // ImageWords is the size of an image descriptor.
@@ -173,6 +179,8 @@ type ImageLayout struct {
 	PitchHi                  Field
 	BigPage                  Field
 	LLCNoAlloc               Field
+	// Reserved has, for each word, the bits that are in no field.
+	Reserved [8]uint32
 }
 
 var gfx7Image = ImageLayout{
@@ -203,6 +211,7 @@ var gfx7Image = ImageLayout{
 	MinLODWarn:       192<<firstShift | 12,
 	CounterBankID:    204<<firstShift | 8,
 	LODHardwareCount: 212<<firstShift | 1,
+	Reserved:         [8]uint32{0x0, 0x0, 0x0, 0x0, 0xf8000000, 0xfc000000, 0xffe00000, 0xffffffff},
 }
 
 var gfx8Image = ImageLayout{
@@ -239,6 +248,7 @@ var gfx8Image = ImageLayout{
 	LostAlphaBits:     216<<firstShift | 4,
 	LostColorBits:     220<<firstShift | 4,
 	MetaDataAddress:   224<<firstShift | 32,
+	Reserved:          [8]uint32{0x0, 0x0, 0x0, 0x0, 0xf8000000, 0xfc000000, 0x0, 0x0},
 }
 
 var gfx9Image = ImageLayout{
@@ -278,6 +288,7 @@ var gfx9Image = ImageLayout{
 	LostAlphaBits:     216<<firstShift | 4,
 	LostColorBits:     220<<firstShift | 4,
 	MetaDataAddress:   224<<firstShift | 32,
+	Reserved:          [8]uint32{0x0, 0x0, 0x80000000, 0xe000000, 0x0, 0x0, 0x0, 0x0},
 }
 
 var gfx10Image = ImageLayout{
@@ -315,6 +326,7 @@ var gfx10Image = ImageLayout{
 	AlphaIsOnMSB:             214<<firstShift | 1,
 	ColorTransform:           215<<firstShift | 1,
 	MetaDataAddress:          216<<firstShift | 40,
+	Reserved:                 [8]uint32{0x0, 0x20000000, 0x70003000, 0x0, 0xe000e000, 0xf9000000, 0x7b00, 0x0},
 }
 
 var gfx103Image = ImageLayout{
@@ -355,6 +367,7 @@ var gfx103Image = ImageLayout{
 	AlphaIsOnMSB:             214<<firstShift | 1,
 	ColorTransform:           215<<firstShift | 1,
 	MetaDataAddress:          216<<firstShift | 40,
+	Reserved:                 [8]uint32{0x0, 0x20000000, 0x70003000, 0x0, 0xe000c000, 0x79000000, 0x7800, 0x0},
 }
 
 // SamplerWords is the size of a sampler descriptor.
@@ -427,6 +440,8 @@ type SamplerLayout struct {
 	AnisoOverride     Field
 	BlendZeroPRT      Field
 	SkipDegamma       Field
+	// Reserved has, for each word, the bits that are in no field.
+	Reserved [4]uint32
 }
 
 var gfx7Sampler = SamplerLayout{
@@ -458,6 +473,7 @@ var gfx7Sampler = SamplerLayout{
 	FilterPrecFix:     94<<firstShift | 1,
 	BorderColorPtr:    96<<firstShift | 12,
 	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x80000000, 0x0, 0x80000000, 0x3ffff000},
 }
 
 var gfx8Sampler = SamplerLayout{
@@ -491,6 +507,7 @@ var gfx8Sampler = SamplerLayout{
 	AnisoOverride:     95<<firstShift | 1,
 	BorderColorPtr:    96<<firstShift | 12,
 	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x0, 0x0, 0x0, 0x3ffff000},
 }
 
 var gfx9Sampler = SamplerLayout{
@@ -525,6 +542,7 @@ var gfx9Sampler = SamplerLayout{
 	BorderColorPtr:    96<<firstShift | 12,
 	SkipDegamma:       108<<firstShift | 1,
 	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x0, 0x0, 0x0, 0x3fffe000},
 }
 
 var gfx10Sampler = SamplerLayout{
@@ -557,6 +575,7 @@ var gfx10Sampler = SamplerLayout{
 	BlendZeroPRT:      94<<firstShift | 1,
 	BorderColorPtr:    96<<firstShift | 12,
 	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x0, 0x0, 0x80000000, 0x3ffff000},
 }
 
 // KernelWords is the size of a code object's kernel descriptor.
@@ -604,6 +623,8 @@ type KernelLayout struct {
 	MemOrdered            Field
 	ForwardProgress       Field
 	Wave32                Field
+	// Reserved has, for each word, the bits that are in no field.
+	Reserved [16]uint32
 }
 
 var gfx7Kernel = KernelLayout{
@@ -641,6 +662,7 @@ var gfx7Kernel = KernelLayout{
 	FlatScratchInit:       453<<firstShift | 1,
 	PrivateSegmentSize:    454<<firstShift | 1,
 	DynamicStack:          459<<firstShift | 1,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xfc000000, 0x80000000, 0xfffff780, 0xffffffff},
 }
 
 var gfx9Kernel = KernelLayout{
@@ -679,6 +701,7 @@ var gfx9Kernel = KernelLayout{
 	FlatScratchInit:       453<<firstShift | 1,
 	PrivateSegmentSize:    454<<firstShift | 1,
 	DynamicStack:          459<<firstShift | 1,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xf8000000, 0x80000000, 0xfffff780, 0xffffffff},
 }
 
 var gfx10Kernel = KernelLayout{
@@ -722,6 +745,7 @@ var gfx10Kernel = KernelLayout{
 	PrivateSegmentSize:    454<<firstShift | 1,
 	Wave32:                458<<firstShift | 1,
 	DynamicStack:          459<<firstShift | 1,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xfffffff0, 0x18000000, 0x80000000, 0xfffff380, 0xffffffff},
 }
 
 // KernelHeaderWords is the size of the start of an amd_kernel_code_t.

@@ -27,7 +27,7 @@ func (o *object) kernel(s symbol) (*program.Program, error) {
 	}
 
 	k := o.metadata[s.name]
-	k.CodeObjectVersion = o.version()
+	k.CodeObjectVersion, k.Descriptor = o.version(), [guest.KernelWords]uint32(words)
 	k.KernargBytes = max(k.KernargBytes, fields.KernargBytes.Get(words))
 	k.UserSGPRs = program.UserSGPRs(fields.PrivateSegmentBuffer.Through(fields.PrivateSegmentSize).Get(words))
 	k.ScratchWaveOffset = fields.PrivateSegment.IsSet(words)

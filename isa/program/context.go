@@ -23,6 +23,9 @@ type Context struct {
 	FloatMode   FloatMode `json:"float_mode"`
 	IEEE        bool      `json:"ieee"`
 	DX10Clamp   bool      `json:"dx10_clamp"`
+	// Alignment is the alignment mode. If it is empty, a kernel runs [Unaligned], as LLVM
+	// expects. So does any other program, but for buffer instructions before gfx9.
+	Alignment Alignment `json:"alignment_mode,omitempty"`
 	// FP16Overflow makes a 16-bit result that overflows the greatest finite value, not infinity.
 	FP16Overflow bool `json:"fp16_overflow,omitempty"`
 	// LDSBytes is the LDS of one workgroup, without what a dispatch adds.
@@ -53,6 +56,19 @@ const (
 	// program can be stored and printed under them, but is not translated.
 	StageGeometry     Stage = "geometry"
 	StageTessellation Stage = "tessellation"
+)
+
+// Alignment is the ALIGNMENT_MODE field of SH_MEM_CONFIG.
+type Alignment string
+
+// The alignment modes. In the strict ones a misaligned access is a memory
+// violation, which has no counterpart: it is rounded down as in [AlignDword].
+const (
+	// AlignDword rounds the address of an unformatted access down to its size, or to a word.
+	AlignDword       Alignment = "dword"
+	AlignDwordStrict Alignment = "dword_strict"
+	AlignStrict      Alignment = "strict"
+	Unaligned        Alignment = "unaligned"
 )
 
 // FloatMode is the FLOAT_MODE field of RSRC1, which is also the low byte of the MODE register.

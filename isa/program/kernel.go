@@ -23,6 +23,8 @@ type Kernel struct {
 	DynamicStack bool
 	// UniformGroupSize says that the kernel needs a grid that is a multiple of the workgroup size.
 	UniformGroupSize bool
+	// Descriptor is the kernel descriptor as it lies in the code object.
+	Descriptor [16]uint32
 }
 
 // UserSGPRs is a set of the values that a kernel can have in its user SGPRs,

@@ -33,6 +33,9 @@ func (c *Context) Validate() error {
 	f.within("shared_vgprs", c.SharedVGPRs, 0, 256-min(c.VGPRs, 256))
 	f.within("lds_bytes", c.LDSBytes, 0, MaxLDSBytes)
 	f.within("scratch_bytes", c.ScratchBytes, 0, MaxScratchBytes)
+	if c.Alignment != "" {
+		oneOf(&f, "alignment_mode", c.Alignment, AlignDword, AlignDwordStrict, AlignStrict, Unaligned)
+	}
 	if _, err := c.Origin.codeBytes(); err != nil {
 		f.add("origin: %v", err)
 	}

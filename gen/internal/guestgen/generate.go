@@ -110,11 +110,21 @@ func (r *record) emitTables(file *jen.File) {
 		for _, f := range r.allFields() {
 			members.Id(f.name).Id("Field")
 		}
+		if r.words > 1 {
+			members.Comment("Reserved has, for each word, the bits that are in no field.").Line().Id("Reserved").Index(jen.Lit(r.words)).Uint32()
+		}
 	})
 	for _, l := range r.layouts {
 		var members []jen.Code
 		for _, f := range l.fields {
 			members = append(members, keyed(f.name, f.literal()))
+		}
+		if r.words > 1 {
+			members = append(members, keyed("Reserved", jen.Index(jen.Lit(r.words)).Uint32().ValuesFunc(func(masks *jen.Group) {
+				for _, mask := range l.reserved(r.words) {
+					masks.Id(fmt.Sprintf("%#x", mask))
+				}
+			})))
 		}
 		file.Line().Var().Id(variable(l.name, r.name)).Op("=").Id(r.name + "Layout").Add(lines(members))
 	}

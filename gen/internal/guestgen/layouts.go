@@ -149,6 +149,17 @@ func (r *record) add(name string, fields []field) error {
 	return nil
 }
 
+// reserved returns, for each word, the bits that are in no field.
+func (l *layout) reserved(words int) []uint32 {
+	masks := slices.Repeat([]uint32{1<<32 - 1}, words)
+	for _, f := range l.fields {
+		for bit := f.first; bit < f.first+f.width; bit++ {
+			masks[bit/32] &^= 1 << (bit % 32)
+		}
+	}
+	return masks
+}
+
 // varies reports whether the layout depends on the architecture.
 func (r *record) varies() bool {
 	return slices.ContainsFunc(r.layouts, func(l *layout) bool { return !slices.Equal(l.fields, r.layouts[0].fields) })

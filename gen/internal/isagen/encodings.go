@@ -21,6 +21,8 @@ type Encodings struct {
 	codes  []codeRange
 	floats []inlineFloat
 	groups map[string][]string
+	// variants lists the mnemonics that have a second opcode in a format with a variant field.
+	variants []string
 }
 
 // ArchSet has bit n set for Encodings.Archs[n].
@@ -47,6 +49,7 @@ type Field struct {
 	Scale   int    // the value is the bits shifted left by this
 	XOR     uint64 // and then XORed with this
 	Signed  bool
+	Overlay bool // its bits are reserved in a form that has no such operand
 	Default uint64
 }
 
@@ -117,6 +120,17 @@ func (f *Format) Word(opcode uint64) uint64 {
 	return word
 }
 
+// reserved returns the bits that neither identify the format nor are in a field of all its forms.
+func (f *Format) reserved() uint64 {
+	used := uint64(f.Mask)
+	for _, field := range f.Fields {
+		if !field.Overlay {
+			used |= field.Mask()
+		}
+	}
+	return Run{0, 8 * f.Size}.mask() &^ used
+}
+
 // Format returns the named format of an architecture, or nil.
 func (e *Encodings) Format(arch int, name string) *Format {
 	for _, f := range e.Formats {
@@ -155,6 +169,8 @@ func (e *Encodings) parse(w []string) error {
 	switch {
 	case w[0] == "archs":
 		e.Archs = w[1:]
+	case w[0] == "variants":
+		e.variants = append(e.variants, w[1:]...)
 	case w[0] == "group" && len(w) > 2:
 		e.groups[w[1]], err = e.expand(w[2:])
 	case w[0] == "format" && len(w) > 5:
@@ -316,6 +332,8 @@ func parseField(name, spec string, n *numbers) (Field, error) {
 		switch {
 		case option == "vgpr":
 			f.XOR = FirstVGPR
+		case option == "overlay":
+			f.Overlay = true
 		case option == "signed":
 			f.Signed = true
 		case strings.HasPrefix(option, "x"):

@@ -132,6 +132,14 @@ func (g *grammar) checkRow(row *Row, arch int, format *Format) error {
 	return nil
 }
 
+// opcodes returns a form's opcode, and that of its variant if it has one.
+func (g *grammar) opcodes(f *form) []int {
+	if !f.format.Has("variant") || !slices.Contains(g.variants, f.Mnemonic) {
+		return []int{f.opcode}
+	}
+	return []int{f.opcode, int(f.format.Field("op").Get(f.format.Field("variant").Set(f.word(), 1)))}
+}
+
 func (g *grammar) checkCollisions() error {
 	type slot struct {
 		format       *Format
@@ -143,11 +151,13 @@ func (g *grammar) checkCollisions() error {
 			if !f.archs.Has(arch) {
 				continue
 			}
-			s := slot{f.format, arch, f.opcode}
-			if other := taken[s]; other != nil {
-				return fmt.Errorf("%s and %s collide at %s opcode %d on %s", other.Mnemonic, f.Mnemonic, f.format.Name, f.opcode, name)
+			for _, opcode := range g.opcodes(f) {
+				s := slot{f.format, arch, opcode}
+				if other := taken[s]; other != nil {
+					return fmt.Errorf("%s and %s collide at %s opcode %d on %s", other.Mnemonic, f.Mnemonic, f.format.Name, opcode, name)
+				}
+				taken[s] = f
 			}
-			taken[s] = f
 		}
 	}
 	return nil

@@ -46,7 +46,7 @@ func (g *grammar) emitLayouts(file *jen.File) {
 			sources = append(sources, jen.Values(bit("neg"), bit("abs"), bit("sext")))
 		}
 		layouts = append(layouts, jen.Comment(format.Name+" "+g.ArchsText(format.Archs)).Line().Values(
-			jen.Id(format.Encoding), jen.Lit(format.Size),
+			jen.Id(format.Encoding), jen.Lit(format.Size), hex(format.reserved()),
 			jen.Index(jen.Id("noSlot").Op("+").Lit(1)).Id("sourceBits").Values(sources...),
 			jen.Index(jen.Id("numFields")).Id("field").Add(lines(fields))))
 	}
@@ -189,10 +189,12 @@ func (g *grammar) formsByOpcode(arch int, format *Format) []int {
 	var byOpcode []int
 	for _, f := range g.forms {
 		if f.format == format && f.archs.Has(arch) {
-			for len(byOpcode) <= f.opcode {
-				byOpcode = append(byOpcode, 0)
+			for _, opcode := range g.opcodes(f) {
+				for len(byOpcode) <= opcode {
+					byOpcode = append(byOpcode, 0)
+				}
+				byOpcode[opcode] = f.index
 			}
-			byOpcode[f.opcode] = f.index
 		}
 	}
 	return byOpcode

@@ -63,7 +63,7 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 // limited applies FP16_OVFL: an infinity becomes the largest number, unless
 // it comes from an infinite source or from a division by zero.
 func (l *lifter) limited(t ir.Type, v ir.Value, in [3]ir.Value) ir.Value {
-	if t != ir.F16 || !l.mode.has(guest.ModeFP16Overflow) {
+	if t != ir.F16 || !l.mode.has(l.chip.Mode.FP16Overflow) {
 		return v
 	}
 	overflowed := l.IsInf(t, v)

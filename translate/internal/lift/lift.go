@@ -108,6 +108,7 @@ func (l *lifter) run(block *flow.Block) {
 		switch lift := meanings()[inst.Op]; {
 		case lift == nil:
 			l.refuse(Refusal(l.inst.Op))
+		case !l.checkEncoding():
 		case l.lacksLDS():
 			l.refuse(reasonLDS)
 		case l.writesSharedVGPR():

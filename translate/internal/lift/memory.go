@@ -264,8 +264,8 @@ func (l *lifter) wait() {
 		if most := fields.VM.Mask() | fields.VMHi.Mask(); imm&most != most {
 			c = vectorCount
 		}
-		// Scalar accesses return out of order, so only a count of zero covers one. A multiple of 16 is taken for zero.
-		if fields.LGKM.In(imm)%16 == 0 {
+		// Scalar accesses return out of order, so only a count of zero covers one.
+		if fields.LGKM.In(imm) == 0 {
 			c |= scalarCount
 		}
 	}

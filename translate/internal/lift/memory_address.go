@@ -57,6 +57,9 @@ func (l *lifter) locate(bytes, skip uint32) target {
 	default:
 		l.locateInBuffer(&t, offset)
 	}
+	if t.descriptor == ir.None && l.u.AlignsAll() {
+		t.address = l.AndK(t.address, ^uint64(min(bytes, 4)-1))
+	}
 	return t
 }
 
@@ -86,6 +89,7 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 		if l.inst.Encoding == isa.MTBUF {
 			t.format = l.U32(descriptor.TypedFormat(l.chip, l.inst.Format))
 		}
+		l.checkNumberFormat(t.format)
 	}
 	if l.inst.Addr64 {
 		l.locateByAddress(t, offset)
@@ -105,7 +109,7 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 		// The scalar offset counts the bytes of all the wave's lanes, and only a whole row of their words keeps each lane to its own.
 		t.isScratch = adds
 		t.inScratch = l.Add(l.ShlK(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(4*l.u.Wave))), 2), t.offset)
-		if l.chip.AlignsBuffers {
+		if l.chip.AlignsBuffers || l.u.AlignsAll() {
 			t.inScratch = l.AndK(t.inScratch, ^uint64(min(t.access.Bytes(), 4)-1))
 		}
 	}

@@ -23,7 +23,7 @@ func (l *lifter) checkLDS() {
 func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
 	l.checkLDS()
 	t := target{access: ir.LDS.Sized(bytes), when: l.exec(), address: address}
-	if l.chip.AlignsLDS {
+	if l.chip.AlignsLDS || l.u.AlignsAll() {
 		t.address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
 	}
 	if !l.chip.M0LimitsLDS {

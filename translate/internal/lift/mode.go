@@ -28,7 +28,7 @@ func (l *lifter) enterMode() {
 		l.mode |= mode(guest.ModeIEEE.Mask())
 	}
 	if c.FP16Overflow {
-		l.mode |= mode(guest.ModeFP16Overflow.Mask())
+		l.mode |= mode(l.chip.Mode.FP16Overflow.Mask())
 	}
 	l.setScalar(regMode, l.U32(uint32(l.mode)))
 	l.setScalar(regSkip, ir.Zero)
@@ -37,7 +37,7 @@ func (l *lifter) enterMode() {
 // meetModes checks the mode on another path to the same place.
 func (l *lifter) meetModes(other mode) {
 	differ := l.mode ^ other
-	if differ.has(guest.ModeGPRIndexing) {
+	if differ.has(l.chip.Mode.GPRIndexing) {
 		l.refuse("VGPR indexing is on along one path to here and off along another")
 	}
 	l.warnOfMode(differ, "differs between the paths to here; the first path's is used")
@@ -50,7 +50,7 @@ func (l *lifter) warnOfMode(fields mode, why string) {
 	if fields.has(guest.ModeDenorm) {
 		l.report.Warn(l.Site, reflection.WarnDenormals, "the subnormal mode "+why)
 	}
-	if fields.has(guest.ModeDX10Clamp) || fields.has(guest.ModeIEEE) || fields.has(guest.ModeFP16Overflow) {
+	if fields.has(guest.ModeDX10Clamp) || fields.has(guest.ModeIEEE) || fields.has(l.chip.Mode.FP16Overflow) {
 		l.report.Warn(l.Site, reflection.WarnSpecialValues, "the treatment of NaNs and overflow "+why)
 	}
 }
@@ -73,6 +73,9 @@ func (l *lifter) setModeField(v ir.Value, offset, width uint32) {
 		l.mode = l.mode&^field | mode(bits<<offset)&field
 	} else {
 		l.warnOfMode(field, "is set from a value that is not known until run time; the earlier one is used")
+		if field.has(l.chip.Mode.GPRIndexing) {
+			l.report.Warn(l.Site, reflection.WarnMachineState, "VGPR indexing is set from a value that is not known until run time; it stays as it was")
+		}
 	}
 }
 

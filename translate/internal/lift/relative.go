@@ -17,7 +17,7 @@ func (l *lifter) vectorIndex(role isa.Role) ir.Value {
 		return l.scalar(isa.M0)
 	case op == isa.VMovrelsd2B32 || op == isa.VSwaprelB32:
 		return l.splitIndex(role)
-	case !l.mode.has(guest.ModeGPRIndexing):
+	case !l.mode.has(l.chip.Mode.GPRIndexing):
 		return ir.None
 	}
 	if family := l.inst.Op.Family(); family != isa.FamilyVectorALU && family != isa.FamilyCompare && family != isa.FamilyPacked {

@@ -59,7 +59,7 @@ func (b *builder) boundOffset(a ir.Access, p place) ir.Value {
 	default:
 		return ir.None
 	}
-	if chip.AlignsBuffers && !a.Has(ir.Formatted) {
+	if b.alignsBuffers && !a.Has(ir.Formatted) {
 		return b.alignDown(at, min(bytes, 4))
 	}
 	if b.remainder(at, min(bytes, 4)) != ir.Zero {

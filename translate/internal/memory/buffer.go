@@ -68,7 +68,7 @@ func (b *builder) addressAt(a ir.Access, p place, distance ir.Value) ir.Value {
 		return b.advance(descriptor.Base(b.Func, chip, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.alignDown(distance, 4))
 	}
 	address := b.advance(b.advance(descriptor.Base(b.Func, chip, low, b.Word(p.descriptor, 1)), p.scalarOffset), distance)
-	if chip.AlignsBuffers && !a.Has(ir.Formatted) {
+	if b.alignsBuffers && !a.Has(ir.Formatted) {
 		return b.alignDown(address, min(a.Bytes(), 4))
 	}
 	return address

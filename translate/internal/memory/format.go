@@ -81,7 +81,7 @@ func (b *builder) elementBytes(layout ir.Value) ir.Value {
 // zeroOutOfRange replaces SNORM_OGL, in which no bits stand for zero, by SNORM for an element that is out of range.
 func (b *builder) zeroOutOfRange(a ir.Access, p place, layout ir.Value) ir.Value {
 	isOGL := b.EqK(b.ShrK(layout, numberShift), snormOGL)
-	if !b.chip().SnormOGL || isOGL == ir.False {
+	if b.chip().Formats != nil || isOGL == ir.False {
 		return layout
 	}
 	found := b.Make(ir.Call, ir.Bool, uint32(ir.CheckRange.For(a&(ir.Indexed|ir.Formatted))), p.descriptor, p.offset, p.index, p.scalarOffset)

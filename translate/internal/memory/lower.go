@@ -47,6 +47,8 @@ type Result struct {
 type builder struct {
 	*ir.Func
 	arch isa.Arch
+	// alignsBuffers rounds down the address of an unformatted buffer access.
+	alignsBuffers bool
 	// directory is the device address of the page directory, or None with direct addressing.
 	directory ir.Value
 	// inRoutine says that what is being written is the body of a routine.
@@ -59,7 +61,7 @@ type builder struct {
 func (l *Lowerer) Lower(in Input, r *ir.Rewriter, rest func(ir.Value) ir.Value) Result {
 	u, from, to := in.Unit, r.From, r.To
 	r.MarkLive(nil)
-	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, oneLane: in.OneLane}
+	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, alignsBuffers: u.AlignsBuffers(), oneLane: in.OneLane}
 	l.arguments.Start(u)
 	l.arguments.Count(from, &r.Liveness)
 	l.ordering.Survey(ordering.Program{

@@ -26,9 +26,9 @@ type routineBody struct {
 }
 
 // Body returns the code of a memory routine.
-func Body(r ir.Routine, arch isa.Arch, paged bool) *ir.Body {
+func Body(r ir.Routine, arch isa.Arch, paged, alignsBuffers bool) *ir.Body {
 	body := routineBody{Body: ir.NewBody(), paged: paged}
-	body.builder = builder{Func: &body.Func, arch: arch, inRoutine: true}
+	body.builder = builder{Func: &body.Func, arch: arch, alignsBuffers: alignsBuffers, inRoutine: true}
 	body.write(r.Kind(), r.Access())
 	body.Finish(body.Func.Type(body.Result).Bits())
 	return body.Body

@@ -10,9 +10,9 @@ import (
 
 // Setting is what a body may depend on beside its routine.
 type Setting struct {
-	Arch   isa.Arch
-	Paged  bool
-	Floats ir.FloatRules
+	Arch                 isa.Arch
+	Paged, AlignsBuffers bool
+	Floats               ir.FloatRules
 }
 
 // A key is all that the builder of a body is given, so a body that is kept cannot be the wrong one.
@@ -23,7 +23,7 @@ type key struct {
 
 func keyOf(r ir.Routine, s Setting) key {
 	if !r.IsFloat() {
-		return key{r, Setting{Arch: s.Arch, Paged: s.Paged}}
+		return key{r, Setting{Arch: s.Arch, Paged: s.Paged, AlignsBuffers: s.AlignsBuffers}}
 	}
 	return key{r.Canonical(), Setting{Floats: s.Floats.Arithmetic()}}
 }
@@ -32,7 +32,7 @@ func (k key) build() *ir.Body {
 	if k.routine.IsFloat() {
 		return softfloat.Body(k.routine.Float(), k.Floats)
 	}
-	return memory.Body(k.routine, k.Arch, k.Paged)
+	return memory.Body(k.routine, k.Arch, k.Paged, k.AlignsBuffers)
 }
 
 // maxKept bounds the bodies in a Cache.

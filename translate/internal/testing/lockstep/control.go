@@ -122,7 +122,7 @@ func (w *wave) setMode(mode uint32) {
 	w.mode = mode
 	w.Mode = oracle.Mode{
 		Floats: program.FloatMode(mode), DX10Clamp: mode>>modeDX10Clamp&1 != 0,
-		IEEE: mode>>modeIEEE&1 != 0, FP16Overflow: mode>>modeFP16Overflow&1 != 0,
+		IEEE: mode>>modeIEEE&1 != 0, FP16Overflow: w.generation() >= 9 && mode>>modeFP16Overflow&1 != 0,
 	}
 }
 

@@ -1,0 +1,105 @@
+package isa
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/wavelift/wavelift/internal/guest"
+)
+
+// Check holds an instruction to the rules of the manuals that [Decode] does not
+// enforce. Decode must have read inst from the start of code. It allocates only to fail.
+//
+// The error is a [*DecodeError]. It has [ErrInvalid] for a reserved bit, an operand
+// that the instruction has no way to read, and a hardware register that does not
+// exist. It has [ErrUndefined] for what breaks a rule and still has an evident meaning.
+func Check(code []byte, inst *Inst) error {
+	if inst.Op == 0 || !inst.Arch.valid() || len(code) < max(int(inst.Size), 4) {
+		return &DecodeError{Err: ErrTruncated, Arch: inst.Arch, detail: "the instruction was not decoded from this code"}
+	}
+	c := coder{word: uint64(binary.LittleEndian.Uint32(code)), form: findForm(inst.Arch, inst.Op, inst.Encoding)}
+	if c.form == nil {
+		return &DecodeError{Err: ErrUnknownOpcode, Arch: inst.Arch, detail: fmt.Sprintf("%v has no %v", inst.Encoding, inst.Op)}
+	}
+	if c.layout, c.shape = &layouts[c.form.layout], &shapes[c.form.shape]; c.layout.size == 8 && len(code) >= 8 {
+		c.word = binary.LittleEndian.Uint64(code)
+	}
+	reason, detail := ErrInvalid, c.invalidity(inst)
+	if detail == "" {
+		reason, detail = ErrUndefined, c.irregularity(inst)
+	}
+	if detail == "" {
+		return nil
+	}
+	return &DecodeError{Err: reason, Arch: inst.Arch, Encoding: inst.Encoding, Op: inst.Op, Size: int(inst.Size), detail: detail}
+}
+
+// invalidity says why an instruction has no meaning, or gives "".
+func (c *coder) invalidity(inst *Inst) string {
+	if reserved := c.word & c.layout.reserved &^ c.form.operandBits; reserved != 0 {
+		return fmt.Sprintf("bit %d of %v is reserved, and is set; the code may be for another architecture", bits.TrailingZeros64(reserved), inst.Encoding)
+	}
+	if inst.Addr64 && (inst.OffEn || inst.IdxEn) {
+		return "ADDR64 cannot go with OFFEN or IDXEN"
+	}
+	for i := range c.shape.operands {
+		spec := &c.shape.operands[i]
+		switch o := &inst.Args[spec.role]; {
+		case spec.syntax == syntaxHwreg:
+			if id := c.get(fieldHwreg); lookup(symbolsHwreg[:], inst.Arch, uint16(id)) == "" {
+				return fmt.Sprintf("there is no hardware register %d", id)
+			}
+		case spec.syntax != syntaxOperand || spec.flags&hidden != 0:
+		case o.Kind == Vector && spec.flags&AllowVector == 0:
+			return fmt.Sprintf("its %v cannot be a VGPR", spec.role)
+		case o.Kind == Special && o.Reg == LDSDirect && !takesLDSDirect(inst, spec):
+			return "lds_direct can only be the first source of a vector instruction, of at most 32 bits, without SDWA or reversed operands"
+		}
+	}
+	return ""
+}
+
+func isVectorALU(e Encoding) bool { return e >= VOP1 && e <= DPP8 }
+
+func takesLDSDirect(inst *Inst, spec *operandSpec) bool {
+	reversed := strings.Contains(inst.Op.String(), "rev_") && inst.Args[Src1].Kind != None
+	return isVectorALU(inst.Encoding) && inst.Encoding != SDWA && spec.role == Src0 && spec.width == 1 && !reversed
+}
+
+// irregularity says which rule an instruction breaks, and how it is read, or gives "".
+func (c *coder) irregularity(inst *Inst) string {
+	switch {
+	case inst.Image.Variant:
+		return "the opcodes of the _a samples are in no manual; each is taken for the sample without _a"
+	case inst.Encoding == MIMG && c.get(fieldTolerated) != 0:
+		return "a reserved bit of MIMG is set, as in some PS4 games, and is ignored"
+	}
+	var scalars [NumRoles]Operand
+	n := 0
+	for i := range c.shape.operands {
+		spec := &c.shape.operands[i]
+		o := &inst.Args[spec.role]
+		if spec.syntax != syntaxOperand || o.Kind == None || o.Kind == Vector || o.Kind == Special && (o.Reg == LDSDirect || o.Reg == Null) {
+			continue
+		}
+		if spec.flags&(AllowVector|AllowScalar|AllowInline|hidden) == AllowVector {
+			return fmt.Sprintf("the %v of %v must be a VGPR; the operand is read as it is", spec.role, inst.Op)
+		}
+		if o.Kind == Scalar && o.Width > 1 && c.get(spec.field)%min(uint32(1)<<bits.Len8(o.Width-1), 4) != 0 && spec.flags&hidden == 0 {
+			return "a range of SGPRs is not aligned; the registers that it names are used"
+		}
+		// V_WRITELANE can take its lane from M0 beside another scalar.
+		isRead := o.Kind != InlineInt && o.Kind != InlineFloat && spec.role >= Src0 && spec.role <= Src2 && (inst.Op != VWritelaneB32 || spec.role == Src0)
+		if value := (Operand{Kind: o.Kind, Reg: o.Reg}); isRead && !slices.Contains(scalars[:n], value) {
+			scalars[n] = value
+			n++
+		}
+	}
+	if n > 1 && isVectorALU(inst.Encoding) && (n > 2 || guest.Of(inst.Arch).LimitsScalars) {
+		return "a vector instruction has more scalar sources than the hardware can read; each is read as it is named"
+	}
+	return ""
+}
