@@ -94,6 +94,8 @@ func checkDescriptor(t *testing.T, p *program.Program) {
 		Compute: &program.Compute{GroupIDs: [3]bool{false, false, true}, GroupInfo: true, ThreadIDComponents: 2},
 	}
 	kernel := &program.Kernel{CodeObjectVersion: 6, KernargBytes: 24, UserSGPRs: program.DispatchPtr | program.KernargPtr, ScratchWaveOffset: true}
+	// The entry's offset differs between the objects.
+	kernel.Descriptor = [16]uint32{260, 48, 24, 4: p.Kernel.Descriptor[4], p.Kernel.Descriptor[5], 11: 2, 0xe02d3002, 0xe09, 10}
 	if diff := cmp.Diff(want, p.Context) + cmp.Diff(kernel, p.Kernel); diff != "" {
 		t.Error(diff)
 	}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )
 

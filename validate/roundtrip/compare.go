@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 )
 
 // A difference is not the translation's fault where the GLSL has no one result. To show that, the GLSL runs again in

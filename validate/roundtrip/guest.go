@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	hardware "github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/runner"
 )

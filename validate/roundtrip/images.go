@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/validate"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/runner"
 )

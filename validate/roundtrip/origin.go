@@ -3,7 +3,7 @@ package roundtrip
 import (
 	"fmt"
 
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 

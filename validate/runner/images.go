@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 

@@ -4,7 +4,7 @@ package descriptor
 
 import (
 	"github.com/wavelift/wavelift/internal/guest"
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 )
 
 // Natural gives each of a format's channels in its place, and 0, 0, 0, 1 for those that it lacks.

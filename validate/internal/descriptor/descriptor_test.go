@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/internal/guest"
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 )
 
 // Image is an image descriptor.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 

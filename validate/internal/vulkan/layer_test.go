@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/wavelift/wavelift/internal/testdevice"
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 

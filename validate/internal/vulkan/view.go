@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/wavelift/wavelift/validate/internal/texel"
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 

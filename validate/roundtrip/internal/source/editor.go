@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 )
 
 // The places of words in a module's header.

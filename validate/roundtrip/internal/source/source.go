@@ -4,8 +4,8 @@ package source
 import (
 	"fmt"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 )
 
 // Shader is a module with its interface.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 )
 
 // Use is what a shader does with an integer from a buffer. Of several, the last in this order counts.

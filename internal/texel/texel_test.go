@@ -38,6 +38,10 @@ func TestTexels(t *testing.T) {
 		{"B10G11R11_UFLOAT_PACK32", "c0032070", Value{1, 2, 0.5}},
 		{"B8G8R8A8_UNORM", "ff003300", Value{0.2, 0, 1, 0}},
 		{"A2B10G10R10_SNORM_PACK32", "ff050840", Value{1, -1, 0, 1}},
+		{"B4G4R4A4_UNORM_PACK16", "0f30", Value{0, 0, 0.2, 1}},
+		{"A1R5G5B5_UNORM_PACK16", "1f80", Value{0, 0, 1, 1}},
+		{"R5G5B5A1_UNORM_PACK16", "01f8", Value{1, 0, 0, 1}},
+		{"R4G4_UNORM_PACK8", "f3", Value{1, 0.2}},
 		{"R16G16_SSCALED", "feff0300", Value{-2, 3}},
 		{"R32G32_UINT", "ffffffff01000000", Value{math.MaxUint32, 1}},
 	} {

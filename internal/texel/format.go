@@ -3,6 +3,7 @@
 package texel
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -41,13 +42,17 @@ type Format struct {
 	Block uint32
 	// Data is the guest's data format, or zero if it has none.
 	Data guest.Data
+	// Order gives the component of a view, from 0 for red, that shows each channel from the lowest bit up.
+	Order [4]uint8
 }
 
 // Guest gives the format in the guest's terms.
 func (f Format) Guest() guest.Format { return guest.Format{Data: f.Data, Num: guest.Num(f.Number)} }
 
 // Depth says whether the format is for depth.
-func (f Format) Depth() bool { return strings.HasPrefix(f.Name, "D") }
+func (f Format) Depth() bool {
+	return strings.HasPrefix(f.Name, "D") || strings.HasPrefix(f.Name, "X8_D")
+}
 
 // Stencil says whether the format also has a stencil part, which Bytes does not count.
 func (f Format) Stencil() bool { return strings.HasSuffix(f.Name, "S8_UINT") }
@@ -68,7 +73,7 @@ type family struct {
 	vulkan  uint32
 	data    guest.Data
 	numbers []Number
-	// blockBytes is the size of a compressed block, or of a texel that is not plain channels.
+	// blockBytes is the size of a compressed block, or of the part of a texel that is not plain channels.
 	blockBytes uint32
 }
 
@@ -101,6 +106,11 @@ var families = []family{
 	{"R64_*", [4]uint8{64}, 110, 0, ofWords[:1], 0},
 	{"B10G11R11_UFLOAT_PACK32", [4]uint8{11, 11, 10}, 122, guest.Data10_11_11, floats, 0},
 	{"B5G6R5_*_PACK16", [4]uint8{5, 6, 5}, 5, guest.Data5_6_5, six[:1], 0},
+	{"R4G4_*_PACK8", [4]uint8{4, 4}, 1, guest.Data4_4, six[:1], 0},
+	{"B4G4R4A4_*_PACK16", [4]uint8{4, 4, 4, 4}, 3, guest.Data4_4_4_4, six[:1], 0},
+	{"R5G5B5A1_*_PACK16", [4]uint8{1, 5, 5, 5}, 6, guest.Data5_5_5_1, six[:1], 0},
+	{"A1R5G5B5_*_PACK16", [4]uint8{5, 5, 5, 1}, 8, guest.Data1_5_5_5, six[:1], 0},
+	{"X8_D24_*_PACK32", [4]uint8{24}, 125, guest.Data8_24, six[:1], 1},
 	{"E5B9G9R9_UFLOAT_PACK32", [4]uint8{}, 123, guest.Data5_9_9_9, floats, 4},
 	{"D16_*", [4]uint8{16}, 124, 0, six[:1], 0},
 	{"D32_*", [4]uint8{32}, 126, 0, floats, 0},
@@ -115,6 +125,13 @@ var families = []family{
 	{"BC7_*_BLOCK", [4]uint8{}, 145, guest.DataBC7, colours, 16},
 }
 
+var inOrder = [4]uint8{0, 1, 2, 3}
+
+// orders has the families whose lowest bits are not red, by the start of their names.
+var orders = map[string][4]uint8{
+	"B8G8": {2, 1, 0, 3}, "A2R1": {2, 1, 0, 3}, "A1R5": {2, 1, 0, 3}, "R4G4": {1, 0, 2, 3}, "B4G4": {3, 0, 1, 2}, "R5G5": {3, 2, 1, 0},
+}
+
 var formats = func() (all []Format) {
 	names := map[Number]string{
 		Unorm: "UNORM", Snorm: "SNORM", Uscaled: "USCALED", Sscaled: "SSCALED", Uint: "UINT", Sint: "SINT", Float: "SFLOAT", SRGB: "SRGB",
@@ -124,6 +141,7 @@ var formats = func() (all []Format) {
 			f := Format{
 				Name: strings.Replace(row.name, "*", names[number], 1), Vulkan: row.vulkan + uint32(i), Number: number, Bits: row.bits,
 				Bytes: row.blockBytes + uint32(row.bits[0]+row.bits[1]+row.bits[2]+row.bits[3])/8, Block: 1, Data: row.data,
+				Order: cmp.Or(orders[row.name[:4]], inOrder),
 			}
 			if strings.HasSuffix(f.Name, "BLOCK") {
 				f.Block = 4
@@ -150,17 +168,10 @@ func Known(name string) Format {
 	return f
 }
 
-// FromGuest finds the counterpart of a guest's format.
-func FromGuest(g guest.Format) (Format, bool) {
-	return find(func(f Format) bool { return g.Data != 0 && f.Guest() == g })
-}
-
 // As finds the colour format with the same channels and another kind of number.
 func (f Format) As(number Number) (Format, bool) {
 	return find(func(g Format) bool { return f.Channels() > 0 && g.Bits == f.Bits && g.Number == number })
 }
 
 // Raw gives the format of unsigned integers whose texels have the same size.
-func (f Format) Raw() (Format, bool) {
-	return Named(map[uint32]string{1: "R8_UINT", 2: "R16_UINT", 4: "R32_UINT", 8: "R32G32_UINT", 16: "R32G32B32A32_UINT"}[f.Bytes])
-}
+func (f Format) Raw() (Format, bool) { return rawOfSize(f.Bytes) }

@@ -2,20 +2,12 @@ package texel
 
 import (
 	"math"
-	"strings"
+	"slices"
 )
 
 // Value is red, green, blue and alpha. A float64 holds any 32-bit integer.
 // The values of an sRGB format are as stored, not linear.
 type Value [4]float64
-
-// channel gives the colour that the ith channel in memory holds.
-func (f Format) channel(i int) int {
-	if i < 3 && (strings.HasPrefix(f.Name, "B8") || strings.HasPrefix(f.Name, "A2R")) {
-		return 2 - i
-	}
-	return i
-}
 
 // Decode reads the texel at the start of data. Absent channels are zero.
 func (f Format) Decode(data []byte) (v Value) {
@@ -25,7 +17,7 @@ func (f Format) Decode(data []byte) (v Value) {
 		for n := (at + uint(width) + 7) / 8; n > at/8; n-- {
 			bits = bits<<8 | uint64(data[n-1])
 		}
-		v[f.channel(i)] = DecodeChannel(f.Number, uint(width), bits>>(at%8)&(1<<width-1))
+		v[f.Order[i]] = DecodeChannel(f.Number, uint(width), bits>>(at%8)&(1<<width-1))
 		at += uint(width)
 	}
 	return v
@@ -36,7 +28,7 @@ func (f Format) Append(data []byte, v Value) []byte {
 	var texel [16]byte
 	at := uint(0)
 	for i, width := range f.Bits[:f.Channels()] {
-		bits := EncodeChannel(f.Number, uint(width), v[f.channel(i)]) << (at % 8)
+		bits := EncodeChannel(f.Number, uint(width), v[f.Order[i]]) << (at % 8)
 		for n := at / 8; bits != 0; n, bits = n+1, bits>>8 {
 			texel[n] |= byte(bits)
 		}
@@ -47,7 +39,7 @@ func (f Format) Append(data []byte, v Value) []byte {
 
 // Step gives the distance from a value of a channel to the next that the format holds, or zero for integers.
 func (f Format) Step(channel int, value float64) float64 {
-	switch width := uint(f.Bits[channel]); {
+	switch width := uint(f.Bits[max(slices.Index(f.Order[:], uint8(channel)), 0)]); {
 	case width == 0:
 		return 0
 	case f.Number == Unorm || f.Number == SRGB:
