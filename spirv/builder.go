@@ -34,10 +34,12 @@ type module struct {
 	sections [sectionCount][]uint32
 	defs     []def      // by ID
 	open     []function // innermost last
+	current  *function  // the last of those, or nil
 	table    table
 	scratch  []uint32
 	errs     []error
 	glsl     uint32
+	small    smallConstants
 	aliased  bool // some reserved ID stands for an earlier declaration
 	splitter splitter
 	features features
@@ -87,6 +89,7 @@ func (b Builder) Reset(version Version) {
 	}
 	m.defs = append(m.defs[:0], def{})
 	m.open, m.errs, m.glsl, m.aliased = m.open[:0], nil, 0, false
+	m.current, m.small = nil, smallConstants{}
 	m.table.reset()
 	m.features.reset()
 	if version < Version10 || version > latestVersion || version&0xff != 0 {

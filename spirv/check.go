@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -86,6 +87,7 @@ type Checker struct {
 	ids      []idState
 	pending  []use
 	splitter splitter
+	layouts  layouts
 }
 
 type idState struct {
@@ -119,7 +121,7 @@ func (c *Checker) Check(words []uint32) error {
 	clear(c.ids)
 	c.pending = c.pending[:0]
 
-	for at := c.plainValues(words, headerWords); at < len(words); at = c.plainValues(words, at) {
+	for at := c.familiar(words, headerWords); at < len(words); at = c.familiar(words, at) {
 		n := int(words[at] >> 16)
 		if n == 0 || n > len(words)-at {
 			return badLength(words, at)
@@ -148,51 +150,47 @@ func (c *Checker) state(id uint32) idState {
 	return idState{}
 }
 
-// plainValues passes the instructions that make a new value of IDs that have been seen, as most do, and returns where they end.
-func (c *Checker) plainValues(words []uint32, at int) int {
-	const typeAt, resultAt = 1, 2
+// familiar passes the instructions that have a known layout and a fresh result, as most do, and returns where they end.
+func (c *Checker) familiar(words []uint32, at int) int {
 	ids := c.ids
 	for at < len(words) {
-		n, sh := int(words[at]>>16), shapeOf(Op(words[at]))
-		if sh == nil || sh.flags&hasType == 0 || n != int(sh.plainLen) || n <= resultAt || n > len(words)-at {
+		first := words[at]
+		l, end := c.layouts.entry(uint64(first)), at+int(first>>16)
+		if l.name == 0 || end > len(words) {
 			break
 		}
-		inst := words[at : at+n]
-		for _, id := range inst[resultAt+1:] {
-			if uint(id) >= uint(len(ids)) || ids[id].definition == unseen {
-				return at
+		inst := words[at:end]
+		if l.keyAt != 0 {
+			key := inst[l.keyAt]
+			if Op(first) == OpExtInst {
+				key = uint32(c.state(key).hint)
+			}
+			if l = c.layouts.entry(keyed(first, key)); l.name == 0 || l.keyAt != 0 {
+				break
 			}
 		}
-		t, id := c.state(inst[typeAt]), inst[resultAt]
-		if t.definition == unseen || id == 0 || uint(id) >= uint(len(ids)) || ids[id].definition == defined {
-			break
+		var result *idState
+		if l.resultAt != 0 {
+			id := inst[l.resultAt]
+			if id == 0 || uint(id) >= uint(len(ids)) || ids[id].definition == defined {
+				break
+			}
+			result = &ids[id]
 		}
-		ids[id] = idState{defined, t.hint}
-		at += n
+		for uses := l.uses; uses != 0; uses &= uses - 1 {
+			if id := inst[bits.TrailingZeros32(uses)]; uint(id) >= uint(len(ids)) || ids[id].definition == unseen {
+				c.pending = append(c.pending, use{at, id, l.forward&uses&-uses != 0})
+			}
+		}
+		switch l.resultAt {
+		case 2:
+			*result = idState{defined, c.state(inst[1]).hint}
+		case 1:
+			*result = idState{defined, hintOf(inst)}
+		}
+		at = end
 	}
 	return at
-}
-
-// isPlain reports whether an instruction is of a simple form and all its IDs have been seen.
-func (c *Checker) isPlain(inst []uint32, sh *shape, resultAt int) bool {
-	const setAt, firstArgument = 3, 5
-	var uses []uint32
-	switch plain := int(sh.plainLen); {
-	case len(inst) == plain, sh.flags&idTail != 0 && len(inst) > plain:
-		uses = inst[resultAt+1:]
-	case sh.flags&literalTail != 0 && len(inst) > len(sh.operands):
-		uses = inst[resultAt+1 : len(sh.operands)]
-	case opOf(inst) == OpExtInst && len(inst) >= firstArgument && c.state(inst[setAt]).hint == hintIDsOnly:
-		uses = inst[firstArgument:]
-	default:
-		return false
-	}
-	for _, id := range uses {
-		if c.state(id).definition == unseen {
-			return false
-		}
-	}
-	return resultAt < 2 || c.state(inst[1]).definition != unseen
 }
 
 func (c *Checker) instruction(words []uint32, at int, inst []uint32) error {
@@ -208,22 +206,20 @@ func (c *Checker) instruction(words []uint32, at int, inst []uint32) error {
 		return nil
 	}
 
-	resultAt := sh.resultAt()
-	if !c.isPlain(inst, sh, resultAt) {
-		spans, fault := c.splitter.split(inst, sh, c.state(hintFrom(inst)).hint)
-		if fault != "" {
-			return malformed(words, at, "%s", fault)
+	resultAt, h := sh.resultAt(), c.state(hintFrom(inst)).hint
+	spans, fault := c.splitter.split(inst, sh, h)
+	if fault != "" {
+		return malformed(words, at, "%s", fault)
+	}
+	for _, s := range spans {
+		if s.kind.isUse() && c.state(inst[s.at]).definition == unseen {
+			c.pending = append(c.pending, use{at, inst[s.at], s.forward})
 		}
-		for _, s := range spans {
-			if s.kind.isUse() && c.state(inst[s.at]).definition == unseen {
-				c.pending = append(c.pending, use{at, inst[s.at], s.forward})
-			}
-		}
-		if op == OpTypeForwardPointer {
-			if id := inst[1]; id != 0 && uint(id) < uint(len(c.ids)) {
-				c.ids[id].definition = max(c.ids[id].definition, announced)
-			}
-		}
+	}
+	if op != OpTypeForwardPointer {
+		c.layouts.learn(inst, sh, spans, h)
+	} else if id := inst[1]; id != 0 && uint(id) < uint(len(c.ids)) {
+		c.ids[id].definition = max(c.ids[id].definition, announced)
 	}
 	if resultAt == 0 {
 		return nil

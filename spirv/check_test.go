@@ -106,3 +106,31 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
+
+// A checker that has seen a module's instructions takes a shorter way through them, which must end the same.
+func TestAPractisedCheckerFindsTheSameFaults(t *testing.T) {
+	s := compute()
+	workload(s, 2)
+	words := s.finish(t)
+	var practised spirv.Checker
+	faults := 0
+	for at, word := range words {
+		for _, other := range []uint32{0, word + 1, word + 1<<16, words[3] - 1, 1<<32 - 1} {
+			if words[at] = word; practised.Check(words) != nil {
+				t.Fatal("the module itself fails")
+			}
+			words[at] = other
+			got, want := practised.Check(words), new(spirv.Checker).Check(words)
+			if fmt.Sprint(got) != fmt.Sprint(want) {
+				t.Fatalf("with %#x at word %d: got %v, want %v", other, at, got, want)
+			}
+			if want != nil {
+				faults++
+			}
+		}
+		words[at] = word
+	}
+	if faults < len(words) {
+		t.Errorf("only %d changes are faults", faults)
+	}
+}

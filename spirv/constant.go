@@ -11,9 +11,25 @@ func (b Builder) ConstBool(v bool) Value {
 	return b.ConstantFalse(b.plain().TypeBool())
 }
 
+// smallConstants holds the unsigned 32-bit type and its first few constants, or zero for those not yet asked for.
+type smallConstants struct {
+	word   Type
+	values [33]Value
+}
+
 // ConstU32 returns an unsigned 32-bit constant.
 func (b Builder) ConstU32(v uint32) Value {
-	return Value(b.emit(OpConstant, uint32(b.plain().TypeInt(32, 0)), 0, v))
+	small := &b.m.small
+	if small.word == 0 {
+		small.word = b.plain().TypeInt(32, 0)
+	}
+	if v >= uint32(len(small.values)) || b.into != 0 {
+		return Value(b.emit(OpConstant, uint32(small.word), 0, v))
+	}
+	if small.values[v] == 0 {
+		small.values[v] = Value(b.emit(OpConstant, uint32(small.word), 0, v))
+	}
+	return small.values[v]
 }
 
 // ConstI32 returns a signed 32-bit constant.

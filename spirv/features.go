@@ -8,6 +8,8 @@ type features struct {
 	enabled  []Capability // the declared ones and all that they imply
 	seen     [len(needs)]bool
 	pending  []pendingNeed
+	// met holds some opcodes, each with its only enumerant, whose needs have been met.
+	met [64]uint64
 }
 
 // A pendingNeed waits until all that has no alternative is declared, so that
@@ -20,6 +22,7 @@ type pendingNeed struct {
 func (f *features) reset() {
 	f.declared, f.enabled, f.pending = f.declared[:0], f.enabled[:0], f.pending[:0]
 	clear(f.seen[:])
+	clear(f.met[:])
 }
 
 // Capabilities returns those that the module declared at the last Finish. The
@@ -34,15 +37,13 @@ func (m *module) deriveFeatures() {
 		}
 	}
 	for _, words := range &m.sections {
-		for inst := range instructions(words) {
-			sh := &shapes[shapeIndex[opOf(inst)]]
-			if sh.need != 0 {
-				m.require(sh.need, sh.name)
+		for at := 0; at < len(words); {
+			first := words[at]
+			end := at + int(first>>16)
+			if op := Op(first); int(op) >= len(needless) || !needless[op] {
+				m.requireFor(words[at:end])
 			}
-			if sh.flags&hasScopes != 0 || sh.flags&hasEnums != 0 && len(inst) != int(sh.plainLen) {
-				m.requireOperands(inst, sh)
-			}
-			m.applyRules(inst, sh)
+			at = end
 		}
 	}
 	for _, p := range m.features.pending {
@@ -59,6 +60,37 @@ func (m *module) deriveFeatures() {
 	}
 }
 
+// needless marks the core opcodes that need nothing, whatever their operands.
+var needless = func() (all [512]bool) {
+	for op := range Op(len(all)) {
+		sh := shapeOf(op)
+		all[op] = sh != nil && sh.need == 0 && sh.flags&(hasEnums|hasScopes|atomic) == 0 && ruleOf(op) == nil
+	}
+	return all
+}()
+
+func (m *module) requireFor(inst []uint32) {
+	op := opOf(inst)
+	sh := &shapes[shapeIndex[op]]
+	if sh.need != 0 {
+		m.require(sh.need, sh.name)
+	}
+	switch {
+	case sh.flags&hasScopes != 0, sh.flags&hasEnums != 0 && sh.enumAt == 0:
+		m.requireOperands(inst, sh)
+	case sh.flags&hasEnums != 0 && len(inst) > int(sh.enumAt):
+		name := keyed(inst[0], inst[sh.enumAt])
+		if met := &m.features.met[name*0x9e3779b97f4a7c15>>58]; *met != name && m.requireOperands(inst, sh) == 1 {
+			*met = name
+		}
+	}
+	if rule := ruleOf(op); rule != nil {
+		rule(m, inst)
+	} else if sh.flags&atomic != 0 {
+		m.atomicRules(op, m.pointee(inst[sh.resultAt()+1]))
+	}
+}
+
 func (m *module) require(index needIndex, user string) {
 	f := &m.features
 	if index == 0 || f.seen[index] {
@@ -72,7 +104,8 @@ func (m *module) require(index needIndex, user string) {
 	f.pending = append(f.pending, pendingNeed{n, user})
 }
 
-func (m *module) requireOperands(inst []uint32, sh *shape) {
+// requireOperands returns the number of operands that can have needs.
+func (m *module) requireOperands(inst []uint32, sh *shape) (count int) {
 	for _, s := range m.split(inst) {
 		word := inst[s.at]
 		switch s.kind {
@@ -94,8 +127,12 @@ func (m *module) requireOperands(inst []uint32, sh *shape) {
 			if inner := shapeOf(Op(word)); inner != nil {
 				m.require(inner.need, inner.name)
 			}
+		default:
+			continue
 		}
+		count++
 	}
+	return count
 }
 
 func (m *module) requireEnum(kind enumKind, word uint32, sh *shape) {

@@ -4,19 +4,27 @@ package spirv
 // operands hold a zero in that ID's place.
 func (b Builder) emit(op Op, operands ...uint32) uint32 {
 	m, sh := b.m, &shapes[shapeIndex[op]]
-	if sh.section != sectionBody || sh.flags&hasType == 0 || b.into != 0 || len(m.open) == 0 || len(operands) >= maxWords {
+	f := m.current
+	if f == nil || b.into != 0 || sh.section != sectionBody && sh.section != sectionAnywhere || sh.flags&(hasType|hasResult) == hasResult {
 		return b.place(op, sh, operands)
 	}
-	// Most instructions compute a new value in the open function.
-	id, f := uint32(len(m.defs)), &m.open[len(m.open)-1]
-	m.defs, operands[1] = append(m.defs, def{op: op, typ: operands[0]}), id
-	body := f.body
-	body = append(body, uint32(len(operands)+1)<<16|uint32(op))
-	for _, word := range operands { //nolint:staticcheck // So few words are quicker to append one by one.
-		body = append(body, word)
+	// Most instructions go to the end of the open function, and compute a new value or none.
+	at, id := len(f.body), len(m.defs)
+	if len(operands) >= min(cap(f.body)-at, maxWords) || id == cap(m.defs) {
+		return b.place(op, sh, operands)
 	}
-	f.body = body
-	return id
+	f.body = f.body[:at+1+len(operands)]
+	f.body[at] = uint32(len(operands)+1)<<16 | uint32(op)
+	inst := f.body[at+1:][:len(operands)]
+	for i := 0; i != len(operands); i++ { // so few words are quicker to copy one by one
+		inst[i] = operands[i]
+	}
+	if sh.flags&hasResult == 0 {
+		return 0
+	}
+	m.defs = m.defs[:id+1]
+	m.defs[id], inst[1] = def{op: op, typ: inst[0]}, uint32(id)
+	return uint32(id)
 }
 
 // place is emit for any instruction.
@@ -26,10 +34,18 @@ func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
 		m.fail("%v has %d words; an instruction holds at most %d", op, len(operands)+1, maxWords)
 		return m.reserve()
 	}
-	where := sh.section
+	where, resultAt := sh.section, sh.resultAt()
+	var free *slot
+	if sh.flags&unique != 0 && where < sectionCount && where != sectionMemoryModel && b.into == 0 && !m.aliased {
+		// Most types and constants are asked for many times.
+		var earlier []uint32
+		if earlier, free = m.table.find(&m.sections, uint32(len(operands)+1)<<16|uint32(op), operands, resultAt); earlier != nil {
+			return earlier[resultAt]
+		}
+	}
 	var out *[]uint32
-	if where == sectionBody && len(m.open) > 0 {
-		out = &m.open[len(m.open)-1].body
+	if where == sectionBody && m.current != nil {
+		out = &m.current.body
 	} else if out, where = m.destination(op, where, operands); out == nil {
 		return m.reserve()
 	}
@@ -37,7 +53,6 @@ func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
 	*out = append(append(*out, uint32(len(operands)+1)<<16|uint32(op)), operands...)
 	inst := (*out)[at:]
 
-	resultAt := sh.resultAt()
 	if b.into != 0 {
 		if resultAt == 0 {
 			m.fail("Into(%%%d): %v has no result", b.into, op)
@@ -46,17 +61,21 @@ func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
 			b.into = 0
 		}
 	}
-	if sh.flags&unique != 0 && (b.into == 0 || op != OpTypePointer) {
+	if free == nil && sh.flags&unique != 0 && (b.into == 0 || op != OpTypePointer) {
 		if m.aliased {
 			m.resolveAliases(inst)
 		}
-		if earlier := m.table.intern(&m.sections, where, at, resultAt); earlier != nil {
+		var earlier []uint32
+		if earlier, free = m.table.find(&m.sections, inst[0], inst[1:], resultAt); earlier != nil {
 			*out = (*out)[:at]
 			if b.into != 0 && resultAt != 0 {
 				m.defs[b.into], m.aliased = def{op: op, flags: isAlias, typ: earlier[resultAt]}, true
 			}
 			return earlier[resultAt]
 		}
+	}
+	if free != nil {
+		m.table.enter(free, where, at)
 	}
 	if resultAt == 0 {
 		if where == sectionEnd {
@@ -76,7 +95,7 @@ func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
 		d.typ = inst[1]
 	} else if op != OpLabel {
 		d.hint = hintOf(inst)
-	} else if f := &m.open[len(m.open)-1]; f.top == 0 {
+	} else if f := m.current; f.top == 0 {
 		f.top = len(f.body)
 	}
 	if where == sectionDeclarations {
@@ -86,10 +105,18 @@ func (b Builder) place(op Op, sh *shape, operands []uint32) uint32 {
 }
 
 // start begins operands of varying length, for emitScratch.
-func (m *module) start(fixed ...uint32) []uint32 { return append(m.scratch[:0], fixed...) }
+func (m *module) start(fixed ...uint32) []uint32 {
+	w := m.scratch[:0]
+	for _, word := range fixed { //nolint:staticcheck // So few words are quicker to append one by one.
+		w = append(w, word)
+	}
+	return w
+}
 
 func (b Builder) emitScratch(op Op, operands []uint32) uint32 {
-	b.m.scratch = operands
+	if cap(operands) != cap(b.m.scratch) {
+		b.m.scratch = operands
+	}
 	return b.emit(op, operands...)
 }
 
@@ -117,9 +144,9 @@ func (m *module) destination(op Op, where section, operands []uint32) (*[]uint32
 		m.fail("%v is outside a function; call Function first", op)
 		return nil, where
 	case where == sectionVariable:
-		return &m.open[len(m.open)-1].locals, where
+		return &m.current.locals, where
 	}
-	return &m.open[len(m.open)-1].body, where
+	return &m.current.body, where
 }
 
 func (m *module) openFunction(where section) *function {
@@ -129,7 +156,7 @@ func (m *module) openFunction(where section) *function {
 		m.open = append(m.open, function{})
 	}
 	f := &m.open[len(m.open)-1]
-	*f = function{section: where, body: f.body[:0], locals: f.locals[:0]}
+	*f, m.current = function{section: where, body: f.body[:0], locals: f.locals[:0]}, f
 	return f
 }
 
@@ -137,8 +164,10 @@ func (m *module) openFunction(where section) *function {
 func (f *function) id() uint32 { return f.body[2] }
 
 func (m *module) closeFunction() {
-	f := &m.open[len(m.open)-1]
-	m.open = m.open[:len(m.open)-1]
+	f := m.current
+	if m.open, m.current = m.open[:len(m.open)-1], nil; len(m.open) > 0 {
+		m.current = &m.open[len(m.open)-1]
+	}
 	if f.top == 0 && len(f.locals) > 0 {
 		m.fail("function %%%d has variables but no block; call Label", f.id())
 		return

@@ -3,42 +3,48 @@ package spirv
 // This file holds the capabilities that depend on types or on a combination of
 // operands. The specification gives them in prose, and the grammar does not.
 
-func (m *module) applyRules(inst []uint32, sh *shape) {
-	switch op := opOf(inst); op {
-	case OpTypeInt:
-		m.declareWidth(op, inst[2])
-	case OpTypeFloat:
+// rules has those for an opcode, other than an atomic one.
+var rules = [...]func(m *module, inst []uint32){
+	OpTypeInt: func(m *module, inst []uint32) { m.declareWidth(OpTypeInt, inst[2]) },
+	OpTypeFloat: func(m *module, inst []uint32) {
 		if len(inst) == 3 { // another encoding has a capability of its own
-			m.declareWidth(op, inst[2])
+			m.declareWidth(OpTypeFloat, inst[2])
 		}
-	case OpTypeImage:
-		m.imageRules(inst)
-	case OpTypePointer:
-		m.storageRules(StorageClass(inst[2]), m.def(inst[3]).flags)
-	case OpVariable:
+	},
+	OpTypeImage:   (*module).imageRules,
+	OpTypePointer: func(m *module, inst []uint32) { m.storageRules(StorageClass(inst[2]), m.def(inst[3]).flags) },
+	OpVariable: func(m *module, inst []uint32) {
 		switch StorageClass(inst[3]) {
 		case StorageClassUniformConstant, StorageClassUniform, StorageClassStorageBuffer:
 			if m.def(m.pointee(inst[2])).op == OpTypeRuntimeArray {
 				m.declare(CapabilityRuntimeDescriptorArray)
 			}
 		}
-	case OpImageRead, OpImageSparseRead:
-		m.formatRule(inst[3], CapabilityStorageImageReadWithoutFormat)
-	case OpImageWrite:
-		m.formatRule(inst[1], CapabilityStorageImageWriteWithoutFormat)
-	case OpExtInstImport:
+	},
+	OpImageRead:       (*module).readRule,
+	OpImageSparseRead: (*module).readRule,
+	OpImageWrite:      func(m *module, inst []uint32) { m.formatRule(inst[1], CapabilityStorageImageWriteWithoutFormat) },
+	OpExtInstImport: func(m *module, inst []uint32) {
 		if hasPrefix(inst[2:], glslSet+"\x00") { // the caller may have imported it by name
 			m.glsl = inst[1]
 		}
-	case OpExtInst:
-		if inst[3] == m.glsl && uint(inst[4]) < uint(len(glslNeeds)) {
+	},
+	OpExtInst: func(m *module, inst []uint32) {
+		if inst[setAt] == m.glsl && uint(inst[4]) < uint(len(glslNeeds)) && glslNeeds[inst[4]] != 0 {
 			m.require(glslNeeds[inst[4]], glslSet)
 		}
-	default:
-		if sh.flags&atomic != 0 {
-			m.atomicRules(op, m.pointee(inst[sh.resultAt()+1]))
-		}
+	},
+}
+
+func ruleOf(op Op) func(*module, []uint32) {
+	if int(op) >= len(rules) {
+		return nil
 	}
+	return rules[op]
+}
+
+func (m *module) readRule(inst []uint32) {
+	m.formatRule(inst[3], CapabilityStorageImageReadWithoutFormat)
 }
 
 func (m *module) declareWidth(op Op, width uint32) {

@@ -47,20 +47,18 @@ type shape struct {
 	need     needIndex
 	section  section
 	flags    shapeFlags
-	plainLen uint8 // if not 0, at this many words all operands are IDs and none may refer forward
+	enumAt   uint8 // the word of the first enumerant, if that is always the same; else 0
 }
 
 type shapeFlags uint8
 
 const (
-	hasType     shapeFlags = 1 << iota
-	hasResult              // after the type, if there is one
-	unique                 // equal instructions are emitted once
-	atomic                 // the first operand after the result is a pointer
-	hasEnums               // an operand may need a capability
-	hasScopes              // an operand is the ID of a scope or of memory semantics
-	idTail                 // words beyond plainLen are plain IDs too
-	literalTail            // the last operand takes any number of literal words, and the others are plain IDs
+	hasType   shapeFlags = 1 << iota
+	hasResult            // after the type, if there is one
+	unique               // equal instructions are emitted once
+	atomic               // the first operand after the result is a pointer
+	hasEnums             // an operand may need a capability
+	hasScopes            // an operand is the ID of a scope or of memory semantics
 )
 
 // resultAt returns the index of the result ID in the instruction, or 0.

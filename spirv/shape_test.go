@@ -82,35 +82,17 @@ func TestNoRowUsesItsOwnResult(t *testing.T) {
 	}
 }
 
-// Check skips the splitter at these lengths, so the two must agree there.
-func TestPlainLengthsHoldOnlyIDs(t *testing.T) {
+// Layouts are remembered by the enumerant at that word, so the splitter must find it there.
+func TestFirstEnumerantsLieWhereTheTableSays(t *testing.T) {
 	var s splitter
 	for i := range shapes {
 		sh := &shapes[i]
-		if sh.plainLen == 0 {
+		if sh.enumAt == 0 {
 			continue
 		}
-		n := int(sh.plainLen)
-		if sh.flags&idTail != 0 {
-			n += 3
-		}
-		spans, fault := s.split(make([]uint32, n), sh, 0)
-		if fault != "" || len(spans) != n-1 || slices.ContainsFunc(spans, func(s span) bool { return s.kind > kindSemantics || s.forward }) {
-			t.Errorf("%s at %d words: %v %s", sh.name, n, spans, fault)
-		}
-	}
-}
-
-func TestLiteralTailsFollowIDs(t *testing.T) {
-	var s splitter
-	for i := range shapes {
-		sh := &shapes[i]
-		if sh.flags&literalTail == 0 {
-			continue
-		}
-		spans, fault := s.split(make([]uint32, len(sh.operands)+2), sh, 0)
-		if fault != "" || slices.ContainsFunc(spans, func(s span) bool { return s.kind <= kindSemantics != (int(s.at) < len(sh.operands)) || s.forward }) {
-			t.Errorf("%s: %v %s", sh.name, spans, fault)
+		spans, _ := s.split(make([]uint32, sh.enumAt+1), sh, 0)
+		if at := slices.IndexFunc(spans, func(s span) bool { return s.kind == kindEnum }); at < 0 || spans[at].at != uint16(sh.enumAt) {
+			t.Errorf("%s: %v", sh.name, spans)
 		}
 	}
 }

@@ -22,38 +22,43 @@ func (t *table) reset() {
 	t.used = 0
 }
 
-// intern looks up the instruction that ends a section and whose result is still
-// zero. It returns the earlier equal one, or records this one and returns nil.
-func (t *table) intern(sections *[sectionCount][]uint32, where section, at, resultAt int) []uint32 {
+// find looks for an instruction whose result, if it has one, is still zero. It
+// returns the earlier equal one, or else the slot that enter must be given next.
+func (t *table) find(sections *[sectionCount][]uint32, first uint32, operands []uint32, resultAt int) (earlier []uint32, free *slot) {
 	if 2*t.used >= len(t.slots) {
 		t.grow()
 	}
-	inst := sections[where][at:]
-	var h uint64
-	for _, w := range inst {
-		h = (h>>32 ^ h ^ uint64(w)) * 0x9e3779b97f4a7c15
+	h := uint64(first)
+	for _, w := range operands {
+		h = (h + uint64(w)) * 0x9e3779b97f4a7c15
 	}
-	hash := uint32(h>>32) | 1<<31
+	hash := uint32((h^h>>29)*0xc2b2ae3d27d4eb4f>>32) | 1<<31
 	mask := uint32(len(t.slots) - 1)
 	for i := hash & mask; ; i = (i + 1) & mask {
 		s := &t.slots[i]
 		if s.hash == 0 {
-			*s = slot{hash, uint32(at), where}
-			t.used++
-			return nil
+			s.hash = hash
+			return nil, s
 		}
-		if s.hash == hash {
-			if earlier := sections[s.section][s.at:]; equalApartFrom(resultAt, inst, earlier) {
-				return earlier[:len(inst)]
-			}
+		if s.hash != hash {
+			continue
+		}
+		// The first words hold the lengths.
+		if earlier = sections[s.section][s.at:]; earlier[0] == first && equalApartFrom(resultAt-1, operands, earlier[1:]) {
+			return earlier, nil
 		}
 	}
 }
 
-// equalApartFrom compares the first words first, as they hold the lengths.
-func equalApartFrom(resultAt int, inst, earlier []uint32) bool {
-	for i, w := range inst {
-		if w != earlier[i] && (i == 0 || i != resultAt) {
+// enter records where an instruction that find did not know has been put.
+func (t *table) enter(free *slot, where section, at int) {
+	free.section, free.at = where, uint32(at)
+	t.used++
+}
+
+func equalApartFrom(skipped int, operands, earlier []uint32) bool {
+	for i, w := range operands {
+		if w != earlier[i] && i != skipped {
 			return false
 		}
 	}

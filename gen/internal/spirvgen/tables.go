@@ -65,32 +65,23 @@ func (t *tables) shape(in *instruction) jen.Code {
 		field("name", jen.Lit(in.Name)),
 		field("section", jen.Id("section"+title(cmp.Or(in.section, "body")))),
 	}
-	// plain counts the required operands when all are IDs that must be defined already.
-	plain, required := 0, 0
-	hasEnums, idTail, literalTail := false, false, false
+	hasEnums, enumAt, fixed := false, 0, true
 	for i, o := range in.Operands {
 		f, _ := t.form(o)
-		isID := strings.HasPrefix(o.Kind, "Id") && !o.forward
 		hasEnums = hasEnums || f.shape == "kindEnum" && t.kinds[o.Kind].hasNeeds() || f.shape == "kindSpecOp"
-		if o.Quantifier == "" {
-			required++
-			if isID {
-				plain++
-			}
+		if fixed && f.shape == "kindEnum" {
+			enumAt = 1 + i
 		}
-		idTail = isID && o.Quantifier == "*" && i == required
-		literalTail = i == plain && (f.shape == "kindLiteral" && o.Quantifier == "*" || f.shape == "kindNumber")
+		fixed = fixed && o.Quantifier == "" && (strings.HasPrefix(o.Kind, "Id") || f.shape == "kindLiteral")
 	}
 	var flags []string
 	for flag, set := range map[string]bool{
-		"hasType":     in.has("IdResultType"),
-		"hasResult":   in.has("IdResult"),
-		"unique":      in.unique,
-		"atomic":      in.Class == "Atomic" || strings.HasPrefix(in.Name, "OpAtomic"),
-		"hasEnums":    hasEnums,
-		"hasScopes":   in.has("IdScope") || in.has("IdMemorySemantics"),
-		"idTail":      idTail && plain == required,
-		"literalTail": literalTail,
+		"hasType":   in.has("IdResultType"),
+		"hasResult": in.has("IdResult"),
+		"unique":    in.unique,
+		"atomic":    in.Class == "Atomic" || strings.HasPrefix(in.Name, "OpAtomic"),
+		"hasEnums":  hasEnums,
+		"hasScopes": in.has("IdScope") || in.has("IdMemorySemantics"),
 	} {
 		if set {
 			flags = append(flags, flag)
@@ -99,8 +90,8 @@ func (t *tables) shape(in *instruction) jen.Code {
 	if slices.Sort(flags); len(flags) > 0 {
 		fields = append(fields, field("flags", jen.Id(strings.Join(flags, "|"))))
 	}
-	if plain == required {
-		fields = append(fields, field("plainLen", jen.Lit(1+plain)))
+	if enumAt != 0 {
+		fields = append(fields, field("enumAt", jen.Lit(enumAt)))
 	}
 	return jen.Values(append(fields, t.common(in.requirement, in.Operands)...)...)
 }
