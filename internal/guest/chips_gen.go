@@ -14,6 +14,10 @@ type Chip struct {
 	SharedVGPRs bool
 	// PrimitiveStage says that there are primitive (NGG) shaders.
 	PrimitiveStage bool
+	// MergedStages says that a local and a hull shader are one program, and so are an export and a geometry shader.
+	MergedStages bool
+	// FactorControlWord says that under DYNAMIC_HS a control word comes before a workgroup's tessellation factors.
+	FactorControlWord bool
 	// StepRates says that a vertex shader's v1 and v2 hold the instance divided by the step rates.
 	StepRates bool
 	// ViewportWithLayer says that the viewport index is exported in bits 19:16 of the layer's word, not in a word of its own.
@@ -129,6 +133,7 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx700",
 		Registers:              RegistersGfx7,
+		FactorControlWord:      true,
 		StepRates:              true,
 		OtherHalf:              OtherHalfCleared,
 		M0LimitsLDS:            true,
@@ -152,6 +157,7 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx803",
 		Registers:              RegistersGfx8,
+		FactorControlWord:      true,
 		StepRates:              true,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
@@ -178,6 +184,7 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx810",
 		Registers:              RegistersGfx8,
+		FactorControlWord:      true,
 		StepRates:              true,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
@@ -202,6 +209,7 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx900",
 		Registers:         RegistersGfx9,
+		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -227,6 +235,7 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx904",
 		Registers:         RegistersGfx9,
+		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -252,6 +261,7 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx906",
 		Registers:         RegistersGfx9,
+		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
 		HalfModes:         true,
@@ -280,6 +290,7 @@ var chips = [...]Chip{
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
+		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
 		HalfModes:         true,
@@ -307,6 +318,7 @@ var chips = [...]Chip{
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
+		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
 		HalfModes:         true,
@@ -334,6 +346,7 @@ var chips = [...]Chip{
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
+		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
 		HalfModes:         true,
@@ -361,6 +374,7 @@ var chips = [...]Chip{
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
+		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
 		HalfModes:         true,

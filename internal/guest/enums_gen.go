@@ -140,6 +140,17 @@ const (
 	MessageSystem     Message = 15
 )
 
+// GSOperation is the operation of a GS message.
+type GSOperation uint32
+
+// The values of GSOperation.
+const (
+	GSOperationNop     GSOperation = 0
+	GSOperationCut     GSOperation = 1
+	GSOperationEmit    GSOperation = 2
+	GSOperationEmitCut GSOperation = 3
+)
+
 // DPP is a value of DPP_CTRL. Those below RowShl permute quads, and those that take a count have it in their low four bits.
 type DPP uint32
 

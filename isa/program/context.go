@@ -8,7 +8,7 @@ import (
 
 // Context is the hardware state that a program runs under: what an emulator
 // reads from registers, or a code object keeps in a kernel descriptor.
-// Of Compute, Pixel, Vertex and Primitive, only the one that Stage names is set.
+// Of the objects from Compute to Copy, only the one that Stage names is set.
 type Context struct {
 	Arch  isa.Arch `json:"arch"`
 	Stage Stage    `json:"stage"`
@@ -37,6 +37,13 @@ type Context struct {
 	Pixel     *Pixel     `json:"pixel,omitempty"`
 	Vertex    *Vertex    `json:"vertex,omitempty"`
 	Primitive *Primitive `json:"primitive,omitempty"`
+	Local     *RingStage `json:"local,omitempty"`
+	Hull      *RingStage `json:"hull,omitempty"`
+	Export    *RingStage `json:"export,omitempty"`
+	Geometry  *RingStage `json:"geometry,omitempty"`
+	Copy      *Vertex    `json:"copy,omitempty"`
+	// Pipeline is set in each stage before the rasterizer, if the draw has tessellation or a geometry shader.
+	Pipeline *Pipeline `json:"pipeline,omitempty"`
 
 	Origin Origin `json:"origin,omitempty"`
 }
@@ -52,9 +59,9 @@ const (
 	StageVertex Stage = "vertex"
 	// StagePrimitive is an NGG shader, which runs as the hardware's GS.
 	StagePrimitive Stage = "primitive"
-	// StageGeometry and StageTessellation have no object of their own: a
-	// program can be stored and printed under them, but is not translated.
-	StageGeometry     Stage = "geometry"
+	// StageGeometry is the hardware's GS. Without its object, a program can be stored and printed, but is not translated.
+	StageGeometry Stage = "geometry"
+	// StageTessellation is for storing and printing a program whose hardware stage is not known.
 	StageTessellation Stage = "tessellation"
 )
 

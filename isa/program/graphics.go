@@ -106,6 +106,9 @@ type Vertex struct {
 	// StepRates are VGT_INSTANCE_STEP_RATE_0 and 1. Before generation 10, v1
 	// and v2 hold the instance divided by each. Zero stands for 1.
 	StepRates [2]uint32 `json:"step_rates,omitzero"`
+	// FedBy, if empty, is FedByVertices. Offchip says that an evaluation shader gets its offset in the off-chip ring.
+	FedBy   Feeder `json:"fed_by,omitempty"`
+	Offchip bool   `json:"offchip,omitempty"`
 }
 
 // Primitive is the state of a primitive (NGG) shader.
@@ -126,10 +129,10 @@ type Primitive struct {
 	MaxOutputVertices uint32 `json:"max_output_vertices"`
 }
 
-// Topology is the kind of primitive that a primitive shader takes and gives.
+// Topology is how vertices make primitives.
 type Topology string
 
-// The topologies.
+// The lists. A primitive shader gives one of them, and without a geometry shader takes the same.
 const (
 	Points    Topology = "points"
 	Lines     Topology = "lines"

@@ -63,6 +63,7 @@ func (f *contextFile) fromRegisters() (Context, error) {
 
 // fillOmitted gives the fields that have no zero the value that a register of zero stands for.
 func (c *Context) fillOmitted() {
+	c.fillOmittedStages()
 	switch c.Stage {
 	case StageCompute:
 		c.Compute = cmp.Or(c.Compute, new(Compute))

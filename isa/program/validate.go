@@ -39,7 +39,8 @@ func (c *Context) Validate() error {
 	if _, err := c.Origin.codeBytes(); err != nil {
 		f.add("origin: %v", err)
 	}
-	if oneOf(&f, "stage", c.Stage, StageCompute, StagePixel, StageVertex, StagePrimitive, StageGeometry, StageTessellation) {
+	if oneOf(&f, "stage", c.Stage, StageCompute, StagePixel, StageVertex, StagePrimitive, StageGeometry, StageTessellation,
+		StageLocal, StageHull, StageExport, StageCopy) {
 		if f.stage(c.Stage, StageCompute, c.Compute != nil) {
 			c.Compute.validate(&f)
 		}
@@ -52,6 +53,7 @@ func (c *Context) Validate() error {
 		if f.stage(c.Stage, StagePrimitive, c.Primitive != nil) {
 			c.Primitive.validate(&f)
 		}
+		c.validateStages(&f)
 	}
 	return f.err()
 }
