@@ -10,6 +10,7 @@ func (n Needs) Copy(to *ir.Func) {
 	a.workOn(n.alone)
 	known := n.alone || !a.hopeless
 	r.Start(a.f, to)
+	r.CopyArithmetic()
 	to.Divergent = n.alone
 	for b := range to.Blocks {
 		if to.Blocks[b].Exec = ir.None; known {

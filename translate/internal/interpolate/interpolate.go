@@ -55,6 +55,7 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, finding
 	absent, risky := lanes == AbsentLanes, false
 	r.u, r.report, r.same = u, findings, ir.Cleared(r.same, len(from.Insts))
 	r.Start(from, to)
+	r.CopyArithmetic()
 	for v := range from.Next() {
 		switch in := from.At(v); {
 		case in.Op == ir.Masked && from.Op(in.Args[0]) == ir.Present && (!absent || from.Op(in.Args[2]) == ir.Weight):

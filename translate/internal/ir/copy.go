@@ -1,5 +1,46 @@
 package ir
 
+// computes marks the operations that CopyArithmetic concerns, unless they give a boolean.
+var computes = func() (all [256]bool) {
+	for op := range all {
+		all[op] = Op(op).IsFloat() || Op(op) >= Call && Op(op) <= Word && Op(op) != FieldU
+	}
+	all[Const], all[Select], all[Component] = true, true, true
+	return all
+}()
+
+// skip returns the first value from v up to last that is marked, and is the pass's to copy.
+func (r *Rewriter) skip(v, last Value) Value {
+	from, to := r.From.Insts[:last], r.To
+	live, copies := r.live[:last], r.copies
+	for ; v < last; v++ {
+		old := &from[v]
+		switch {
+		case !live[v]:
+			continue
+		case !r.copiesArithmetic || !computes[old.Op] || old.Type == Bool:
+			return v
+		}
+		to.Site = old.Site
+		made := &copies[v]
+		if isPlainArithmetic(old.Op, old.Type) {
+			a, b, c := copies[old.Args[0]], copies[old.Args[1]], copies[old.Args[2]]
+			if a.value != None && b.value != None && (c.value != None || old.Op != FMA) {
+				first := to.Next()
+				if made.value = to.arithmetic(old.Op, a.value, b.value, c.value); made.value == first && !made.sharpened {
+					if in := &to.Insts[first]; in.Op == old.Op && in.Varying == old.Varying {
+						made.unchanged = min(a.unchanged, b.unchanged, c.unchanged, foldDepth-1) + 1
+					}
+				}
+				continue
+			}
+		}
+		made.value = r.Copy(v)
+		made.unchanged = r.last.unchanged
+	}
+	return v
+}
+
 // Copy returns v made again from what stands for its operands.
 func (r *Rewriter) Copy(v Value) Value {
 	old, to, copies := &r.From.Insts[v], r.To, r.copies

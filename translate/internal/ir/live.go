@@ -1,45 +1,61 @@
 package ir
 
-// markLive adds to live the effects, the branch conditions, and all that live
-// values use. If same is not nil, a value v with same[v] set uses only that.
-// It returns the stack, which it uses for storage.
-func (f *Func) markLive(live []bool, same, stack []Value) []Value {
-	for b := range f.Blocks {
-		live[f.Blocks[b].Cond] = true
-	}
-	for v := f.Next() - 1; v > None; v-- {
-		in := &f.Insts[v]
-		switch {
-		case !live[v] && !in.Op.Is(Effect):
-		case !in.Op.Is(Listed) && (same == nil || same[v] == None):
-			live[v], live[in.Args[0]], live[in.Args[1]], live[in.Args[2]], live[in.Args[3]] = true, true, true, true, true
-		default:
-			// A back edge reaches values that the sweep has passed, which are followed at once.
-			live[v] = true
-			for stack = append(stack[:0], v); len(stack) > 0; {
-				top := stack[len(stack)-1]
-				stack = stack[:len(stack)-1]
-				uses := f.Args(top)
-				if same != nil && same[top] != None {
-					uses = same[top:][:1]
-				}
-				for _, a := range uses {
-					if a > v && !live[a] {
-						stack = append(stack, a)
-					}
-					live[a] = true
-				}
-			}
-		}
-	}
-	live[None] = false
-	return stack
-}
-
 // Liveness says which values of a function are needed. It keeps its storage between uses.
 type Liveness struct {
 	live  []bool
 	stack []Value
+	// ops marks the operations of the values that Mark has marked.
+	ops [256]bool
+}
+
+// markLive adds the effects, the branch conditions, and all that live values use.
+func (l *Liveness) markLive(f *Func, same []Value) {
+	all := f.Insts
+	live := l.live[:len(all)]
+	for b := range f.Blocks {
+		live[f.Blocks[b].Cond] = true
+	}
+	for _, v := range f.Pinned {
+		live[v] = live[v] || all[v].Op.Is(Effect)
+	}
+	l.ops = [256]bool{}
+	for v := len(all) - 1; v > 0; v-- {
+		if !live[v] {
+			continue
+		}
+		in := &all[v]
+		if l.ops[in.Op] = true; in.Op.Is(Listed) || v < len(same) && same[v] != None {
+			l.follow(f, Value(v), same)
+			continue
+		}
+		if live[in.Args[0]], live[in.Args[1]] = true, true; in.Args[2] != None {
+			live[in.Args[2]], live[in.Args[3]] = true, true
+		}
+	}
+	live[None] = false
+}
+
+// follow marks what v uses. A back edge reaches values that the sweep has passed, which are followed at once.
+func (l *Liveness) follow(f *Func, v Value, same []Value) {
+	live, stack := l.live, l.stack[:0]
+	for top := v; ; top, stack = stack[len(stack)-1], stack[:len(stack)-1] {
+		uses := f.Args(top)
+		if l.ops[f.Op(top)] = true; same != nil && same[top] != None {
+			uses = same[top:][:1]
+		}
+		for _, a := range uses {
+			if a > v && !live[a] {
+				stack = append(stack, a)
+			}
+			live[a] = true
+		}
+		if len(stack) == 0 {
+			break
+		}
+	}
+	if cap(stack) != cap(l.stack) {
+		l.stack = stack
+	}
 }
 
 // Find marks the effects, the branch conditions, each loop's EXEC, and all that those use.
@@ -53,11 +69,21 @@ func (l *Liveness) Mark(f *Func, same []Value) {
 	for b := range f.Blocks {
 		l.live[f.Blocks[b].Exec] = true
 	}
-	l.stack = f.markLive(l.live, same, l.stack)
+	l.markLive(f, same)
 }
 
 // Live reports whether v is marked.
 func (l *Liveness) Live(v Value) bool { return l.live[v] }
+
+// HasAny reports whether Mark has found a live value of any of the operations.
+func (l *Liveness) HasAny(ops ...Op) bool {
+	for _, op := range ops {
+		if l.ops[op] {
+			return true
+		}
+	}
+	return false
+}
 
 // MarkUsed returns, in the storage of used, whether a live value has each value as an operand.
 func (l *Liveness) MarkUsed(f *Func, used []bool) []bool {

@@ -12,7 +12,9 @@ import (
 // never happen gives zero, or None if it has no result.
 func (f *Func) Make(op Op, t Type, imm uint32, args ...Value) Value {
 	in := Inst{Op: op, Type: t, Imm: imm}
-	copy(in.Args[:], args)
+	for i := 0; i != len(args); i++ { // so few are quicker to copy one by one
+		in.Args[i] = args[i]
+	}
 	return f.make(&in)
 }
 

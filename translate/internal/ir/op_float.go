@@ -140,7 +140,15 @@ func (in *Inst) FloatOperand() Type {
 }
 
 // Float applies an arithmetic operation to operands of type t.
-func (f *Func) Float(op Op, t Type, args ...Value) Value { return f.Make(op, t, 0, args...) }
+func (f *Func) Float(op Op, t Type, args ...Value) Value {
+	switch {
+	case !isPlainArithmetic(op, t):
+		return f.Make(op, t, 0, args...)
+	case op == FMA:
+		return f.arithmetic(op, args[0], args[1], args[2])
+	}
+	return f.arithmetic(op, args[0], args[1], None)
+}
 
 // FloatTest applies a comparison or FIsNaN to operands of type t.
 func (f *Func) FloatTest(op Op, t Type, args ...Value) Value {

@@ -1,10 +1,20 @@
 package ir
 
+import "slices"
+
 // Refiner sharpens what is known of loop phis. It keeps its storage between uses.
 type Refiner struct {
 	phis []Value
-	// before has what was known of each value from the first phi on.
-	before []facts
+	// moved marks the values whose facts have changed since their users were last derived.
+	moved []bool
+	// changes has what was first known of each value that has changed, and listed marks those values.
+	changes []change
+	listed  []bool
+}
+
+type change struct {
+	value Value
+	facts
 }
 
 type facts struct {
@@ -23,7 +33,7 @@ const patientRounds = 3
 
 // Refine supposes that each loop phi is as its entry value, and weakens that until it holds.
 func (r *Refiner) Refine(f *Func) {
-	r.phis, r.before = r.phis[:0], r.before[:0]
+	r.phis, r.changes = r.phis[:0], r.changes[:0]
 	for b := range BlockID(len(f.Blocks)) {
 		if f.IsHeader(b) {
 			for v := range f.Phis(b) {
@@ -34,33 +44,43 @@ func (r *Refiner) Refine(f *Func) {
 	if len(r.phis) == 0 {
 		return
 	}
-	first := r.phis[0]
-	for v := first; v < f.Next(); v++ {
-		r.before = append(r.before, f.Insts[v].facts())
+	r.moved, r.listed = Cleared(r.moved, len(f.Insts)), Cleared(r.listed, len(f.Insts))
+	for _, v := range f.sharpened {
+		r.moved[v] = true
 	}
 	if !r.converge(f) {
-		for _, v := range r.phis {
-			in, old := &f.Insts[v], r.before[v-first]
-			in.Varying, in.Align, in.Max = old.varying, old.align, old.max
+		for _, old := range r.changes[:len(r.phis)] {
+			in := &f.Insts[old.value]
+			in.Varying, in.Align, in.Max, r.moved[old.value] = old.varying, old.align, old.max, true
 		}
 		r.propagate(f)
 	}
-	for i, old := range r.before {
-		if v := first + Value(i); f.Insts[v].facts() != old {
-			f.sharpened = append(f.sharpened, v)
+	for _, old := range r.changes {
+		if f.Insts[old.value].facts() != old.facts {
+			f.sharpened = append(f.sharpened, old.value)
 		}
+	}
+}
+
+// move notes that the facts of v are no longer as they were.
+func (r *Refiner) move(v Value, were facts) {
+	if r.moved[v] = true; !r.listed[v] {
+		r.listed[v], r.changes = true, append(r.changes, change{v, were})
 	}
 }
 
 func (r *Refiner) converge(f *Func) bool {
 	for _, v := range r.phis {
-		f.Insts[v].Varying, f.Insts[v].Max, f.Insts[v].Align = f.Divergent, 0, 64
+		in := &f.Insts[v]
+		r.move(v, in.facts())
+		in.Varying, in.Max, in.Align = f.Divergent, 0, 64
 	}
 	for round := range refineRounds {
 		r.propagate(f)
 		changed := false
 		for _, v := range r.phis {
-			changed = f.widen(v, round < patientRounds) || changed
+			r.moved[v] = f.widen(v, round < patientRounds)
+			changed = changed || r.moved[v]
 		}
 		if !changed {
 			return true
@@ -69,25 +89,38 @@ func (r *Refiner) converge(f *Func) bool {
 	return false
 }
 
+// propagate derives the users of what has moved again, and theirs in turn.
 func (r *Refiner) propagate(f *Func) {
-	for v := r.phis[0]; v < f.Next(); v++ {
-		switch in := &f.Insts[v]; {
+	all := f.Insts
+	moved := r.moved[:len(all)]
+	for v := int(r.phis[0]); v < len(all); v++ {
+		in := &all[v]
+		args := in.Args[:]
+		if in.Op.Is(Listed) {
+			if args = f.Args(Value(v)); !moved[v] && !slices.ContainsFunc(args, func(a Value) bool { return moved[a] }) {
+				continue
+			}
+		} else if !moved[args[0]] && !moved[args[1]] && !moved[args[2]] && !moved[args[3]] {
+			continue
+		}
+		were := in.facts()
+		switch {
 		case in.Op == Phi && f.IsHeader(in.Block):
-			entry := &f.Insts[f.Args(v)[0]]
+			entry := &all[args[0]]
 			in.Varying, in.Align, in.Max = in.Varying || entry.Varying, min(in.Align, entry.Align), max(in.Max, entry.Max)
 			if in.Type == Bool {
 				in.Max = 1
 			}
 		case in.Op.IsFloat():
-			in.Varying = f.anyVaries(in.Args[:])
-		case in.Op != Const:
-			args := in.Args[:]
-			if in.Op.Is(Listed) {
-				args = f.Args(v)
-			}
+			in.Varying = f.anyVaries(args)
+		default:
 			f.derive(in, args, f.anyVaries(args))
 		}
+		if in.facts() != were {
+			r.move(Value(v), were)
+		}
 	}
+	clear(moved)
 }
 
 // widen makes a loop phi's facts cover those of its back edges, and reports whether they changed.

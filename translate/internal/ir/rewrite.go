@@ -24,6 +24,8 @@ type Rewriter struct {
 	last     copyOf
 	lastFrom Value
 	loopPhis []loopPhi
+	// copiesArithmetic says that Values sees to the values which only compute.
+	copiesArithmetic bool
 	// kept lists the places, among the old predecessors of the open block, of the edges that remain.
 	kept []int
 	args []Value
@@ -59,8 +61,12 @@ func (r *Rewriter) Start(from, to *Func) {
 	for _, v := range from.sharpened {
 		r.copies[v].sharpened = true
 	}
-	r.loopPhis, r.lastFrom = r.loopPhis[:0], None
+	r.loopPhis, r.lastFrom, r.copiesArithmetic = r.loopPhis[:0], None, false
 }
+
+// CopyArithmetic makes [Rewriter.Values] copy the values that only compute a number, and not give them.
+// Those are most of a function, and few passes would do anything else with them.
+func (r *Rewriter) CopyArithmetic() { r.copiesArithmetic = true }
 
 // MarkLive marks the effects and the branch conditions, and all that they
 // use. If same is not nil, a value v with same[v] set uses only that.
@@ -109,7 +115,7 @@ func (r *Rewriter) Values(b BlockID) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		reached := r.Reached()
 		for v, last := r.From.Blocks[b].First, r.From.Blocks[b].Last; v < last; v++ {
-			if r.live[v] && (reached || !r.From.Op(v).Is(Pinned)) {
+			if v = r.skip(v, last); v < last && (reached || !r.From.Op(v).Is(Pinned)) {
 				r.To.Site = r.From.Insts[v].Site
 				if !yield(v) {
 					return

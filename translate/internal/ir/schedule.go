@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Schedule places the live values in blocks. A floating value goes as late as
 // its uses allow, but into no loop in which it does not change. Within a block
 // the phis come first, and the rest keep the order in which they were made.
@@ -11,8 +13,7 @@ type Schedule struct {
 
 	values []Value
 	starts []int32
-	stack  []Value
-	live   []bool
+	Liveness
 }
 
 // Values returns the values of a block in order.
@@ -21,52 +22,71 @@ func (s *Schedule) Values(b BlockID) []Value { return s.values[s.starts[b]:s.sta
 // Build computes the schedule of f.
 func (s *Schedule) Build(f *Func) {
 	s.Dominators.Build(f)
-	s.Home = Cleared(s.Home, len(f.Insts))
-	for v := range s.Home {
-		s.Home[v] = NoBlock
-	}
 	s.live = Cleared(s.live, len(f.Insts))
-	s.stack = f.markLive(s.live, nil, s.stack)
+	s.markLive(f, nil)
+	s.Home = slices.Grow(s.Home[:0], len(f.Insts))[:len(f.Insts)]
+	s.Home[0] = NoBlock
+	for n := 1; n < len(s.Home); n *= 2 {
+		copy(s.Home[n:], s.Home[:n])
+	}
 	s.useOnEdges(f)
 	s.starts = Cleared(s.starts, len(f.Blocks)+2)
-	total := 0
-	for v := f.Next() - 1; v > None; v-- {
-		if !s.live[v] {
-			continue
-		}
-		in := &f.Insts[v]
-		home := in.Block
-		if !in.Op.Is(Pinned) {
-			home = s.hoist(f, s.Home[v], in.Block)
-		}
-		s.Home[v] = home
-		s.starts[home+2]++
-		total++
-		if in.Op != Phi {
-			for _, a := range f.Args(v) {
-				s.use(f, a, home)
-			}
-		}
-	}
+	s.findHomes(f)
 	for b := range f.Blocks {
 		s.starts[b+2] += s.starts[b+1]
 	}
-	s.values = Cleared(s.values, total)
-	place := func(v Value) {
-		next := &s.starts[s.Home[v]+1]
-		s.values[*next] = v
-		*next++
-	}
+	s.values = slices.Grow(s.values[:0], len(f.Insts))[:len(f.Insts)]
+	values, next := s.values, s.starts[1:]
 	for b := range BlockID(len(f.Blocks)) {
 		for v := range f.Phis(b) {
 			if s.live[v] {
-				place(v)
+				values[next[b]] = v
+				next[b]++
 			}
 		}
 	}
-	for v, live := range s.live {
-		if live && f.Insts[v].Op != Phi {
-			place(Value(v))
+	all := f.Insts[:len(s.Home)]
+	for v, home := range s.Home {
+		if home != NoBlock && all[v].Op != Phi {
+			values[next[home]] = Value(v)
+			next[home]++
+		}
+	}
+}
+
+// findHomes goes from the last value to the first, so that each finds all its uses placed. It counts each block's values.
+func (s *Schedule) findHomes(f *Func) {
+	all := f.Insts
+	homes, live, counts := s.Home[:len(all)], s.live[:len(all)], s.starts[2:]
+	for v := len(all) - 1; v > 0; v-- {
+		if !live[v] {
+			continue
+		}
+		in, home := &all[v], homes[v]
+		operands := in.Args[:]
+		switch {
+		case in.Op == Const:
+			home = 0
+		case in.Op == Phi:
+			home, operands = in.Block, nil
+		case in.Op.Is(Listed):
+			home, operands = in.Block, f.Args(Value(v))
+		case in.Op.Is(Pinned):
+			home = in.Block
+		case home != in.Block:
+			home = s.hoist(f, home, in.Block)
+		}
+		homes[v] = home
+		counts[home]++
+		for _, a := range operands {
+			if a == None {
+				break
+			}
+			if homes[a] == NoBlock {
+				homes[a] = home
+			} else if homes[a] != home {
+				s.move(f, a, home)
+			}
 		}
 	}
 }

@@ -61,6 +61,7 @@ type builder struct {
 func (l *Lowerer) Lower(in Input, r *ir.Rewriter, rest func(ir.Value) ir.Value) Result {
 	u, from, to := in.Unit, r.From, r.To
 	r.MarkLive(nil)
+	r.CopyArithmetic()
 	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, alignsBuffers: u.AlignsBuffers(), oneLane: in.OneLane}
 	l.arguments.Start(u)
 	l.arguments.Count(from, &r.Liveness)

@@ -42,6 +42,7 @@ func (s *Simplifier) Phis(from, to *ir.Func) {
 func (s *Simplifier) start(from, to *ir.Func) {
 	s.findSame(from)
 	s.Start(from, to)
+	s.CopyArithmetic()
 	s.MarkLive(s.same)
 }
 
