@@ -75,7 +75,7 @@ func TestValidateNamesTheField(t *testing.T) {
 		{compute, func(c *program.Context) { c.Arch = 0 }, "arch is missing"},
 		{compute, func(c *program.Context) { c.Wave = 16 }, "wave is 16"},
 		{compute, func(c *program.Context) { c.Arch, c.Wave = isa.GFX900, isa.Wave32 }, "only waves of 64"},
-		{compute, func(c *program.Context) { c.Stage = "hull" }, `stage is "hull"`},
+		{compute, func(c *program.Context) { c.Stage = "task" }, `stage is "task"`},
 		{compute, func(c *program.Context) { c.Compute = nil }, "compute object is missing"},
 		{compute, func(c *program.Context) { c.Vertex = &program.Vertex{} }, "vertex object does not belong"},
 		{compute, func(c *program.Context) { c.Compute.Threads = [3]uint32{1 << 31, 1 << 31, 4} }, "compute.threads"},
