@@ -31,6 +31,9 @@ type Options struct {
 	// device cannot be told to follow it.
 	ExactDenormals bool
 
+	// PixelLDS says what becomes of LDS in a pixel or vertex shader, which has no workgroup memory; empty means a refusal.
+	PixelLDS LDSPlacement
+
 	// Colors gives the number type of each render target, which a 32-bit export
 	// format leaves open. An empty one is assumed to be a float.
 	Colors [8]reflection.ColorNumber
@@ -72,6 +75,12 @@ type Options struct {
 	// with the IR after each pass, in NN-PASS.ir. The name suits a file.
 	Dump func(name string, text []byte)
 }
+
+// LDSPlacement is where LDS goes in a stage that has no workgroup memory.
+type LDSPlacement string
+
+// PrivateLDS gives each lane its own. A program is still refused unless each lane provably keeps to bytes that no other touches.
+const PrivateLDS LDSPlacement = "private"
 
 // Device is what the host's device offers. A zero limit stands for the value in brackets.
 type Device struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/privatelds"
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/structure"
@@ -55,6 +56,8 @@ var analysisPasses = []pass{
 	{"model", nil, (*pipeline).chooseModel, ir.Modelled},
 	// The model has dropped what no lane needs, which takes most harmless reads of registers that nothing loaded with it.
 	{"unloaded", (*pipeline).readsUnloaded, (*pipeline).checkUnloaded, ir.Modelled},
+	// An address in LDS shows its lane once the masks on it are gone.
+	{"private-lds", (*pipeline).hasPrivateLDS, (*pipeline).placeLDS, ir.Modelled},
 	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
 	{"interpolate", (*pipeline).hasWeights, (*pipeline).interpolate, ir.Interpolated},
 }
@@ -127,6 +130,13 @@ func (p *pipeline) chooseModel() {
 func (p *pipeline) readsUnloaded() bool { return p.lifted.ReadsUnloaded }
 func (p *pipeline) checkUnloaded()      { unloaded.Check(p.f, &p.report) }
 
+func (p *pipeline) hasPrivateLDS() bool { return p.lifted.PrivateLDS }
+
+func (p *pipeline) placeLDS() {
+	from, to := p.advance()
+	p.privateLDS = privatelds.Place(&p.unit, from, to, &p.rewriter, &p.report)
+}
+
 func (p *pipeline) hasWeights() bool { return p.unit.Stage.Entry == stage.PixelInputs }
 
 func (p *pipeline) interpolate() {
@@ -163,7 +173,7 @@ func (p *pipeline) mapsBySchedule() bool { return !p.mapsDirectly() }
 func (p *pipeline) memoryInput() memory.Input {
 	return memory.Input{
 		Unit: &p.unit, Report: &p.report, ReadsApertures: p.lifted.ReadsApertures, Polls: p.barrier.Polls,
-		Races: p.choice.Races, Buffers: p.bound.Buffers, OneLane: p.mapsDirectly(),
+		Races: p.choice.Races, Buffers: p.bound.Buffers, OneLane: p.mapsDirectly(), PrivateLDS: p.privateLDS,
 	}
 }
 
@@ -194,12 +204,19 @@ func (p *pipeline) structure() {
 func (p *pipeline) emit() {
 	in := emit.Input{
 		Unit: &p.unit, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout(), LocalBarriers: p.lowered.LocalBarriers,
+		PrivateLDS: p.privateLDS,
 	}
 	if p.options.Debug {
 		in.Listed = p.graph.Offsets(&p.unit)
 	}
-	p.module = &Result{Reflection: p.describe()}
-	p.module.Words, p.fault = p.emitter.Emit(in, &p.module.Reflection)
+	// Only the module tells how much workgroup memory it needs beside LDS, so one that needs too much is written again.
+	for _, in.LDSInBuffer = range [...]bool{false, true} {
+		p.module = &Result{Reflection: p.describe()}
+		p.module.Words, p.fault = p.emitter.Emit(in, &p.module.Reflection)
+		if limit := p.unit.Device.WorkgroupBytes; limit == 0 || p.module.Reflection.WorkgroupBytes <= limit || p.unit.LDSBytes == 0 {
+			return
+		}
+	}
 }
 
 // check holds the module to SPIR-V's rules, and refuses one that the device could not run.

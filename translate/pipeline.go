@@ -45,9 +45,11 @@ type results struct {
 	choice   waves.Choice
 	varyings interpolate.Result
 	barrier  flow.SharedBarrier
-	bound    resources.Result
-	lowered  memory.Result
-	module   *Result
+	// privateLDS is the bytes of LDS that follow each lane's scratch memory.
+	privateLDS uint32
+	bound      resources.Result
+	lowered    memory.Result
+	module     *Result
 	// fault says that a module could not be written, or failed its check.
 	fault error
 }

@@ -17,7 +17,13 @@ func settleStage(u *unit.Unit, o *Options) error {
 	if err := appendParts(u); err != nil {
 		return err
 	}
+	if o.PixelLDS != "" && o.PixelLDS != PrivateLDS {
+		return &OptionError{"pixel LDS", fmt.Sprintf("%q is not private", o.PixelLDS)}
+	}
 	if !u.Stage.Workgroup {
+		if o.PixelLDS == PrivateLDS {
+			u.PrivateLDS = cmp.Or(u.LDSBytes, maxLDS)
+		}
 		u.LDSBytes = 0
 	}
 	switch u.Stage.Exports {

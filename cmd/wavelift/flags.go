@@ -113,6 +113,7 @@ func registerOptions(c *cobra.Command, o *translate.Options, addressing reflecti
 	}}, "group-size", "a kernel's workgroup size")
 	flags.Uint32Var(&o.DynamicLDS, "dynamic-lds", 0, "the `BYTES` of LDS that the dispatch adds to a kernel's own")
 	flags.Uint32Var(&o.DynamicStack, "dynamic-stack", 0, "the `BYTES` of stack for each lane of a kernel that recurses or calls through pointers (2048)")
+	flags.Var(choice(&o.PixelLDS, translate.PrivateLDS), "pixel-lds", "give each lane of a pixel or vertex shader the LDS that it spills to")
 	flags.BoolVar(&o.ExactDenormals, "exact-denormals", false, "emulate subnormals where the device has no control over them")
 }
 

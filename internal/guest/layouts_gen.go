@@ -905,6 +905,17 @@ const (
 	LDSDirectType    Field = 16<<firstShift | 3
 )
 
+// The fields of M0 for the global data share.
+const (
+	GDSWindowSize Field = 0<<firstShift | 16
+	GDSWindowBase Field = 16<<firstShift | 16
+)
+
+// The fields of M0 for ds_ordered_count in a pixel shader.
+const (
+	OrderedWavePacker Field = 0<<firstShift | 2
+)
+
 // WaitcntLayout has the fields of the waitcnt immediate of a SOPP instruction. One that an architecture lacks is zero.
 type WaitcntLayout struct {
 	VM   Field
@@ -999,6 +1010,16 @@ const (
 	SwizzleOr      Field = 5<<firstShift | 5
 	SwizzleXor     Field = 10<<firstShift | 5
 	SwizzleSpecial Field = 15<<firstShift | 1
+)
+
+// The fields of the offset of ds_ordered_count.
+const (
+	OrderedCountCounter    Field = 2<<firstShift | 6
+	OrderedCountRelease    Field = 8<<firstShift | 1
+	OrderedCountDone       Field = 9<<firstShift | 1
+	OrderedCountStage      Field = 10<<firstShift | 2
+	OrderedCountSwap       Field = 12<<firstShift | 1
+	OrderedCountMoreDwords Field = 14<<firstShift | 2
 )
 
 // The fields of the immediate of s_sendmsg.

@@ -55,6 +55,9 @@ func (l *loader) underOwnContext(e Entry, p program.Program, s *ownState) Entry 
 		p.Fetch, e.Err = readBeside(l.path, ".fetch", "fetch shader")
 	}
 	if l.path != "" && e.Err == nil {
+		p.SecondPart, e.Err = readBeside(l.path, ".second", "second part")
+	}
+	if l.path != "" && e.Err == nil {
 		e.Descriptors, e.Err = readBeside(l.path, ".descriptors", "descriptor snapshot")
 	}
 	if e.Err == nil {

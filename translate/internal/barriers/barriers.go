@@ -22,7 +22,7 @@ func (c *Checker) Check(u *unit.Unit, g *flow.Graph, f *ir.Func) flow.SharedBarr
 	if u.Waves() == 1 {
 		return flow.SharedBarrier{}
 	}
-	polls := append(c.ordering.Polls(f), g.Sleeps...)
+	polls := append(c.ordering.Polls(f), g.Waits...)
 	slices.Sort(polls)
 	return flow.SharedBarrier{Wanted: len(polls) > 0 || g.HasBarrier && (u.Partial || wavesCanPart(f)), Polls: polls}
 }

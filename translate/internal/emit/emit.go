@@ -24,6 +24,10 @@ type Input struct {
 	Layout   lanes.Layout
 	// LocalBarriers says that barriers need order only the accesses to LDS.
 	LocalBarriers bool
+	// PrivateLDS is the bytes of LDS that follow each lane's scratch memory.
+	PrivateLDS uint32
+	// LDSInBuffer puts a workgroup's LDS in memory that the host supplies.
+	LDSInBuffer bool
 	// Listed asks for debug information. It holds the offset of every guest instruction, in order.
 	Listed []uint32
 }
@@ -47,6 +51,7 @@ type emitter struct {
 	controlState
 	inputState
 	memoryState
+	groupState
 	floatState
 	routineState
 	stageState
@@ -63,7 +68,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 		e.Reset(spirv.Version16)
 	}
 	e.u, e.f, e.schedule, e.plan, e.layout, e.out = in.Unit, in.Func, in.Schedule, in.Plan, in.Layout, out
-	e.localBarriers = in.LocalBarriers
+	e.localBarriers, e.ldsInBuffer, e.privateLDS = in.LocalBarriers && !in.LDSInBuffer, in.LDSInBuffer, in.PrivateLDS
 	defer func() { e.out = nil }()
 
 	e.startDebug(in.Listed)
@@ -79,6 +84,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	e.startMemory()
 	e.startFloats()
 	e.startImages()
+	e.startGroup()
 	e.body()
 	e.FunctionEnd()
 	e.debugState = debugState{}

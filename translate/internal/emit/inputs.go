@@ -52,6 +52,9 @@ func (e *emitter) startInputs() {
 			e.parameters = append(e.parameters, ir.Parameter(in.Imm))
 		}
 	}
+	if e.ldsInBuffer {
+		e.parameters = append(e.parameters, ir.GroupMemory.Aligned(2), ir.GroupMemory+1)
+	}
 	slices.SortFunc(e.parameters, compareParameters)
 	n := uint32(len(e.parameters))
 	out := &e.out.Parameters

@@ -20,7 +20,9 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 	case ir.Covered:
 		return e.LogicalNot(e.typeOf(ir.Bool), e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)))
 	case ir.GroupID:
-		return e.CompositeExtract(e.typeOf(ir.I32), e.builtin(spirv.BuiltInWorkgroupId, e.typeOf(ir.Vec3)), in.Imm)
+		return e.groupID(in.Imm)
+	case ir.GroupNumber:
+		return e.groupNumber()
 	case ir.SubgroupBallot:
 		mask := e.GroupNonUniformBallot(e.typeOf(ir.Vec4), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
 		if in.Type == ir.I64 {

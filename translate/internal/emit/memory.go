@@ -12,6 +12,7 @@ type memoryState struct {
 	lds, locks, ticks spirv.Value
 	scratch           ownArray
 	physical          bool
+	privateLDS        uint32
 }
 
 // startMemory runs at the top of the main function. Each variable is declared when it is first used.
@@ -75,20 +76,26 @@ func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Val
 	case e.buffer != 0:
 		return e.bufferWord(e.buffer, address)
 	case a.Space() == ir.Global:
-		if !e.physical {
-			e.MemoryModel(spirv.AddressingModelPhysicalStorageBuffer64, spirv.MemoryModelVulkan)
-			e.physical = true
-		}
-		return e.ConvertUToPtr(e.TypePointer(spirv.StorageClassPhysicalStorageBuffer, t), e.bits(address))
+		return e.devicePointer(t, e.bits(address))
 	case a.Space() == ir.Scratch:
-		return e.ownElement(&e.scratch, ir.I32, (e.u.ScratchBytes+3)/4*e.layout.Lanes, e.bits(address))
+		return e.ownElement(&e.scratch, ir.I32, (e.u.ScratchBytes+e.privateLDS+3)/4*e.layout.Lanes, e.bits(address))
 	case a.Has(ir.Lock):
 		array, words = &e.locks, memory.Locks
+	case e.ldsInBuffer:
+		return e.ldsWordInBuffer(e.bits(address))
 	}
 	if *array == 0 {
 		*array = e.sharedWords(words, a.Has(ir.Lock))
 	}
 	return e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, t), *array, e.bits(address))
+}
+
+func (e *emitter) devicePointer(t spirv.Type, address spirv.Value) spirv.Value {
+	if !e.physical {
+		e.MemoryModel(spirv.AddressingModelPhysicalStorageBuffer64, spirv.MemoryModelVulkan)
+		e.physical = true
+	}
+	return e.ConvertUToPtr(e.TypePointer(spirv.StorageClassPhysicalStorageBuffer, t), address)
 }
 
 // scopeOf returns the invocations that can see an access.
@@ -111,9 +118,11 @@ func (e *emitter) semantics(a ir.Access, order spirv.MemorySemantics) spirv.Valu
 	return e.ConstSemantics(s)
 }
 
-func operandsOf(a ir.Access) (o spirv.MemoryAccess) {
+func (e *emitter) operandsOf(a ir.Access) (o spirv.MemoryAccess) {
 	if a.Space() == ir.Global {
 		o = o.Aligned(1 << a.Align())
+	} else if e.ldsInBuffer {
+		o = o.Aligned(4)
 	}
 	if a.Has(ir.Shared | ir.Watched) {
 		o = o.NonPrivatePointer()
@@ -130,11 +139,11 @@ func (e *emitter) load(a ir.Access, address ir.Value) spirv.Value {
 	case a.Space() == ir.Scratch:
 		return e.Load(t, p)
 	case !a.Has(ir.Watched):
-		return e.Load(t, p, operandsOf(a))
+		return e.Load(t, p, e.operandsOf(a))
 	case a.Bytes() == 4:
 		return e.AtomicLoad(t, p, e.scopeOf(a), e.semantics(a, spirv.MemorySemanticsAcquire|acquire))
 	default:
-		return e.Load(t, p, operandsOf(a).MakePointerVisible(e.scopeOf(a)))
+		return e.Load(t, p, e.operandsOf(a).MakePointerVisible(e.scopeOf(a)))
 	}
 }
 
@@ -154,11 +163,11 @@ func (e *emitter) store(a ir.Access, address, data ir.Value) {
 	case a.Space() == ir.Scratch:
 		e.Store(p, value)
 	case !a.Has(ir.Watched):
-		e.Store(p, value, operandsOf(a))
+		e.Store(p, value, e.operandsOf(a))
 	case a.Bytes() == 4:
 		e.AtomicStore(p, e.scopeOf(a), e.semantics(a, spirv.MemorySemanticsRelease|release), value)
 	default:
-		e.Store(p, value, operandsOf(a).MakePointerAvailable(e.scopeOf(a)))
+		e.Store(p, value, e.operandsOf(a).MakePointerAvailable(e.scopeOf(a)))
 	}
 }
 

@@ -114,8 +114,10 @@ type Graph struct {
 	VGPRs int
 	// HasBarrier says whether any instruction is s_barrier.
 	HasBarrier bool
-	// Sleeps holds the offset of each s_sleep.
-	Sleeps []uint32
+	// CountsInOrder says whether a wave can wait for its turn at a ds_ordered_count.
+	CountsInOrder bool
+	// Waits holds the offset of each of those, and of each s_sleep.
+	Waits []uint32
 	// Shared is as it was given to Build.
 	Shared SharedBarrier
 

@@ -117,12 +117,13 @@ func (g *Graph) link(p pendingBlock) {
 	case stops:
 		block.Succs[0] = g.end
 	case meets, yields:
-		key := uint32(len(g.resumes))
-		if last.ending == yields {
-			key += Yielded
+		block.Succs[0] = g.throughBarrier(last, g.blockAt(location{p.frame, last.onward}))
+	case retries:
+		again := g.blockAt(location{p.frame, last.offset})
+		if g.Shared.Wanted {
+			again = g.throughBarrier(last, again)
 		}
-		block.Succs[0] = g.synthetic(last.offset, SetSelector, key, g.meet, ir.NoBlock)
-		g.resumes = append(g.resumes, g.blockAt(location{p.frame, last.onward}))
+		block.Kind, block.Succs = Branch, [2]ir.BlockID{again, g.blockAt(location{p.frame, last.onward})}
 	case calls, jumpsIndirect:
 		block.Succs[0] = g.dispatch(location{p.frame, last.offset})
 	case branchesIndirect:
@@ -132,6 +133,15 @@ func (g *Graph) link(p pendingBlock) {
 		}
 	}
 	g.nodes[p.block] = block
+}
+
+// throughBarrier returns a block that leads to another by way of the shared barrier.
+func (g *Graph) throughBarrier(s *step, resume ir.BlockID) ir.BlockID {
+	key := uint32(len(g.resumes))
+	if g.resumes = append(g.resumes, resume); s.ending != meets {
+		key += Yielded
+	}
+	return g.synthetic(s.offset, SetSelector, key, g.meet, ir.NoBlock)
 }
 
 func (g *Graph) refuseSize(site uint32) {

@@ -17,6 +17,7 @@ const (
 	goesOn   ending = iota
 	jumps           // to target
 	branches        // to target, or on
+	retries         // itself until its turn has come, and goes on
 	stops
 	meets  // the other waves, and goes on
 	yields // to the other waves, and goes on
@@ -27,6 +28,9 @@ const (
 
 // continues reports whether the next instruction can follow at once.
 func (e ending) continues() bool { return e != jumps && e != stops && e != calls && e != jumpsIndirect }
+
+// hasTarget reports whether it can go straight to its target.
+func (e ending) hasTarget() bool { return e == jumps || e == branches || e == retries }
 
 // isComputed reports whether tracking has to find where it leads.
 func (e ending) isComputed() bool { return e >= calls }
@@ -82,7 +86,7 @@ func (g *Graph) forget() {
 	if words := len(g.u.Code)/4 + 2; len(g.index) < words {
 		g.index = make([]int32, words)
 	}
-	g.computed, g.HasBarrier, g.VGPRs, g.Sleeps = false, false, 0, g.Sleeps[:0]
+	g.computed, g.HasBarrier, g.CountsInOrder, g.VGPRs, g.Waits = false, false, false, 0, g.Waits[:0]
 }
 
 // discover decodes all that plain branches lead to from an offset.
@@ -119,7 +123,7 @@ func (g *Graph) scan(offset uint32) bool {
 		g.keepWithin(&s, end)
 		g.steps = append(g.steps, s)
 		g.index[offset/4] = int32(len(g.steps))
-		if s.ending == jumps || s.ending == branches {
+		if s.ending.hasTarget() {
 			g.work = append(g.work, s.target)
 		}
 		if g.computed = g.computed || s.ending.isComputed(); !s.ending.continues() {
@@ -156,12 +160,15 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 		s.ending = meets
 	}
 	if inst.Op == isa.SSleep {
-		g.Sleeps = append(g.Sleeps, offset)
+		g.Waits = append(g.Waits, offset)
 	}
 	if len(g.Shared.Polls) > 0 {
 		if _, found := slices.BinarySearch(g.Shared.Polls, offset); found {
 			s.ending = yields
 		}
+	}
+	if inst.Op == isa.DsOrderedCount && g.u.Stage.Workgroup {
+		s.ending, s.target, g.CountsInOrder, g.Waits = retries, offset, true, append(g.Waits, offset)
 	}
 	if s.ending == jumps || s.ending == branches || inst.Op == isa.SCallB64 {
 		target := int64(s.next()) + 4*int64(inst.SImm16)

@@ -138,7 +138,7 @@ func (g *Graph) visit(n *node) {
 		if op == isa.SCbranchScc0 || op == isa.SCbranchScc1 {
 			taken, onward = m.after(op == isa.SCbranchScc1), m.after(op == isa.SCbranchScc0)
 		}
-		if s.ending == jumps || s.ending == branches {
+		if s.ending.hasTarget() {
 			g.reach(location{n.frame, s.target}, taken)
 		}
 		if s.ending.continues() {

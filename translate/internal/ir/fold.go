@@ -187,6 +187,10 @@ func (f *Func) foldArithmetic(op Op, x, y Value) Value {
 		switch {
 		case op == Sub && x == y: // x - x => 0
 			return f.Like(x, 0)
+		case op == Add && f.Op(x) == Sub && f.Arg(x, 1) == y: // (a - y) + y => a
+			return f.Arg(x, 0)
+		case op == Add && f.Op(y) == Sub && f.Arg(y, 1) == x: // x + (a - x) => a
+			return f.Arg(y, 0)
 		case op == Sub && f.has(x, Add, y): // (a + y) - y => a
 			return f.other(x, y)
 		}

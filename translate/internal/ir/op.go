@@ -17,9 +17,10 @@ const (
 	ThreadID // along axis Imm
 	WaveID   // within the workgroup
 	WaveCount
-	Present // whether the lane holds a thread: EXEC at entry
-	Covered // whether the lane holds a pixel that is no helper
-	GroupID // along axis Imm
+	Present     // whether the lane holds a thread: EXEC at entry
+	Covered     // whether the lane holds a pixel that is no helper
+	GroupID     // along axis Imm
+	GroupNumber // in the order of launch
 
 	// The host's view.
 	Builtin // Imm is a [HostInput]
@@ -152,14 +153,15 @@ var coreOps = [firstFloatOp]opInfo{
 	Param:    {"param", 0, leaf, aParameter, inProgram},
 	Unloaded: {"unloaded", 0, leaf, aRegister, untilInterpolated},
 
-	LaneID:    {"lane_id", PerLane, bounded, noImmediate, untilMapped},
-	ThreadID:  {"thread_id", PerLane, bounded, anAxis, untilMapped},
-	WaveID:    {"wave_id", 0, bounded, noImmediate, untilMapped},
-	WaveCount: {"wave_count", 0, bounded, noImmediate, untilMapped},
-	Present:   {"present", PerLane, gives(boolean), noImmediate, untilMapped},
-	Covered:   {"covered", PerLane, gives(boolean), noImmediate, inProgram},
-	GroupID:   {"group_id", 0, leaf, anAxis, inProgram},
-	Builtin:   {"builtin", PerLane, bounded, aHostInput, Mapped},
+	LaneID:      {"lane_id", PerLane, bounded, noImmediate, untilMapped},
+	ThreadID:    {"thread_id", PerLane, bounded, anAxis, untilMapped},
+	WaveID:      {"wave_id", 0, bounded, noImmediate, untilMapped},
+	WaveCount:   {"wave_count", 0, bounded, noImmediate, untilMapped},
+	Present:     {"present", PerLane, gives(boolean), noImmediate, untilMapped},
+	Covered:     {"covered", PerLane, gives(boolean), noImmediate, inProgram},
+	GroupID:     {"group_id", 0, leaf, anAxis, inProgram},
+	GroupNumber: {"group_number", 0, leaf, noImmediate, inProgram},
+	Builtin:     {"builtin", PerLane, bounded, aHostInput, Mapped},
 
 	Phi:    {"phi", Pinned | Listed, gives(anyValue, asResult).andMore(asResult), noImmediate, inProgram},
 	Select: {"select", 0, choice, noImmediate, anywhere},

@@ -41,6 +41,9 @@ func (l *lifter) enterCompute() {
 		if fields.WaveID.Exists() {
 			info = l.Or(info, l.ShlK(l.waveID(), fields.WaveID.Shift()))
 		}
+		if term := fields.OrderedAppendTerm; l.graph.CountsInOrder {
+			info = l.insertField(info, l.launchNumber(), term.Shift(), term.Width())
+		}
 		l.setScalar(next, info)
 		next++
 	}
@@ -74,11 +77,12 @@ func (l *lifter) leaveProgram() {
 func (l *lifter) outlivesProgram(i int) bool { return i >= l.firstExport }
 
 // reasonLDS cites the rule of Vulkan that stands in the way.
-const reasonLDS = "it reaches LDS, and only compute and mesh stages have workgroup memory (VUID-StandaloneSpirv-None-04645)"
+const reasonLDS = "it reaches LDS, and only compute and mesh stages have workgroup memory (VUID-StandaloneSpirv-None-04645); " +
+	"if each lane only spills there, ask for private memory with --pixel-lds private"
 
 // lacksLDS reports whether the instruction reaches LDS in a stage that has no workgroup.
 func (l *lifter) lacksLDS() bool {
-	if l.u.Stage.Workgroup {
+	if l.u.Stage.Workgroup || l.u.PrivateLDS != 0 || l.inst.GDS {
 		return false
 	}
 	if op := l.inst.Op; op.Family() == isa.FamilyLDS {

@@ -48,6 +48,8 @@ type meaning func(l *lifter)
 type Result struct {
 	// ReadsApertures says that the program reads where LDS or scratch memory lies among flat addresses.
 	ReadsApertures bool
+	// PrivateLDS says that accesses to LDS wait for a place in scratch memory.
+	PrivateLDS bool
 	// Traps lists the offsets of the instructions that report to the host, in order.
 	Traps []uint32
 	// ReadsUnloaded says that the IR has an [ir.Unloaded] value.
@@ -67,7 +69,7 @@ func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Re
 		to.Rewind(start)
 	}
 	slices.Sort(l.traps)
-	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded, Traps: slices.Compact(l.traps)}
+	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded, PrivateLDS: l.privateLDS, Traps: slices.Compact(l.traps)}
 }
 
 // attempt reports false if a loop turned out to change a register that has no
@@ -203,7 +205,8 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SCbranchIFork: (*lifter).fork, isa.SCbranchGFork: (*lifter).fork, isa.SCbranchJoin: (*lifter).joinFork,
 	isa.STrap: (*lifter).trap, isa.SSethalt: (*lifter).trap, isa.SSetkill: (*lifter).trap, isa.SSendmsghalt: (*lifter).trap,
 	isa.SCodeEnd: (*lifter).trap, isa.VIllegal: (*lifter).trap,
-	isa.SBarrier: (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
+	isa.DsOrderedCount: (*lifter).orderedCount,
+	isa.SBarrier:       (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
 	isa.SGetWaveidInWorkgroup: (*lifter).getWaveID,
 
 	isa.SGetregB32: (*lifter).getRegister, isa.SSetregB32: (*lifter).setRegister, isa.SSetregImm32B32: (*lifter).setRegister,

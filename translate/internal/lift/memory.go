@@ -13,6 +13,8 @@ type memoryState struct {
 	arguments arguments.Arguments
 	// readsApertures says that a register has told the program where the apertures are.
 	readsApertures bool
+	// privateLDS says that an access to LDS has been put in scratch memory.
+	privateLDS bool
 	// issued has the counters of the accesses so far that a wait must order,
 	// and waited those that a fence in block waitedIn has covered since.
 	issued, waited counters
@@ -22,7 +24,7 @@ type memoryState struct {
 // startMemory runs before the entry block.
 func (l *lifter) startMemory() {
 	l.arguments.Start(l.u)
-	l.readsApertures, l.issued, l.waited = false, 0, 0
+	l.readsApertures, l.privateLDS, l.issued, l.waited = false, false, 0, 0
 }
 
 // enterKernel replaces the user SGPRs of a code object's kernel that the host does not supply.
@@ -240,7 +242,7 @@ func (l *lifter) issue(a ir.Access) {
 	var c counters
 	switch {
 	case a.Space() != ir.Global && a.Space() != ir.Flat:
-	case a.Has(ir.Scalar):
+	case a.Has(ir.Scalar | ir.Supplied):
 		c = scalarCount
 	case l.chip.StoreCounter && !l.has(isa.Dst) && !l.inst.LDS:
 		c = storeCount

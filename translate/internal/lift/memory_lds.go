@@ -9,23 +9,27 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// checkLDS refuses an instruction that reaches memory which the host does not have.
-func (l *lifter) checkLDS() {
+// ldsAccess returns an access to LDS. A stage that has none has it in scratch memory, until package privatelds finds it a place there.
+func (l *lifter) ldsAccess(bytes uint32) ir.Access {
 	switch {
-	case l.inst.GDS:
-		l.refuse("Vulkan has no global data share")
-	case !l.u.Stage.Workgroup:
-		l.refuse("it reaches LDS, but only compute and mesh stages have workgroup memory")
+	case l.u.Stage.Workgroup:
+		return ir.LDS.Sized(bytes)
+	case l.u.PrivateLDS == 0:
+		l.refuse(reasonLDS)
 	}
+	l.privateLDS = true
+	return (ir.Scratch | ir.Supplied).Sized(bytes)
 }
 
-// inLDS returns the target of an indexed LDS instruction.
+// inLDS returns the target of an indexed LDS or GDS instruction.
 func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
-	l.checkLDS()
-	t := target{access: ir.LDS.Sized(bytes), when: l.exec(), address: address}
-	if l.chip.AlignsLDS || l.u.AlignsAll() {
-		t.address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
+	if l.chip.AlignsLDS {
+		address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
 	}
+	if l.inst.GDS {
+		return l.inGDS(address, bytes)
+	}
+	t := target{access: l.ldsAccess(bytes), when: l.exec(), address: address}
 	if !l.chip.M0LimitsLDS {
 		return t
 	}
@@ -33,16 +37,19 @@ func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
 		l.report.Warn(l.Site, reflection.WarnUnloaded, "it takes the end of LDS from m0, which nothing has loaded or written; there is no such limit here")
 	} else {
 		limit := l.AndK(m0, uint64(guest.LDSLimitBytes.Mask()))
-		t.when = l.And(t.when, l.Or(l.ULe(l.U32(l.u.LDSBytes), limit), l.ULe(l.AddK(t.address, int64(bytes)), limit)))
+		t.when = l.And(t.when, l.Or(l.ULe(l.U32(l.u.LDSBytes+l.u.PrivateLDS), limit), l.ULe(l.AddK(t.address, int64(bytes)), limit)))
 	}
 	return t
 }
 
 // atM0 returns the word of LDS at M0 plus an offset.
 func (l *lifter) atM0(offset ir.Value) target {
-	l.checkLDS()
+	if l.inst.GDS {
+		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "the manual does not say where in the global data share it goes; M0 is read as for the other instructions there")
+		return l.inGDS(offset, 4)
+	}
 	address := l.Add(l.AndK(l.scalar(isa.M0), uint64(guest.LDSDirectAddress.Mask()&^3)), offset)
-	return target{access: ir.LDS.Sized(4), when: l.exec(), address: address}
+	return target{access: l.ldsAccess(4), when: l.exec(), address: address}
 }
 
 // laneInLDS is the target of the instructions that give each lane the next word from M0 on.
@@ -158,6 +165,10 @@ func (l *lifter) appendOrConsume() {
 	op := ir.AtomicAdd
 	if l.inst.Op == isa.DsConsume {
 		op = ir.AtomicSub
+	}
+	if l.inst.GDS {
+		l.write(isa.Dst, l.appendInGDS(op))
+		return
 	}
 	t := l.atM0(l.U32(uint32(l.inst.Offset)))
 	t.access, t.when = t.access.Doing(op), l.And(l.issues(), l.EqK(l.laneID(), 0))

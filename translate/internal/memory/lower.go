@@ -33,6 +33,8 @@ type Input struct {
 	Races races.Races
 	// Buffers has the stride and the format of each bound buffer.
 	Buffers []reflection.Expectation
+	// PrivateLDS is the bytes of LDS that follow each lane's scratch memory.
+	PrivateLDS uint32
 	// OneLane says that each invocation holds one lane, and so has its scratch memory to itself.
 	OneLane bool
 }
@@ -167,6 +169,9 @@ func (l *Lowerer) access(op ir.Op, a ir.Access, when, address, data, second ir.V
 func (l *Lowerer) limit(a ir.Access) uint32 {
 	if a.Space() == ir.LDS {
 		return l.Unit.LDSBytes
+	}
+	if a.Has(ir.Supplied) {
+		return (l.Unit.ScratchBytes+3)&^3 + l.PrivateLDS
 	}
 	// Only whole words of scratch memory lie between those of other lanes.
 	return (l.Unit.ScratchBytes + 3) &^ 3

@@ -83,7 +83,7 @@ func (o *Ordering) Survey(p Program) {
 	severalWaves := p.Unit.Waves() > 1
 	o.pollsLDS = o.pollsLDS && c.writesLDS && severalWaves
 	o.claimsLDS = o.claimsLDS && severalWaves
-	// In a group of several waves, only LDS or a scalar store calls for a WaveSync.
+	// In a group of several waves, only LDS, the global data share or a scalar store calls for a WaveSync.
 	syncsGlobal := p.WaveSyncs && (!severalWaves || c.scalarWrites)
 	onlyBarriers := !o.watchesGlobal && !o.claimsLDS && !o.pollsLDS && c.globalAtomics == 0 && !syncsGlobal
 	o.LocalBarriers = c.synchronises && onlyBarriers && (!c.writesGlobal || o.barriersAreLocal(p))
@@ -114,7 +114,7 @@ func (o *Ordering) count(f *ir.Func, live *ir.Liveness) (c census) {
 			o.pollsLDS = o.pollsLDS || o.reachesLDS(a) && polls
 		case in.Op.IsAccess():
 			c.writesGlobal, c.writesLDS = c.writesGlobal || a.ReachesGlobal(), c.writesLDS || o.reachesLDS(a)
-			c.scalarWrites = c.scalarWrites || a.Has(ir.Scalar)
+			c.scalarWrites = c.scalarWrites || a.Has(ir.Scalar) || a.Has(ir.Supplied) && a.ReachesGlobal()
 			if in.Op.IsAtomic() && a.ReachesGlobal() {
 				c.globalAtomics++
 			}

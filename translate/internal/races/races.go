@@ -108,7 +108,7 @@ func (r *Finder) collect(readsApertures bool) bool {
 		case in.Op.IsAccess() && !in.Op.IsLoad():
 			a := in.Access()
 			lds = lds || r.u.LDSBytes > 0 && (a.Space() == ir.LDS || a.Space() == ir.Flat)
-			global = global || a.ReachesGlobal() && (r.oneWave || a.Has(ir.Scalar))
+			global = global || a.ReachesGlobal() && (r.oneWave || a.Has(ir.Scalar|ir.Supplied))
 		}
 	}
 	if !lds && !global && !images {
@@ -153,6 +153,7 @@ func (r *Finder) sweep(tooDeep bool) {
 		if tooDeep && f.IsHeader(b) {
 			now.add(reach{reads: true, writes: true, high: math.MaxUint32, lds: true})
 			now.add(reach{reads: true, writes: true, high: math.MaxUint32, scalarWrite: true})
+			now.add(reach{reads: true, writes: true, high: math.MaxUint32, supplied: true})
 		}
 		for _, p := range f.Blocks[b].Preds {
 			for _, t := range r.after[p].reaches[:r.after[p].n] {
@@ -211,7 +212,7 @@ func (r *Finder) nextTurn(t *reach, header ir.BlockID) {
 // conflict reports whether the second access, in one lane, may depend on the first in another.
 func (r *Finder) conflict(first, second *reach) bool {
 	switch {
-	case first.lds != second.lds, !first.writes && !second.writes,
+	case first.lds != second.lds, first.supplied != second.supplied, !first.writes && !second.writes,
 		first.commutes != 0 && first.commutes == second.commutes,
 		first.solo != ir.None && first.solo == second.solo,
 		first.high <= second.low || second.high <= first.low,
@@ -238,7 +239,7 @@ func (r *Finder) conflict(first, second *reach) bool {
 // counts reports whether a pair of global accesses is one that a compiler may have left without a barrier.
 func (r *Finder) counts(first, second *reach) bool {
 	switch {
-	case first.scalarWrite || second.scalarWrite:
+	case first.supplied && second.supplied, first.scalarWrite || second.scalarWrite:
 		return true
 	case second.cached:
 		return false

@@ -10,6 +10,8 @@ import (
 // reach is what an access may do. Its zero value is a barrier's.
 type reach struct {
 	reads, writes, lds bool
+	// supplied marks an access to the host's memory, such as the global data share, where the lanes of a wave are in step as in LDS.
+	supplied bool
 	// scalarWrite marks a write that the wave makes as a whole, and cached a read through the scalar cache.
 	scalarWrite, cached bool
 	// texel marks an access to an image. Its root and via are then coordinates, and image tells it from other images, or is None.
@@ -31,13 +33,14 @@ type reach struct {
 // outstanding covers the accesses since the last barrier. If there are too many, some are blurred together.
 type outstanding struct {
 	n       int
-	reaches [12]reach
+	reaches [13]reach
 }
 
 func (r *Finder) reachOf(v ir.Value, lds bool) reach {
 	f := r.f
 	op, a, args := f.Op(v), f.At(v).Access(), f.Args(v)
 	t := reach{reads: !op.IsStore(), writes: !op.IsLoad(), lds: lds, high: math.MaxUint32, bytes: int32(a.Bytes())}
+	t.supplied = a.Has(ir.Supplied)
 	t.scalarWrite = t.writes && a.Has(ir.Scalar)
 	t.cached = !t.writes && a.Has(ir.Scalar) && !a.Has(ir.Coherent) && !r.invalidates
 	t.solo = r.soloOf(args[0], 4)
@@ -147,7 +150,7 @@ func (o *outstanding) compact() {
 	n := 0
 	for _, t := range o.reaches[:o.n] {
 		i := slices.IndexFunc(o.reaches[:n], func(kept reach) bool {
-			return kept.lds == t.lds && kept.texel == t.texel && kept.writes == t.writes && (kept.commutes != 0) == (t.commutes != 0)
+			return kept.lds == t.lds && kept.supplied == t.supplied && kept.texel == t.texel && kept.writes == t.writes && (kept.commutes != 0) == (t.commutes != 0)
 		})
 		if i < 0 {
 			o.reaches[n] = t
@@ -161,7 +164,7 @@ func (o *outstanding) compact() {
 
 // blur widens t to cover another access, if that is in the same space.
 func (t *reach) blur(other *reach) {
-	t.lds, t.texel = other.lds, other.texel
+	t.lds, t.supplied, t.texel = other.lds, other.supplied, other.texel
 	if t.image != other.image {
 		t.image = ir.None
 	}

@@ -32,6 +32,8 @@ type Unit struct {
 	Partial bool
 	// LDSBytes and ScratchBytes are the sizes that the hardware checks addresses against.
 	LDSBytes, ScratchBytes uint32
+	// PrivateLDS is the size of LDS in a stage without a workgroup, if its lanes may have it in private memory.
+	PrivateLDS uint32
 	// PointerAlign is the number of low bits that are zero in a kernel's buffer arguments.
 	PointerAlign   uint8
 	Paged          bool

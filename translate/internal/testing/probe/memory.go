@@ -25,6 +25,7 @@ func Access(c *Case, r *rand.Rand) bool {
 	try(has(isa.ModOffset01), func(inst *isa.Inst) { inst.Offset0, inst.Offset1 = uint8(r.IntN(4)), uint8(r.IntN(256)) })
 	try(has(isa.ModGLC), func(inst *isa.Inst) { inst.GLC = true })
 	try(has(isa.ModGLC) && named(c.Inst.Op, "atomic"), func(inst *isa.Inst) { inst.GLC, inst.Args[isa.Dst] = true, vgpr(firstSlot) })
+	try(has(isa.ModGDS) && coin(r), func(inst *isa.Inst) { inst.GDS = true })
 	try(has(isa.ModSLC), func(inst *isa.Inst) { inst.SLC = true })
 	try(has(isa.ModDLC), func(inst *isa.Inst) { inst.DLC = true })
 	try(has(isa.ModAddr64) && coin(r), func(inst *isa.Inst) { inst.Addr64, inst.Args[isa.Addr] = true, addr })

@@ -91,8 +91,10 @@ type Scene struct {
 	Corners       []Corner
 	Indices       []byte
 	Buffers       []runner.Buffer
-	Draw          runner.Draw
-	Options       translate.Options
+	// GDS is as in [runner.Job].
+	GDS     string
+	Draw    runner.Draw
+	Options translate.Options
 }
 
 // Render draws the scene, and ends the test if that fails.
@@ -109,7 +111,7 @@ func (s Scene) Render(t *testing.T, tg kit.Target) *runner.Result {
 		position := FloatWords(c.Position[0], c.Position[1], c.Position[2], c.Position[3])
 		words = append(append(words, position[:]...), c.Param[:]...)
 	}
-	job := &runner.Job{Draw: &s.Draw, Buffers: []runner.Buffer{{Name: "corners", Data: kit.Bytes(words), Address: 1 << 32}}}
+	job := &runner.Job{Draw: &s.Draw, GDS: s.GDS, Buffers: []runner.Buffer{{Name: "corners", Data: kit.Bytes(words), Address: 1 << 32}}}
 	job.Buffers = append(job.Buffers, s.Buffers...)
 	if s.Indices != nil {
 		s.Draw.Indices, job.Buffers = "indices", append(job.Buffers, runner.Buffer{Name: "indices", Data: s.Indices})

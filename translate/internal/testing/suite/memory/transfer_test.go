@@ -338,8 +338,7 @@ func TestMemoryByLane(t *testing.T) {
 func TestMemoryRefusals(t *testing.T) {
 	t.Parallel()
 	for text, reason := range map[string]string{
-		"ds_write_b32 v0, v0 gds": "global data share", "ds_append v0 gds": "global data share",
-		"ds_gws_barrier v0 gds": "global wave sync", "ds_ordered_count v0, v0 gds": "order waves",
+		"ds_gws_barrier v0 gds": "global wave sync", "ds_gws_init v0 gds": "global wave sync",
 	} {
 		_, err := translate.Translate(kit.GFX900.Assemble(t, text+"\ns_endpgm"), translate.Options{})
 		if err == nil || !strings.Contains(err.Error(), reason) {

@@ -1,0 +1,101 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/stage"
+)
+
+// groupState says which of the guest's workgroups this one is, and where its LDS lies.
+type groupState struct {
+	// drawn is the number that the workgroup has drawn from a counter, or 0 if it is the host's of the same id.
+	drawn spirv.Value
+	// ldsInBuffer puts LDS in the host's memory, and ldsBase is then the variable that has its address.
+	ldsInBuffer bool
+	ldsBase     spirv.Value
+}
+
+// startGroup runs at the top of the main function, after the parameters have been loaded.
+func (e *emitter) startGroup() {
+	e.drawn = 0
+	if _, ordered := slices.BinarySearchFunc(e.parameters, ir.LaunchOrder, compareParameters); ordered {
+		e.drawNumber()
+	}
+	if !e.ldsInBuffer {
+		return
+	}
+	if e.out.GroupMemoryBytes = e.u.LDSBytes; e.u.Stage.Host != stage.HostCompute {
+		e.needStores()
+	}
+	wide := e.typeOf(ir.I64)
+	e.ldsBase = e.Variable(e.TypePointer(spirv.StorageClassPrivate, wide), spirv.StorageClassPrivate)
+	start := e.IMul(wide, e.UConvert(wide, e.hostGroupNumber()), e.ConstU64(uint64(e.u.LDSBytes)))
+	e.Store(e.ldsBase, e.IAdd(wide, e.suppliedAddress(ir.GroupMemory), start))
+}
+
+func (e *emitter) suppliedAddress(source ir.Parameter) spirv.Value {
+	return e.pack(e.parameter(source), e.parameter(source+1))
+}
+
+// drawNumber numbers the workgroups in the order in which they start. One that waits
+// for a lower number then waits for a workgroup that is running, whatever order the device takes.
+func (e *emitter) drawNumber() {
+	word := e.typeOf(ir.I32)
+	shared := e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, word), e.sharedWords(1, false), e.ConstU32(0))
+	first, draw, merge := e.IEqual(e.typeOf(ir.Bool), e.hostInput(ir.LocalIndex), e.ConstU32(0)), e.NewLabel(), e.NewLabel()
+	e.SelectionMerge(merge, spirv.SelectionControlNone)
+	e.BranchConditional(first, draw, merge)
+	e.begin(draw)
+	counter := e.devicePointer(word, e.suppliedAddress(ir.LaunchOrder))
+	number := e.AtomicIAdd(word, counter, e.ConstScope(spirv.ScopeQueueFamily), e.ConstU32(0), e.ConstU32(1))
+	e.Store(shared, number, spirv.MemoryAccess{}.NonPrivatePointer())
+	e.Branch(merge)
+	e.begin(merge)
+	e.synchronize(spirv.ScopeWorkgroup)
+	e.drawn = e.Load(word, shared, spirv.MemoryAccess{}.NonPrivatePointer())
+}
+
+func (e *emitter) groupsAlong(axis uint32) spirv.Value {
+	return e.CompositeExtract(e.typeOf(ir.I32), e.builtin(spirv.BuiltInNumWorkgroups, e.typeOf(ir.Vec3)), axis)
+}
+
+func (e *emitter) hostGroupID(axis uint32) spirv.Value {
+	return e.CompositeExtract(e.typeOf(ir.I32), e.builtin(spirv.BuiltInWorkgroupId, e.typeOf(ir.Vec3)), axis)
+}
+
+func (e *emitter) groupID(axis uint32) spirv.Value {
+	word := e.typeOf(ir.I32)
+	if e.drawn == 0 {
+		return e.hostGroupID(axis)
+	}
+	number := e.drawn
+	for lower := range axis {
+		number = e.UDiv(word, number, e.groupsAlong(lower))
+	}
+	return e.UMod(word, number, e.groupsAlong(axis))
+}
+
+// groupNumber counts the workgroups along x first.
+func (e *emitter) groupNumber() spirv.Value {
+	if e.drawn != 0 {
+		return e.drawn
+	}
+	return e.hostGroupNumber()
+}
+
+func (e *emitter) hostGroupNumber() spirv.Value {
+	word, number := e.typeOf(ir.I32), e.hostGroupID(2)
+	for _, axis := range [...]uint32{1, 0} {
+		number = e.IAdd(word, e.IMul(word, number, e.groupsAlong(axis)), e.hostGroupID(axis))
+	}
+	return number
+}
+
+// ldsWordInBuffer returns a pointer to a word of LDS that lies in the host's memory.
+func (e *emitter) ldsWordInBuffer(index spirv.Value) spirv.Value {
+	wide := e.typeOf(ir.I64)
+	offset := e.UConvert(wide, e.ShiftLeftLogical(e.typeOf(ir.I32), index, e.ConstU32(2)))
+	return e.devicePointer(e.typeOf(ir.I32), e.IAdd(wide, e.Load(wide, e.ldsBase), offset))
+}
