@@ -20,8 +20,12 @@ func settleDevice(d *Device) unit.Device {
 	settled := unit.Device{
 		Subgroup: cmp.Or(d.SubgroupSize, 32), PushBytes: cmp.Or(d.PushConstantBytes, 128),
 		WorkgroupBytes: d.WorkgroupBytes, Invocations: cmp.Or(d.WorkgroupInvocations, 1024), Subgroups: d.WorkgroupSubgroups,
-		Features:             d.Features,
+		Features: d.Features, UnsampledFormats: d.UnsampledFormats, UnstorableFormats: d.UnstorableFormats,
 		IndependentDenormals: unit.Independence(d.IndependentDenormals), IndependentRounding: unit.Independence(d.IndependentRounding),
+	}
+	if len(d.UnsampledFormats) > 0 {
+		// A load is lifted before it is known to read a storage image, so what it converts for one kind it converts for both.
+		settled.UnstorableFormats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.UnsampledFormats, d.UnstorableFormats))))
 	}
 	settled.Quirks = quirk.Of(quirk.Driver(d.Driver), settled.Subgroup)
 	settled.GathersAtAnyOffset = settled.Allows(reflection.ShaderImageGatherExtended) &&

@@ -114,6 +114,9 @@ type Device struct {
 	VertexOutputComponents, MeshOutputComponents, FragmentInputComponents uint32
 	// GatherOffsets is minTexelGatherOffset and maxTexelGatherOffset (-8 and 7).
 	GatherOffsets [2]int32
+	// UnsampledFormats lists the formats that the device cannot sample, or cannot filter although they are
+	// not integers. UnstorableFormats lists those that it cannot use in storage images. A module converts them itself.
+	UnsampledFormats, UnstorableFormats []reflection.Format
 }
 
 // Stages is a VkShaderStageFlags.

@@ -98,6 +98,17 @@ const (
 	BorderTable            Border = 3
 )
 
+// Node is the type of a node of a bounding volume hierarchy.
+type Node uint32
+
+// The values of Node.
+const (
+	NodeTriangle0 Node = 0
+	NodeTriangle1 Node = 1
+	NodeBox16     Node = 4
+	NodeBox32     Node = 5
+)
+
 // Register is the number of a hardware register in s_getreg and s_setreg.
 type Register uint32
 

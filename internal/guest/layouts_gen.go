@@ -578,6 +578,31 @@ var gfx10Sampler = SamplerLayout{
 	Reserved:          [4]uint32{0x0, 0x0, 0x80000000, 0x3ffff000},
 }
 
+// BVHWords is the size of the descriptor of a bounding volume hierarchy.
+const BVHWords = 4
+
+// The fields of the descriptor of a bounding volume hierarchy.
+const (
+	BVHBaseAddress  Field = 0<<firstShift | 40
+	BVHBoxGrowth    Field = 55<<firstShift | 8
+	BVHBoxSort      Field = 63<<firstShift | 1
+	BVHSize         Field = 64<<firstShift | 42
+	BVHBarycentrics Field = 120<<firstShift | 1
+	BVHBigPage      Field = 123<<firstShift | 1
+	BVHType         Field = 124<<firstShift | 4
+)
+
+// The fields of the low word of a pointer to a node.
+const (
+	NodePointerType Field = 0<<firstShift | 3
+)
+
+// The fields of the byte of a triangle node's last word that belongs to one of its triangles.
+const (
+	TriangleIDI Field = 0<<firstShift | 2
+	TriangleIDJ Field = 2<<firstShift | 2
+)
+
 // KernelWords is the size of a code object's kernel descriptor.
 const KernelWords = 16
 

@@ -22,11 +22,16 @@ type Binding struct {
 	// Compare says that a sampler must have depth comparison enabled; if it is
 	// false, it must not. Coordinates are always normalized.
 	Compare bool `json:"compare,omitempty"`
-	// Integer says that a sampler serves only images of integers, which the
-	// hardware never filters. Whatever the descriptor says, its filters and its
+	// Integer says that a sampler serves only views of integers, which are
+	// never filtered. Whatever the descriptor says, its filters and its
 	// mipmap mode must be nearest, with no anisotropy or reduction, and its border
 	// colour an integer one. A descriptor that serves floats too has a second binding.
 	Integer bool `json:"integer,omitempty"`
+	// Compared says that an image is sampled with depth comparison. Its view has a
+	// depth format if its sampler has Compare; otherwise the module compares.
+	Compared bool `json:"compared,omitempty"`
+	// Lacks lists the formats that the device was said to lack for this kind of image. See [Binding.Converts].
+	Lacks []Format `json:"lacks,omitempty"`
 	// Written says that the module stores to a [StorageBuffer].
 	Written bool `json:"written,omitempty"`
 	// Range is the index into [Reflection.Ranges] of an [OffsetBuffer] or a
@@ -67,6 +72,9 @@ type View struct {
 	// Raw asks for the texels' bits, with no swizzle: the integer format of the
 	// same size among R8, R16, R32, R32G32 and R32G32B32A32.
 	Raw bool `json:"raw,omitempty"`
+	// Gamma, if set, asks for the twin of the descriptor's format that is sRGB, or that is not, because
+	// the sampler forces or skips degamma. A format without a twin stays as it is, and so does a Raw view.
+	Gamma Gamma `json:"gamma,omitempty"`
 	// AtomicBits is 32 or 64 for a raw view that must be R32_UINT or R64_UINT.
 	AtomicBits uint32 `json:"atomic_bits,omitempty"`
 	// PerLevel says that a storage image takes MaxLevels elements in a row, one

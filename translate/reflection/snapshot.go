@@ -67,7 +67,15 @@ type Expectation struct {
 	Dim Dim `json:"dim,omitempty"`
 	// Unnormalized is a sampler's FORCE_UNNORMALIZED bit.
 	Unnormalized bool `json:"unnormalized,omitempty"`
-	// Stride and Format are a buffer's stride and last word.
+	// Gamma is a sampler's FORCE_DEGAMMA or SKIP_DEGAMMA bit; here the empty string is neither.
+	Gamma Gamma `json:"gamma,omitempty"`
+	// HalfBorder says that a sampler clamps to half a border, or mirrors once to a border, on some axis. The
+	// module prepares the coordinates for that, and the host's sampler clamps those axes to the border.
+	HalfBorder bool `json:"half_border,omitempty"`
+	// PartialCube says that a cube's layers are no multiple of six. Its view is then a 2D array.
+	PartialCube bool `json:"partial_cube,omitempty"`
+	// Stride and Format are a buffer's stride and last word. An image has a Format
+	// if the module [Binding.Converts] it: the format's bits in the second word.
 	Stride uint32 `json:"stride,omitempty"`
 	Format uint32 `json:"format,omitempty"`
 }
@@ -93,22 +101,31 @@ func DescribeImage(arch isa.Arch, words []uint32) Expectation {
 	return e
 }
 
-// DescribeSampler reads a sampler descriptor.
+// DescribeSampler reads a sampler descriptor, but for SKIP_DEGAMMA, whose place depends on the architecture.
 func DescribeSampler(words []uint32) Expectation {
-	return Expectation{Unnormalized: guest.SamplerForceUnnormalized.IsSet(words)}
+	e := Expectation{Unnormalized: guest.SamplerForceUnnormalized.IsSet(words)}
+	if guest.SamplerForceDegamma.IsSet(words) {
+		e.Gamma = GammaSRGB
+	}
+	for _, f := range [...]guest.Field{guest.SamplerClampX, guest.SamplerClampY, guest.SamplerClampZ} {
+		mode := guest.Clamp(f.Get(words))
+		e.HalfBorder = e.HalfBorder || mode >= guest.ClampHalfBorder && mode != guest.ClampBorder
+	}
+	return e
 }
 
 // Fits reports whether the module is right for a guest descriptor in this
 // binding. If not, add it to the snapshot and translate again.
 func (b *Binding) Fits(arch isa.Arch, words []uint32) bool {
 	if b.Kind == Sampler {
-		return DescribeSampler(words) == b.Expects
+		return b.Expectation(arch, words) == b.Expects
 	}
 	if b.Kind == StorageBuffer {
 		return DescribeBuffer(arch, words) == b.Expects
 	}
-	found, want := DescribeImage(arch, words), b.Expects
-	return found == Expectation{} || found == Expectation{Number: cmp.Or(want.Number, found.Number), Dim: cmp.Or(want.Dim, found.Dim)}
+	found, want := b.Expectation(arch, words), b.Expects
+	want.Number, want.Dim = cmp.Or(want.Number, found.Number), cmp.Or(want.Dim, found.Dim)
+	return found == Expectation{} || found == want
 }
 
 func compareSighting(s Sighting, offset uint32) int { return cmp.Compare(s.Offset, offset) }

@@ -51,6 +51,11 @@ func (b *binding) findDescriptors(memory *guestMemory) error {
 				continue
 			}
 			if !entry.Fits(b.Context.Arch, s.words[:]) {
+				// An image that fitted when it was found may not fit what its sampler has since asked for.
+				if s.kind != reflection.Sampler && len(b.snapshot().At(s.offset).Image) == 0 {
+					b.snapshot().Add(s.kind, s.words[:], s.offset)
+					return b.outdate()
+				}
 				return badJob("the instruction at %#x picks descriptors of different types, which one module cannot serve", s.offset)
 			}
 			if !slices.ContainsFunc(b.descriptors[i][1:], func(words []uint32) bool { return [8]uint32(words) == s.words }) {
@@ -144,6 +149,7 @@ func (a *attempt) bindDescriptors() error {
 	if err := a.loadImages(); err != nil {
 		return err
 	}
+	a.warnOfDescriptors()
 	return a.checkFilters()
 }
 
@@ -164,7 +170,11 @@ func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uin
 		if err != nil {
 			return badJob("%w", err)
 		}
-		state.Compare, state.Integer = entry.Compare, entry.Integer
+		if state.Compare, state.Integer = entry.Compare, entry.Integer; state.Border == vulkan.CustomBorder {
+			if state.Color, err = a.job.borderColor(guest.SamplerBorderColorPtr.Get(words)); err != nil {
+				return err
+			}
+		}
 		elements[0].Sampler, err = a.scope.NewSampler(state)
 		return err
 	case reflection.SampledImage, reflection.StorageImage:

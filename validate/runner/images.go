@@ -38,13 +38,13 @@ func (a *attempt) requestViews(b *binding, entry *reflection.Binding, words []ui
 	if err != nil {
 		return err
 	}
-	if w.Format, err = viewFormat(m.Format, entry.View, b.compared(entry)); err != nil {
+	if w.Format, err = viewFormat(m.Format, chip.ImageFormat(words), entry.View, b.compared(entry)); err != nil {
 		return err
 	}
 	if w.Usage = vulkan.Sampled; entry.Kind == reflection.StorageImage {
 		w.Usage = vulkan.Storage
-	} else if !entry.View.Raw {
-		w.Swizzle = swizzle(m.Selects)
+	} else if w.MinLOD = float32(chip.Image.MinLOD.Get(words)) / descriptor.LODUnit; !entry.View.Raw {
+		w.Swizzle = swizzle(m.Selects, w.Format)
 	}
 	m.Format = w.Format
 	host := a.imageAt(m.Address, chip.MipOrder, m.Shape)
@@ -87,16 +87,18 @@ func window(m *descriptor.Image, view reflection.View) (vulkan.Window, error) {
 	return w, nil
 }
 
-func viewFormat(f texel.Format, view reflection.View, compared bool) (texel.Format, error) {
-	depth, canCompare := texel.Named(map[string]string{"R16_UNORM": "D16_UNORM", "R32_SFLOAT": "D32_SFLOAT"}[f.Name])
+// viewFormat picks the format of a view. The image has format f, which stands for the guest's g.
+func viewFormat(f texel.Format, g guest.Format, view reflection.View, compared bool) (texel.Format, error) {
+	if view.Gamma != "" {
+		g = texel.WithGamma(g, view.Gamma == reflection.GammaSRGB)
+	}
+	native, isNative := texel.ForView(g, false, compared)
 	raw, hasRaw := f.Raw()
 	switch {
-	case compared && canCompare:
-		return depth, nil
-	case compared:
-		return f, fmt.Errorf("Vulkan cannot compare depths of %s", f.Name) //nolint:staticcheck // It starts with a name.
+	case !view.Raw && isNative:
+		return native, nil
 	case !view.Raw:
-		return f, nil
+		return f, fmt.Errorf("its data format %d with number format %d has no counterpart in Vulkan for this use", g.Data, g.Num)
 	case !hasRaw || f.Block > 1:
 		return f, fmt.Errorf("the program reads or writes the bits of %s texels, which Vulkan cannot", f.Name)
 	case view.AtomicBits != 0 && view.AtomicBits != 8*f.Bytes:
@@ -107,11 +109,11 @@ func viewFormat(f texel.Format, view reflection.View, compared bool) (texel.Form
 	return raw, nil
 }
 
-func swizzle(selects [4]guest.Select) (s [4]vulkan.Swizzle) {
+func swizzle(selects [4]guest.Select, f texel.Format) (s [4]vulkan.Swizzle) {
 	for i, from := range selects {
 		switch {
 		case from >= guest.SelectX:
-			s[i] = vulkan.SwizzleRed + vulkan.Swizzle(from-guest.SelectX)
+			s[i] = vulkan.SwizzleRed + vulkan.Swizzle(f.Order[from-guest.SelectX])
 		case from == guest.SelectOne:
 			s[i] = vulkan.SwizzleOne
 		default:
@@ -199,4 +201,18 @@ func (a *attempt) storeImages() error {
 		}
 	}
 	return nil
+}
+
+// missingFormats lists the counterparts of the guest's formats that a device lacks for each kind of image.
+func missingFormats(a *vulkan.Adapter) (unsampled, unstorable []reflection.Format) {
+	for f := range texel.Counterparts() {
+		sampled, storage := a.Uses(f)
+		if !sampled {
+			unsampled = append(unsampled, reflection.Format(f.Vulkan))
+		}
+		if !storage && f.Channels() > 0 {
+			unstorable = append(unstorable, reflection.Format(f.Vulkan))
+		}
+	}
+	return unsampled, unstorable
 }

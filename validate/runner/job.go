@@ -32,6 +32,8 @@ type Job struct {
 	GDS string
 	// Draw, if not nil, takes the place of Grid and Group. Args are then for the vertex or primitive shader.
 	Draw *Draw
+	// BorderColors is the table that a sampler's BORDER_COLOR_PTR indexes: the bits of four floats or integers each.
+	BorderColors [][4]uint32
 	// Timeout limits each dispatch; zero means [DefaultTimeout].
 	Timeout time.Duration
 	// Repeat is how many more times to dispatch, for their times alone, after
@@ -72,6 +74,13 @@ func (j *Job) buffer(name string) *Buffer {
 		return &j.Buffers[i]
 	}
 	return nil
+}
+
+func (j *Job) borderColor(index uint32) ([4]uint32, error) {
+	if int(index) >= len(j.BorderColors) {
+		return [4]uint32{}, badJob("its border colour is entry %d of the table, but the job's border_colors has %d entries", index, len(j.BorderColors))
+	}
+	return j.BorderColors[index], nil
 }
 
 func (j *Job) kind() string {

@@ -22,14 +22,15 @@ const (
 )
 
 type jobFile struct {
-	Kernel    string                `json:"kernel"`
-	Grid      []uint32              `json:"grid"`
-	Group     []uint32              `json:"group"`
-	Buffers   map[string]bufferSpec `json:"buffers"`
-	Args      []argSpec             `json:"args"`
-	PixelArgs []argSpec             `json:"pixel_args"`
-	GDS       string                `json:"gds"`
-	Draw      *Draw                 `json:"draw"`
+	Kernel       string                `json:"kernel"`
+	Grid         []uint32              `json:"grid"`
+	Group        []uint32              `json:"group"`
+	Buffers      map[string]bufferSpec `json:"buffers"`
+	Args         []argSpec             `json:"args"`
+	PixelArgs    []argSpec             `json:"pixel_args"`
+	GDS          string                `json:"gds"`
+	Draw         *Draw                 `json:"draw"`
+	BorderColors [][4]uint32           `json:"border_colors"`
 }
 
 type bufferSpec struct {
@@ -101,7 +102,7 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 	if len(f.Grid) == 0 && f.Draw == nil || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
 		return nil, badJob("grid is %v and group %v, but each is one to three sizes above zero", f.Grid, f.Group)
 	}
-	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), GDS: f.GDS, Draw: f.Draw}
+	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), GDS: f.GDS, Draw: f.Draw, BorderColors: f.BorderColors}
 	copy(job.Grid[:], f.Grid)
 	copy(job.Group[:], f.Group)
 	folded := map[string]bool{}

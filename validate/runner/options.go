@@ -40,6 +40,9 @@ func (r *Runner) deviceOptions(o translate.Options) translate.Options {
 	d.MeshOutputComponents = cmp.Or(d.MeshOutputComponents, own.MeshOutputComponents)
 	d.FragmentInputComponents = cmp.Or(d.FragmentInputComponents, own.FragmentInputComponents)
 	d.GatherOffsets = cmp.Or(d.GatherOffsets, own.GatherOffsets)
+	if d.UnsampledFormats == nil && d.UnstorableFormats == nil {
+		d.UnsampledFormats, d.UnstorableFormats = own.UnsampledFormats, own.UnstorableFormats
+	}
 	if d.Features == nil {
 		d.Features, d.IndependentDenormals, d.IndependentRounding = own.Features, own.IndependentDenormals, own.IndependentRounding
 	}

@@ -49,10 +49,10 @@ func (r *Runner) replay(ctx context.Context, job *Job, stages []*stage, work fun
 		}
 		result, err := r.withDevice(func(scope *vulkan.Scope) (*Result, error) {
 			a := &attempt{ctx: ctx, scope: scope, job: job, device: r.adapter}
-			a.Module, a.Unvalidated = stages[0].Module, unvalidated
 			if err := a.bind(stages); err != nil {
 				return nil, err
 			}
+			a.Module, a.Unvalidated = stages[0].Module, unvalidated // binding can add warnings
 			return &a.Result, work(a)
 		})
 		if err == nil {

@@ -207,6 +207,7 @@ func describe(a *vulkan.Adapter) Info {
 		FragmentInputComponents: a.Limits.MaxFragmentInputComponents,
 		GatherOffsets:           [2]int32{a.Limits.MinTexelGatherOffset, int32(a.Limits.MaxTexelGatherOffset)},
 	}}
+	info.Device.UnsampledFormats, info.Device.UnstorableFormats = missingFormats(a)
 	for _, name := range a.Features {
 		info.Device.Features = append(info.Device.Features, reflection.Feature(name))
 	}

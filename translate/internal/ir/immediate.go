@@ -168,7 +168,8 @@ func (s Shape) String() string {
 
 func (u Use) String() string {
 	flags := flagNames(u/UseUint, "uint", "sint", "sampler", "compare", "unnormalized", "storage", "raw", "atomic32", "atomic64",
-		"per_level", "coherent", "load", "typed", "shaped", "assumed", "buffer")
+		"per_level", "coherent", "load", "typed", "shaped", "assumed", "srgb", "linear", "half_border", "partial_cube",
+		"converted", "converted_storage", "buffer")
 	if u.Has(UseSampler | UseBuffer) {
 		return flags
 	}

@@ -182,7 +182,8 @@ const (
 	UseUint Use = 1 << (6 + iota)
 	UseSint
 	UseSampler
-	// UseCompare and UseUnnormalized describe a sampler. One that serves images of integers has UseUint.
+	// UseCompare marks a sampler that compares, and an image that is compared by the host or the module.
+	// UseUnnormalized describes a sampler. One that serves views of integers has UseUint.
 	UseCompare
 	UseUnnormalized
 	// UseStorage is settled for a store or an atomic; a load gets it if it may have to see one.
@@ -200,6 +201,15 @@ const (
 	UseShaped
 	// UseAssumed says that no snapshot told what is relied on.
 	UseAssumed
+	// UseSRGB and UseLinear mark a sampler that forces or skips degamma, and the image that it serves.
+	UseSRGB
+	UseLinear
+	UseHalfBorder
+	// UsePartialCube marks a cube whose layers are no multiple of six.
+	UsePartialCube
+	// UseConverted says that the module converts the texels, and UseConvertedStorage that it does if the image is settled as storage.
+	UseConverted
+	UseConvertedStorage
 	UseBuffer
 )
 

@@ -22,13 +22,25 @@ func (l *lifter) checkEncoding() bool {
 	return true
 }
 
-// checkNumberFormat warns if a buffer access is known to have the reserved number format.
-func (l *lifter) checkNumberFormat(format ir.Value) {
-	word, _ := l.Constant(format)
-	if seen := l.u.Snapshot.At(l.Site).Buffer; len(seen) != 0 && l.inst.Encoding != isa.MTBUF {
+// checkBuffer warns if the last word of a buffer descriptor, or an access's format word, is known to hold a reserved value.
+func (l *lifter) checkBuffer(word3, format ir.Value) {
+	known := func(v ir.Value) uint64 {
+		if k, ok := l.Constant(v); ok {
+			return k
+		}
+		return 0
+	}
+	word := known(word3)
+	if seen := l.u.Snapshot.At(l.Site).Buffer; len(seen) != 0 {
 		word = uint64(seen[guest.BufferWords-1])
 	}
-	if !l.chip.SnormOGL && guest.Num(l.chip.Buffer.NumFormat.In(uint32(word))) == guest.NumSnormOGL {
+	if l.chip.Buffer.Type.In(uint32(word)) != 0 {
+		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "the descriptor's type is not that of a buffer, but it is used as one")
+	}
+	if format != word3 {
+		word = known(format)
+	}
+	if format != ir.Zero && !l.chip.SnormOGL && guest.Num(l.chip.Buffer.NumFormat.In(uint32(word))) == guest.NumSnormOGL {
 		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "number format 6 is reserved on this architecture, and is taken for the SNORM_OGL of earlier ones")
 	}
 }

@@ -112,6 +112,7 @@ func (l *lifter) startTexelCall() imageCall {
 	} else if l.imageHas(withPacking) {
 		c.retype(ir.UseRaw | ir.UseUint)
 	}
+	l.chooseView(&c.imageTarget, false)
 	if l.inst.GLC {
 		c.access |= ir.ImageCoherent
 	}
@@ -222,7 +223,10 @@ func (l *lifter) imageStore() {
 		n++
 	}
 	if !c.use.Has(ir.UseRaw) {
-		l.toChannels((*[4]ir.Value)(c.args[ir.ImageData:]))
+		texel := (*[4]ir.Value)(c.args[ir.ImageData:])
+		if l.toChannels(texel); c.use.Has(ir.UseConvertedStorage) {
+			*texel = l.encodeTexel(c.format, *texel)
+		}
 	}
 	l.callImage(ir.ImageStore, ir.Void, &c)
 }
@@ -244,6 +248,7 @@ func (l *lifter) imageAtomic() {
 		t, use, denormals = ir.I64, ir.UseAtomic64, l.denormals(ir.F64)
 	}
 	c.retype(ir.UseStorage | ir.UseRaw | ir.UseUint | use)
+	c.use &^= ir.UseConverted | ir.UseConvertedStorage
 	c.args[ir.ImageData+1] = l.Const(t, 0)
 	for i := range operands {
 		if c.args[ir.ImageData+i] = l.word(isa.Data, i*width); width == 2 {

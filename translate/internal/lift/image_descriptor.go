@@ -18,6 +18,8 @@ type imageTarget struct {
 	// spareLayer says that the address holds a layer which the image has no use for.
 	spareLayer bool
 	use        ir.Use
+	// format is how the module reads the texels, if it converts them.
+	format guest.Format
 }
 
 // findImage takes the image's number type, and its type unless the instruction has a DIM, from the snapshot.
@@ -89,19 +91,32 @@ func (l *lifter) imageDescriptor(t *imageTarget) ir.Value {
 // samplerUse says how the current instruction takes the sampler for an image.
 func (l *lifter) samplerUse(image *imageTarget) ir.Use {
 	use, seen := ir.UseSampler, l.u.Snapshot.At(l.Site).Sampler
-	if l.imageHas(withCompare) {
+	if l.imageHas(withCompare) && !image.use.Has(ir.UseConverted) {
 		use |= ir.UseCompare
 	}
-	if !image.isFloat() {
+	if !image.isFloat() || l.showsBits(image) {
 		use |= ir.UseUint
 	}
 	if len(seen) == 0 {
 		use |= ir.UseAssumed
 	}
-	if reflection.DescribeSampler(seen).Unnormalized {
+	return use | l.samplerTraits()
+}
+
+// samplerTraits returns what the snapshot says of the sampler.
+func (l *lifter) samplerTraits() (use ir.Use) {
+	words := l.u.Snapshot.At(l.Site).Sampler
+	if len(words) == 0 {
+		return 0
+	}
+	seen := (&reflection.Binding{Kind: reflection.Sampler}).Expectation(l.u.Context.Arch, words)
+	if seen.Unnormalized {
 		use |= ir.UseUnnormalized
 	}
-	return use
+	if seen.HalfBorder {
+		use |= ir.UseHalfBorder
+	}
+	return use | unit.GammaUses[seen.Gamma]
 }
 
 func (l *lifter) samplerDescriptor(use ir.Use) ir.Value {
@@ -109,7 +124,20 @@ func (l *lifter) samplerDescriptor(use ir.Use) ir.Value {
 	for i := range words {
 		words[i] = l.word(isa.Sampler, i)
 	}
+	if last := len(words) - 1; l.inst.Image.Variant {
+		// Shaders put computed values in the reserved bits, which would keep the descriptor from being traced.
+		words[last] = l.withoutBits(words[last], l.chip.Sampler.Reserved[last])
+	}
 	return l.Make(ir.ImageDescriptor, ir.I32, uint32(use), l.Vector(words[:]...), l.ZeroOf(ir.Vec4))
+}
+
+// withoutBits clears some bits of a word, and drops what was ORed into only those.
+func (l *lifter) withoutBits(word ir.Value, bits uint32) ir.Value {
+	if in := l.At(word); in.Op == ir.Or {
+		x, y := in.Args[0], in.Args[1]
+		return l.Or(l.AndK(x, uint64(^bits)), l.AndK(y, uint64(^bits)))
+	}
+	return l.AndK(word, uint64(^bits))
 }
 
 // imageField returns a field of the image descriptor.

@@ -1,8 +1,6 @@
 package lift
 
 import (
-	"math/bits"
-
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -20,6 +18,8 @@ type sampling struct {
 	gradients [2][3]ir.Value
 	// implicit says that the level comes from the quad's coordinates.
 	implicit bool
+	// halfBorder says that the module must prepare the coordinates for the sampler's clamp modes.
+	halfBorder bool
 }
 
 // readSampling reads the address: offsets, bias, reference, gradients, coordinates, and a level or a clamp.
@@ -52,6 +52,7 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 		s.args[ir.ImageData] = address.word()
 		s.access |= ir.ImageCompares
 		s.retype(0)
+		s.use |= ir.UseCompare
 	}
 	for way := 0; way < 2 && l.imageHas(withGradients); way++ {
 		address.align()
@@ -78,7 +79,12 @@ func (l *lifter) readSampling() (s sampling, ok bool) {
 	if l.imageHas(withCoarse) {
 		l.warnImage("each lane's own gradients pick its level, where the hardware picks one for the quad")
 	}
+	l.chooseView(&s.imageTarget, true)
+	if s.shape == ir.ShapeCube && s.use.Has(ir.UsePartialCube) {
+		l.flattenCube(&s)
+	}
 	use := l.samplerUse(&s.imageTarget)
+	s.halfBorder = use.Has(ir.UseHalfBorder) && s.shape != ir.ShapeCube
 	s.args[ir.ImageSampler] = l.samplerDescriptor(use)
 	if l.inst.Image.UNorm || use.Has(ir.UseUnnormalized) {
 		l.normalize(&s)
@@ -264,6 +270,9 @@ func (l *lifter) hostOffsets(s *sampling, all bool) (taken ir.Value) {
 // One of the two is dropped once it is known whether the host takes the offsets.
 func (l *lifter) eitherWay(s *sampling, all bool, access func(l *lifter, s sampling, shifts bool) [4]ir.Value) [4]ir.Value {
 	direct := *s
+	if s.halfBorder {
+		return access(l, *s, true)
+	}
 	switch taken := l.hostOffsets(&direct, all); taken {
 	case ir.True:
 		return access(l, direct, false)
@@ -278,17 +287,24 @@ func (l *lifter) eitherWay(s *sampling, all bool, access func(l *lifter, s sampl
 	}
 }
 
-// shifted returns the coordinates moved by the offsets, which count texels of a level.
+// shifted returns the coordinates moved by the offsets, which count texels of a level, and then prepared for a half border.
 func (l *lifter) shifted(s *sampling, level ir.Value) [3]ir.Value {
 	place := s.place
 	for i := range s.shape.Axes() {
-		place[i] = l.f32(ir.FAdd, place[i], l.f32(ir.FDiv, l.f32(ir.SToF, s.offsets[i]), l.texelsAlong(i, level)))
+		if s.offsets[i] != ir.None {
+			place[i] = l.f32(ir.FAdd, place[i], l.f32(ir.FDiv, l.f32(ir.SToF, s.offsets[i]), l.texelsAlong(i, level)))
+		}
+		if s.halfBorder {
+			place[i] = l.toBorder(place[i], i, level)
+		}
 	}
 	return place
 }
 
 func (l *lifter) imageSample() {
-	if s, ok := l.readSampling(); ok {
+	if s, ok := l.readSampling(); ok && s.use.Has(ir.UseConverted) {
+		l.imageResult(l.filterInModule(&s), l.inst.Image.DMask, s.isFloat())
+	} else if ok {
 		l.imageResult(l.eitherWay(&s, false, (*lifter).filter), l.inst.Image.DMask, s.isFloat())
 	}
 }
@@ -335,7 +351,11 @@ func (l *lifter) sample(op ir.Op, s *sampling) [4]ir.Value {
 	if !s.access.Has(ir.ImageCompares) {
 		return l.components(l.callImage(op, ir.Vec4, &s.imageCall), s.isFloat())
 	}
-	all := [4]ir.Value{l.callImage(op, ir.F32, &s.imageCall)}
+	return l.spread(l.callImage(op, ir.F32, &s.imageCall))
+}
+
+func (l *lifter) spread(comparison ir.Value) [4]ir.Value {
+	all := [4]ir.Value{comparison}
 	for i := 1; i < len(all); i++ {
 		pick := l.imageField(l.chip.Image.DstSel()[i])
 		all[i] = l.Select(l.ULt(pick, l.U32(uint32(guest.SelectX))), l.f32(ir.UToF, l.AndK(pick, 1)), all[0])
@@ -358,77 +378,4 @@ func (l *lifter) imageQueryLevel() {
 		levels[0] = l.clampLevel(&s, levels[1])
 	}
 	l.imageResult(levels, l.inst.Image.DMask, true)
-}
-
-// readGather is readSampling for a gather, whose DMASK picks one component.
-func (l *lifter) readGather() (s sampling, component int, ok bool) {
-	if s, ok = l.readSampling(); ok && s.shape.Axes() != 2 {
-		l.refuse("Vulkan gathers only from 2D images and cubes")
-		return s, 0, false
-	}
-	if ok && l.chip.UnshiftedIntegerGather && !s.isFloat() {
-		// Integers are never filtered, and so the hardware starts from the texel that holds the point.
-		for i := range 2 {
-			s.place[i] = l.f32(ir.FAdd, s.place[i], l.f32(ir.FDiv, l.f32Const(0.5), l.texelsAlong(i, ir.Zero)))
-		}
-	}
-	if s.access.Has(ir.ImageCompares) {
-		return s, 0, ok
-	}
-	return s, bits.TrailingZeros8(l.inst.Image.DMask) % 4, ok
-}
-
-func (l *lifter) imageGather() {
-	s, component, ok := l.readGather()
-	if !ok {
-		return
-	}
-	if s.level != ir.Zero {
-		l.warnImage("Vulkan gathers from the base level only, so the four texels are sampled one by one from the nearest level")
-		l.gatherTexels(&s, component, l.nearestLevel(&s), 0.5, [4][2]float64{{0, 1}, {1, 1}, {1, 0}, {0, 0}})
-		return
-	}
-	s.args[ir.ImageLevel] = l.U32(uint32(component))
-	l.imageResult(l.eitherWay(&s, l.u.Device.GathersAtAnyOffset, (*lifter).gatherBase), 15, s.isFloat())
-}
-
-func (l *lifter) gatherBase(s sampling, shifts bool) [4]ir.Value {
-	place := s.place
-	if shifts {
-		place = l.shifted(&s, ir.Zero)
-	}
-	l.placeSample(&s, place)
-	return l.components(l.callImage(ir.ImageGather, ir.Vec4, &s.imageCall), s.isFloat())
-}
-
-func (l *lifter) imageGatherRow() {
-	if s, component, ok := l.readGather(); ok {
-		l.warnImage("the manual does not say which four texels image_gather4h reads; those around the point in its row are taken")
-		l.gatherTexels(&s, component, ir.Zero, 0, [4][2]float64{{-1, 0}, {0, 0}, {1, 0}, {2, 0}})
-	}
-}
-
-// gatherTexels samples four texels of a level at their centres, where no filter blends in another.
-// The steps count from the texel that lies half a texel left of the point, and rise texels above it.
-func (l *lifter) gatherTexels(s *sampling, component int, level ir.Value, rise float64, steps [4][2]float64) {
-	var corner, size [2]ir.Value
-	for i, back := range [2]float64{0.5, rise} {
-		size[i] = l.texelsAlong(i, level)
-		corner[i] = l.f32(ir.FFloor, l.f32(ir.FSub, l.f32(ir.FMul, s.place[i], size[i]), l.f32Const(back)))
-		if s.offsets[i] != ir.None {
-			corner[i] = l.f32(ir.FAdd, corner[i], l.f32(ir.SToF, s.offsets[i]))
-		}
-	}
-	// The host adds the sampler's bias again.
-	s.args[ir.ImageLevel], s.access = l.f32(ir.FSub, l.f32(ir.UToF, level), l.samplerBias()), s.access|ir.ImageHasLevel
-	var texels [4]ir.Value
-	for n, step := range steps {
-		var place [3]ir.Value
-		for i := range corner {
-			place[i] = l.f32(ir.FDiv, l.f32(ir.FAdd, corner[i], l.f32Const(step[i]+0.5)), size[i])
-		}
-		l.placeSample(s, place)
-		texels[n] = l.sample(ir.ImageSample, s)[component]
-	}
-	l.imageResult(texels, 15, s.isFloat())
 }

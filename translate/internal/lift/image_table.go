@@ -89,6 +89,8 @@ func readImageMnemonics() {
 	imageRows[isa.ImageGetResinfo] = imageRow{lift: (*lifter).imageInfo}
 	imageRows[isa.ImageGetLod] = imageRow{lift: (*lifter).imageQueryLevel}
 	imageRows[isa.ImageMsaaLoad] = imageRow{lift: (*lifter).imageLoadSamples}
+	imageRows[isa.ImageBvhIntersectRay] = imageRow{lift: (*lifter).intersectRay}
+	imageRows[isa.ImageBvh64IntersectRay] = imageRow{lift: (*lifter).intersectRay}
 	imageRows[isa.ImageGather4h] = imageRow{lift: (*lifter).imageGatherRow, form: withLevelZero}
 }
 

@@ -89,8 +89,8 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 		if l.inst.Encoding == isa.MTBUF {
 			t.format = l.U32(descriptor.TypedFormat(l.chip, l.inst.Format))
 		}
-		l.checkNumberFormat(t.format)
 	}
+	l.checkBuffer(word3, t.format)
 	if l.inst.Addr64 {
 		l.locateByAddress(t, offset)
 		return

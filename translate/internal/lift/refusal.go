@@ -6,7 +6,6 @@ import "github.com/wavelift/wavelift/isa"
 const (
 	reasonTrap    = "it returns from a trap handler, and Vulkan has none"
 	reasonGWS     = "Vulkan has no global wave sync"
-	reasonRays    = "Vulkan does not expose the nodes of an acceleration structure"
 	reasonPacked  = "the manual does not say which texels it reads, or how it packs them"
 	reasonMissing = "it is not translated"
 )
@@ -16,7 +15,6 @@ var refusals = [isa.NumOps]string{
 	isa.DsGwsInit: reasonGWS, isa.DsGwsBarrier: reasonGWS, isa.DsGwsSemaV: reasonGWS, isa.DsGwsSemaP: reasonGWS,
 	isa.DsGwsSemaBr: reasonGWS, isa.DsGwsSemaReleaseAll: reasonGWS,
 	isa.ImageGather4hPck: reasonPacked, isa.ImageGather8hPck: reasonPacked,
-	isa.ImageBvhIntersectRay: reasonRays, isa.ImageBvh64IntersectRay: reasonRays,
 }
 
 // Refusal returns why an operation is refused, or "" if it is translated.

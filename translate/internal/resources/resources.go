@@ -51,6 +51,8 @@ type origin struct {
 type slot struct {
 	path path
 	use  ir.Use
+	// format is that of an image that the module converts, as [reflection.Expectation] holds it.
+	format uint32
 }
 
 type user struct {
@@ -178,7 +180,10 @@ func (b *Binder) settle(use ir.Use, o origin, site uint32) ir.Use {
 	if !use.Has(ir.UseStorage) {
 		use &^= ir.UsePerLevel
 	}
-	return use &^ (ir.UseLoad | ir.UseCoherent)
+	if use.Has(ir.UseStorage) && use.Has(ir.UseConvertedStorage) {
+		use |= ir.UseConverted
+	}
+	return use &^ (ir.UseLoad | ir.UseCoherent | ir.UseConvertedStorage)
 }
 
 // bind replaces a descriptor by the element of its binding, and returns the binding's place in the list.
@@ -186,7 +191,8 @@ func (b *Binder) bind(operand *ir.Value, site uint32) int {
 	descriptor := *operand
 	if b.bound[descriptor] == 0 {
 		in, o := b.f.At(descriptor), b.originOf(descriptor)
-		s := slot{o.path, b.settle(ir.Use(in.Imm), o, site)}
+		s := slot{path: o.path, use: b.settle(ir.Use(in.Imm), o, site)}
+		s.format = b.convertedFormat(s.use, site)
 		i := slices.Index(b.slots, s)
 		if i < 0 {
 			i, b.slots = len(b.slots), append(b.slots, s)
@@ -236,6 +242,7 @@ func (b *Binder) describe() []reflection.Binding {
 			numbers = append(numbers, users[0].site)
 		}
 		binding.Offsets = take(from)
+		b.describeTreatment(binding, s)
 	}
 	if needsTable {
 		bindings = append(bindings, reflection.Binding{Set: b.u.Set, Binding: uint32(firstBinding + len(bindings)), Kind: reflection.DescriptorTable})

@@ -67,6 +67,8 @@ type Device struct {
 	GathersAtAnyOffset bool
 	// Features is nil if the device is not known.
 	Features []reflection.Feature
+	// UnsampledFormats and UnstorableFormats are those that the device lacks for each kind of image.
+	UnsampledFormats, UnstorableFormats []reflection.Format
 	// IndependentDenormals and IndependentRounding say which float widths can have a mode of their own.
 	IndependentDenormals, IndependentRounding Independence
 	Quirks                                    quirk.Set

@@ -32,7 +32,7 @@ const firstType, firstMultisampleType = uint32(guest.ImageType1D), uint32(guest.
 // IsImage says whether a descriptor's type is that of an image. One of zeros is not.
 func IsImage(chip *guest.Chip, words []uint32) bool { return chip.Image.Type.Get(words) >= firstType }
 
-// ReadImage decodes a descriptor for which [IsImage] holds.
+// ReadImage decodes a descriptor for which [IsImage] holds. A format that only a module can convert is given as its bits.
 func ReadImage(chip *guest.Chip, words []uint32) (Image, error) {
 	f := &chip.Image
 	kind := f.Type.Get(words)
@@ -47,7 +47,9 @@ func ReadImage(chip *guest.Chip, words []uint32) (Image, error) {
 	}
 	m.readLayers(f, words)
 	var known bool
-	m.Format, known = texel.FromGuest(chip.ImageFormat(words))
+	if m.Format, known = texel.FromGuest(chip.ImageFormat(words)); !known {
+		m.Format, known = texel.Bits(chip, chip.ImageFormat(words))
+	}
 	switch {
 	case !known && f.Format.Exists():
 		return m, fmt.Errorf("its format %d has no counterpart in Vulkan", f.Format.Get(words))
@@ -74,7 +76,8 @@ func (m *Image) readLayers(f *guest.ImageLayout, words []uint32) {
 	if m.LastLayer = m.FirstLayer; m.Dimension >= texel.Cube {
 		m.LastLayer = f.LastLayer().Get(words)
 	}
-	if m.Layers = m.LastLayer + 1; f.LastArray.Exists() {
+	// The faces that a partial cube lacks need not exist, unless further levels follow them.
+	if m.Layers = m.LastLayer + 1; f.LastArray.Exists() && (m.Levels > 1 || m.Layers%m.layersPerDepth() == 0) {
 		m.Layers = max(m.Layers, depth*m.layersPerDepth())
 	}
 }

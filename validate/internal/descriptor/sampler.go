@@ -11,31 +11,30 @@ import (
 
 var clampFields = [...]guest.Field{guest.SamplerClampX, guest.SamplerClampY, guest.SamplerClampZ}
 
-// wraps lists the guest's first clamp modes. Of the others, Vulkan has only a whole border.
+// wraps lists the guest's first clamp modes. The others end at a border, and the module prepares the coordinates for them.
 var wraps = []vulkan.Wrap{
 	guest.ClampWrap: vulkan.Repeat, guest.ClampMirror: vulkan.MirroredRepeat,
 	guest.ClampLastTexel: vulkan.ClampToEdge, guest.ClampMirrorOnceLastTexel: vulkan.MirrorClampToEdge,
 }
 
 const (
-	// lodUnit is the fixed-point unit of levels of detail.
-	lodUnit = 256
+	// LODUnit is the fixed-point unit of levels of detail.
+	LODUnit = 256
 	// The bits of an XY filter.
 	filterLinear, filterAnisotropic = uint32(guest.XYFilterBilinear), uint32(guest.XYFilterAnisoPoint)
 )
 
 // ReadSampler decodes a sampler descriptor, by the fields that are alike on all architectures.
-// Whether it compares, and whether coordinates are normalised, is up to the module.
+// Whether it compares, and whether coordinates are normalised, is up to the module. The colour of a custom border is left to the caller.
 func ReadSampler(words []uint32) (vulkan.Sampling, error) {
-	const fromTable = uint32(guest.BorderTable)
 	mip, aboveBias := guest.MipFilter(guest.SamplerMipFilter.Get(words)), 32-guest.SamplerLODBias.Width()
 	s := vulkan.Sampling{
 		MagLinear: guest.SamplerXYMagFilter.Get(words)&filterLinear != 0, MinLinear: guest.SamplerXYMinFilter.Get(words)&filterLinear != 0,
 		MipLinear: mip == guest.MipFilterLinear,
-		Bias:      float32(int32(guest.SamplerLODBias.Get(words)<<aboveBias)>>aboveBias) / lodUnit,
-		MinLOD:    float32(guest.SamplerMinLOD.Get(words)) / lodUnit, MaxLOD: float32(guest.SamplerMaxLOD.Get(words)) / lodUnit,
+		Bias:      float32(int32(guest.SamplerLODBias.Get(words)<<aboveBias)>>aboveBias) / LODUnit,
+		MinLOD:    float32(guest.SamplerMinLOD.Get(words)) / LODUnit, MaxLOD: float32(guest.SamplerMaxLOD.Get(words)) / LODUnit,
 		Comparison: vulkan.Comparison(guest.SamplerDepthCompareFunc.Get(words)), Reduction: vulkan.Reduction(guest.SamplerFilterMode.Get(words)),
-		Border: vulkan.Border(guest.SamplerBorderColorType.Get(words) % fromTable),
+		Seams: guest.SamplerDisableCubeWrap.IsSet(words),
 	}
 	if guest.SamplerXYMinFilter.Get(words)&filterAnisotropic != 0 {
 		s.Anisotropy = float32(uint32(1) << min(guest.SamplerMaxAnisoRatio.Get(words), 4))
@@ -48,15 +47,10 @@ func ReadSampler(words []uint32) (vulkan.Sampling, error) {
 		return s, errors.New("its filter mode is reserved")
 	}
 	for axis := range s.Wrap {
-		switch mode := guest.Clamp(clampFields[axis].Get(words)); {
-		case int(mode) < len(wraps):
+		if mode := int(clampFields[axis].Get(words)); mode < len(wraps) {
 			s.Wrap[axis] = wraps[mode]
-		case mode != guest.ClampBorder:
-			return s, errors.New("it clamps to half a border or mirrors once to a border, which Vulkan cannot")
-		case guest.SamplerBorderColorType.Get(words) == fromTable:
-			return s, errors.New("its border colour is in a table, which a job does not have")
-		default:
-			s.Wrap[axis] = vulkan.ClampToBorder
+		} else {
+			s.Wrap[axis], s.Border = vulkan.ClampToBorder, vulkan.Border(guest.SamplerBorderColorType.Get(words))
 		}
 	}
 	return s, nil
@@ -88,9 +82,9 @@ func SamplerWords(s vulkan.Sampling) []uint32 {
 	guest.SamplerMipFilter.Put(words, uint32(mip))
 	guest.SamplerDepthCompareFunc.Put(words, uint32(s.Comparison))
 	guest.SamplerFilterMode.Put(words, uint32(s.Reduction))
-	guest.SamplerMinLOD.Put(words, uint32(s.MinLOD*lodUnit))
-	guest.SamplerMaxLOD.Put(words, uint32(min(s.MaxLOD, 15)*lodUnit))
-	guest.SamplerLODBias.Put(words, uint32(int32(s.Bias*lodUnit)))
+	guest.SamplerMinLOD.Put(words, uint32(s.MinLOD*LODUnit))
+	guest.SamplerMaxLOD.Put(words, uint32(min(s.MaxLOD, 15)*LODUnit))
+	guest.SamplerLODBias.Put(words, uint32(int32(s.Bias*LODUnit)))
 	guest.SamplerBorderColorType.Put(words, uint32(s.Border))
 	return words
 }

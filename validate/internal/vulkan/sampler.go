@@ -57,12 +57,15 @@ const (
 	TransparentBlack Border = iota
 	OpaqueBlack
 	OpaqueWhite
+	// CustomBorder is the colour in [Sampling.Color].
+	CustomBorder
 )
 
 var borders = [...]struct{ float, integer vk.BorderColor }{
 	TransparentBlack: {vk.BorderColorFloatTransparentBlack, vk.BorderColorIntTransparentBlack},
 	OpaqueBlack:      {vk.BorderColorFloatOpaqueBlack, vk.BorderColorIntOpaqueBlack},
 	OpaqueWhite:      {vk.BorderColorFloatOpaqueWhite, vk.BorderColorIntOpaqueWhite},
+	CustomBorder:     {vk.BorderColorFloatCustomEXT, vk.BorderColorIntCustomEXT},
 }
 
 // Reduction is how a filter combines texels. The guest's numbers are the same.
@@ -79,6 +82,10 @@ type Sampling struct {
 	Compare    bool
 	Comparison Comparison
 	Border     Border
+	// Color has the bits of four floats or integers.
+	Color [4]uint32
+	// Seams keeps the filter of a cube within one face, if the device can.
+	Seams bool
 	// Integer says that the images are of integers, which Vulkan does not filter.
 	Integer   bool
 	Reduction Reduction
@@ -106,12 +113,19 @@ func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
 	if state.Integer {
 		info.BorderColor = borders[state.Border].integer
 	}
+	if state.Border == CustomBorder {
+		info.Extend(&vk.SamplerCustomBorderColorCreateInfoEXT{CustomBorderColor: vk.ClearColorValue(state.Color)})
+	}
+	if state.Seams && a.Has("nonSeamlessCubeMap") {
+		info.Flags |= vk.SamplerCreateNonSeamlessCubeMapBitEXT
+	}
 	reduces := state.Reduction != vk.SamplerReductionModeWeightedAverage && !state.Compare
 	if reduces {
 		info.Extend(&vk.SamplerReductionModeCreateInfo{ReductionMode: state.Reduction})
 	}
 	err := a.require("the sampler",
 		need{feature: "samplerFilterMinmax", condition: reduces},
+		need{feature: "customBorderColorWithoutFormat", condition: state.Border == CustomBorder},
 		need{feature: "samplerMirrorClampToEdge", condition: slices.Contains(state.Wrap[:], MirrorClampToEdge)},
 		need{feature: "samplerMipLodBias", condition: state.Bias != 0, subset: true},
 		need{feature: "mutableComparisonSamplers", condition: state.Compare, subset: true},

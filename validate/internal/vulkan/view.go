@@ -36,6 +36,8 @@ type Window struct {
 	// Format and Usage, if not zero, replace the image's.
 	Format texel.Format
 	Usage  Usage
+	// MinLOD is the least level of the image that a sample reads, if the device can be told.
+	MinLOD float32
 }
 
 // Whole gives the window on all of the image.
@@ -72,6 +74,9 @@ func (m *Image) view(s *Scope, w Window, aspect vk.ImageAspectFlags) (View, erro
 			AspectMask: aspect, BaseMipLevel: w.FirstLevel, LevelCount: w.Levels, BaseArrayLayer: w.FirstLayer, LayerCount: w.Layers,
 		},
 	}
+	if w.MinLOD > float32(w.FirstLevel) && s.d.adapter.Has("minLod") {
+		info.Extend(&vk.ImageViewMinLodCreateInfoEXT{MinLod: min(w.MinLOD, float32(w.FirstLevel+w.Levels-1))})
+	}
 	has := s.d.formatFeatures(format).OptimalTilingFeatures
 	if w.Usage != 0 {
 		if w.Usage&Sampled != 0 && has&vk.FormatFeatureSampledImageBit == 0 || w.Usage&Storage != 0 && has&vk.FormatFeatureStorageImageBit == 0 {
@@ -83,9 +88,22 @@ func (m *Image) view(s *Scope, w Window, aspect vk.ImageAspectFlags) (View, erro
 	return View{image: h, format: format.Name, features: has}, err
 }
 
-func (d *Device) formatFeatures(f texel.Format) (features vk.FormatProperties) {
-	d.adapter.instance.vk.GetPhysicalDeviceFormatProperties(d.adapter.handle, vk.Format(f.Vulkan), &features)
+func (d *Device) formatFeatures(f texel.Format) vk.FormatProperties {
+	return d.adapter.formatFeatures(f)
+}
+
+func (a *Adapter) formatFeatures(f texel.Format) (features vk.FormatProperties) {
+	a.instance.vk.GetPhysicalDeviceFormatProperties(a.handle, vk.Format(f.Vulkan), &features)
 	return features
+}
+
+// Uses says whether the device can sample a format, with a filter unless it is of integers or depths, and whether it can store to it.
+func (a *Adapter) Uses(f texel.Format) (sampled, storage bool) {
+	has, want := a.formatFeatures(f).OptimalTilingFeatures, vk.FormatFeatureSampledImageBit
+	if !f.Number.Integer() && !f.Depth() {
+		want |= vk.FormatFeatureSampledImageFilterLinearBit
+	}
+	return has&want == want, has&vk.FormatFeatureStorageImageBit != 0
 }
 
 // NewBufferView shows all of a buffer as texels.

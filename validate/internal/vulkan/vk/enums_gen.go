@@ -102,6 +102,8 @@ const (
 	BorderColorIntOpaqueBlack        BorderColor = 3
 	BorderColorFloatOpaqueWhite      BorderColor = 4
 	BorderColorIntOpaqueWhite        BorderColor = 5
+	BorderColorFloatCustomEXT        BorderColor = 1000287003
+	BorderColorIntCustomEXT          BorderColor = 1000287004
 )
 
 // Buffer is VkBuffer.
@@ -1300,6 +1302,11 @@ const (
 // SamplerCreateFlags is VkSamplerCreateFlags.
 type SamplerCreateFlags uint32
 
+// The values of SamplerCreateFlags.
+const (
+	SamplerCreateNonSeamlessCubeMapBitEXT SamplerCreateFlags = 1 << 2
+)
+
 // SamplerMipmapMode is VkSamplerMipmapMode.
 type SamplerMipmapMode int32
 
@@ -1410,16 +1417,21 @@ const (
 	StructureTypeImageCreateInfo                                           StructureType = 14
 	StructureTypeImageMemoryBarrier2                                       StructureType = 1000314002
 	StructureTypeImageViewCreateInfo                                       StructureType = 15
+	StructureTypeImageViewMinLodCreateInfoEXT                              StructureType = 1000391001
 	StructureTypeImageViewUsageCreateInfo                                  StructureType = 1000117002
 	StructureTypeInstanceCreateInfo                                        StructureType = 1
 	StructureTypeLayerSettingsCreateInfoEXT                                StructureType = 1000496000
 	StructureTypeMemoryAllocateFlagsInfo                                   StructureType = 1000060000
 	StructureTypeMemoryAllocateInfo                                        StructureType = 5
 	StructureTypeMemoryBarrier2                                            StructureType = 1000314000
+	StructureTypePhysicalDeviceBorderColorSwizzleFeaturesEXT               StructureType = 1000411000
+	StructureTypePhysicalDeviceCustomBorderColorFeaturesEXT                StructureType = 1000287002
 	StructureTypePhysicalDeviceFeatures2                                   StructureType = 1000059000
 	StructureTypePhysicalDeviceFragmentShaderBarycentricFeaturesKHR        StructureType = 1000203000
+	StructureTypePhysicalDeviceImageViewMinLodFeaturesEXT                  StructureType = 1000391000
 	StructureTypePhysicalDeviceMeshShaderFeaturesEXT                       StructureType = 1000328000
 	StructureTypePhysicalDeviceMeshShaderPropertiesEXT                     StructureType = 1000328001
+	StructureTypePhysicalDeviceNonSeamlessCubeMapFeaturesEXT               StructureType = 1000422000
 	StructureTypePhysicalDevicePortabilitySubsetFeaturesKHR                StructureType = 1000163000
 	StructureTypePhysicalDevicePortabilitySubsetPropertiesKHR              StructureType = 1000163001
 	StructureTypePhysicalDeviceProperties2                                 StructureType = 1000059001
@@ -1456,6 +1468,7 @@ const (
 	StructureTypeRenderingAttachmentInfo                                   StructureType = 1000044001
 	StructureTypeRenderingInfo                                             StructureType = 1000044000
 	StructureTypeSamplerCreateInfo                                         StructureType = 31
+	StructureTypeSamplerCustomBorderColorCreateInfoEXT                     StructureType = 1000287000
 	StructureTypeSamplerReductionModeCreateInfo                            StructureType = 1000130001
 	StructureTypeShaderModuleCreateInfo                                    StructureType = 16
 	StructureTypeSubmitInfo                                                StructureType = 4

@@ -12,11 +12,15 @@ const (
 	KHRShaderQuadControl                = "VK_KHR_shader_quad_control"
 	EXTShaderAtomicFloat                = "VK_EXT_shader_atomic_float"
 	EXTrobustness2                      = "VK_EXT_robustness2"
+	EXTCustomBorderColor                = "VK_EXT_custom_border_color"
 	KHRFragmentShaderBarycentric        = "VK_KHR_fragment_shader_barycentric"
 	KHRShaderSubgroupUniformControlFlow = "VK_KHR_shader_subgroup_uniform_control_flow"
 	EXTMeshShader                       = "VK_EXT_mesh_shader"
 	KHRWorkgroupMemoryExplicitLayout    = "VK_KHR_workgroup_memory_explicit_layout"
+	EXTImageViewMinLod                  = "VK_EXT_image_view_min_lod"
 	KHRPortabilityEnumeration           = "VK_KHR_portability_enumeration"
+	EXTBorderColorSwizzle               = "VK_EXT_border_color_swizzle"
+	EXTNonSeamlessCubeMap               = "VK_EXT_non_seamless_cube_map"
 	KHRShaderMaximalReconvergence       = "VK_KHR_shader_maximal_reconvergence"
 	EXTLayerSettings                    = "VK_EXT_layer_settings"
 	KHRShaderFloatcontrols2             = "VK_KHR_shader_float_controls2"
@@ -33,13 +37,33 @@ func DeviceExtensions() []Extension {
 		{KHRShaderQuadControl, new(PhysicalDeviceShaderQuadControlFeaturesKHR)},
 		{EXTShaderAtomicFloat, new(PhysicalDeviceShaderAtomicFloatFeaturesEXT)},
 		{EXTrobustness2, new(PhysicalDeviceRobustness2FeaturesKHR)},
+		{EXTCustomBorderColor, new(PhysicalDeviceCustomBorderColorFeaturesEXT)},
 		{KHRFragmentShaderBarycentric, new(PhysicalDeviceFragmentShaderBarycentricFeaturesKHR)},
 		{KHRShaderSubgroupUniformControlFlow, new(PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR)},
 		{EXTMeshShader, new(PhysicalDeviceMeshShaderFeaturesEXT)},
 		{KHRWorkgroupMemoryExplicitLayout, new(PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR)},
+		{EXTImageViewMinLod, new(PhysicalDeviceImageViewMinLodFeaturesEXT)},
+		{EXTBorderColorSwizzle, new(PhysicalDeviceBorderColorSwizzleFeaturesEXT)},
+		{EXTNonSeamlessCubeMap, new(PhysicalDeviceNonSeamlessCubeMapFeaturesEXT)},
 		{KHRShaderMaximalReconvergence, new(PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR)},
 		{KHRShaderFloatcontrols2, new(PhysicalDeviceShaderFloatControls2Features)},
 		{KHRShaderFma, new(PhysicalDeviceShaderFmaFeaturesKHR)},
+	}
+}
+
+// Booleans lists the members of type Bool32.
+func (s *PhysicalDeviceBorderColorSwizzleFeaturesEXT) Booleans() []Boolean {
+	return []Boolean{
+		{"borderColorSwizzle", &s.BorderColorSwizzle},
+		{"borderColorSwizzleFromImage", &s.BorderColorSwizzleFromImage},
+	}
+}
+
+// Booleans lists the members of type Bool32.
+func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) Booleans() []Boolean {
+	return []Boolean{
+		{"customBorderColors", &s.CustomBorderColors},
+		{"customBorderColorWithoutFormat", &s.CustomBorderColorWithoutFormat},
 	}
 }
 
@@ -112,6 +136,13 @@ func (s *PhysicalDeviceFragmentShaderBarycentricFeaturesKHR) Booleans() []Boolea
 }
 
 // Booleans lists the members of type Bool32.
+func (s *PhysicalDeviceImageViewMinLodFeaturesEXT) Booleans() []Boolean {
+	return []Boolean{
+		{"minLod", &s.MinLod},
+	}
+}
+
+// Booleans lists the members of type Bool32.
 func (s *PhysicalDeviceLimits) Booleans() []Boolean {
 	return []Boolean{
 		{"timestampComputeAndGraphics", &s.TimestampComputeAndGraphics},
@@ -138,6 +169,13 @@ func (s *PhysicalDeviceMeshShaderPropertiesEXT) Booleans() []Boolean {
 		{"prefersLocalInvocationPrimitiveOutput", &s.PrefersLocalInvocationPrimitiveOutput},
 		{"prefersCompactVertexOutput", &s.PrefersCompactVertexOutput},
 		{"prefersCompactPrimitiveOutput", &s.PrefersCompactPrimitiveOutput},
+	}
+}
+
+// Booleans lists the members of type Bool32.
+func (s *PhysicalDeviceNonSeamlessCubeMapFeaturesEXT) Booleans() []Boolean {
+	return []Boolean{
+		{"nonSeamlessCubeMap", &s.NonSeamlessCubeMap},
 	}
 }
 

@@ -660,6 +660,25 @@ func (s *ImageViewCreateInfo) Extend(next ExtendsImageViewCreateInfo) {
 	next.link(&s.pNext)
 }
 
+// ImageViewMinLodCreateInfoEXT is VkImageViewMinLodCreateInfoEXT.
+type ImageViewMinLodCreateInfoEXT struct {
+	_      structs.HostLayout
+	sType  StructureType
+	pNext  unsafe.Pointer
+	MinLod float32
+}
+
+func (s *ImageViewMinLodCreateInfoEXT) tag() {
+	s.sType = StructureTypeImageViewMinLodCreateInfoEXT
+}
+
+func (s *ImageViewMinLodCreateInfoEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *ImageViewMinLodCreateInfoEXT) extendsImageViewCreateInfo() {}
+
 // ImageViewUsageCreateInfo is VkImageViewUsageCreateInfo.
 type ImageViewUsageCreateInfo struct {
 	_     structs.HostLayout
@@ -834,6 +853,50 @@ type Offset3D struct {
 	Z int32
 }
 
+// PhysicalDeviceBorderColorSwizzleFeaturesEXT is VkPhysicalDeviceBorderColorSwizzleFeaturesEXT.
+type PhysicalDeviceBorderColorSwizzleFeaturesEXT struct {
+	_                           structs.HostLayout
+	sType                       StructureType
+	pNext                       unsafe.Pointer
+	BorderColorSwizzle          Bool32
+	BorderColorSwizzleFromImage Bool32
+}
+
+func (s *PhysicalDeviceBorderColorSwizzleFeaturesEXT) tag() {
+	s.sType = StructureTypePhysicalDeviceBorderColorSwizzleFeaturesEXT
+}
+
+func (s *PhysicalDeviceBorderColorSwizzleFeaturesEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceBorderColorSwizzleFeaturesEXT) extendsPhysicalDeviceFeatures2() {}
+
+func (s *PhysicalDeviceBorderColorSwizzleFeaturesEXT) extendsDeviceCreateInfo() {}
+
+// PhysicalDeviceCustomBorderColorFeaturesEXT is VkPhysicalDeviceCustomBorderColorFeaturesEXT.
+type PhysicalDeviceCustomBorderColorFeaturesEXT struct {
+	_                              structs.HostLayout
+	sType                          StructureType
+	pNext                          unsafe.Pointer
+	CustomBorderColors             Bool32
+	CustomBorderColorWithoutFormat Bool32
+}
+
+func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) tag() {
+	s.sType = StructureTypePhysicalDeviceCustomBorderColorFeaturesEXT
+}
+
+func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) extendsPhysicalDeviceFeatures2() {}
+
+func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) extendsDeviceCreateInfo() {}
+
 // PhysicalDeviceFeatures is VkPhysicalDeviceFeatures.
 type PhysicalDeviceFeatures struct {
 	_                                       structs.HostLayout
@@ -944,6 +1007,27 @@ func (s *PhysicalDeviceFragmentShaderBarycentricFeaturesKHR) link(next *unsafe.P
 func (s *PhysicalDeviceFragmentShaderBarycentricFeaturesKHR) extendsPhysicalDeviceFeatures2() {}
 
 func (s *PhysicalDeviceFragmentShaderBarycentricFeaturesKHR) extendsDeviceCreateInfo() {}
+
+// PhysicalDeviceImageViewMinLodFeaturesEXT is VkPhysicalDeviceImageViewMinLodFeaturesEXT.
+type PhysicalDeviceImageViewMinLodFeaturesEXT struct {
+	_      structs.HostLayout
+	sType  StructureType
+	pNext  unsafe.Pointer
+	MinLod Bool32
+}
+
+func (s *PhysicalDeviceImageViewMinLodFeaturesEXT) tag() {
+	s.sType = StructureTypePhysicalDeviceImageViewMinLodFeaturesEXT
+}
+
+func (s *PhysicalDeviceImageViewMinLodFeaturesEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceImageViewMinLodFeaturesEXT) extendsPhysicalDeviceFeatures2() {}
+
+func (s *PhysicalDeviceImageViewMinLodFeaturesEXT) extendsDeviceCreateInfo() {}
 
 // PhysicalDeviceLimits is VkPhysicalDeviceLimits.
 type PhysicalDeviceLimits struct {
@@ -1135,6 +1219,27 @@ func (s *PhysicalDeviceMeshShaderPropertiesEXT) link(next *unsafe.Pointer) {
 }
 
 func (s *PhysicalDeviceMeshShaderPropertiesEXT) extendsPhysicalDeviceProperties2() {}
+
+// PhysicalDeviceNonSeamlessCubeMapFeaturesEXT is VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT.
+type PhysicalDeviceNonSeamlessCubeMapFeaturesEXT struct {
+	_                  structs.HostLayout
+	sType              StructureType
+	pNext              unsafe.Pointer
+	NonSeamlessCubeMap Bool32
+}
+
+func (s *PhysicalDeviceNonSeamlessCubeMapFeaturesEXT) tag() {
+	s.sType = StructureTypePhysicalDeviceNonSeamlessCubeMapFeaturesEXT
+}
+
+func (s *PhysicalDeviceNonSeamlessCubeMapFeaturesEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceNonSeamlessCubeMapFeaturesEXT) extendsPhysicalDeviceFeatures2() {}
+
+func (s *PhysicalDeviceNonSeamlessCubeMapFeaturesEXT) extendsDeviceCreateInfo() {}
 
 // PhysicalDevicePortabilitySubsetFeaturesKHR is VkPhysicalDevicePortabilitySubsetFeaturesKHR.
 type PhysicalDevicePortabilitySubsetFeaturesKHR struct {
@@ -2134,6 +2239,26 @@ type ExtendsSamplerCreateInfo interface {
 func (s *SamplerCreateInfo) Extend(next ExtendsSamplerCreateInfo) {
 	next.link(&s.pNext)
 }
+
+// SamplerCustomBorderColorCreateInfoEXT is VkSamplerCustomBorderColorCreateInfoEXT.
+type SamplerCustomBorderColorCreateInfoEXT struct {
+	_                 structs.HostLayout
+	sType             StructureType
+	pNext             unsafe.Pointer
+	CustomBorderColor ClearColorValue
+	Format            Format
+}
+
+func (s *SamplerCustomBorderColorCreateInfoEXT) tag() {
+	s.sType = StructureTypeSamplerCustomBorderColorCreateInfoEXT
+}
+
+func (s *SamplerCustomBorderColorCreateInfoEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *SamplerCustomBorderColorCreateInfoEXT) extendsSamplerCreateInfo() {}
 
 // SamplerReductionModeCreateInfo is VkSamplerReductionModeCreateInfo.
 type SamplerReductionModeCreateInfo struct {

@@ -177,6 +177,13 @@ type texRun struct {
 	lane func(n int) texLane
 	// null puts zeros in the place of the image's descriptor.
 	null bool
+	// memory, if set, takes the place of the image's own contents.
+	memory []uint32
+	// lacks lists formats to withhold from the module, beside those that the device lacks.
+	lacks   []reflection.Format
+	borders [][4]uint32
+	// edit, if set, changes the image's descriptor.
+	edit func(words []uint32)
 }
 
 // texWay is one way to translate a run.
@@ -272,6 +279,9 @@ func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 		r.sampler = texPoint
 	}
 	descriptors, format := append(r.image.descriptor(w.Arch), r.sampler...), uint32(0x27fac)
+	if r.edit != nil {
+		r.edit(descriptors[:8])
+	}
 	if r.null {
 		clear(descriptors[:8])
 	}
@@ -282,8 +292,12 @@ func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 	for i, index := range order {
 		texels[i] = r.image.word(index)
 	}
+	if r.memory != nil {
+		texels = slices.Clone(r.memory)
+	}
 	job := &runner.Job{
-		Grid: [3]uint32{texLanes, 1, 1},
+		BorderColors: r.borders,
+		Grid:         [3]uint32{texLanes, 1, 1},
 		Buffers: []runner.Buffer{
 			{Name: "descriptors", Data: kit.Bytes(descriptors)}, {Name: "io", Data: kit.Bytes(io)},
 			{Name: "image", Data: kit.Bytes(texels), Address: texAddress},
@@ -301,13 +315,17 @@ func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 			return f == reflection.ShaderImageGatherExtended
 		})
 	}
+	o.Device.UnsampledFormats = slices.Concat(o.Device.UnsampledFormats, r.lacks)
 	result, err := device.Run(t.Context(), p, job, o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	out := &texOutcome{image: texels, reflection: result.Reflection}
 	for i, word := range kit.Words(result.Buffers["image"]) {
-		out.image[order[i]] = word
+		if r.memory == nil {
+			i = order[i]
+		}
+		out.image[i] = word
 	}
 	io = kit.Words(result.Buffers["io"])
 	for n := range out.lanes {

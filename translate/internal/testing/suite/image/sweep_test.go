@@ -18,16 +18,21 @@ import (
 
 // texCase is an image instruction and the image that it finds.
 type texCase struct {
-	code  []byte
-	image texImage
-	inst  isa.Inst
+	code    []byte
+	image   texImage
+	sampler []uint32
+	inst    isa.Inst
 }
+
+func isRay(op isa.Op) bool { return op == isa.ImageBvhIntersectRay || op == isa.ImageBvh64IntersectRay }
 
 // texRefusal returns words from the reason why an operation cannot work on a dimension, or "".
 func texRefusal(op isa.Op, dim isa.Dim) string {
 	name := op.String() + "_"
 	multisampled, gathers := dim >= isa.Dim2DMSAA, strings.Contains(name, "gather")
 	switch {
+	case isRay(op) && dim != isa.Dim1D:
+		return "dim"
 	case op == isa.ImageMsaaLoad && !multisampled:
 		return "needs a multisample image"
 	case multisampled && strings.Contains(name, "_mip_"):
@@ -51,6 +56,8 @@ func newTexCase(t *testing.T, r *rand.Rand, tg kit.Target, op isa.Op, dim isa.Di
 	data := isa.Operand{Kind: isa.Vector, Reg: 16}
 	inst.Image.DMask = uint8(1 + r.IntN(15))
 	switch {
+	case isRay(op):
+		inst.Args[isa.Dst], inst.Image.DMask, inst.Image.UNorm, inst.Image.R128 = data, 15, true, true
 	case strings.Contains(name, "atomic"):
 		inst.GLC, inst.Args[isa.Data], inst.Image.DMask = r.IntN(2) == 0, data, []uint8{1, 3}[r.IntN(2)]
 		if strings.Contains(name, "cmpswap") {
@@ -85,16 +92,27 @@ func newTexCase(t *testing.T, r *rand.Rand, tg kit.Target, op isa.Op, dim isa.Di
 	for _, modify := range []func(*isa.Inst){
 		func(i *isa.Inst) { i.Image.A16 = true }, func(i *isa.Inst) { i.Image.D16 = true }, func(i *isa.Inst) { i.Image.UNorm = true },
 		func(i *isa.Inst) { i.TFE = true }, func(i *isa.Inst) { i.Image.LWE = true }, func(i *isa.Inst) { i.Image.R128 = true },
-		func(i *isa.Inst) { i.GLC = true }, func(i *isa.Inst) { i.Image.NSA = 3 },
+		func(i *isa.Inst) { i.GLC = true }, func(i *isa.Inst) { i.Image.NSA = 3 }, func(i *isa.Inst) { i.Image.Variant = true },
 	} {
 		changed := inst
-		modify(&changed)
+		if modify(&changed); isRay(op) && (changed.Image.D16 || changed.TFE || changed.Image.LWE) {
+			continue
+		}
 		if other, err := isa.Encode(nil, &changed); err == nil && r.IntN(4) == 0 {
 			inst, code = changed, other
 		}
 	}
 	image := texImage{dim: dim, format: []texFormat{texFloat4, texUint4, texSint4}[r.IntN(3)], width: 4, height: 4, depth: 6, levels: 1}
-	return texCase{code, image, inst}, true
+	sampler := slices.Clone(texPoint)
+	switch r.IntN(12) {
+	case 0:
+		image.format = texFormat{44, 8, 0, 1} // 10_10_10_2, which Vulkan lacks
+	case 1:
+		sampler[0] |= 5 | 1<<20 // mirror once to half a border, and forced degamma
+	case 2:
+		image.depth = 4
+	}
+	return texCase{code, image, sampler, inst}, true
 }
 
 // texFrame is the code around the cases. It makes their operands unknown and their results count.
@@ -144,6 +162,7 @@ func (f *texFrame) program(cases []texCase, o translate.Options) (*program.Progr
 	}
 	for _, c := range cases {
 		o.Snapshot.Add(reflection.SampledImage, c.image.descriptor(f.Arch), uint32(len(p.Image)))
+		o.Snapshot.Add(reflection.Sampler, c.sampler, uint32(len(p.Image)))
 		p.Image = append(append(p.Image, c.code...), f.between...)
 	}
 	p.Image = append(p.Image, f.end...)
@@ -217,7 +236,7 @@ func TestImageSweep(t *testing.T) {
 
 func TestImageCoverage(t *testing.T) {
 	t.Parallel()
-	lacking := []isa.Op{isa.ImageBvhIntersectRay, isa.ImageBvh64IntersectRay, isa.ImageGather4hPck, isa.ImageGather8hPck}
+	lacking := []isa.Op{isa.ImageGather4hPck, isa.ImageGather8hPck}
 	for _, arch := range isa.Archs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Op.Family() == isa.FamilyImage && (s.Refusal != "") != slices.Contains(lacking, s.Op) {

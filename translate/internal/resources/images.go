@@ -1,0 +1,49 @@
+package resources
+
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/internal/texel"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
+
+// convertedFormat returns the bits of the format that an instruction converts, or zero.
+func (b *Binder) convertedFormat(use ir.Use, site uint32) uint32 {
+	if !use.Has(ir.UseConverted) {
+		return 0
+	}
+	f := &guest.Of(b.u.Context.Arch).Image
+	return b.u.Snapshot.At(site).Image[1] & (f.Format.Mask() | f.DataFormat.Mask() | f.NumFormat.Mask())
+}
+
+// describeTreatment adds to a binding what the module and the host do about its format, its sRGB and its borders.
+func (b *Binder) describeTreatment(binding *reflection.Binding, s slot) {
+	if binding.Kind != reflection.Sampler && binding.Kind != reflection.SampledImage && binding.Kind != reflection.StorageImage {
+		return
+	}
+	arch, site := b.u.Context.Arch, binding.Offsets[0]
+	words := b.u.Snapshot.At(site).Image
+	if binding.Kind == reflection.Sampler {
+		words = b.u.Snapshot.At(site).Sampler
+		binding.Expects.Gamma, binding.Expects.HalfBorder = unit.GammaOf(s.use), s.use.Has(ir.UseHalfBorder)
+	} else {
+		binding.View.Gamma, binding.Compared = unit.GammaOf(s.use), s.use.Has(ir.UseCompare)
+		binding.Expects.Format, binding.Expects.PartialCube = s.format, s.use.Has(ir.UsePartialCube)
+		if !binding.View.Raw {
+			binding.Lacks = slices.Clip(b.u.Device.Lacks(binding.Kind))
+		}
+	}
+	if chip := guest.Of(arch); s.format != 0 {
+		if _, isPlain := texel.Bits(chip, chip.ImageFormat(words)); isPlain {
+			binding.View.Raw, binding.View.Number = true, reflection.Uint
+		}
+	}
+	if len(words) != 0 {
+		for _, w := range binding.Caveats(arch, words) {
+			b.report.Warn(site, w.Kind, w.Message)
+		}
+	}
+}
