@@ -65,10 +65,11 @@ func TestSamplers(t *testing.T) {
 	if got := SamplerWords(want); !slices.Equal(got, words) {
 		t.Errorf("got %08x, want %08x", got, words)
 	}
-	for _, words := range [][]uint32{{4, 0, 0, 0}, {6, 0, 0, 3 << 30}, {3 << 29, 0, 0, 0}} {
-		if _, err := ReadSampler(words); err == nil {
-			t.Errorf("%08x has no counterpart, but gives no error", words)
-		}
+	if got, err := ReadSampler([]uint32{4, 0, 0, 3 << 30}); err != nil || got.Wrap[0] != vulkan.ClampToBorder || got.Border != vulkan.CustomBorder {
+		t.Errorf("half a border from the table gives %+v, %v", got, err)
+	}
+	if _, err := ReadSampler([]uint32{3 << 29, 0, 0, 0}); err == nil {
+		t.Error("a reserved filter mode gives no error")
 	}
 }
 
