@@ -21,6 +21,11 @@ type controlState struct {
 	variables []spirv.Value
 	selector  spirv.Value
 	incoming  []spirv.Incoming
+	// wraps marks the headers of the loops whose counters may wrap.
+	wraps []bool
+	// skippable marks the blocks that a branch can lead around, and current is the block being written.
+	skippable []bool
+	current   ir.BlockID
 }
 
 type planLabel struct {
@@ -62,6 +67,8 @@ func (e *emitter) body() {
 	e.labels, e.backward = ir.Cleared(e.labels, int(e.plan.Labels)), ir.Cleared(e.backward, len(e.f.Blocks))
 	e.operands, e.arrivals = e.operands[:0], append(e.arrivals[:0], arrival{})
 	e.variables, e.selector = e.variables[:0], 0
+	e.findWrappingLoops()
+	e.findSkippableBlocks()
 	for i := range e.plan.Steps {
 		e.step(&e.plan.Steps[i])
 	}
@@ -76,6 +83,7 @@ func (e *emitter) step(s *structure.Step) {
 			e.merge(s.Label, s.Block)
 		}
 	case structure.Values:
+		e.current = s.Block
 		e.bindPhis(s.Block)
 		e.values(s.Block)
 		if e.listed != nil {
@@ -199,7 +207,7 @@ func (e *emitter) loopHeader(s *structure.Step) {
 			spirv.Incoming{Value: back, Parent: continueAt})
 	}
 	control := spirv.LoopControl{}
-	if e.f.Blocks[s.Block].Rolled {
+	if e.f.Blocks[s.Block].Rolled || e.wraps[s.Block] {
 		control = control.DontUnroll()
 	}
 	e.LoopMerge(e.labelOf(s.Label), continueAt, control)

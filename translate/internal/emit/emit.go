@@ -48,6 +48,7 @@ type emitter struct {
 	main spirv.Func
 
 	valueState
+	pairState
 	controlState
 	inputState
 	memoryState
@@ -73,6 +74,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 
 	e.startDebug(in.Listed)
 	e.types = [ir.NumTypes]spirv.Type{}
+	e.startPairs()
 	e.startValues()
 	e.startRoutines()
 	e.MemoryModel(spirv.AddressingModelLogical, spirv.MemoryModelVulkan)

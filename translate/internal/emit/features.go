@@ -9,6 +9,7 @@ import (
 )
 
 // featureOf names the Vulkan feature behind each capability that needs one.
+// Vulkan 1.3 allows storage images without a format wherever the view's own format does.
 // A feature that no single capability stands for is added with need.
 var featureOf = [...]struct {
 	capability spirv.Capability
@@ -30,8 +31,6 @@ var featureOf = [...]struct {
 	{spirv.CapabilityMinLod, reflection.ShaderResourceMinLod},
 	{spirv.CapabilityImageGatherExtended, reflection.ShaderImageGatherExtended},
 	{spirv.CapabilityStorageImageMultisample, reflection.ShaderStorageImageMultisample},
-	{spirv.CapabilityStorageImageReadWithoutFormat, reflection.ShaderStorageImageReadWithoutFormat},
-	{spirv.CapabilityStorageImageWriteWithoutFormat, reflection.ShaderStorageImageWriteWithoutFormat},
 	{spirv.CapabilityInt64ImageEXT, reflection.ShaderImageInt64Atomics},
 	{spirv.CapabilityRuntimeDescriptorArray, reflection.RuntimeDescriptorArray},
 	{spirv.CapabilitySampledImageArrayNonUniformIndexing, reflection.ShaderSampledImageArrayNonUniformIndexing},
@@ -84,8 +83,12 @@ func (e *emitter) listFeatures() {
 		e.need(reflection.ShaderSampleRateInterpolationFunctions)
 	}
 	for _, row := range featureOf {
-		if slices.Contains(e.Capabilities(), row.capability) {
-			e.need(row.feature)
+		if !slices.Contains(e.Capabilities(), row.capability) {
+			continue
+		}
+		// Each class of subgroup operations implies the basic one, which the module then does not declare.
+		if e.need(row.feature); row.capability > spirv.CapabilityGroupNonUniform && row.capability <= spirv.CapabilityGroupNonUniformQuad {
+			e.need(reflection.SubgroupBasic)
 		}
 	}
 	slices.Sort(e.out.Features)

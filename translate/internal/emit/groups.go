@@ -29,10 +29,11 @@ func (e *emitter) startGroup() {
 	if e.out.GroupMemoryBytes = e.u.LDSBytes; e.u.Stage.Host != stage.HostCompute {
 		e.needStores()
 	}
-	wide := e.typeOf(ir.I64)
-	e.ldsBase = e.Variable(e.TypePointer(spirv.StorageClassPrivate, wide), spirv.StorageClassPrivate)
-	start := e.IMul(wide, e.UConvert(wide, e.hostGroupNumber()), e.ConstU64(uint64(e.u.LDSBytes)))
-	e.Store(e.ldsBase, e.IAdd(wide, e.suppliedAddress(ir.GroupMemory), start))
+	words := e.typeOf(ir.Vec2)
+	e.ldsBase = e.Variable(e.TypePointer(spirv.StorageClassPrivate, words), spirv.StorageClassPrivate)
+	start := e.extended(spirv.Builder.UMulExtended, e.hostGroupNumber(), e.ConstU32(e.u.LDSBytes))
+	base := e.addPairs(pair{e.parameter(ir.GroupMemory), e.parameter(ir.GroupMemory + 1)}, start)
+	e.Store(e.ldsBase, e.CompositeConstruct(words, base.lo, base.hi))
 }
 
 func (e *emitter) suppliedAddress(source ir.Parameter) spirv.Value {
@@ -95,7 +96,11 @@ func (e *emitter) hostGroupNumber() spirv.Value {
 
 // ldsWordInBuffer returns a pointer to a word of LDS that lies in the host's memory.
 func (e *emitter) ldsWordInBuffer(index spirv.Value) spirv.Value {
-	wide := e.typeOf(ir.I64)
-	offset := e.UConvert(wide, e.ShiftLeftLogical(e.typeOf(ir.I32), index, e.ConstU32(2)))
-	return e.devicePointer(e.typeOf(ir.I32), e.IAdd(wide, e.Load(wide, e.ldsBase), offset))
+	word, offset := e.typeOf(ir.I32), e.ofWords(ir.Shl, index, e.ConstU32(2))
+	if e.mayLoadUnasked() {
+		offset = e.ofWords(ir.Or, offset, e.varyingZero())
+	}
+	base := e.Load(e.typeOf(ir.Vec2), e.ldsBase)
+	at := e.addPairs(pair{e.CompositeExtract(word, base, 0), e.CompositeExtract(word, base, 1)}, pair{offset, e.bits(ir.Zero)})
+	return e.devicePointer(word, e.pack(at.lo, at.hi))
 }

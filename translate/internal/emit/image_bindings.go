@@ -81,7 +81,7 @@ func (e *emitter) declareImageType(r *resource) {
 	format := spirv.ImageFormatUnknown
 	switch view := &r.View; {
 	case view.AtomicBits == 64:
-		r.number, format = e.typeOf(ir.I64), spirv.ImageFormatR64ui
+		r.number, format = e.atomicType(ir.I64), spirv.ImageFormatR64ui
 	case view.AtomicBits == 32:
 		r.number, format = e.typeOf(ir.I32), spirv.ImageFormatR32ui
 	case view.Number == reflection.Float:

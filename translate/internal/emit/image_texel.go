@@ -152,25 +152,25 @@ func (e *emitter) updateTexel(v ir.Value, in *ir.Inst) spirv.Value {
 	var old spirv.Value
 	update := func() {
 		pointer := e.ImageTexelPointer(e.TypePointer(spirv.StorageClassImage, t.number), t.pointer, t.at, t.level)
-		old = e.imageAtomic(in, e.nonUniform(pointer, t.indexed), data, second)
+		old = e.parted(e.imageAtomic(in, e.nonUniform(pointer, t.indexed), data, second), in.Type)
 	}
 	if t.inside == 0 {
 		update()
 		return old
 	}
 	taken, skipped := e.onlyIf(t.inside, update)
-	return e.Phi(t.number, spirv.Incoming{Value: old, Parent: taken}, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: skipped})
+	return e.Phi(e.typeOf(in.Type), spirv.Incoming{Value: old, Parent: taken}, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: skipped})
 }
 
 // imageAtomic makes an atomic that SPIR-V lacks by swapping until the guess at the old value is right.
 func (e *emitter) imageAtomic(in *ir.Inst, pointer, data, second spirv.Value) spirv.Value {
-	t, op := e.typeOf(in.Type), in.ImageAccess().Atomic()
+	t, op := e.atomicType(in.Type), in.ImageAccess().Atomic()
 	scope, relaxed := e.ConstScope(spirv.ScopeQueueFamily), e.ConstSemantics(0)
 	switch {
 	case op < ir.AtomicCompareSwap:
-		return atomics[op](*e.Builder, t, pointer, scope, relaxed, data)
+		return atomics[op](*e.Builder, t, pointer, scope, relaxed, e.joined(data, in.Type))
 	case op == ir.AtomicCompareSwap:
-		return e.AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, data, second)
+		return e.AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, e.joined(data, in.Type), e.joined(second, in.Type))
 	}
 	access := ir.Global.Sized(in.Type.Width() / 8).Doing(op)
 	if in.ImageAccess().Has(ir.ImageFlushes) {
@@ -179,9 +179,9 @@ func (e *emitter) imageAtomic(in *ir.Inst, pointer, data, second spirv.Value) sp
 	entry, loop, done, old := e.label, e.NewLabel(), e.NewLabel(), e.NewValue()
 	e.Branch(loop)
 	e.begin(loop)
-	guess := e.Phi(t, spirv.Incoming{Value: e.constant(in.Type, 0), Parent: entry}, spirv.Incoming{Value: old, Parent: loop})
-	updated := e.FunctionCall(t, e.routine(ir.UpdatedValue.For(access)).id, guess, data, second)
-	e.Into(old).AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, updated, guess)
+	guess := e.Phi(t, spirv.Incoming{Value: e.Constant(t, 0), Parent: entry}, spirv.Incoming{Value: old, Parent: loop})
+	updated := e.FunctionCall(e.typeOf(in.Type), e.routine(ir.UpdatedValue.For(access)).id, e.parted(guess, in.Type), data, second)
+	e.Into(old).AtomicCompareExchange(t, pointer, scope, relaxed, relaxed, e.joined(updated, in.Type), guess)
 	right := e.IEqual(e.typeOf(ir.Bool), old, guess)
 	e.LoopMerge(done, loop, spirv.LoopControl{}.DontUnroll())
 	e.BranchConditional(right, done, loop)

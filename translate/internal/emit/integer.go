@@ -3,7 +3,6 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 type binary func(spirv.Builder, spirv.Type, spirv.Value, spirv.Value) spirv.Value
@@ -51,12 +50,6 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 		if last := in.Type.Width() - 1; e.f.At(in.Args[1]).Max > uint64(last) {
 			y = e.BitwiseAnd(e.typeOf(ir.I32), y, e.ConstU32(last))
 		}
-	case ir.And, ir.Or:
-		if k, constant := e.f.Constant(in.Args[1]); constant && in.Type == ir.I64 && e.u.Device.Quirks.Has(quirk.JoinedWords) {
-			word := e.typeOf(ir.I32)
-			return e.pack(binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 0), e.ConstU32(uint32(k))),
-				binaries[in.Op](*e.Builder, word, e.half(in.Args[0], 1), e.ConstU32(uint32(k>>32))))
-		}
 	case ir.MulHiU:
 		return e.CompositeExtract(t, e.UMulExtended(e.wordPair(), x, y), 1)
 	case ir.MulHiS:
@@ -78,16 +71,21 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 
 // pack joins two words.
 func (e *emitter) pack(lo, hi spirv.Value) spirv.Value {
-	t := e.typeOf(ir.I64)
-	if e.u.Device.Quirks.Has(quirk.JoinedWords) {
-		return e.BitwiseOr(t, e.UConvert(t, lo), e.ShiftLeftLogical(t, e.UConvert(t, hi), e.ConstU32(32)))
+	both := e.CompositeConstruct(e.typeOf(ir.Vec2), lo, hi)
+	if e.paired {
+		return both
 	}
-	return e.Bitcast(t, e.CompositeConstruct(e.typeOf(ir.Vec2), lo, hi))
+	return e.Bitcast(e.typeOf(ir.I64), both)
 }
 
 // half returns word i of a 64-bit value. Both come from one cast to a vector.
 func (e *emitter) half(v ir.Value, i uint32) spirv.Value {
-	if d := &e.defs[v]; i == 0 && d.typ == ir.I64 && d.id != 0 {
+	switch in, d := e.f.At(v), &e.defs[v]; {
+	case in.Op == ir.Const || in.Op == ir.Undef:
+		return e.ConstU32(uint32(in.Max >> (32 * i)))
+	case d.id == 0:
+		return [...]spirv.Value{e.pairs[v].lo, e.pairs[v].hi}[i]
+	case i == 0 && d.typ == ir.I64 && !e.paired:
 		return e.UConvert(e.typeOf(ir.I32), d.id)
 	}
 	return e.CompositeExtract(e.typeOf(ir.I32), e.as(v, ir.Vec2), i)

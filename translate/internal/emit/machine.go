@@ -26,7 +26,7 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 	case ir.SubgroupBallot:
 		mask := e.GroupNonUniformBallot(e.typeOf(ir.Vec4), e.ConstScope(spirv.ScopeSubgroup), e.bits(x))
 		if in.Type == ir.I64 {
-			return e.Bitcast(e.typeOf(ir.I64), e.VectorShuffle(e.typeOf(ir.Vec2), mask, mask, 0, 1))
+			return e.pack(e.CompositeExtract(e.typeOf(ir.I32), mask, 0), e.CompositeExtract(e.typeOf(ir.I32), mask, 1))
 		}
 		return e.CompositeExtract(e.typeOf(ir.I32), mask, 0)
 	case ir.SubgroupAny:

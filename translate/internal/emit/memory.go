@@ -32,7 +32,7 @@ func (e *emitter) memory(v ir.Value, in *ir.Inst) spirv.Value {
 		if r, emulated := memory.Emulation(a); emulated {
 			return e.call(r, in.Args[1:])
 		}
-		return e.atomic(a, in)
+		return e.parted(e.atomic(a, in), in.Type)
 	case ir.Fence:
 		scope := spirv.ScopeWorkgroup
 		if a.Has(ir.Coherent) {
@@ -90,14 +90,6 @@ func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Val
 	return e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, t), *array, e.bits(address))
 }
 
-func (e *emitter) devicePointer(t spirv.Type, address spirv.Value) spirv.Value {
-	if !e.physical {
-		e.MemoryModel(spirv.AddressingModelPhysicalStorageBuffer64, spirv.MemoryModelVulkan)
-		e.physical = true
-	}
-	return e.ConvertUToPtr(e.TypePointer(spirv.StorageClassPhysicalStorageBuffer, t), address)
-}
-
 // scopeOf returns the invocations that can see an access.
 func (e *emitter) scopeOf(a ir.Access) spirv.Value {
 	if a.Space() == ir.LDS {
@@ -135,7 +127,7 @@ func (e *emitter) operandsOf(a ir.Access) (o spirv.MemoryAccess) {
 
 func (e *emitter) load(a ir.Access, address ir.Value) spirv.Value {
 	t := e.typeOf(a.Type())
-	switch p := e.pointer(a, t, address); {
+	switch p := e.loadPointer(a, t, address); {
 	case a.Space() == ir.Scratch:
 		return e.Load(t, p)
 	case !a.Has(ir.Watched):
@@ -151,6 +143,9 @@ func (e *emitter) store(a ir.Access, address, data ir.Value) {
 	var value spirv.Value
 	t := e.typeOf(a.Type())
 	switch bytes := a.Bytes(); {
+	case bytes < 4 && !e.storesNarrow(bytes):
+		e.storeInWord(a, address, data)
+		return
 	case bytes < 4:
 		t = e.TypeInt(8*bytes, 0)
 		value = e.UConvert(t, e.bits(data))
@@ -181,26 +176,26 @@ var atomics = [ir.AtomicCompareSwap]atomicEmitter{
 }
 
 func (e *emitter) atomic(a ir.Access, in *ir.Inst) spirv.Value {
-	t := e.typeOf(in.Type)
-	p, data := e.pointer(a, t, in.Args[1]), e.bits(in.Args[2])
+	t := e.atomicType(in.Type)
+	p, data := e.pointer(a, t, in.Args[1]), e.joined(e.bits(in.Args[2]), in.Type)
 	semantics := e.semantics(a, spirv.MemorySemanticsAcquireRelease|acquire|release)
 	if a.Atomic() == ir.AtomicCompareSwap {
-		return e.AtomicCompareExchange(t, p, e.scopeOf(a), semantics, e.semantics(a, 0), data, e.bits(in.Args[3]))
+		return e.AtomicCompareExchange(t, p, e.scopeOf(a), semantics, e.semantics(a, 0), data, e.joined(e.bits(in.Args[3]), in.Type))
 	}
 	return atomics[a.Atomic()](*e.Builder, t, p, e.scopeOf(a), semantics, data)
 }
 
 // clock reads the subgroup's clock. Without one it counts the readings, so that a wait for time to pass ends.
 func (e *emitter) clock() spirv.Value {
-	const ticksPerReading = 64
-	t := e.typeOf(ir.I64)
+	const tickBits = 6 // each reading is 64 ticks after the last
 	if e.u.Device.Has(reflection.ShaderSubgroupClock) {
-		return e.ReadClockKHR(t, e.ConstScope(spirv.ScopeSubgroup))
+		return e.ReadClockKHR(e.typeOf(ir.I64), e.ConstScope(spirv.ScopeSubgroup))
 	}
+	t := e.typeOf(ir.I32)
 	if e.ticks == 0 {
-		e.ticks = e.Variable(e.TypePointer(spirv.StorageClassFunction, t), spirv.StorageClassFunction, e.ConstU64(0))
+		e.ticks = e.Variable(e.TypePointer(spirv.StorageClassFunction, t), spirv.StorageClassFunction, e.ConstU32(0))
 	}
-	now := e.IAdd(t, e.Load(t, e.ticks), e.ConstU64(ticksPerReading))
-	e.Store(e.ticks, now)
-	return now
+	n := e.IAdd(t, e.Load(t, e.ticks), e.ConstU32(1))
+	e.Store(e.ticks, n)
+	return e.pack(e.ShiftLeftLogical(t, n, e.ConstU32(tickBits)), e.ShiftRightLogical(t, n, e.ConstU32(32-tickBits)))
 }

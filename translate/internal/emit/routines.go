@@ -17,6 +17,8 @@ type routineState struct {
 	setting    routines.Setting
 	callValues []spirv.Value
 	callTypes  []spirv.Type
+	// writing is the routine that is being written, once the main function is done.
+	writing ir.Routine
 }
 
 type calledRoutine struct {
@@ -67,7 +69,7 @@ func (e *emitter) finishRoutines() error {
 				return fmt.Errorf("routine %v: %w", r.which, err)
 			}
 		}
-		e.f, e.schedule = &r.body.Func, &r.body.Schedule
+		e.f, e.schedule, e.writing = &r.body.Func, &r.body.Schedule, r.which
 		e.startValues()
 		e.defineRoutine(r)
 	}

@@ -14,6 +14,8 @@ type valueState struct {
 	// Scope 0 is the function.
 	open   []bool
 	scopes []int32
+	// guarded says that a predicate's branch is open.
+	guarded bool
 }
 
 type definition struct {
@@ -27,6 +29,9 @@ type definition struct {
 func (e *emitter) startValues() {
 	e.defs = ir.Cleared(e.defs, len(e.f.Insts))
 	e.open, e.scopes = append(e.open[:0], true), append(e.scopes[:0], 0)
+	if e.paired {
+		e.pairs = ir.Cleared(e.pairs, len(e.f.Insts))
+	}
 	e.chooseTypes()
 }
 
@@ -93,8 +98,14 @@ func (e *emitter) typeOf(t ir.Type) spirv.Type {
 		e.types[t] = e.TypeVoid()
 	case ir.Bool:
 		e.types[t] = e.TypeBool()
-	case ir.I32, ir.I64:
-		e.types[t] = e.TypeInt(t.Width(), 0)
+	case ir.I32:
+		e.types[t] = e.TypeInt(32, 0)
+	case ir.I64:
+		if e.paired {
+			e.types[t] = e.typeOf(ir.Vec2)
+		} else {
+			e.types[t] = e.TypeInt(64, 0)
+		}
 	case ir.F16:
 		e.types[t] = e.TypeFloat(16)
 	case ir.F32, ir.F64:
@@ -118,9 +129,12 @@ func (e *emitter) as(v ir.Value, t ir.Type) spirv.Value {
 		return d.other
 	}
 	d.otherType = t
-	if in := e.f.At(v); in.Op == ir.Const || in.Op == ir.Undef {
+	switch in := e.f.At(v); {
+	case in.Op == ir.Const || in.Op == ir.Undef:
 		d.other, d.scope = e.constant(t, in.Max), 0
-	} else {
+	case d.id == 0:
+		d.other, d.scope = e.cast(e.pack(e.pairs[v].lo, e.pairs[v].hi), d.typ, t), e.scopes[len(e.scopes)-1]
+	default:
 		d.other, d.scope = e.cast(d.id, d.typ, t), e.scopes[len(e.scopes)-1]
 	}
 	return d.other
@@ -137,6 +151,9 @@ func (e *emitter) asFloats(v ir.Value) spirv.Value {
 }
 
 func (e *emitter) constant(t ir.Type, bits uint64) spirv.Value {
+	if t == ir.I64 && e.paired {
+		return e.ConstantComposite(e.typeOf(t), e.ConstU32(uint32(bits)), e.ConstU32(uint32(bits>>32)))
+	}
 	switch t {
 	case ir.Bool:
 		return e.ConstBool(bits != 0)
@@ -149,8 +166,10 @@ func (e *emitter) constant(t ir.Type, bits uint64) spirv.Value {
 // cast keeps the bits. An F16 is the low half of a word.
 func (e *emitter) cast(id spirv.Value, from, to ir.Type) spirv.Value {
 	switch {
-	case from == to:
+	case from == to, from == ir.I64 && to == ir.Vec2 && e.paired:
 		return id
+	case to == ir.F64:
+		return e.castWide(e.typeOf(to), id)
 	case from == ir.F16:
 		pair := e.CompositeConstruct(e.TypeVector(e.typeOf(ir.F16), 2), id, e.ConstF16Bits(0))
 		return e.Bitcast(e.typeOf(to), pair)
@@ -201,9 +220,11 @@ func (e *emitter) predicated(values []ir.Value) {
 	e.BranchConditional(condition, body, merge)
 	e.enter()
 	e.begin(body)
+	e.guarded = true
 	for _, v := range values {
 		e.value(v)
 	}
+	e.guarded = false
 	e.leave()
 	e.Branch(merge)
 	last := e.label
@@ -234,6 +255,8 @@ func (e *emitter) value(v ir.Value) {
 		id = e.stageOp(v, in)
 	case in.Op.IsImage():
 		id = e.image(v, in)
+	case e.isPairwise(v, in):
+		id = e.pairwise(v, in)
 	case in.Op == ir.Select || in.Op == ir.Masked:
 		t := e.defs[v].typ
 		id = e.Select(e.typeOf(t), e.bits(in.Args[0]), e.as(in.Args[1], t), e.as(in.Args[2], t))

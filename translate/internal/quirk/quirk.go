@@ -2,6 +2,8 @@
 // Passes ask for a quirk by name, and never for a driver or for a limit that would betray one.
 package quirk
 
+import "slices"
+
 // Quirk is one fault.
 type Quirk uint8
 
@@ -16,6 +18,8 @@ const (
 	UnsignedToDouble
 	UnrolledLoops
 	PrivateMemory
+	WrappedCounter
+	UnguardedLoad
 	Count
 )
 
@@ -48,8 +52,8 @@ var anySubgroup = [2]uint32{1, 128}
 var Table = [Count]Row{
 	JoinedWords: {
 		"joined-words", Lavapipe, "26.2", [2]uint32{16, 16},
-		"overruns its stack when it casts two words to 64 bits, or masks 64 bits with a constant",
-		"joins words with a shift, and masks each word",
+		"overruns its stack when it casts two words to 64 bits, which it also makes of 64-bit logic with a constant word",
+		"computes on pairs of words, and joins them with a shift and an addition",
 	},
 	WideRounding: {
 		"wide-rounding", Lavapipe, "26.2", [2]uint32{1, 16},
@@ -91,7 +95,23 @@ var Table = [Count]Row{
 		"makes no pipeline whose invocations have more than about 16 KiB of their own",
 		"keeps arrays past 12 KiB in workgroup memory, as far as that has room",
 	},
+	WrappedCounter: {
+		"wrapped-counter", Lavapipe, "26.2", anySubgroup,
+		"unrolls a loop to the wrong length if its counter wraps before it meets its limit",
+		"asks for no unrolling of a loop whose counter may wrap",
+	},
+	UnguardedLoad: {
+		"unguarded-load", Lavapipe, "26.2", [2]uint32{1, 16},
+		"loads from an address that is the same in a whole subgroup even if no invocation takes the branch to the load",
+		"adds a zero that seems to vary to the direct address of each load that a branch can lead around",
+	},
 }
+
+// inMesa has the quirks that lie in the compiler that Mesa's drivers share.
+const inMesa Set = 1 << WrappedCounter
+
+// mesa lists those beside lavapipe: RADV, ANV, Turnip, V3DV, PanVK, NVK, Honeykrisp and KosmicKrisp.
+var mesa = []Driver{3, 6, 18, 19, 20, 24, 26, 28}
 
 // Set is a set of quirks.
 type Set uint32
@@ -101,6 +121,9 @@ func (s Set) Has(q Quirk) bool { return s>>q&1 != 0 }
 
 // Of returns the quirks of a driver whose pipeline will run with the given subgroup size.
 func Of(driver Driver, subgroup uint32) (s Set) {
+	if slices.Contains(mesa, driver) {
+		return inMesa
+	}
 	for q := range Table {
 		row := &Table[q]
 		if (driver == Unnamed || driver == row.Driver) && subgroup >= row.Subgroups[0] && subgroup <= row.Subgroups[1] {

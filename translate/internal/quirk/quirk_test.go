@@ -14,7 +14,7 @@ func TestEveryRowIsComplete(t *testing.T) {
 }
 
 func TestAQuirkFollowsTheDriverAndNotItsLimits(t *testing.T) {
-	const intel Driver = 6
+	const intel, turnip Driver = 5, 18 // on Windows, and in Mesa
 	for _, c := range []struct {
 		driver   Driver
 		subgroup uint32
@@ -23,6 +23,7 @@ func TestAQuirkFollowsTheDriverAndNotItsLimits(t *testing.T) {
 	}{
 		{Lavapipe, 16, JoinedWords, true}, {Lavapipe, 8, JoinedWords, false}, {intel, 16, JoinedWords, false},
 		{Lavapipe, 8, SubgroupBarrier, true}, {intel, 8, SubgroupBarrier, false},
+		{turnip, 64, WrappedCounter, true}, {turnip, 16, UnguardedLoad, false}, {NVIDIA, 32, WrappedCounter, false},
 		{NVIDIA, 32, UnrolledLoops, true}, {Lavapipe, 8, UnrolledLoops, false},
 		{Unnamed, 16, JoinedWords, true}, {Unnamed, 16, UnrolledLoops, true}, {Unnamed, 32, SubgroupBarrier, false},
 	} {

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -163,11 +162,6 @@ func run(t *testing.T, batch []*Sequence, model reflection.WaveModel) (*kit.Outc
 	var memory []byte
 	for _, s := range batch {
 		memory = append(memory, s.input...)
-	}
-	// With direct addressing, lavapipe loads from the stale addresses of inactive lanes, and crashes; see docs/memory.md.
-	onLavapipe := testdevice.Runner(t).Info().Device.Driver == translate.DriverLavapipe
-	if onLavapipe && model == reflection.Whole && (shape.Global || shape.Scratch) {
-		shape.Addressing = reflection.Paged
 	}
 	outcome, err := kit.Dispatch(t, p, &runner.Job{
 		Grid: [3]uint32{uint32(len(batch)) * groups * shape.Lanes}, Group: [3]uint32{shape.Lanes},

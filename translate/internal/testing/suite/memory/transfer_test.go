@@ -278,9 +278,8 @@ func TestMemoryOfInactiveLanes(t *testing.T) {
 	for i := 0; i < r.threads; i += 2 {
 		r.memory.write(4*i, data[i][:4])
 	}
-	// lavapipe makes a load whose address is the same in a whole subgroup even if no
-	// invocation takes its branch, so the whole model has only paged addresses to try.
-	r.run(memoryOptions[0], memoryOptions[1], translate.Options{Model: reflection.Whole, Addressing: reflection.Paged})
+	r.run(memoryOptions[0], memoryOptions[1],
+		translate.Options{Model: reflection.Whole, Addressing: reflection.Paged}, translate.Options{Model: reflection.Whole, Addressing: reflection.Direct})
 }
 
 func TestMemoryUnmappedForAllLanes(t *testing.T) {

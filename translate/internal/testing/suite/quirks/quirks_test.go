@@ -39,9 +39,9 @@ func truth(b bool) uint64 { return uint64(suite.BitIf(b, 0)) }
 
 var proofs = [quirk.Count]proof{
 	quirk.JoinedWords: {
-		text: "v_mov_b32 v6, v3\n v_mov_b32 v7, v2\n v_lshlrev_b64 v[4:5], 1, v[6:7]",
-		sign: " 32\n", input: []uint64{1, 1 << 63, 0x12345678_9abcdef0},
-		want: func(x uint64, _ int) uint64 { return (x>>32 | x<<32) << 1 },
+		text: "v_mov_b32 v6, v3\n v_mov_b32 v7, 0x20000\n v_lshlrev_b64 v[4:5], v0, v[6:7]",
+		sign: "OpTypeInt 64", input: []uint64{1, 1 << 63, 0x12345678_9abcdef0},
+		want: func(x uint64, lane int) uint64 { return (x>>32 | 0x20000<<32) << lane },
 	},
 	quirk.WideRounding: {
 		text: "v_trunc_f64 v[4:5], v[2:3]\n v_rndne_f64 v[2:3], v[2:3]\n v_add_f64 v[4:5], v[4:5], v[2:3]",
@@ -76,7 +76,7 @@ var proofs = [quirk.Count]proof{
 	},
 	quirk.LowWordNaN: {
 		text: "v_rsq_f64 v[2:3], v[2:3]\n v_cmp_u_f64 vcc_lo, v[2:3], v[2:3]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
-		sign: " 2251799813685248", input: []uint64{0x7ff00000_00000001, 0x7ff00000_00000000, math.Float64bits(4)},
+		sign: " 524288", input: []uint64{0x7ff00000_00000001, 0x7ff00000_00000000, math.Float64bits(4)},
 		want: func(x uint64, _ int) uint64 { return truth(math.IsNaN(math.Float64frombits(x))) },
 	},
 	quirk.UnsignedToDouble: {
@@ -92,6 +92,28 @@ var proofs = [quirk.Count]proof{
 		text:     "v_lshlrev_b32 v6, 2, v2\n scratch_store_dword v6, v0, off\n scratch_load_dword v4, v6, off\n s_waitcnt vmcnt(0)",
 		settings: []kit.Setting{kit.Scratch(400)}, model: reflection.Whole, sign: " Workgroup", input: []uint64{0, 99, 17},
 		want: func(_ uint64, lane int) uint64 { return uint64(lane) },
+	},
+	quirk.WrappedCounter: {
+		// The counter is -8, -4 and 0. The aligned output spares the module the loop that stores bytes.
+		text: `s_and_b32 s2, s2, -4
+			s_mov_b32 s20, -12
+		again:
+			v_add_nc_u32 v4, 1, v4
+			s_add_u32 s20, s20, 4
+			s_cmp_gt_u32 s20, 8
+			s_cbranch_scc1 again`,
+		sign: "DontUnroll", input: []uint64{0}, want: func(uint64, int) uint64 { return 3 },
+	},
+	quirk.UnguardedLoad: {
+		text: `s_and_b32 s20, s0, -4
+			s_mov_b32 s21, s1
+			s_mov_b32 s22, 0
+			s_cmp_eq_u32 s0, 1
+			s_cbranch_scc1 past
+			s_load_dword s22, s[20:21], 0
+		past:
+			v_mov_b32 v4, s22`,
+		sign: "OpIMul", input: []uint64{5}, want: func(x uint64, _ int) uint64 { return x }, // loads_test.go has those that would fault
 	},
 }
 
@@ -112,7 +134,7 @@ func (p *proof) program(t *testing.T) *program.Program {
 
 func TestOnlyItsDriverGetsAWorkaround(t *testing.T) {
 	t.Parallel()
-	const faultless translate.DriverID = 3 // RADV
+	const faultless translate.DriverID = 1 // AMD's own
 	for q, row := range quirk.Table {
 		p := &proofs[q]
 		if p.text == "" {
