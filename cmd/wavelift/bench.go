@@ -17,7 +17,7 @@ import (
 
 func benchCommand() *cobra.Command {
 	config := bench.Config{RepeatFor: time.Second}
-	var device string
+	var device deviceFlags
 	c := &cobra.Command{
 		Use:     "bench DIR",
 		Short:   "Time translated kernels against the same algorithms in GLSL",
@@ -41,7 +41,7 @@ func benchCommand() *cobra.Command {
 	c.Flags().StringVar(&config.Job, "job", "bench.json", "the `NAME` of each kernel's job")
 	c.Flags().IntVar(&config.Repeat, "repeat", 5, "dispatch at least `N` more times, and take the fastest")
 	c.Flags().Var(duration(&config.RepeatFor), "repeat-for", fmt.Sprintf("go on for at least this long, since an idle GPU is slow at first (%v)", config.RepeatFor))
-	registerDevice(c, &device)
+	device.register(c)
 	return c
 }
 

@@ -24,7 +24,8 @@ import (
 type censusFlags struct {
 	program                programFlags
 	config                 census.Config
-	tsv, keep, device      string
+	tsv, keep              string
+	device                 deviceFlags
 	validate, strict, json bool
 }
 

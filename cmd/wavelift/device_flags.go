@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
@@ -16,22 +21,69 @@ func registerDevice(c *cobra.Command, device *string) {
 	c.Flags().StringVar(device, "device", "", "a device's number, or part of its `NAME` ($"+runner.DeviceVariable+", or else the best)")
 }
 
-// registerTarget is for commands that run nothing. Their output must not depend on the machine unless they are told so.
-func registerTarget(c *cobra.Command, device *string) {
-	c.Flags().StringVar(device, "device", "", "translate for a device of this machine: its number, or part of its `NAME`")
+// registerProfile adds --profile, whose usage starts with what it does.
+func registerProfile(c *cobra.Command, target **translate.Device, does string) {
+	var names []string
+	for _, p := range profile.All() {
+		names = append(names, p.Name)
+	}
+	c.Flags().Var(parsed{"NAME|FILE", func(text string) error {
+		p, err := findProfile(text)
+		*target = &p.Device
+		return err
+	}}, "profile", fmt.Sprintf("%s %s, or what 'wavelift devices --json' printed", does, strings.Join(names, ", ")))
 }
 
-// describeTarget gives o the features and limits of a device, if one is named. A subgroup size in o stays.
-func describeTarget(device string, o *translate.Options) error {
-	if device == "" {
-		return nil
+const holdsBack = "hold the device back to the features and limits of"
+
+func findProfile(text string) (profile.Profile, error) {
+	p, unnamed := profile.Named(text)
+	if unnamed == nil {
+		return p, nil
 	}
-	r, err := runner.Open(runner.Config{Device: device, Robust: o.BindBuffers, SkipValidation: true})
-	if err != nil {
-		return err
+	data, err := os.ReadFile(text)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return p, fmt.Errorf("there is no such file, and %w", unnamed)
+	case err != nil:
+		return p, err
 	}
-	defer r.Close()
-	own := r.Info().Device
+	return profile.Parse(textfile.UTF8(data))
+}
+
+// deviceFlags say which device a command runs on, or translates for.
+type deviceFlags struct {
+	name    string
+	profile *translate.Device
+}
+
+func (f *deviceFlags) register(c *cobra.Command) {
+	registerDevice(c, &f.name)
+	registerProfile(c, &f.profile, holdsBack)
+}
+
+func (f *deviceFlags) given() bool { return f.name != "" || f.profile != nil }
+
+// registerTarget is for commands that run nothing. Their output must not depend on the machine unless they are told so.
+func registerTarget(c *cobra.Command, f *deviceFlags) {
+	c.Flags().StringVar(&f.name, "device", "", "translate for a device of this machine: its number, or part of its `NAME`")
+	registerProfile(c, &f.profile, "translate for")
+}
+
+// describeTarget gives o the features and limits of a device, of a profile, or of what the two share. A subgroup size in o stays.
+func describeTarget(f deviceFlags, o *translate.Options) error {
+	var own translate.Device
+	switch {
+	case f.name != "":
+		r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.BindBuffers, SkipValidation: true})
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		own = r.Info().Device
+	case f.profile != nil:
+		own = *f.profile
+	}
 	own.SubgroupSize = cmp.Or(o.Device.SubgroupSize, own.SubgroupSize)
 	o.Device = own
 	return nil
@@ -55,8 +107,8 @@ func duration(d *time.Duration) parsed {
 }
 
 // openDevice opens a device for modules that are translated with o.
-func openDevice(c *cobra.Command, device string, o *translate.Options) (*runner.Runner, error) {
-	r, err := runner.Open(runner.Config{Device: device, Robust: o.BindBuffers})
+func openDevice(c *cobra.Command, f deviceFlags, o *translate.Options) (*runner.Runner, error) {
+	r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.BindBuffers})
 	if err == nil {
 		warnIfUnfit(c, r.Info())
 	}

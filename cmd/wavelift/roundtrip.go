@@ -41,6 +41,7 @@ func roundtripCommand() *cobra.Command {
 	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
 	registerMapping(c, &f.config.Options)
 	registerDevice(c, &f.config.Device)
+	registerProfile(c, &f.config.Profile, holdsBack)
 	registerTimeout(c, &f.config.Timeout)
 	return c
 }

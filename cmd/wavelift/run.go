@@ -19,10 +19,11 @@ import (
 )
 
 type runFlags struct {
-	program          programFlags
-	options          translate.Options
-	job, out, device string
-	timeout          time.Duration
+	program  programFlags
+	options  translate.Options
+	job, out string
+	device   deviceFlags
+	timeout  time.Duration
 }
 
 func runCommand() *cobra.Command {
@@ -38,7 +39,7 @@ func runCommand() *cobra.Command {
 	registerOptions(c, &f.options, reflection.Paged)
 	c.Flags().StringVar(&f.job, "job", "", "the job's `FILE`")
 	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin, and each target to NAME.raw and NAME.png")
-	registerDevice(c, &f.device)
+	f.device.register(c)
 	registerTimeout(c, &f.timeout)
 	return c
 }

@@ -26,7 +26,7 @@ type translateFlags struct {
 	options               translate.Options
 	output, reflect, dump string
 	html, snapshot        string
-	device                string
+	device                deviceFlags
 	validate              bool
 }
 
@@ -79,7 +79,7 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if f.device == "" {
+	if !f.device.given() {
 		printWarningsWithoutDevice(c, e, result.Reflection)
 	} else {
 		printWarnings(c, e, &result.Reflection)

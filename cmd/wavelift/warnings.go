@@ -36,7 +36,7 @@ func printWarningsWithoutDevice(c *cobra.Command, e load.Entry, r reflection.Ref
 	r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), lacksControl)
 	printWarnings(c, e, &r)
 	if len(r.Warnings) < all {
-		warn(c, "no device was named, so %s are left to the driver; name one with --device (see wavelift devices)", left)
+		warn(c, "no device was named, so %s are left to the driver; name one with --device (see wavelift devices) or --profile", left)
 	}
 }
 

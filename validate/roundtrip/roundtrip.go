@@ -19,8 +19,9 @@ import (
 
 // Config says how to run round trips.
 type Config struct {
-	// Device is as in [runner.Config].
-	Device string
+	// Device and Profile are as in [runner.Config]. The GLSL runs with all that the device has.
+	Device  string
+	Profile *translate.Device
 	// Options is for the translator, as in [runner.Runner.Run].
 	Options translate.Options
 	// Seed picks the inputs.
@@ -85,7 +86,7 @@ func Open(c Config) (*Tester, error) {
 }
 
 func (t *Tester) open() (err error) {
-	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device, Robust: t.config.Options.BindBuffers}); err != nil {
+	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device, Profile: t.config.Profile, Robust: t.config.Options.BindBuffers}); err != nil {
 		return err
 	}
 	if t.native, err = openNative(t.runner.Info()); err != nil {

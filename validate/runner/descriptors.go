@@ -150,6 +150,9 @@ func (a *attempt) bindDescriptors() error {
 		return err
 	}
 	a.warnOfDescriptors()
+	if err := a.bindStandIns(); err != nil {
+		return err
+	}
 	return a.checkFilters()
 }
 

@@ -49,6 +49,8 @@ type Config struct {
 	SkipValidation bool
 	// Robust turns on the device's robust access to buffers and images, which BindBuffers needs.
 	Robust bool
+	// Profile, if set, holds the device back to the features and limits that it shares with another.
+	Profile *translate.Device
 }
 
 // Runner is an open device. It is safe for concurrent use; jobs take turns on the device.
@@ -81,7 +83,7 @@ func Open(c Config) (*Runner, error) {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	r := &Runner{instance: instance}
-	if err := r.open(cmp.Or(c.Device, os.Getenv(DeviceVariable)), c.Robust); err != nil {
+	if err := r.open(cmp.Or(c.Device, os.Getenv(DeviceVariable)), c); err != nil {
 		instance.Close()
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -91,7 +93,7 @@ func Open(c Config) (*Runner, error) {
 	return r, nil
 }
 
-func (r *Runner) open(choice string, robust bool) error {
+func (r *Runner) open(choice string, c Config) error {
 	adapters, err := r.instance.Adapters()
 	if err != nil {
 		return err
@@ -99,15 +101,20 @@ func (r *Runner) open(choice string, robust bool) error {
 	if r.adapter, err = pick(adapters, choice); err != nil {
 		return err
 	}
-	if robust {
+	if c.Robust {
 		if r.adapter, err = r.adapter.Robust(); err != nil {
 			return err
 		}
 	}
+	if r.info = describe(r.adapter); c.Profile != nil {
+		if r.adapter, err = r.adapter.Without(withheld(&r.info.Device, c.Profile)); err != nil {
+			return err
+		}
+		r.info.Device = narrowed(r.info.Device, c.Profile)
+	}
 	if r.device, err = r.adapter.Open(); err != nil {
 		return fmt.Errorf("%s: %w", r.adapter.Name, err)
 	}
-	r.info = describe(r.adapter)
 	return nil
 }
 

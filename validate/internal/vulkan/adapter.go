@@ -31,6 +31,7 @@ type Adapter struct {
 	features   vk.PhysicalDeviceFeatures2
 	extensions []*byte
 	robust     bool
+	withheld   []string
 }
 
 // Subgroups says which subgroup sizes a pipeline can have.

@@ -34,7 +34,7 @@ func (a *Adapter) queryFeatures(offered []vk.ExtensionProperties) {
 	a.instance.vk.GetPhysicalDeviceFeatures2(a.handle, &a.features)
 	for _, f := range features {
 		has := func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) }
-		if slices.ContainsFunc(unwanted, has) || has("robust") && !a.robust {
+		if slices.ContainsFunc(unwanted, has) || has("robust") && !a.robust || slices.Contains(a.withheld, f.Name) {
 			*f.Value = 0
 		}
 		if *f.Value != 0 {
@@ -48,6 +48,12 @@ func (a *Adapter) queryFeatures(offered []vk.ExtensionProperties) {
 func (a *Adapter) Robust() (*Adapter, error) {
 	robust := &Adapter{instance: a.instance, handle: a.handle, robust: true}
 	return robust, robust.query()
+}
+
+// Without gives the same adapter with some features turned off.
+func (a *Adapter) Without(features []string) (*Adapter, error) {
+	lesser := &Adapter{instance: a.instance, handle: a.handle, robust: a.robust, withheld: features}
+	return lesser, lesser.query()
 }
 
 // Has says whether a name is among the Features.
