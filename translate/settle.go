@@ -102,6 +102,9 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 	if err := settleStage(u, o); err != nil {
 		return err
 	}
+	if u.CullsByClipping() != 0 {
+		findings.Warn(report.NoSite, reflection.WarnCullDistance, "the device has no cull distances, so clip distances stand in; the edges of a primitive that is partly outside can move by rounding")
+	}
 	return settleGroup(u, o, findings)
 }
 

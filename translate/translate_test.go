@@ -65,7 +65,7 @@ func TestSaxpyReadsLikeAShader(t *testing.T) {
 		}
 		text := module.String()
 		for fragment, want := range map[string]int{
-			"OpBranchConditional": 1, "OpConvertUToPtr": 3, "OpExtInst ": 1, "OpStore": 1, "OpFunction ": 1,
+			"OpBranchConditional": 1, " Aligned ": 3, "OpExtInst ": 1, "OpStore": 1, "OpFunction ": 1,
 			"GroupNonUniform": 0, " Function": 0, " Private": 0, "OpPhi": 0, "OpSelect ": 0,
 		} {
 			if got := strings.Count(text, fragment); got != want {

@@ -103,6 +103,9 @@ type limits struct {
 	MeshOutputComponents    uint32           `json:"mesh_output_components"`
 	FragmentInputComponents uint32           `json:"fragment_input_components"`
 	GatherOffsets           [2]int32         `json:"gather_offsets"`
+
+	UnsampledFormats  []reflection.Format `json:"unsampled_formats,omitempty"`
+	UnstorableFormats []reflection.Format `json:"unstorable_formats,omitempty"`
 }
 
 // MarshalJSON writes the profile as [Parse] reads it.

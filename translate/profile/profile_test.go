@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"

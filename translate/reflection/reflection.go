@@ -107,6 +107,8 @@ const (
 	WarnSpecialValues WarningKind = "special_values"
 	// WarnReconvergence: the device cannot be told to bring a subgroup or a quad together again after a branch.
 	WarnReconvergence WarningKind = "reconvergence"
+	// WarnCullDistance: the device has no cull distances, and clip distances stand in.
+	WarnCullDistance WarningKind = "cull_distance"
 	// WarnGroupSize: neither the program nor the options gave a workgroup size, so one was assumed.
 	WarnGroupSize WarningKind = "group_size"
 	// WarnMemorySize: the dispatch decides how much LDS or stack a kernel has, and the options did not say.

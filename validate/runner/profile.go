@@ -19,7 +19,8 @@ var ofModules = []string{
 // withheld returns those of a device's features that are to stay off under a profile.
 func withheld(own, profile *translate.Device) (names []string) {
 	for _, f := range own.Features {
-		if !keeps(own, profile, f) && slices.ContainsFunc(ofModules, func(prefix string) bool { return strings.HasPrefix(string(f), prefix) }) {
+		// The runner's own shaders fill multisample images as storage.
+		if f != reflection.ShaderStorageImageMultisample && !keeps(own, profile, f) && slices.ContainsFunc(ofModules, func(prefix string) bool { return strings.HasPrefix(string(f), prefix) }) {
 			names = append(names, string(f))
 		}
 	}
@@ -47,8 +48,14 @@ func narrowed(own translate.Device, profile *translate.Device) translate.Device 
 	lower(&d.FragmentInputComponents, profile.FragmentInputComponents)
 	offsets := cmp.Or(profile.GatherOffsets, [2]int32{-8, 7})
 	d.GatherOffsets = [2]int32{max(d.GatherOffsets[0], offsets[0]), min(d.GatherOffsets[1], offsets[1])}
+	d.UnsampledFormats = union(d.UnsampledFormats, profile.UnsampledFormats)
+	d.UnstorableFormats = union(d.UnstorableFormats, profile.UnstorableFormats)
 	d.WithoutSubgroups |= profile.WithoutSubgroups
 	d.IndependentDenormals = min(d.IndependentDenormals, profile.IndependentDenormals)
 	d.IndependentRounding = min(d.IndependentRounding, profile.IndependentRounding)
 	return d
+}
+
+func union(x, y []reflection.Format) []reflection.Format {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y))))
 }

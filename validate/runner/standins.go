@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/translate/reflection"
-	"github.com/wavelift/wavelift/validate/internal/texel"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa"
@@ -86,6 +87,9 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 		}
 		for i, distance := range l.position(next) {
 			switch bit := uint8(1) << (first + i); {
+			case l.u.CullsByClipping()&bit != 0:
+				distance = l.allOrNothing(distance)
+				fallthrough
 			case clip&bit != 0:
 				l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip&(bit-1))), when, element, distance)
 			case cull&bit != 0:
@@ -96,6 +100,13 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 	}
 	l.outputVaryings(when, element)
 	return layer, viewport
+}
+
+// allOrNothing returns a clip distance that stands in for a cull distance. A vertex outside lies so
+// little outside, and one inside so far inside, that the plane between them passes through the first.
+func (l *lifter) allOrNothing(distance ir.Value) ir.Value {
+	outside := l.And(l.ULt(l.U32(1<<31), distance), l.ULe(distance, l.U32(math.Float32bits(float32(math.Inf(-1))))))
+	return l.Select(outside, l.FloatConst(ir.F32, -0x1p-30), l.FloatConst(ir.F32, 0x1p30))
 }
 
 func (l *lifter) outputDestination(when, element, layer, viewport ir.Value) {

@@ -41,7 +41,15 @@ func (u *Unit) ReadsIndices() bool {
 // culls by a clip distance too, so none is both.
 func (u *Unit) Distances() (clip, cull uint8) {
 	v := u.Vertex()
-	return v.ClipMask, v.CullMask &^ v.ClipMask
+	return v.ClipMask | u.CullsByClipping(), v.CullMask &^ v.ClipMask &^ u.CullsByClipping()
+}
+
+// CullsByClipping returns the mask of the guest's cull distances that become clip distances, on a device that has only those.
+func (u *Unit) CullsByClipping() uint8 {
+	if v := u.Vertex(); v != nil && !u.Device.Allows(reflection.ShaderCullDistance) && u.Device.Has(reflection.ShaderClipDistance) {
+		return v.CullMask &^ v.ClipMask
+	}
+	return 0
 }
 
 // DistanceCounts returns the numbers of the host's clip and cull distances.

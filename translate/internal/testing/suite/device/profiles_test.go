@@ -46,7 +46,7 @@ func TestTheReadmeSaysWhatEachProfileCanRun(t *testing.T) {
 		o := translate.Options{Device: p.Device}
 		old, allOld := translated(t, "gfx700", o)
 		recent, allRecent := translated(t, "gfx1030", o)
-		_, row, _ := strings.Cut(string(readme), "| `"+p.Name+"` |")
+		_, row, _ := strings.Cut(string(readme), "| `"+p.Name+"` ")
 		row, _, _ = strings.Cut(row, "\n")
 		if want := fmt.Sprintf("| %d of %d | %d of %d |", len(old), allOld, len(recent), allRecent); !strings.Contains(row, want) {
 			t.Errorf("the README's row for %s lacks %q", p.Name, want)

@@ -4,12 +4,15 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/internal/testing/suite"
+	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
@@ -123,10 +126,13 @@ func TestDistances(t *testing.T) {
 			suite.Slanted([3][4]uint32{{2, 0, outside}, {2, 0, outside}, {2, 0, outside}})...)
 		s.Draw.Targets = []runner.Target{{Format: "R32G32B32A32_SFLOAT", Blend: runner.BlendAdd}}
 		s.Pixel = stage.Assemble(t, "v_mov_b32 v4, 1.0\nexp mrt0 v4, v4, v4, v4 done vm\ns_endpgm", suite.OneTarget(program.Pixel{}))
-		suite.WantFloats(t, s.Render(t, stage.Target).Pictures[0], 0, func(x, _ int) [4]float64 {
-			drawn := float64(x / (suite.Side / 2))
-			return [4]float64{drawn, drawn, drawn, drawn}
-		})
+		for _, lacking := range []reflection.Feature{"", reflection.ShaderCullDistance} {
+			s.Options.Device.Features = slices.DeleteFunc(testdevice.Runner(t).Info().Device.Features, func(f reflection.Feature) bool { return f == lacking })
+			suite.WantFloats(t, s.Render(t, stage.Target).Pictures[0], 0, func(x, _ int) [4]float64 {
+				drawn := float64(x / (suite.Side / 2))
+				return [4]float64{drawn, drawn, drawn, drawn}
+			})
+		}
 	})
 }
 
