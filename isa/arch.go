@@ -11,7 +11,7 @@ import (
 // one, named after the first of them that is widely used.
 type Arch uint8
 
-// The instruction sets, oldest first. The zero Arch is none of them.
+// The instruction sets. The zero Arch is none of them.
 const (
 	GFX700  Arch = iota + 1 // Sea Islands and the PS4
 	GFX803                  // GCN3 and Polaris, where D16 data takes a register for each component
@@ -23,6 +23,7 @@ const (
 	GFX1011                 // RDNA with dot products
 	GFX1013                 // RDNA with ray tracing, the closest to the PS5
 	GFX1030                 // RDNA2
+	PS4Pro                  // gfx7 with 16-bit and packed operations, SDWA and DPP. It is in no manual
 
 	numArchs = iota + 1
 )
@@ -42,7 +43,11 @@ var processors = [numArchs]struct {
 	GFX1011: {10, []string{"gfx1011", "gfx1012"}},
 	GFX1013: {10, []string{"gfx1013", "ps5"}},
 	GFX1030: {10, []string{"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic"}},
+	PS4Pro:  {7, []string{"ps4pro"}},
 }
+
+// bases has, for an instruction set that no manual describes, the one that it adds to.
+var bases = [numArchs]Arch{PS4Pro: GFX700}
 
 // otherProcessors are real, but have instruction sets that this package lacks.
 var otherProcessors = []string{
@@ -52,7 +57,7 @@ var otherProcessors = []string{
 	"gfx1200", "gfx1201", "gfx1250", "gfx1251", "gfx12-generic",
 }
 
-// Archs returns every instruction set, oldest first.
+// Archs returns every instruction set, in the order of their values.
 func Archs() []Arch {
 	archs := make([]Arch, 0, numArchs-1)
 	for a := GFX700; a.valid(); a++ {
@@ -62,7 +67,7 @@ func Archs() []Arch {
 }
 
 // ParseArch returns the instruction set of a processor, given by LLVM's name
-// for it or as "ps4" or "ps5". Letter case and feature suffixes such as
+// for it or as "ps4", "ps4pro" or "ps5". Letter case and feature suffixes such as
 // ":xnack-" are ignored. The error is an [*ArchError].
 func ParseArch(name string) (Arch, error) {
 	processor, _, _ := strings.Cut(strings.ToLower(name), ":")
@@ -79,7 +84,7 @@ func ParseArch(name string) (Arch, error) {
 
 func (a Arch) valid() bool { return a > 0 && a < numArchs }
 
-// String returns LLVM's name for the processor, such as "gfx1030".
+// String returns LLVM's name for the processor, such as "gfx1030", or else "ps4pro".
 func (a Arch) String() string {
 	if !a.valid() {
 		return "Arch(" + strconv.Itoa(int(a)) + ")"
@@ -120,7 +125,7 @@ type ArchError struct {
 }
 
 func (e *ArchError) Error() string {
-	const known = "gfx700-gfx705, gfx801-gfx810, gfx900-gfx906, gfx909, gfx90c, gfx1010-gfx1013, gfx1030-gfx1036, ps4 and ps5"
+	const known = "gfx700-gfx705, gfx801-gfx810, gfx900-gfx906, gfx909, gfx90c, gfx1010-gfx1013, gfx1030-gfx1036, ps4, ps4pro and ps5"
 	if e.Unsupported {
 		return fmt.Sprintf("architecture %s is not supported; the supported ones are %s", e.Name, known)
 	}

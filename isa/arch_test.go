@@ -17,7 +17,7 @@ import (
 func TestParseArch(t *testing.T) {
 	for name, want := range map[string]isa.Arch{
 		"gfx1030": isa.GFX1030, "GFX90C": isa.GFX900, "gfx906:sramecc+:xnack-": isa.GFX906, "gfx704": isa.GFX700,
-		"gfx1012": isa.GFX1011, "gfx10-3-generic": isa.GFX1030, "PS4": isa.GFX700, "ps5": isa.GFX1013,
+		"gfx1012": isa.GFX1011, "gfx10-3-generic": isa.GFX1030, "PS4": isa.GFX700, "ps5": isa.GFX1013, "PS4Pro": isa.PS4Pro,
 	} {
 		if got, err := isa.ParseArch(name); got != want || err != nil {
 			t.Errorf("ParseArch(%q) = %v, %v; want %v", name, got, err, want)

@@ -69,9 +69,22 @@ func takesLDSDirect(inst *Inst, spec *operandSpec) bool {
 	return isVectorALU(inst.Encoding) && inst.Encoding != SDWA && spec.role == Src0 && spec.width == 1 && !reversed
 }
 
+// isInBase reports whether an instruction of an overlay is one of its base too.
+func (c *coder) isInBase(inst *Inst) bool {
+	base := bases[inst.Arch]
+	for _, o := range inst.Args {
+		if _, ok := archCodes[base].find(o); o.Kind == InlineFloat && !ok {
+			return false
+		}
+	}
+	return inst.OpSel == 0 && findForm(base, inst.Op, inst.Encoding) != nil
+}
+
 // irregularity says which rule an instruction breaks, and how it is read, or gives "".
 func (c *coder) irregularity(inst *Inst) string {
 	switch {
+	case bases[inst.Arch] != 0 && !c.isInBase(inst):
+		return "what this architecture adds to its base is in no manual; it is read as emulators read it"
 	case inst.Image.Variant:
 		return "the opcodes of the _a samples are in no manual; each is taken for the sample without _a"
 	case inst.Encoding == MIMG && c.get(fieldTolerated) != 0:

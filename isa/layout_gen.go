@@ -240,7 +240,7 @@ var layouts = [...]layout{
 		fieldClamp:   {0x1, 0x0, 0x0, 0x0, 45, 63},
 		fieldIgnored: {0x1f, 0x0, 0x0, 0x0, 40, 59},
 	}},
-	// VOP1_SDWA gfx900-gfx1030
+	// VOP1_SDWA gfx900-gfx1030,ps4pro
 	{SDWA, 8, 0x4040000000000000, [noSlot + 1]sourceBits{{0x10000000000000, 0x20000000000000, 0x8000000000000}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:        {0xff, 0x0, 0x0, 0x0, 9, 56},
 		fieldVdst:      {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -255,7 +255,7 @@ var layouts = [...]layout{
 		fieldOmod:      {0x3, 0x0, 0x0, 0x0, 46, 62},
 		fieldIgnored:   {0x3f, 0x40, 0x0, 0x0, 56, 57},
 	}},
-	// VOPC_SDWA gfx900-gfx1030
+	// VOPC_SDWA gfx900-gfx1030,ps4pro
 	{SDWA, 8, 0x4040000000000000, [noSlot + 1]sourceBits{{0x10000000000000, 0x20000000000000, 0x8000000000000}, {0x1000000000000000, 0x2000000000000000, 0x800000000000000}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0xff, 0x0, 0x0, 0x0, 17, 56},
 		fieldVcc:     {0x0, 0x0, 0x0, 0x6a, 0, 0},
@@ -303,7 +303,7 @@ var layouts = [...]layout{
 		fieldBankMask:  {0xf, 0x0, 0x0, 0x0, 56, 60},
 		fieldRowMask:   {0xf, 0x0, 0x0, 0x0, 60, 60},
 	}},
-	// VOP1_DPP gfx1010-gfx1030
+	// VOP1_DPP gfx1010-gfx1030,ps4pro
 	{DPP, 8, 0x2000000000000, [noSlot + 1]sourceBits{{0x10000000000000, 0x20000000000000, 0x0}, {0x40000000000000, 0x80000000000000, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:        {0xff, 0x0, 0x0, 0x0, 9, 56},
 		fieldVdst:      {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -374,7 +374,7 @@ var layouts = [...]layout{
 		fieldClamp:     {0x1, 0x0, 0x0, 0x0, 45, 63},
 		fieldSrc0:      {0xff, 0x0, 0x0, 0x100, 32, 56},
 	}},
-	// VOP2_SDWA gfx900-gfx1030
+	// VOP2_SDWA gfx900-gfx1030,ps4pro
 	{SDWA, 8, 0x4040000000000000, [noSlot + 1]sourceBits{{0x10000000000000, 0x20000000000000, 0x8000000000000}, {0x1000000000000000, 0x2000000000000000, 0x800000000000000}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:        {0x3f, 0x0, 0x0, 0x0, 25, 58},
 		fieldVdst:      {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -410,7 +410,7 @@ var layouts = [...]layout{
 		fieldBankMask:  {0xf, 0x0, 0x0, 0x0, 56, 60},
 		fieldRowMask:   {0xf, 0x0, 0x0, 0x0, 60, 60},
 	}},
-	// VOP2_DPP gfx1010-gfx1030
+	// VOP2_DPP gfx1010-gfx1030,ps4pro
 	{DPP, 8, 0x2000000000000, [noSlot + 1]sourceBits{{0x10000000000000, 0x20000000000000, 0x0}, {0x40000000000000, 0x80000000000000, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:        {0x3f, 0x0, 0x0, 0x0, 25, 58},
 		fieldVdst:      {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -438,21 +438,21 @@ var layouts = [...]layout{
 		fieldFi:    {0x1, 0x0, 0x0, 0x0, 1, 63},
 		fieldNoFi:  {0x1, 0x0, 0x0, 0x0, 0, 63},
 	}},
-	// SOP1 gfx700-gfx1030
+	// SOP1 gfx700-gfx1030,ps4pro
 	{SOP1, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0xff, 0x0, 0x0, 0x0, 8, 56},
 		fieldSdst:    {0x7f, 0x0, 0x0, 0x0, 16, 57},
 		fieldSrc0:    {0xff, 0x0, 0x0, 0x0, 0, 56},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// SOPC gfx700-gfx1030
+	// SOPC gfx700-gfx1030,ps4pro
 	{SOPC, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0x7f, 0x0, 0x0, 0x0, 16, 57},
 		fieldSrc0:    {0xff, 0x0, 0x0, 0x0, 0, 56},
 		fieldSrc1:    {0xff, 0x0, 0x0, 0x0, 8, 56},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// SOPP gfx700-gfx810
+	// SOPP gfx700-gfx810,ps4pro
 	{SOPP, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0x7f, 0x0, 0x0, 0x0, 16, 57},
 		fieldSimm16:  {0xffff, 0x0, 0x0, 0x0, 0, 48},
@@ -594,7 +594,7 @@ var layouts = [...]layout{
 		fieldNoSaddr: {0x0, 0x0, 0x0, 0x7d, 0, 0},
 		fieldOffset:  {0xfff, 0x0, 0x800, 0x0, 0, 52},
 	}},
-	// VOP1 gfx700-gfx1030
+	// VOP1 gfx700-gfx1030,ps4pro
 	{VOP1, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0xff, 0x0, 0x0, 0x0, 9, 56},
 		fieldVdst:    {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -602,7 +602,7 @@ var layouts = [...]layout{
 		fieldSdst:    {0xff, 0x0, 0x0, 0x0, 17, 56},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// VOPC gfx700-gfx1030
+	// VOPC gfx700-gfx1030,ps4pro
 	{VOPC, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0xff, 0x0, 0x0, 0x0, 17, 56},
 		fieldVsrc1:   {0xff, 0x0, 0x0, 0x100, 9, 56},
@@ -760,7 +760,7 @@ var layouts = [...]layout{
 		fieldNeg2:    {0x1, 0x0, 0x0, 0x0, 63, 63},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// VINTRP gfx700,gfx1010-gfx1030
+	// VINTRP gfx700,gfx1010-gfx1030,ps4pro
 	{VINTRP, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:       {0x3, 0x0, 0x0, 0x0, 16, 62},
 		fieldVdst:     {0xff, 0x0, 0x0, 0x100, 18, 56},
@@ -778,7 +778,7 @@ var layouts = [...]layout{
 		fieldAttr:     {0x3f, 0x0, 0x0, 0x0, 10, 58},
 		fieldAttrChan: {0x3, 0x0, 0x0, 0x0, 8, 62},
 	}},
-	// DS gfx700,gfx1010-gfx1030
+	// DS gfx700,gfx1010-gfx1030,ps4pro
 	{DS, 8, 0x10000, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldVaddr:   {0xff, 0x0, 0x0, 0x100, 32, 56},
 		fieldData0:   {0xff, 0x0, 0x0, 0x100, 40, 56},
@@ -802,7 +802,7 @@ var layouts = [...]layout{
 		fieldOp:      {0xff, 0x0, 0x0, 0x0, 17, 56},
 		fieldGds:     {0x1, 0x0, 0x0, 0x0, 16, 63},
 	}},
-	// FLAT gfx700-gfx810
+	// FLAT gfx700-gfx810,ps4pro
 	{FLAT, 8, 0xff00000200ffff, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:    {0x7f, 0x0, 0x0, 0x0, 18, 57},
 		fieldVaddr: {0xff, 0x0, 0x0, 0x100, 32, 56},
@@ -811,7 +811,7 @@ var layouts = [...]layout{
 		fieldGlc:   {0x1, 0x0, 0x0, 0x0, 16, 63},
 		fieldSlc:   {0x1, 0x0, 0x0, 0x0, 17, 63},
 	}},
-	// MUBUF gfx700
+	// MUBUF gfx700,ps4pro
 	{MUBUF, 8, 0x20000002020000, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldVaddr:   {0xff, 0x0, 0x0, 0x100, 32, 56},
 		fieldVdata:   {0xff, 0x0, 0x0, 0x100, 40, 56},
@@ -858,7 +858,7 @@ var layouts = [...]layout{
 		fieldSlc:     {0x1, 0x0, 0x0, 0x0, 54, 63},
 		fieldDlc:     {0x1, 0x0, 0x0, 0x0, 15, 63},
 	}},
-	// MTBUF gfx700
+	// MTBUF gfx700,ps4pro
 	{MTBUF, 8, 0x20000000000000, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldVaddr:   {0xff, 0x0, 0x0, 0x100, 32, 56},
 		fieldVdata:   {0xff, 0x0, 0x0, 0x100, 40, 56},
@@ -905,7 +905,7 @@ var layouts = [...]layout{
 		fieldOp:      {0x7, 0x8, 0x0, 0x0, 16, 50},
 		fieldDlc:     {0x1, 0x0, 0x0, 0x0, 15, 63},
 	}},
-	// MIMG gfx700
+	// MIMG gfx700,ps4pro
 	{MIMG, 8, 0xfc000000000000fe, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldVaddr:     {0xff, 0x0, 0x0, 0x100, 32, 56},
 		fieldVdata:     {0xff, 0x0, 0x0, 0x100, 40, 56},
@@ -1015,7 +1015,7 @@ var layouts = [...]layout{
 		fieldD16:     {0x1, 0x0, 0x0, 0x0, 63, 63},
 		fieldVariant: {0x1, 0x0, 0x0, 0x0, 0, 63},
 	}},
-	// EXP gfx700,gfx1010-gfx1030
+	// EXP gfx700,gfx1010-gfx1030,ps4pro
 	{EXP, 8, 0x3ffe000, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldTarget: {0x3f, 0x0, 0x0, 0x0, 4, 58},
 		fieldEn:     {0xf, 0x0, 0x0, 0x0, 0, 60},
@@ -1039,7 +1039,47 @@ var layouts = [...]layout{
 		fieldExp2:   {0xff, 0x0, 0x0, 0x100, 48, 56},
 		fieldExp3:   {0xff, 0x0, 0x0, 0x100, 56, 56},
 	}},
-	// SMRD gfx700
+	// VOP3 ps4pro
+	{VOP3, 8, 0x0, [noSlot + 1]sourceBits{{0x2000000000000000, 0x100, 0x0}, {0x4000000000000000, 0x200, 0x0}, {0x8000000000000000, 0x400, 0x0}}, [numFields]field{
+		fieldOp:    {0x1ff, 0x200, 0x0, 0x0, 17, 7},
+		fieldVdst:  {0xff, 0x0, 0x0, 0x100, 0, 56},
+		fieldSdst:  {0xff, 0x0, 0x0, 0x0, 0, 56},
+		fieldCarry: {0x7f, 0x0, 0x0, 0x0, 8, 57},
+		fieldSrc0:  {0x1ff, 0x0, 0x0, 0x0, 32, 55},
+		fieldSrc1:  {0x1ff, 0x0, 0x0, 0x0, 41, 55},
+		fieldSrc2:  {0x1ff, 0x0, 0x0, 0x0, 50, 55},
+		fieldVcc:   {0x0, 0x0, 0x0, 0x6a, 0, 0},
+		fieldExec:  {0x0, 0x0, 0x0, 0x7e, 0, 0},
+		fieldAbs0:  {0x1, 0x0, 0x0, 0x0, 8, 63},
+		fieldAbs1:  {0x1, 0x0, 0x0, 0x0, 9, 63},
+		fieldAbs2:  {0x1, 0x0, 0x0, 0x0, 10, 63},
+		fieldNeg0:  {0x1, 0x0, 0x0, 0x0, 61, 63},
+		fieldNeg1:  {0x1, 0x0, 0x0, 0x0, 62, 63},
+		fieldNeg2:  {0x1, 0x0, 0x0, 0x0, 63, 63},
+		fieldOmod:  {0x3, 0x0, 0x0, 0x0, 59, 62},
+		fieldClamp: {0x1, 0x0, 0x0, 0x0, 11, 63},
+		fieldOpSel: {0xf, 0x0, 0x0, 0x0, 12, 60},
+	}},
+	// VOP3P ps4pro
+	{VOP3P, 8, 0x3800000, [noSlot + 1]sourceBits{{0x2000000000000000, 0x100, 0x0}, {0x4000000000000000, 0x200, 0x0}, {0x8000000000000000, 0x400, 0x0}}, [numFields]field{
+		fieldOp:      {0x7f, 0x0, 0x0, 0x0, 16, 57},
+		fieldVdst:    {0xff, 0x0, 0x0, 0x100, 0, 56},
+		fieldSrc0:    {0x1ff, 0x0, 0x0, 0x0, 32, 55},
+		fieldSrc1:    {0x1ff, 0x0, 0x0, 0x0, 41, 55},
+		fieldSrc2:    {0x1ff, 0x0, 0x0, 0x0, 50, 55},
+		fieldClamp:   {0x1, 0x0, 0x0, 0x0, 15, 63},
+		fieldOpSel:   {0x7, 0x0, 0x0, 0x0, 11, 61},
+		fieldOpSelHi: {0x3, 0x4, 0x0, 0x0, 59, 12},
+		fieldNegLo:   {0x7, 0x0, 0x0, 0x0, 61, 61},
+		fieldNegHi:   {0x7, 0x0, 0x0, 0x0, 8, 61},
+		fieldAbs0:    {0x1, 0x0, 0x0, 0x0, 8, 63},
+		fieldAbs1:    {0x1, 0x0, 0x0, 0x0, 9, 63},
+		fieldAbs2:    {0x1, 0x0, 0x0, 0x0, 10, 63},
+		fieldNeg0:    {0x1, 0x0, 0x0, 0x0, 61, 63},
+		fieldNeg1:    {0x1, 0x0, 0x0, 0x0, 62, 63},
+		fieldNeg2:    {0x1, 0x0, 0x0, 0x0, 63, 63},
+	}},
+	// SMRD gfx700,ps4pro
 	{SMRD, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0x1f, 0x0, 0x0, 0x0, 22, 59},
 		fieldSdata:   {0x7f, 0x0, 0x0, 0x0, 15, 57},
@@ -1049,7 +1089,7 @@ var layouts = [...]layout{
 		fieldOffset:  {0x3fc, 0x0, 0x0, 0x0, 62, 54},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// SOPK gfx700-gfx1030
+	// SOPK gfx700-gfx1030,ps4pro
 	{SOPK, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:          {0x1f, 0x0, 0x0, 0x0, 23, 59},
 		fieldSdst:        {0x7f, 0x0, 0x0, 0x0, 16, 57},
@@ -1059,7 +1099,7 @@ var layouts = [...]layout{
 		fieldHwregOffset: {0x1f, 0x0, 0x0, 0x0, 6, 59},
 		fieldHwregSize:   {0x1f, 0x0, 0x0, 0x0, 11, 59},
 	}},
-	// SOP2 gfx700-gfx1030
+	// SOP2 gfx700-gfx1030,ps4pro
 	{SOP2, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0x7f, 0x0, 0x0, 0x0, 23, 57},
 		fieldSdst:    {0x7f, 0x0, 0x0, 0x0, 16, 57},
@@ -1067,7 +1107,7 @@ var layouts = [...]layout{
 		fieldSrc1:    {0xff, 0x0, 0x0, 0x0, 8, 56},
 		fieldLiteral: {0x0, 0x0, 0x0, 0xff, 0, 0},
 	}},
-	// VOP2 gfx700-gfx1030
+	// VOP2 gfx700-gfx1030,ps4pro
 	{VOP2, 4, 0x0, [noSlot + 1]sourceBits{{0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}, {0x0, 0x0, 0x0}}, [numFields]field{
 		fieldOp:      {0x3f, 0x0, 0x0, 0x0, 25, 58},
 		fieldVdst:    {0xff, 0x0, 0x0, 0x100, 17, 56},
@@ -1987,6 +2027,230 @@ var codeSets = [...]codeSet{
 		247: {InlineFloat, 0, 0xc0800000},
 		248: {InlineFloat, 0, 0x3e22f983},
 	},
+	{
+		0:   {Scalar, S0, 0},
+		1:   {Scalar, S0 + 1, 0},
+		2:   {Scalar, S0 + 2, 0},
+		3:   {Scalar, S0 + 3, 0},
+		4:   {Scalar, S0 + 4, 0},
+		5:   {Scalar, S0 + 5, 0},
+		6:   {Scalar, S0 + 6, 0},
+		7:   {Scalar, S0 + 7, 0},
+		8:   {Scalar, S0 + 8, 0},
+		9:   {Scalar, S0 + 9, 0},
+		10:  {Scalar, S0 + 10, 0},
+		11:  {Scalar, S0 + 11, 0},
+		12:  {Scalar, S0 + 12, 0},
+		13:  {Scalar, S0 + 13, 0},
+		14:  {Scalar, S0 + 14, 0},
+		15:  {Scalar, S0 + 15, 0},
+		16:  {Scalar, S0 + 16, 0},
+		17:  {Scalar, S0 + 17, 0},
+		18:  {Scalar, S0 + 18, 0},
+		19:  {Scalar, S0 + 19, 0},
+		20:  {Scalar, S0 + 20, 0},
+		21:  {Scalar, S0 + 21, 0},
+		22:  {Scalar, S0 + 22, 0},
+		23:  {Scalar, S0 + 23, 0},
+		24:  {Scalar, S0 + 24, 0},
+		25:  {Scalar, S0 + 25, 0},
+		26:  {Scalar, S0 + 26, 0},
+		27:  {Scalar, S0 + 27, 0},
+		28:  {Scalar, S0 + 28, 0},
+		29:  {Scalar, S0 + 29, 0},
+		30:  {Scalar, S0 + 30, 0},
+		31:  {Scalar, S0 + 31, 0},
+		32:  {Scalar, S0 + 32, 0},
+		33:  {Scalar, S0 + 33, 0},
+		34:  {Scalar, S0 + 34, 0},
+		35:  {Scalar, S0 + 35, 0},
+		36:  {Scalar, S0 + 36, 0},
+		37:  {Scalar, S0 + 37, 0},
+		38:  {Scalar, S0 + 38, 0},
+		39:  {Scalar, S0 + 39, 0},
+		40:  {Scalar, S0 + 40, 0},
+		41:  {Scalar, S0 + 41, 0},
+		42:  {Scalar, S0 + 42, 0},
+		43:  {Scalar, S0 + 43, 0},
+		44:  {Scalar, S0 + 44, 0},
+		45:  {Scalar, S0 + 45, 0},
+		46:  {Scalar, S0 + 46, 0},
+		47:  {Scalar, S0 + 47, 0},
+		48:  {Scalar, S0 + 48, 0},
+		49:  {Scalar, S0 + 49, 0},
+		50:  {Scalar, S0 + 50, 0},
+		51:  {Scalar, S0 + 51, 0},
+		52:  {Scalar, S0 + 52, 0},
+		53:  {Scalar, S0 + 53, 0},
+		54:  {Scalar, S0 + 54, 0},
+		55:  {Scalar, S0 + 55, 0},
+		56:  {Scalar, S0 + 56, 0},
+		57:  {Scalar, S0 + 57, 0},
+		58:  {Scalar, S0 + 58, 0},
+		59:  {Scalar, S0 + 59, 0},
+		60:  {Scalar, S0 + 60, 0},
+		61:  {Scalar, S0 + 61, 0},
+		62:  {Scalar, S0 + 62, 0},
+		63:  {Scalar, S0 + 63, 0},
+		64:  {Scalar, S0 + 64, 0},
+		65:  {Scalar, S0 + 65, 0},
+		66:  {Scalar, S0 + 66, 0},
+		67:  {Scalar, S0 + 67, 0},
+		68:  {Scalar, S0 + 68, 0},
+		69:  {Scalar, S0 + 69, 0},
+		70:  {Scalar, S0 + 70, 0},
+		71:  {Scalar, S0 + 71, 0},
+		72:  {Scalar, S0 + 72, 0},
+		73:  {Scalar, S0 + 73, 0},
+		74:  {Scalar, S0 + 74, 0},
+		75:  {Scalar, S0 + 75, 0},
+		76:  {Scalar, S0 + 76, 0},
+		77:  {Scalar, S0 + 77, 0},
+		78:  {Scalar, S0 + 78, 0},
+		79:  {Scalar, S0 + 79, 0},
+		80:  {Scalar, S0 + 80, 0},
+		81:  {Scalar, S0 + 81, 0},
+		82:  {Scalar, S0 + 82, 0},
+		83:  {Scalar, S0 + 83, 0},
+		84:  {Scalar, S0 + 84, 0},
+		85:  {Scalar, S0 + 85, 0},
+		86:  {Scalar, S0 + 86, 0},
+		87:  {Scalar, S0 + 87, 0},
+		88:  {Scalar, S0 + 88, 0},
+		89:  {Scalar, S0 + 89, 0},
+		90:  {Scalar, S0 + 90, 0},
+		91:  {Scalar, S0 + 91, 0},
+		92:  {Scalar, S0 + 92, 0},
+		93:  {Scalar, S0 + 93, 0},
+		94:  {Scalar, S0 + 94, 0},
+		95:  {Scalar, S0 + 95, 0},
+		96:  {Scalar, S0 + 96, 0},
+		97:  {Scalar, S0 + 97, 0},
+		98:  {Scalar, S0 + 98, 0},
+		99:  {Scalar, S0 + 99, 0},
+		100: {Scalar, S0 + 100, 0},
+		101: {Scalar, S0 + 101, 0},
+		102: {Scalar, S0 + 102, 0},
+		103: {Scalar, S0 + 103, 0},
+		104: {Scalar, FlatScratchLo, 0},
+		105: {Scalar, FlatScratchLo + 1, 0},
+		106: {Scalar, VCCLo, 0},
+		107: {Scalar, VCCLo + 1, 0},
+		108: {Scalar, TBALo, 0},
+		109: {Scalar, TBALo + 1, 0},
+		110: {Scalar, TMALo, 0},
+		111: {Scalar, TMALo + 1, 0},
+		112: {Scalar, TTMP0, 0},
+		113: {Scalar, TTMP0 + 1, 0},
+		114: {Scalar, TTMP0 + 2, 0},
+		115: {Scalar, TTMP0 + 3, 0},
+		116: {Scalar, TTMP0 + 4, 0},
+		117: {Scalar, TTMP0 + 5, 0},
+		118: {Scalar, TTMP0 + 6, 0},
+		119: {Scalar, TTMP0 + 7, 0},
+		120: {Scalar, TTMP0 + 8, 0},
+		121: {Scalar, TTMP0 + 9, 0},
+		122: {Scalar, TTMP0 + 10, 0},
+		123: {Scalar, TTMP0 + 11, 0},
+		124: {Scalar, M0, 0},
+		126: {Scalar, ExecLo, 0},
+		127: {Scalar, ExecLo + 1, 0},
+		128: {InlineInt, 0, 0},
+		129: {InlineInt, 0, 1},
+		130: {InlineInt, 0, 2},
+		131: {InlineInt, 0, 3},
+		132: {InlineInt, 0, 4},
+		133: {InlineInt, 0, 5},
+		134: {InlineInt, 0, 6},
+		135: {InlineInt, 0, 7},
+		136: {InlineInt, 0, 8},
+		137: {InlineInt, 0, 9},
+		138: {InlineInt, 0, 10},
+		139: {InlineInt, 0, 11},
+		140: {InlineInt, 0, 12},
+		141: {InlineInt, 0, 13},
+		142: {InlineInt, 0, 14},
+		143: {InlineInt, 0, 15},
+		144: {InlineInt, 0, 16},
+		145: {InlineInt, 0, 17},
+		146: {InlineInt, 0, 18},
+		147: {InlineInt, 0, 19},
+		148: {InlineInt, 0, 20},
+		149: {InlineInt, 0, 21},
+		150: {InlineInt, 0, 22},
+		151: {InlineInt, 0, 23},
+		152: {InlineInt, 0, 24},
+		153: {InlineInt, 0, 25},
+		154: {InlineInt, 0, 26},
+		155: {InlineInt, 0, 27},
+		156: {InlineInt, 0, 28},
+		157: {InlineInt, 0, 29},
+		158: {InlineInt, 0, 30},
+		159: {InlineInt, 0, 31},
+		160: {InlineInt, 0, 32},
+		161: {InlineInt, 0, 33},
+		162: {InlineInt, 0, 34},
+		163: {InlineInt, 0, 35},
+		164: {InlineInt, 0, 36},
+		165: {InlineInt, 0, 37},
+		166: {InlineInt, 0, 38},
+		167: {InlineInt, 0, 39},
+		168: {InlineInt, 0, 40},
+		169: {InlineInt, 0, 41},
+		170: {InlineInt, 0, 42},
+		171: {InlineInt, 0, 43},
+		172: {InlineInt, 0, 44},
+		173: {InlineInt, 0, 45},
+		174: {InlineInt, 0, 46},
+		175: {InlineInt, 0, 47},
+		176: {InlineInt, 0, 48},
+		177: {InlineInt, 0, 49},
+		178: {InlineInt, 0, 50},
+		179: {InlineInt, 0, 51},
+		180: {InlineInt, 0, 52},
+		181: {InlineInt, 0, 53},
+		182: {InlineInt, 0, 54},
+		183: {InlineInt, 0, 55},
+		184: {InlineInt, 0, 56},
+		185: {InlineInt, 0, 57},
+		186: {InlineInt, 0, 58},
+		187: {InlineInt, 0, 59},
+		188: {InlineInt, 0, 60},
+		189: {InlineInt, 0, 61},
+		190: {InlineInt, 0, 62},
+		191: {InlineInt, 0, 63},
+		192: {InlineInt, 0, 64},
+		193: {InlineInt, 0, 0xffffffff},
+		194: {InlineInt, 0, 0xfffffffe},
+		195: {InlineInt, 0, 0xfffffffd},
+		196: {InlineInt, 0, 0xfffffffc},
+		197: {InlineInt, 0, 0xfffffffb},
+		198: {InlineInt, 0, 0xfffffffa},
+		199: {InlineInt, 0, 0xfffffff9},
+		200: {InlineInt, 0, 0xfffffff8},
+		201: {InlineInt, 0, 0xfffffff7},
+		202: {InlineInt, 0, 0xfffffff6},
+		203: {InlineInt, 0, 0xfffffff5},
+		204: {InlineInt, 0, 0xfffffff4},
+		205: {InlineInt, 0, 0xfffffff3},
+		206: {InlineInt, 0, 0xfffffff2},
+		207: {InlineInt, 0, 0xfffffff1},
+		208: {InlineInt, 0, 0xfffffff0},
+		251: {Special, VCCZ, 0},
+		252: {Special, EXECZ, 0},
+		253: {Special, SCC, 0},
+		254: {Special, LDSDirect, 0},
+		255: {Literal, 0, 0},
+		240: {InlineFloat, 0, 0x3f000000},
+		241: {InlineFloat, 0, 0xbf000000},
+		242: {InlineFloat, 0, 0x3f800000},
+		243: {InlineFloat, 0, 0xbf800000},
+		244: {InlineFloat, 0, 0x40000000},
+		245: {InlineFloat, 0, 0xc0000000},
+		246: {InlineFloat, 0, 0x40800000},
+		247: {InlineFloat, 0, 0xc0800000},
+		248: {InlineFloat, 0, 0x3e22f983},
+	},
 }
 
 var archCodes = [...]*codeSet{
@@ -2000,6 +2264,7 @@ var archCodes = [...]*codeSet{
 	GFX1011: &codeSets[3],
 	GFX1013: &codeSets[3],
 	GFX1030: &codeSets[3],
+	PS4Pro:  &codeSets[4],
 }
 
 var inlineFloats = [...]inlineFloat{

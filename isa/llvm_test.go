@@ -23,9 +23,13 @@ type target struct {
 
 func (tg target) String() string { return fmt.Sprintf("%vw%d", tg.arch, tg.wave) }
 
+// targets lists those that LLVM knows.
 func targets() []target {
 	var all []target
 	for _, arch := range isa.Archs() {
+		if arch == isa.PS4Pro {
+			continue
+		}
 		all = append(all, target{arch, isa.Wave64})
 		if arch.Generation() >= 10 {
 			all = append(all, target{arch, isa.Wave32})

@@ -5,7 +5,7 @@ import "math/bits"
 // The types of the generated tables. All of them are static data.
 
 // archSet has bit n set for Arch n.
-type archSet uint16
+type archSet uint64
 
 func (s archSet) has(a Arch) bool { return s>>a&1 != 0 }
 
@@ -77,8 +77,8 @@ func (l *layout) has(id fieldID) bool { return l.fields[id].loMask != 0 || l.fie
 type form struct {
 	word        uint64 // with the opcode, and without operands
 	operandBits uint64 // modifier fields do not exist where they overlap these
-	op          Op
 	archs       archSet
+	op          Op
 	shape       uint16
 	layout      uint16
 }

@@ -15,7 +15,7 @@ func llvmLacks(inst isa.Inst) bool {
 	case isa.VReadfirstlaneB32:
 		return inst.Encoding == isa.VOP3
 	case isa.VReadlaneB32, isa.VWritelaneB32:
-		return inst.Encoding == isa.VOP3 && inst.Arch == isa.GFX700
+		return inst.Encoding == isa.VOP3 && inst.Arch.Generation() == 7
 	}
 	return inst.Op == isa.ImageGather4hPck || inst.Op == isa.ImageGather8hPck
 }
@@ -181,7 +181,7 @@ func (v *varier) commonFields() {
 		}
 	case isa.DPP:
 		ctrls := []uint16{uint16(v.bits(8)), 0x101, 0x11f, 0x127, 0x140, 0x141, 0x130, 0x13c, 0x142, 0x143}
-		if generation >= 10 {
+		if generation >= 10 || inst.Arch == isa.PS4Pro {
 			ctrls = append(ctrls[:6], 0x153, 0x16e)
 		}
 		inst.DPP = isa.DPPFields{Ctrl: pick(v, ctrls...), RowMask: v.bits(4), BankMask: v.bits(4), BoundCtrl: v.coin()}

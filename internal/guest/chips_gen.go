@@ -26,7 +26,7 @@ type Chip struct {
 	AlphaAfterRed bool
 	// HalfModes says that f16 follows the rounding and subnormal modes of f64. Otherwise it rounds as f32 does, and keeps subnormals.
 	HalfModes bool
-	// OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions.
+	// OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions. The last answer is for all but the one such result that gfx7 has.
 	OtherHalf OtherHalf
 	// FullRangeTrig says that sine and cosine take any angle. Otherwise one past 256 turns counts as zero.
 	FullRangeTrig bool
@@ -98,14 +98,15 @@ const (
 	RegistersGfx103 Registers = 5
 )
 
-// OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions.
+// OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions. The last answer is for all but the one such result that gfx7 has.
 type OtherHalf uint8
 
 // The values of OtherHalf.
 const (
-	OtherHalfCleared    OtherHalf = 1
-	OtherHalfKeptBySome OtherHalf = 2
-	OtherHalfKeptByMost OtherHalf = 3
+	OtherHalfCleared     OtherHalf = 1
+	OtherHalfKeptBySome  OtherHalf = 2
+	OtherHalfKeptByMost  OtherHalf = 3
+	OtherHalfKeptByAdded OtherHalf = 4
 )
 
 // RangeCheck is what decides whether a buffer access is checked by record or by byte: a stride, a stride with swizzling, a stride with an index, or the descriptor's OOB_SELECT.
@@ -395,5 +396,29 @@ var chips = [...]Chip{
 		Mode:              gfx10Mode,
 		GroupInfo:         gfx103GroupInfo,
 		Waitcnt:           gfx1030Waitcnt,
+	},
+	{
+		Name:                   "ps4pro",
+		Registers:              RegistersGfx8,
+		FactorControlWord:      true,
+		StepRates:              true,
+		OtherHalf:              OtherHalfKeptByAdded,
+		M0LimitsLDS:            true,
+		AlignsLDS:              true,
+		AlignsBuffers:          true,
+		LimitsScalars:          true,
+		RangeCheck:             RangeCheckByStride,
+		SnormOGL:               true,
+		UnsignedAlpha:          true,
+		UnshiftedIntegerGather: true,
+		MipOrder:               MipOrderLevelsHoldLayers,
+		SamplerMaskInImage:     true,
+		Buffer:                 gfx7Buffer,
+		Image:                  gfx8Image,
+		Sampler:                gfx7Sampler,
+		Kernel:                 gfx7Kernel,
+		Mode:                   gfx7Mode,
+		GroupInfo:              gfx7GroupInfo,
+		Waitcnt:                ps4proWaitcnt,
 	},
 }

@@ -1016,6 +1016,12 @@ var gfx1030Waitcnt = WaitcntLayout{
 	VMHi: 14<<firstShift | 2,
 }
 
+var ps4proWaitcnt = WaitcntLayout{
+	VM:   0<<firstShift | 4,
+	Exp:  4<<firstShift | 3,
+	LGKM: 8<<firstShift | 4,
+}
+
 // The fields of the hwreg immediate of a SOPK instruction.
 const (
 	HwregID     Field = 0<<firstShift | 6

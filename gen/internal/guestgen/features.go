@@ -1,6 +1,7 @@
 package guestgen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,6 +53,10 @@ func (g *grammar) parseRow(w []string) error {
 			return fmt.Errorf("%s answers %s twice", arch, name)
 		}
 		answers[name] = answer
+	}
+	// An overlay's row has only its differences.
+	for name, answer := range g.rows[g.encodings.Base(arch)] {
+		answers[name] = cmp.Or(answers[name], answer)
 	}
 	g.rows[arch] = answers
 	return nil

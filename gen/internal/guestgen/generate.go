@@ -186,7 +186,7 @@ func (g *grammar) emitChips(file *jen.File) {
 		}
 	}
 	chips := []jen.Code{jen.Values()} // the first isa.Arch is 1
-	for _, arch := range g.encodings.Archs {
+	for _, arch := range g.encodings.ByValue() {
 		chips = append(chips, g.chip(arch))
 	}
 	file.Line().Var().Id("chips").Op("=").Index(jen.Op("...")).Id("Chip").Add(lines(chips))

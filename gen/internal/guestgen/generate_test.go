@@ -14,7 +14,7 @@ import (
 func edited(t *testing.T, file, old, replacement string) fs.FS {
 	t.Helper()
 	fsys := fstest.MapFS{}
-	for _, name := range []string{"encodings.txt", "symbols.txt", "layouts.txt", "formats.txt", "features.txt", "registers.txt"} {
+	for _, name := range []string{"encodings.txt", "symbols.txt", "layouts.txt", "formats.txt", "features.txt", "registers.txt", "overlays.txt"} {
 		text, err := fs.ReadFile(data.ISA(), name)
 		switch {
 		case err != nil:

@@ -61,7 +61,7 @@ var keywords = map[string]keyword{
 }
 
 func load(fsys fs.FS) (*grammar, error) {
-	encodings, err := isagen.ReadEncodings(fsys)
+	encodings, err := isagen.ReadWithOverlays(fsys)
 	if err != nil {
 		return nil, err
 	}

@@ -18,15 +18,16 @@ type Encodings struct {
 	Formats   []*Format // the most specific match first
 	Modifiers []Modifier
 
-	codes  []codeRange
-	floats []inlineFloat
-	groups map[string][]string
+	overlays []*overlay
+	codes    []codeRange
+	floats   []inlineFloat
+	groups   map[string][]string
 	// variants lists the mnemonics that have a second opcode in a format with a variant field.
 	variants []string
 }
 
 // ArchSet has bit n set for Encodings.Archs[n].
-type ArchSet uint16
+type ArchSet uint64
 
 // Has reports whether the set holds the architecture with the given index.
 func (s ArchSet) Has(arch int) bool { return s>>arch&1 != 0 }
@@ -157,10 +158,14 @@ func ReadEncodings(fsys fs.FS) (*Encodings, error) {
 	if err := EachRecord(fsys, "encodings.txt", e.parse); err != nil {
 		return nil, err
 	}
+	e.sortFormats()
+	return e, nil
+}
+
+func (e *Encodings) sortFormats() {
 	slices.SortStableFunc(e.Formats, func(a, b *Format) int {
 		return cmp.Compare(bits.OnesCount32(b.Mask), bits.OnesCount32(a.Mask))
 	})
-	return e, nil
 }
 
 func (e *Encodings) parse(w []string) error {
@@ -231,8 +236,8 @@ func (e *Encodings) ArchsText(set ArchSet) string {
 			continue
 		}
 		part := e.Archs[i]
-		if set.Has(i + 1) {
-			for set.Has(i + 1) {
+		if set.Has(i+1) && i+1 < e.columns() {
+			for set.Has(i+1) && i+1 < e.columns() {
 				i++
 			}
 			part += "-" + e.Archs[i]

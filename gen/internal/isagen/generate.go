@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -82,7 +83,15 @@ func union(names []string) jen.Code {
 }
 
 // archMask converts a set to package isa's, where bit n is Arch n and the first Arch is 1.
-func archMask(set ArchSet) jen.Code { return hex(set << 1) }
+func (g *grammar) archMask(set ArchSet) jen.Code {
+	var mask uint64
+	for i, arch := range g.ByValue() {
+		if set.Has(slices.Index(g.Archs, arch)) {
+			mask |= 2 << i
+		}
+	}
+	return hex(mask)
+}
 
 // A pool gives equal pieces of code one index.
 type pool struct {
@@ -117,7 +126,7 @@ func (g *grammar) emitOps(file *jen.File) {
 
 	infos := []jen.Code{jen.Values()}
 	for _, o := range g.ops {
-		infos = append(infos, jen.Values(jen.Lit(o.mnemonic), jen.Id("Family"+o.family), archMask(o.archs),
+		infos = append(infos, jen.Values(jen.Lit(o.mnemonic), jen.Id("Family"+o.family), g.archMask(o.archs),
 			jen.Lit(o.forms[0].index), jen.Lit(o.forms[0].index+len(o.forms))))
 	}
 	table(file, "opInfos", "opInfo", infos)
@@ -142,7 +151,7 @@ func (g *grammar) emitSymbols(file *jen.File) {
 		if tables[s.Table] == nil {
 			names = append(names, s.Table)
 		}
-		tables[s.Table] = append(tables[s.Table], jen.Values(jen.Lit(int(s.Value)), archMask(s.Archs), jen.Lit(s.Text)))
+		tables[s.Table] = append(tables[s.Table], jen.Values(jen.Lit(int(s.Value)), g.archMask(s.Archs), jen.Lit(s.Text)))
 	}
 	for _, name := range names {
 		table(file, "symbols"+camel(name), "symbol", tables[name])

@@ -14,7 +14,7 @@ import (
 func extended(t *testing.T, file, line string) fs.FS {
 	t.Helper()
 	fsys := fstest.MapFS{}
-	for _, name := range []string{"encodings.txt", "opcodes.txt", "additions.txt", "symbols.txt"} {
+	for _, name := range []string{"encodings.txt", "opcodes.txt", "additions.txt", "symbols.txt", "overlays.txt"} {
 		text, err := fs.ReadFile(data.ISA(), name)
 		if err != nil {
 			t.Fatal(err)
@@ -35,6 +35,11 @@ func row(mnemonic, format, opcode, operands string) string {
 func TestBadGrammarStopsTheGenerator(t *testing.T) {
 	tests := []struct{ file, line, want string }{
 		{"opcodes.txt", row("s_new", "SOP1", "3", "-"), "s_mov_b32 and s_new collide at SOP1 opcode 3 on gfx1030"},
+		{"overlays.txt", "take gfx1010 VOP2 v_fmac_f32=3", "collide at VOP2 opcode 3 on ps4pro"},
+		{"overlays.txt", "take gfx700 VOP2 v_fmac_f32=60", "no v_fmac_f32 in VOP2 to take"},
+		{"overlays.txt", "signs v_xor3_b32", "it changes nothing"},
+		{"overlays.txt", "like gfx900 VOP3", "has one already"},
+		{"overlays.txt", "overlay other gfx700 11", "a value of 12 to 12"},
 		{"opcodes.txt", row("s_new", "SOP2", "100", "-"), "collides with another format"},
 		{"opcodes.txt", row("s_new", "SOP1", "256", "-"), "does not fit"},
 		{"opcodes.txt", row("s_new", "SMRD", "1", "-"), "gfx1030 has no such format"},
@@ -66,7 +71,7 @@ func TestNewRowNeedsNoHandEdit(t *testing.T) {
 	}
 	for file, want := range map[string]string{
 		"isa/op_gen.go":   `{"s_new_b32", FamilyScalarALU, 0x400,`,
-		"isa/form_gen.go": `{0xbe80c800, 0x7f0000, SNewB32, 0x400,`,
+		"isa/form_gen.go": `{0xbe80c800, 0x7f0000, 0x400, SNewB32,`,
 	} {
 		if !bytes.Contains(files[file], []byte(want)) {
 			t.Errorf("%s lacks %s", file, want)

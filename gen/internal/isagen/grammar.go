@@ -31,7 +31,7 @@ type form struct {
 }
 
 func load(fsys fs.FS) (*grammar, error) {
-	enc, err := ReadEncodings(fsys)
+	enc, err := ReadWithOverlays(fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,10 @@ func load(fsys fs.FS) (*grammar, error) {
 			return nil, err
 		}
 		rows = append(rows, more...)
+	}
+	enc.overlaySymbols(g.symbols)
+	if rows, err = enc.overlayRows(rows); err != nil {
+		return nil, err
 	}
 	ops := map[string]*op{}
 	var mnemonics []string

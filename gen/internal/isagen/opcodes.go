@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -90,16 +91,16 @@ func (r *Row) Columns() []string {
 func (e *Encodings) readRows(fsys fs.FS, name string) ([]*Row, error) {
 	var rows []*Row
 	err := EachRecord(fsys, name, func(w []string) error {
-		if want := 8 + len(e.Archs); len(w) != want {
+		if want := 8 + e.columns(); len(w) != want {
 			return fmt.Errorf("%d columns, want %d", len(w), want)
 		}
 		var n numbers
-		rest := w[3+len(e.Archs):]
+		rest := w[3+e.columns():]
 		r := &Row{
 			Mnemonic: w[0], Family: w[1], Format: w[2], Suffix: strings.TrimPrefix(rest[0], "-"),
 			Modifiers: list(rest[2], ","), Addresses: strings.TrimPrefix(rest[4], "-"),
 		}
-		for _, opcode := range w[3:][:len(e.Archs)] {
+		for _, opcode := range slices.Concat(w[3:][:e.columns()], slices.Repeat([]string{"-"}, len(e.overlays))) {
 			if opcode == "-" {
 				r.Opcodes = append(r.Opcodes, Absent)
 			} else {

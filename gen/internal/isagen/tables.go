@@ -13,7 +13,10 @@ import (
 
 func fieldID(name string) *jen.Statement { return jen.Id("field" + camel(name)) }
 
-func (g *grammar) archID(arch int) jen.Code { return jen.Id(strings.ToUpper(g.Archs[arch])) }
+// archID turns "gfx90a" into GFX90A, and "ps4pro" into PS4Pro.
+func (g *grammar) archID(arch int) jen.Code {
+	return jen.Id(strings.Replace(strings.ToUpper(g.Archs[arch]), "PRO", "Pro", 1))
+}
 
 func (g *grammar) emitLayouts(file *jen.File) {
 	file.Const().DefsFunc(func(defs *jen.Group) {
@@ -106,8 +109,8 @@ func (g *grammar) emitForms(file *jen.File) {
 	forms := []jen.Code{jen.Values()}
 	for _, f := range g.forms {
 		shape := shapes.add(fmt.Sprint(f.Suffix, f.Operands, f.Modifiers, f.Addresses), func() jen.Code { return g.shape(f.Row) })
-		forms = append(forms, jen.Values(hex(f.word()), hex(f.operandBits()), jen.Id(camel(f.Mnemonic)),
-			archMask(f.archs), jen.Lit(shape), jen.Lit(slices.Index(g.Formats, f.format))))
+		forms = append(forms, jen.Values(hex(f.word()), hex(f.operandBits()), g.archMask(f.archs),
+			jen.Id(camel(f.Mnemonic)), jen.Lit(shape), jen.Lit(slices.Index(g.Formats, f.format))))
 	}
 	table(file, "shapes", "shape", shapes.items)
 	table(file, "forms", "form", forms)

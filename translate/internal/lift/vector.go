@@ -31,6 +31,8 @@ const (
 	// Where it does so for most, the others are marked clearsHalf.
 	keepsHalf
 	clearsHalf
+	// oldHalf marks the 16-bit result that is older than 16-bit arithmetic.
+	oldHalf
 	// wraps ignores clamp on a 16-bit integer result.
 	wraps
 	// flushes flushes the subnormals of the type it computes in, whatever the mode.
@@ -203,7 +205,8 @@ func (l *lifter) placed(v ir.Value) ir.Value {
 	case l.is(highResult) || l.inst.OpSel&8 != 0:
 		offset, width, unused = 16, 16, isa.UnusedPreserve
 	case l.chip.OtherHalf == guest.OtherHalfKeptBySome && l.is(keepsHalf),
-		l.chip.OtherHalf == guest.OtherHalfKeptByMost && !l.is(clearsHalf):
+		l.chip.OtherHalf == guest.OtherHalfKeptByMost && !l.is(clearsHalf),
+		l.chip.OtherHalf == guest.OtherHalfKeptByAdded && !l.is(oldHalf):
 		width, unused = 16, isa.UnusedPreserve
 	}
 	if width == 32 {

@@ -190,7 +190,7 @@ var vectorOps = [isa.NumOps]vectorOp{
 	isa.VTrigPreopF64: {vTrigPreop, 0, bitwise | keepsSources},
 
 	// Conversions.
-	isa.VCvtF16F32: {vConvert, 0, 0}, isa.VCvtF32F16: {vConvert, 0, 0}, isa.VCvtF32F64: {vConvert, 0, 0},
+	isa.VCvtF16F32: {vConvert, 0, oldHalf}, isa.VCvtF32F16: {vConvert, 0, 0}, isa.VCvtF32F64: {vConvert, 0, 0},
 	isa.VCvtF64F32:      {vConvert, 0, 0},
 	isa.VCvtPkrtzF16F32: {vHalfTowardZero, 0, paired | bitwise | keepsSources},
 	isa.VCvtF16U16:      {vFromInteger, 0, coarse}, isa.VCvtF32U32: {vFromInteger, 0, coarse}, isa.VCvtF64U32: {vFromInteger, 0, coarse},

@@ -31,6 +31,7 @@ type Target struct {
 // The targets that most tests need.
 var (
 	GFX700     = Target{isa.GFX700, isa.Wave64}
+	PS4Pro     = Target{isa.PS4Pro, isa.Wave64}
 	GFX803     = Target{isa.GFX803, isa.Wave64}
 	GFX900     = Target{isa.GFX900, isa.Wave64}
 	GFX906     = Target{isa.GFX906, isa.Wave64}
@@ -40,10 +41,14 @@ var (
 	GFX1030W64 = Target{isa.GFX1030, isa.Wave64}
 )
 
-// Targets returns every architecture at each of its wave sizes, oldest first.
+// Targets returns every architecture at each of its wave sizes, by generation. The PS4 Pro
+// comes first, so that a test which tries each form on the last target that has it leaves it only its own.
 func Targets() []Target {
-	var all []Target
+	all := []Target{PS4Pro}
 	for _, arch := range isa.Archs() {
+		if arch == isa.PS4Pro {
+			continue
+		}
 		all = append(all, Target{arch, isa.Wave64})
 		if arch.Generation() >= 10 {
 			all = append(all, Target{arch, isa.Wave32})
@@ -94,8 +99,12 @@ func (tg Target) Raw(code []byte, settings ...Setting) *program.Program {
 // Without llvm-mc it calls [testenv.Skip].
 func (tg Target) Assemble(t testing.TB, text string, settings ...Setting) *program.Program {
 	t.Helper()
+	processor := tg.Arch
+	if processor == isa.PS4Pro {
+		processor = isa.GFX700 // LLVM has nothing nearer.
+	}
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "llvm-mc-22", "llvm-mc"),
-		"-triple=amdgcn", "-filetype=obj", "-o", "-", "-mcpu="+tg.Arch.String(),
+		"-triple=amdgcn", "-filetype=obj", "-o", "-", "-mcpu="+processor.String(),
 		fmt.Sprint("-mattr=+wavefrontsize", tg.Wave), fmt.Sprint("--defsym=WAVE=", tg.Wave))
 	var object, diagnostics bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(text+"\n"), &object, &diagnostics

@@ -144,7 +144,7 @@ func (m *Machine) read(inst *isa.Inst, o *isa.Operand, k kind, lane int) uint64 
 func inlineFloat(arch isa.Arch, bits uint32, k kind) uint64 {
 	const inverse2Pi16, inverse2Pi32, inverse2Pi64 = 0x3118, 0x3e22f983, 0x3fc45f306dc9c882
 	x := float64(math.Float32frombits(bits))
-	switch isHalf := k == f16 && arch.Generation() >= 8; {
+	switch isHalf := k == f16 && arch != isa.GFX700; {
 	case k.bits == 64 && bits == inverse2Pi32:
 		return inverse2Pi64
 	case k.bits == 64:

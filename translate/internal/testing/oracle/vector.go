@@ -240,6 +240,9 @@ func (l *lane) old() uint32 { return l.Vectors[l.inst.Args[isa.Dst].Reg][l.index
 // register alone. On Vega those with op_sel do, and as LLVM has it, the
 // multiply-adds of VOP2.
 func (l *lane) keepsOtherHalf() bool {
+	if l.inst.Arch == isa.PS4Pro {
+		return l.inst.Op != isa.VCvtF16F32
+	}
 	if generation := l.inst.Arch.Generation(); generation != 9 {
 		return generation > 9
 	}

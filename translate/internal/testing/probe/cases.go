@@ -277,7 +277,7 @@ func (c *Case) selectLanes(r *rand.Rand) {
 	controls := []uint16{uint16(r.IntN(256)), rowShl + n, rowShr + n, rowRor + n, mirror, halfMirror}
 	if c.Inst.Arch.Generation() >= 10 {
 		controls = append(controls, rowShare+n, rowXMask+n)
-	} else {
+	} else if c.Inst.Arch != isa.PS4Pro {
 		controls = append(controls, waveShl, waveRol, waveShr, waveRor, broadcast15, broadcast31)
 	}
 	*d = isa.DPPFields{Ctrl: pick(r, controls...), RowMask: everyRowAndBank, BankMask: everyRowAndBank, BoundCtrl: coin(r)}
@@ -344,7 +344,7 @@ func Inline(c *Case, r *rand.Rand) bool {
 	o.Kind, o.Reg, o.Value = isa.InlineInt, 0, uint32(pick(r, 0, 0, 1, -1, 2, 16, 31, 32, 64, r.IntN(81)-16))
 	if r.IntN(4) == 0 != o.Type.IsFloat() {
 		floats := []float32{0.5, -0.5, 1, -1, 2, -2, 4, -4, 1, 1 / (2 * math.Pi)}
-		if c.Inst.Arch.Generation() == 7 {
+		if c.Inst.Arch == isa.GFX700 {
 			floats = floats[:len(floats)-1]
 		}
 		o.Kind, o.Value = isa.InlineFloat, math.Float32bits(pick(r, floats...))
