@@ -71,6 +71,15 @@ const reports = "the device reports in Khronos' Vulkan-Profiles: "
 
 // All returns the built-in profiles, from the most able to the least.
 func All() []Profile {
+	all := builtIn()
+	for i := range all {
+		d := &all[i].Device
+		d.UnsampledFormats, d.UnstorableFormats = formatsLike(unsampled), formatsLike(unstorable)
+	}
+	return all
+}
+
+func builtIn() []Profile {
 	sixBits, fourBits := [2]int32{-32, 31}, [2]int32{-8, 7}
 	return []Profile{{
 		Name: "desktop", Source: reports + "GeForce GTX 1650 (610, Windows and Linux) and Radeon RX 9070 XT (Windows and RADV)",

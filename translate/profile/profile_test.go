@@ -39,6 +39,17 @@ func TestEveryProfileSurvivesJSON(t *testing.T) {
 	}
 }
 
+func TestProfilesLackRareFormatsOnly(t *testing.T) {
+	const rgba8, rgba8SRGB, rgb32 reflection.Format = 37, 43, 106
+	for _, p := range profile.All() {
+		for format, want := range map[reflection.Format][2]bool{rgba8: {false, false}, rgba8SRGB: {false, true}, rgb32: {true, true}} {
+			if got := [2]bool{slices.Contains(p.Device.UnsampledFormats, format), slices.Contains(p.Device.UnstorableFormats, format)}; got != want {
+				t.Errorf("%s lacks format %d for sampling and for storage: %v, want %v", p.Name, format, got, want)
+			}
+		}
+	}
+}
+
 func TestParse(t *testing.T) {
 	const small, large = `{"device": {"subgroup_size": 8}}`, `{"default": true, "device": {"subgroup_size": 64, "independent_rounding": "all"}}`
 	for text, want := range map[string]translate.Device{

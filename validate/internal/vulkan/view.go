@@ -92,9 +92,18 @@ func (d *Device) formatFeatures(f texel.Format) vk.FormatProperties {
 	return d.adapter.formatFeatures(f)
 }
 
-func (a *Adapter) formatFeatures(f texel.Format) (features vk.FormatProperties) {
-	a.instance.vk.GetPhysicalDeviceFormatProperties(a.handle, vk.Format(f.Vulkan), &features)
-	return features
+// formatFeatures counts an image as storage only if it can be read and written without a format, as modules do.
+func (a *Adapter) formatFeatures(f texel.Format) vk.FormatProperties {
+	const withoutFormat = vk.FormatFeature2StorageReadWithoutFormatBit | vk.FormatFeature2StorageWriteWithoutFormatBit
+	var all vk.FormatProperties2
+	var wide vk.FormatProperties3
+	all.Extend(&wide)
+	a.instance.vk.GetPhysicalDeviceFormatProperties2(a.handle, vk.Format(f.Vulkan), &all)
+	// Only atomics reach an image of 64-bit integers, and they name its format.
+	if wide.OptimalTilingFeatures&withoutFormat != withoutFormat && f.Bits[0] != 64 {
+		all.FormatProperties.OptimalTilingFeatures &^= vk.FormatFeatureStorageImageBit
+	}
+	return all.FormatProperties
 }
 
 // Uses says whether the device can sample a format, with a filter unless it is of integers or depths, and whether it can store to it.

@@ -43,7 +43,7 @@ type InstanceCommands struct {
 	getPhysicalDeviceFeatures2             uintptr
 	getPhysicalDeviceQueueFamilyProperties uintptr
 	getPhysicalDeviceMemoryProperties      uintptr
-	getPhysicalDeviceFormatProperties      uintptr
+	getPhysicalDeviceFormatProperties2     uintptr
 	getPhysicalDeviceImageFormatProperties uintptr
 	createDevice                           uintptr
 }
@@ -59,7 +59,7 @@ func (c *InstanceCommands) load(f *finder) {
 	c.getPhysicalDeviceFeatures2 = f.core("vkGetPhysicalDeviceFeatures2")
 	c.getPhysicalDeviceQueueFamilyProperties = f.core("vkGetPhysicalDeviceQueueFamilyProperties")
 	c.getPhysicalDeviceMemoryProperties = f.core("vkGetPhysicalDeviceMemoryProperties")
-	c.getPhysicalDeviceFormatProperties = f.core("vkGetPhysicalDeviceFormatProperties")
+	c.getPhysicalDeviceFormatProperties2 = f.core("vkGetPhysicalDeviceFormatProperties2")
 	c.getPhysicalDeviceImageFormatProperties = f.core("vkGetPhysicalDeviceImageFormatProperties")
 	c.createDevice = f.core("vkCreateDevice")
 }
@@ -120,9 +120,10 @@ func (c *InstanceCommands) GetPhysicalDeviceMemoryProperties(physicalDevice Phys
 	purego.SyscallN(c.getPhysicalDeviceMemoryProperties, uintptr(physicalDevice), uintptr(unsafe.Pointer(pMemoryProperties)))
 }
 
-// GetPhysicalDeviceFormatProperties calls vkGetPhysicalDeviceFormatProperties.
-func (c *InstanceCommands) GetPhysicalDeviceFormatProperties(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties) {
-	purego.SyscallN(c.getPhysicalDeviceFormatProperties, uintptr(physicalDevice), uintptr(format), uintptr(unsafe.Pointer(pFormatProperties)))
+// GetPhysicalDeviceFormatProperties2 calls vkGetPhysicalDeviceFormatProperties2.
+func (c *InstanceCommands) GetPhysicalDeviceFormatProperties2(physicalDevice PhysicalDevice, format Format, pFormatProperties *FormatProperties2) {
+	tagAll(pFormatProperties, 1)
+	purego.SyscallN(c.getPhysicalDeviceFormatProperties2, uintptr(physicalDevice), uintptr(format), uintptr(unsafe.Pointer(pFormatProperties)))
 }
 
 // GetPhysicalDeviceImageFormatProperties calls vkGetPhysicalDeviceImageFormatProperties.

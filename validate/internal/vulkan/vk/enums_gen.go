@@ -700,6 +700,40 @@ const (
 	FormatFeatureSampledImageFilterMinmaxBit                                         FormatFeatureFlags = 1 << 16
 )
 
+// FormatFeatureFlags2 is VkFormatFeatureFlags2.
+type FormatFeatureFlags2 uint64
+
+// The values of FormatFeatureFlags2.
+const (
+	FormatFeature2SampledImageBit                                                     FormatFeatureFlags2 = 1 << 0
+	FormatFeature2StorageImageBit                                                     FormatFeatureFlags2 = 1 << 1
+	FormatFeature2StorageImageAtomicBit                                               FormatFeatureFlags2 = 1 << 2
+	FormatFeature2UniformTexelBufferBit                                               FormatFeatureFlags2 = 1 << 3
+	FormatFeature2StorageTexelBufferBit                                               FormatFeatureFlags2 = 1 << 4
+	FormatFeature2StorageTexelBufferAtomicBit                                         FormatFeatureFlags2 = 1 << 5
+	FormatFeature2VertexBufferBit                                                     FormatFeatureFlags2 = 1 << 6
+	FormatFeature2ColorAttachmentBit                                                  FormatFeatureFlags2 = 1 << 7
+	FormatFeature2ColorAttachmentBlendBit                                             FormatFeatureFlags2 = 1 << 8
+	FormatFeature2DepthStencilAttachmentBit                                           FormatFeatureFlags2 = 1 << 9
+	FormatFeature2BlitSrcBit                                                          FormatFeatureFlags2 = 1 << 10
+	FormatFeature2BlitDstBit                                                          FormatFeatureFlags2 = 1 << 11
+	FormatFeature2SampledImageFilterLinearBit                                         FormatFeatureFlags2 = 1 << 12
+	FormatFeature2TransferSrcBit                                                      FormatFeatureFlags2 = 1 << 14
+	FormatFeature2TransferDstBit                                                      FormatFeatureFlags2 = 1 << 15
+	FormatFeature2SampledImageFilterMinmaxBit                                         FormatFeatureFlags2 = 1 << 16
+	FormatFeature2MidpointChromaSamplesBit                                            FormatFeatureFlags2 = 1 << 17
+	FormatFeature2SampledImageYcbcrConversionLinearFilterBit                          FormatFeatureFlags2 = 1 << 18
+	FormatFeature2SampledImageYcbcrConversionSeparateReconstructionFilterBit          FormatFeatureFlags2 = 1 << 19
+	FormatFeature2SampledImageYcbcrConversionChromaReconstructionExplicitBit          FormatFeatureFlags2 = 1 << 20
+	FormatFeature2SampledImageYcbcrConversionChromaReconstructionExplicitForceableBit FormatFeatureFlags2 = 1 << 21
+	FormatFeature2DisjointBit                                                         FormatFeatureFlags2 = 1 << 22
+	FormatFeature2CositedChromaSamplesBit                                             FormatFeatureFlags2 = 1 << 23
+	FormatFeature2StorageReadWithoutFormatBit                                         FormatFeatureFlags2 = 1 << 31
+	FormatFeature2StorageWriteWithoutFormatBit                                        FormatFeatureFlags2 = 1 << 32
+	FormatFeature2SampledImageDepthComparisonBit                                      FormatFeatureFlags2 = 1 << 33
+	FormatFeature2SampledImageFilterCubicBit                                          FormatFeatureFlags2 = 1 << 13
+)
+
 // Framebuffer is VkFramebuffer.
 type Framebuffer uint64
 
@@ -1413,6 +1447,8 @@ const (
 	StructureTypeDeviceCreateInfo                                          StructureType = 3
 	StructureTypeDeviceQueueCreateInfo                                     StructureType = 2
 	StructureTypeFenceCreateInfo                                           StructureType = 8
+	StructureTypeFormatProperties2                                         StructureType = 1000059002
+	StructureTypeFormatProperties3                                         StructureType = 1000360000
 	StructureTypeGraphicsPipelineCreateInfo                                StructureType = 28
 	StructureTypeImageCreateInfo                                           StructureType = 14
 	StructureTypeImageMemoryBarrier2                                       StructureType = 1000314002

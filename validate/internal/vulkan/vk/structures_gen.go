@@ -499,6 +499,50 @@ type FormatProperties struct {
 	BufferFeatures        FormatFeatureFlags
 }
 
+// FormatProperties2 is VkFormatProperties2.
+type FormatProperties2 struct {
+	_                structs.HostLayout
+	sType            StructureType
+	pNext            unsafe.Pointer
+	FormatProperties FormatProperties
+}
+
+func (s *FormatProperties2) tag() {
+	s.sType = StructureTypeFormatProperties2
+}
+
+// ExtendsFormatProperties2 is a structure that the chain of VkFormatProperties2 may hold.
+type ExtendsFormatProperties2 interface {
+	linker
+	extendsFormatProperties2()
+}
+
+// Extend adds a structure, with its own chain, to the chain.
+func (s *FormatProperties2) Extend(next ExtendsFormatProperties2) {
+	next.link(&s.pNext)
+}
+
+// FormatProperties3 is VkFormatProperties3.
+type FormatProperties3 struct {
+	_                     structs.HostLayout
+	sType                 StructureType
+	pNext                 unsafe.Pointer
+	LinearTilingFeatures  FormatFeatureFlags2
+	OptimalTilingFeatures FormatFeatureFlags2
+	BufferFeatures        FormatFeatureFlags2
+}
+
+func (s *FormatProperties3) tag() {
+	s.sType = StructureTypeFormatProperties3
+}
+
+func (s *FormatProperties3) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *FormatProperties3) extendsFormatProperties2() {}
+
 // GraphicsPipelineCreateInfo is VkGraphicsPipelineCreateInfo.
 type GraphicsPipelineCreateInfo struct {
 	_                   structs.HostLayout

@@ -276,3 +276,27 @@ func TestFetchShader(t *testing.T) {
 		suite.WantTexels(t, result.Pictures[0], func(x, y int) [4]uint32 { return [4]uint32{uint32(y*suite.Side + x + 1)} })
 	})
 }
+
+// TestLinesAcrossTheTarget has lines that lie inside, that leave by one end and by both, and that the near plane cuts.
+func TestLinesAcrossTheTarget(t *testing.T) {
+	t.Parallel()
+	spans := [][2]float32{{2, 12}, {-40, 9}, {5, 300}, {-1e4, 1e4}, {0, suite.Side}}
+	onVertexStages(t, program.Lines, func(t *testing.T, stage vertexStage) {
+		s := suite.Scene{
+			Vertex: stage.build(t, suite.LoadCorner+suite.ExportCorner, program.Vertex{PosExports: 1}), Draw: runner.Draw{Topology: program.Lines},
+		}
+		for row, span := range spans {
+			for _, x := range span {
+				s.Corners = append(s.Corners, suite.CornerAt(x, float32(2*row)+2.5, 1, [4]uint32{1}))
+			}
+		}
+		s.Corners[len(s.Corners)-2].Position[2] = -0.5
+		suite.WantTexels(t, s.Render(t, stage.Target).Pictures[0], func(x, y int) [4]uint32 {
+			if row := y/2 - 1; y%2 == 0 && row >= 0 && row < len(spans) {
+				cut := row == len(spans)-1 && x < suite.Side/2
+				return [4]uint32{suite.BitIf(float32(x) >= spans[row][0] && float32(x) < spans[row][1] && !cut, 0)}
+			}
+			return [4]uint32{}
+		})
+	})
+}
