@@ -6,6 +6,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -97,6 +98,10 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 			}
 		}
 		next++
+	}
+	for i := 0; i < unit.ViewPlanes && l.u.ClipsToView(); i++ {
+		distance := l.f32([...]ir.Op{ir.FAdd, ir.FSub}[i%2], position[3], position[i/2])
+		l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip)+i), when, element, distance)
 	}
 	l.outputVaryings(when, element)
 	return layer, viewport

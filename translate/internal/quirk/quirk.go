@@ -20,6 +20,7 @@ const (
 	PrivateMemory
 	WrappedCounter
 	UnguardedLoad
+	UnclippedMeshLines
 	Count
 )
 
@@ -104,6 +105,11 @@ var Table = [Count]Row{
 		"unguarded-load", Lavapipe, "26.2", [2]uint32{1, 16},
 		"loads from an address that is the same in a whole subgroup even if no invocation takes the branch to the load",
 		"adds a zero that seems to vary to the direct address of each load that a branch can lead around",
+	},
+	UnclippedMeshLines: {
+		"unclipped-mesh-lines", Lavapipe, "26.2", [2]uint32{1, 16},
+		"neither clips nor projects a vertex of a mesh shader's line that lies beside the viewport, and so draws from near (0, 0)",
+		"repeats the four sides of the view as clip distances, if the guest has at most four distances of its own",
 	},
 }
 

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
+	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -55,5 +57,18 @@ func (u *Unit) CullsByClipping() uint8 {
 // DistanceCounts returns the numbers of the host's clip and cull distances.
 func (u *Unit) DistanceCounts() (clip, cull uint32) {
 	clipMask, cullMask := u.Distances()
-	return uint32(bits.OnesCount8(clipMask)), uint32(bits.OnesCount8(cullMask))
+	if clip, cull = uint32(bits.OnesCount8(clipMask)), uint32(bits.OnesCount8(cullMask)); u.ClipsToView() {
+		clip += ViewPlanes
+	}
+	return clip, cull
+}
+
+// ViewPlanes is the number of sides that the view volume has in x and y, and maxDistances what every device with distances takes.
+const ViewPlanes, maxDistances = 4, 8
+
+// ClipsToView reports whether the guest's clip distances are followed by one for each of the view's planes.
+func (u *Unit) ClipsToView() bool {
+	clip, cull := u.Distances()
+	return u.Device.Quirks.Has(quirk.UnclippedMeshLines) && u.Stage.Host == stage.HostMesh && u.Corners == 2 &&
+		u.Device.Allows(reflection.ShaderClipDistance) && bits.OnesCount8(clip|cull)+ViewPlanes <= maxDistances
 }

@@ -69,6 +69,11 @@ var proofs = [quirk.Count]proof{
 		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}})}, model: reflection.Whole,
 		sign: "OpConstantComposite", // the tests of primitive shaders draw with it
 	},
+	quirk.UnclippedMeshLines: {
+		text:     "s_mov_b32 m0, 0x1002\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",
+		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}, Topology: program.Lines})},
+		sign:     "ClipDistance", // TestLinesAcrossTheTarget draws with it
+	},
 	quirk.MagnitudeTest: {
 		text: "v_cmp_ge_f32 vcc_lo, |v2|, 0\n v_cndmask_b32 v4, 0, 1, vcc_lo",
 		sign: "OpIsNan", input: []uint64{0, 0x7fc00000, 0xffc00000, 0xbf800000, 0x7f800000},
