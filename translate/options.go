@@ -82,6 +82,11 @@ type LDSPlacement string
 // PrivateLDS gives each lane its own. A program is still refused unless each lane provably keeps to bytes that no other touches.
 const PrivateLDS LDSPlacement = "private"
 
+// Binds reports whether the options ask for bound buffers, which makes robustBufferAccess2 worth enabling.
+func (o *Options) Binds() bool {
+	return o.BindBuffers && o.Buffers == "" || o.Buffers == reflection.Storage || o.Buffers == reflection.Uniform
+}
+
 // Device is what the host's device offers. A zero limit stands for the value in brackets.
 type Device struct {
 	// SubgroupSize is the size that the pipeline will run with (32).

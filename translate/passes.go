@@ -66,10 +66,10 @@ var analysisPasses = []pass{
 var loweringPasses = []pass{
 	// Needs the wave model: a lane may break out of a loop early only if it runs alone.
 	{"exits", (*pipeline).lanesRunAlone, (*pipeline).shortenExits, ir.Interpolated},
-	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
-	{"resources", nil, (*pipeline).bindResources, ir.Bound},
 	// Range checks fold where addresses have bounds. The search for races has left those of a function that has any.
 	{"bounds", (*pipeline).hasNoRaces, (*pipeline).refineBounds, noIR},
+	// Descriptors are plainest once the masks are gone, and the loads of those that are traced need no lowering.
+	{"resources", nil, (*pipeline).bindResources, ir.Bound},
 	// Memory comes before lanes, since an access is checked once for all the lanes that an invocation holds.
 	{"memory", (*pipeline).mapsBySchedule, (*pipeline).lowerMemory, ir.Lowered},
 	{"lanes", (*pipeline).mapsBySchedule, (*pipeline).mapLanes, ir.Mapped},

@@ -137,6 +137,7 @@ func (p *pipeline) describe() reflection.Reflection {
 		EntryPoint: emit.EntryPoint, Arch: u.Context.Arch.String(), Stage: string(u.Stage.Name), Instructions: p.graph.Instructions,
 		GuestGroupSize: u.Group, GroupSize: layout.Group, PartialGroups: u.Partial, Addressing: reflection.Direct,
 		Wave: p.choice.Wave, Bindings: p.bound.Bindings, Trace: p.bound.Trace,
+		Buffers: u.Buffers, HasRanges: u.ListRanges, Ranges: p.bound.Ranges, Unlisted: p.bound.Unlisted, Key: p.bound.Key, Unbound: p.bound.Unbound,
 		Warnings: make([]reflection.Warning, len(p.report.Warnings)),
 	}
 	out.Wave.Lanes, out.Wave.LanesPerInvocation, out.Wave.SubgroupSize = u.Wave, layout.Lanes, layout.Subgroup

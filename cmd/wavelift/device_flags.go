@@ -75,7 +75,7 @@ func describeTarget(f deviceFlags, o *translate.Options) error {
 	var own translate.Device
 	switch {
 	case f.name != "":
-		r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.BindBuffers, SkipValidation: true})
+		r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.Binds(), SkipValidation: true})
 		if err != nil {
 			return err
 		}
@@ -108,7 +108,7 @@ func duration(d *time.Duration) parsed {
 
 // openDevice opens a device for modules that are translated with o.
 func openDevice(c *cobra.Command, f deviceFlags, o *translate.Options) (*runner.Runner, error) {
-	r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.BindBuffers})
+	r, err := runner.Open(runner.Config{Device: f.name, Profile: f.profile, Robust: o.Binds()})
 	if err == nil {
 		warnIfUnfit(c, r.Info())
 	}

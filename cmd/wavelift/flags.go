@@ -98,6 +98,8 @@ func registerMapping(c *cobra.Command, o *translate.Options) {
 	c.Flags().Var(choice(&o.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
 		"wave-model", "how a guest wave lies on host invocations (auto)")
 	c.Flags().BoolVar(&o.BindBuffers, "bind-buffers", false, "make storage buffers of the buffer descriptors that can be traced")
+	c.Flags().Var(choice(&o.Buffers, reflection.Specialized, reflection.Storage, reflection.Uniform),
+		"buffers", "compile in the layout of traced buffers; also bind them, at any alignment; also make constants uniform buffers")
 }
 
 func registerOptions(c *cobra.Command, o *translate.Options, addressing reflection.Addressing) {
@@ -114,6 +116,8 @@ func registerOptions(c *cobra.Command, o *translate.Options, addressing reflecti
 	flags.Uint32Var(&o.DynamicLDS, "dynamic-lds", 0, "the `BYTES` of LDS that the dispatch adds to a kernel's own")
 	flags.Uint32Var(&o.DynamicStack, "dynamic-stack", 0, "the `BYTES` of stack for each lane of a kernel that recurses or calls through pointers (2048)")
 	flags.Var(choice(&o.PixelLDS, translate.PrivateLDS), "pixel-lds", "give each lane of a pixel or vertex shader the LDS that it spills to")
+	flags.Var(parsed{"missed,dropped,written", func(text string) error { return o.MarkPages.UnmarshalText([]byte(text)) }},
+		"mark-pages", "what the module writes down of the pages that it reaches, with paged addressing")
 	flags.BoolVar(&o.ExactDenormals, "exact-denormals", false, "emulate subnormals where the device has no control over them")
 }
 

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wavelift/wavelift/internal/atomicfile"
+	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
@@ -129,6 +131,9 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	}
 	defer r.Close()
 	e := entries[0]
+	if f.options.Addressing == reflection.Paged && !c.Flags().Changed("mark-pages") {
+		f.options.MarkPages = reflection.MarkDropped
+	}
 	var result *runner.Result
 	switch {
 	case job.Draw == nil:
@@ -152,10 +157,37 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	if len(entries) > 1 {
 		printWarnings(c, entries[1], &result.Pixel.Reflection)
 	}
+	printMarks(c, result)
 	if result.Unvalidated != nil {
 		warn(c, "the module ran without validation: %v", result.Unvalidated)
 	}
 	fmt.Fprintf(c.OutOrStdout(), "%s: %s model on %s, compiled in %v, ran in %v\n", e.Name, result.Reflection.Wave.Model,
 		r.Info().Name, result.CompileTime.Round(time.Microsecond), result.Times[0].Round(time.Microsecond))
 	return result, nil
+}
+
+// printMarks warns of the accesses that found no memory, and says which pages were written.
+func printMarks(c *cobra.Command, result *runner.Result) {
+	for _, kind := range []struct {
+		mark reflection.Marks
+		text string
+	}{
+		{reflection.MarkMissed, "loads gave zero from %s that no buffer of the job maps, from %#x on"},
+		{reflection.MarkDropped, "stores were dropped in %s that no buffer of the job maps, from %#x on"},
+		{reflection.MarkWritten, "stores reached %s, from %#x on"},
+	} {
+		pages := slices.DeleteFunc(slices.Clone(result.Pages), func(p reflection.MarkedPage) bool { return p.Marks&kind.mark == 0 })
+		if len(pages) == 0 {
+			continue
+		}
+		count := plural.Of(len(pages), "page")
+		if result.LostMarks&kind.mark != 0 {
+			count = "more than " + count
+		}
+		if kind.mark == reflection.MarkWritten {
+			fmt.Fprintf(c.OutOrStdout(), kind.text+"\n", count, pages[0].Address)
+		} else {
+			warn(c, kind.text, count, pages[0].Address)
+		}
+	}
 }

@@ -174,13 +174,14 @@ func (r *Reflection) Evaluate(parameter func(Parameter) uint32, load func(addres
 				values[i] = values[s.C]
 			}
 		default:
-			values[i] = s.Op.apply(a, b)
+			values[i] = s.Op.Apply(a, b)
 		}
 	}
 	return values
 }
 
-func (op StepOp) apply(a, b uint32) uint32 {
+// Apply computes a step that depends on A and B alone, from their values.
+func (op StepOp) Apply(a, b uint32) uint32 {
 	switch op {
 	case StepAnd:
 		return a & b

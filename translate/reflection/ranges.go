@@ -19,12 +19,12 @@ const (
 
 // The bindings that stand for one of the reflection's Ranges. They have no Words.
 const (
-	// OffsetBuffer is a storage buffer that ends where its range does, rounded up to
-	// a word. It may start any whole number of words earlier, below [MaxBufferBytes] in all; a
-	// [BufferOffset] parameter says where the range starts. For an empty range, bind any word and give 4.
+	// OffsetBuffer is a storage buffer that ends where its range does. It may start earlier, by a multiple
+	// of 4 below [MaxBufferBytes] that a [BufferOffset] parameter gives. For an empty range, bind any word and give 4.
 	OffsetBuffer BindingKind = "offset_buffer"
 	// UniformBuffer is a uniform buffer of Binding.Bytes, which holds its range and then zeros.
-	// Where the range is shorter, or its address does not suit the device, bind a copy.
+	// Where the range is shorter, or its address does not suit the device, bind a copy. If the module needs
+	// [RobustBufferAccess2], the zeros may end at a multiple of 16 and of robustUniformBufferAccessSizeAlignment.
 	UniformBuffer BindingKind = "uniform_buffer"
 )
 

@@ -86,7 +86,7 @@ func Open(c Config) (*Tester, error) {
 }
 
 func (t *Tester) open() (err error) {
-	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device, Profile: t.config.Profile, Robust: t.config.Options.BindBuffers}); err != nil {
+	if t.runner, err = runner.Open(runner.Config{Device: t.config.Device, Profile: t.config.Profile, Robust: t.config.Options.Binds()}); err != nil {
 		return err
 	}
 	if t.native, err = openNative(t.runner.Info()); err != nil {

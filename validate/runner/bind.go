@@ -20,6 +20,9 @@ type binding struct {
 	supplied map[reflection.Source]uint64
 	// descriptors lists the guest's descriptors for each of the module's bindings.
 	descriptors [][][]uint32
+	// values is the module's trace, evaluated, and ranges has the memory of each binding that stands for a range.
+	values []uint32
+	ranges []boundRange
 	// table is the descriptor table, if the module has one.
 	table      *vulkan.Buffer
 	tableBytes int
@@ -57,6 +60,9 @@ func (a *attempt) bind(stages []*stage) error {
 	for _, b := range a.bindings {
 		b.directory = directory
 		if err := b.findDescriptors(m); err != nil {
+			return err
+		}
+		if err := a.bindRanges(b); err != nil {
 			return err
 		}
 		if err := a.bindParameters(b); err != nil {
@@ -105,6 +111,14 @@ func (b *binding) source(s reflection.Source) ([]byte, bool) {
 		if b.job.Draw != nil {
 			return le.AppendUint64(nil, b.at.buffers[b.job.Draw.UserDataAddress]), true
 		}
+	case reflection.TraceValue:
+		return spirv.Bytes(b.values), true
+	case reflection.BufferOffset:
+		var leads []byte
+		for _, r := range b.ranges {
+			leads = le.AppendUint32(leads, r.lead)
+		}
+		return leads, true
 	case reflection.ProgramAddress:
 		return le.AppendUint64(nil, b.at.image), true
 	case reflection.PageDirectory:

@@ -16,6 +16,7 @@ import (
 var descriptorTypes = map[reflection.BindingKind]vulkan.DescriptorType{
 	reflection.SampledImage: vulkan.SampledImage, reflection.StorageImage: vulkan.StorageImage,
 	reflection.Sampler: vulkan.SamplerOnly, reflection.DescriptorTable: vulkan.StorageBuffer, reflection.StorageBuffer: vulkan.StorageBuffer,
+	reflection.OffsetBuffer: vulkan.StorageBuffer, reflection.UniformBuffer: vulkan.UniformBuffer, reflection.PageMarks: vulkan.StorageBuffer,
 }
 
 // missSlots is roomy, since misses that share a slot cost another run.
@@ -37,7 +38,7 @@ func (b *binding) findDescriptors(memory *guestMemory) error {
 	if b.snapshot().Observe(b.Context.Arch, ref, values) {
 		return b.outdate()
 	}
-	b.descriptors = make([][][]uint32, len(ref.Bindings))
+	b.values, b.descriptors = values, make([][][]uint32, len(ref.Bindings))
 	for i := range ref.Bindings {
 		entry := &ref.Bindings[i]
 		if entry.Traced() {
@@ -71,13 +72,9 @@ func (b *binding) learnMisses(ctx context.Context) error {
 	if b.table == nil {
 		return nil
 	}
-	data := make([]byte, b.tableBytes)
-	if err := b.table.Read(ctx, 0, data); err != nil {
+	words, err := readWords(ctx, b.table, b.tableBytes/4)
+	if err != nil {
 		return err
-	}
-	words := make([]uint32, len(data)/4)
-	for i := range words {
-		words[i] = le.Uint32(data[4*i:])
 	}
 	var again error
 	stale := false
@@ -125,6 +122,7 @@ func (a *attempt) bindDescriptors() error {
 			if entry.Kind == reflection.DescriptorTable {
 				tableElement = elements
 			}
+			elements[0] = b.ranges[i].Element
 			for n, words := range b.descriptors[i] {
 				if err := a.counterpart(b, entry, words, elements[n*stride:][:stride]); err != nil {
 					return fmt.Errorf("%s: the %s %08x: %w", b.Name, entry.Kind, words, err)
@@ -158,14 +156,18 @@ func (a *attempt) bindDescriptors() error {
 
 func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uint32, elements []vulkan.Element) error {
 	switch entry.Kind {
-	case reflection.DescriptorTable:
+	case reflection.DescriptorTable, reflection.OffsetBuffer, reflection.UniformBuffer:
 		return nil
+	case reflection.PageMarks:
+		marks, err := a.pageMarks()
+		elements[0].Buffer = marks
+		return err
 	case reflection.StorageBuffer:
 		// What lies past the last page of the job's buffer is unmapped, and so reads as zero too.
 		address, bytes := reflection.BufferRange(b.Context.Arch, words)
 		if r, offset := a.memory.find(address, 1); r != nil && bytes > 0 {
 			start := r.offset + offset
-			elements[0] = vulkan.Element{Buffer: r.buffer, Offset: start, Size: min(bytes, alignUp(r.guest+r.size, pageBytes)-r.guest-offset)}
+			elements[0] = vulkan.Element{Buffer: r.buffer, Offset: start, Size: min(bytes, r.mappedFrom(offset))}
 		}
 		return nil
 	case reflection.Sampler:

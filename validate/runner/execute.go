@@ -22,6 +22,9 @@ type Module struct {
 type Result struct {
 	// Buffers holds each buffer's content after the first dispatch or draw, by name.
 	Buffers map[string][]byte
+	// Pages lists the pages that the modules marked, if their options ask for marks. LostMarks has those of any that did not fit.
+	Pages     []reflection.MarkedPage
+	LostMarks reflection.Marks
 	// Pictures holds a draw's targets.
 	Pictures []Picture
 	// Module is the one that ran, or a draw's first. A plain module has no reflection.

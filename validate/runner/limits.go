@@ -49,7 +49,7 @@ func (r *Runner) checkPixelOutputs(ref *reflection.Reflection) error {
 	}
 	n := len(ref.Pixel.Colors)
 	for _, b := range ref.Bindings {
-		if b.Kind == reflection.StorageImage || b.Kind == reflection.StorageBuffer {
+		if b.Kind == reflection.StorageImage || descriptorTypes[b.Kind] == vulkan.StorageBuffer {
 			n++
 		}
 	}

@@ -27,6 +27,7 @@ func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (tra
 
 func (r *Runner) deviceOptions(o translate.Options) translate.Options {
 	o.Addressing, o.ReportMisses, o.Snapshot = cmp.Or(o.Addressing, reflection.Paged), true, slices.Clone(o.Snapshot)
+	o.UniformBufferBytes = cmp.Or(o.UniformBufferBytes, r.adapter.Limits.MaxUniformBufferRange)
 	d, own := &o.Device, r.Info().Device
 	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)
 	d.Driver = cmp.Or(d.Driver, own.Driver)

@@ -117,6 +117,8 @@ type attempt struct {
 	buffers   []region
 	bindings  []*binding
 	images    []*hostImage
+	copies    []rangeCopy
+	marks     *vulkan.Buffer
 	resources vulkan.Resources
 	hostMemory
 	Result
@@ -158,7 +160,7 @@ func (a *attempt) collectMemory() error {
 	if again != nil {
 		return again
 	}
-	if err := a.storeImages(); err != nil {
+	if err := errors.Join(a.storeCopies(), a.storeImages(), a.collectMarks()); err != nil {
 		return err
 	}
 	a.Buffers = map[string][]byte{}

@@ -47,7 +47,7 @@ type Config struct {
 	Device string
 	// SkipValidation runs modules without showing them to spirv-val first.
 	SkipValidation bool
-	// Robust turns on the device's robust access to buffers and images, which BindBuffers needs.
+	// Robust turns on the device's robust access to buffers and images, which BindBuffers needs and Buffers is faster with.
 	Robust bool
 	// Profile, if set, holds the device back to the features and limits that it shares with another.
 	Profile *translate.Device

@@ -25,13 +25,28 @@ func Base(f *ir.Func, chip *guest.Chip, word0, word1 ir.Value) ir.Value {
 	return f.Pack(word0, f.AndK(word1, uint64(high.Mask())))
 }
 
-// IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
-func IsBound(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+// ValidMask has the bits of a buffer descriptor's last word that are all clear if its format is invalid.
+func ValidMask(chip *guest.Chip) uint32 {
 	valid := chip.Buffer.DataFormat.Mask() | chip.Buffer.Format.Mask()
 	if chip.WideStride {
 		valid |= chip.Buffer.AddTIDEnable.Mask() // the data format is then the top of the stride
 	}
-	return f.NonZero(f.AndK(word3, uint64(valid)))
+	return valid
+}
+
+// IsBound returns false for the last word of a descriptor that stands for no buffer: one whose format is invalid.
+func IsBound(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
+	return f.NonZero(f.AndK(word3, uint64(ValidMask(chip))))
+}
+
+// ElementBytes returns the size of an element, given a word that is laid out as a descriptor's last. It is 0 for an invalid format.
+func ElementBytes(chip *guest.Chip, format uint32) uint32 {
+	data := guest.Data(chip.Buffer.DataFormat.In(format))
+	if chip.Formats != nil {
+		data = chip.Formats.At(chip.Buffer.Format.In(format)).Data
+	}
+	w := data.Widths()
+	return (uint32(w[0]) + uint32(w[1]) + uint32(w[2]) + uint32(w[3])) / 8
 }
 
 // TypedFormat returns the format word that the format field of an MTBUF instruction stands for.

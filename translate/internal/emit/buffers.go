@@ -6,32 +6,56 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
+// bufferState is what the emitter has declared of bound buffers.
+type bufferState struct {
+	// firstBuffer is the place of buffer 1 among the bindings, and buffer that of the memory access being written.
+	firstBuffer, buffer int
+	// bufferBlock is the type of all storage buffers.
+	bufferBlock  spirv.Type
+	writesGlobal bool
+	marker       spirv.Func
+}
+
+func isBuffer(b reflection.Binding) bool {
+	return b.Kind == reflection.StorageBuffer || b.Kind == reflection.OffsetBuffer || b.Kind == reflection.UniformBuffer
+}
+
 // noteBufferWrites marks the bound buffers that the program writes, and notes whether it writes global memory at all.
 func (e *emitter) noteBufferWrites(in *ir.Inst) {
 	if !in.Op.IsMemory() || !in.Op.Is(ir.Effect) || in.Op == ir.Fence || in.Access().Space() != ir.Global {
 		return
 	}
 	if e.writesGlobal = true; in.Op != ir.CallStore && in.Buffer() != 0 {
-		e.out.Bindings[in.Buffer()-1].Written = true
+		e.out.Bindings[e.firstBuffer+in.Buffer()-1].Written = true
 	}
 }
 
-// bufferAt declares a bound buffer, which is an array of words, when it is first used.
+// blockOf declares a block that is an array and nothing else.
+func (e *emitter) blockOf(array spirv.Type, stride uint32) spirv.Type {
+	block := e.TypeStruct(array)
+	e.Decorate(array, spirv.DecorationArrayStride(stride))
+	e.Decorate(block, spirv.DecorationBlock())
+	e.MemberDecorate(block, 0, spirv.DecorationOffset(0))
+	return block
+}
+
+func (e *emitter) wordsBlock() spirv.Type {
+	if e.bufferBlock == 0 {
+		e.bufferBlock = e.blockOf(e.TypeRuntimeArray(e.typeOf(ir.I32)), 4)
+	}
+	return e.bufferBlock
+}
+
+// bufferAt declares a storage buffer, which is an array of words, when it is first used.
 func (e *emitter) bufferAt(n int) spirv.Value {
-	r := &e.resources[n-1]
+	r, binding := &e.resources[e.firstBuffer+n-1], &e.out.Bindings[e.firstBuffer+n-1]
 	if r.variable != 0 {
 		return r.variable
 	}
-	if e.bufferBlock == 0 {
-		words := e.TypeRuntimeArray(e.typeOf(ir.I32))
-		e.bufferBlock = e.TypeStruct(words)
-		e.Decorate(words, spirv.DecorationArrayStride(4))
-		e.Decorate(e.bufferBlock, spirv.DecorationBlock())
-		e.MemberDecorate(e.bufferBlock, 0, spirv.DecorationOffset(0))
+	if binding.Kind == reflection.StorageBuffer || e.u.Device.MayHave(reflection.RobustBufferAccess2) {
 		e.need(reflection.RobustBufferAccess2)
 	}
-	binding := &e.out.Bindings[n-1]
-	r.variable = e.bindingVariable(binding, spirv.StorageClassStorageBuffer, e.bufferBlock)
+	r.variable = e.bindingVariable(binding, spirv.StorageClassStorageBuffer, e.wordsBlock())
 	if !binding.Written {
 		e.Decorate(r.variable, spirv.DecorationNonWritable())
 	}
@@ -43,4 +67,23 @@ func (e *emitter) bufferAt(n int) spirv.Value {
 
 func (e *emitter) bufferWord(n int, index ir.Value) spirv.Value {
 	return e.AccessChain(e.TypePointer(spirv.StorageClassStorageBuffer, e.typeOf(ir.I32)), e.bufferAt(n), e.ConstU32(0), e.bits(index))
+}
+
+// uniformRow reads a uniform buffer, which is an array of rows of four words.
+func (e *emitter) uniformRow(in *ir.Inst) spirv.Value {
+	const class = spirv.StorageClassUniform
+	i := e.firstBuffer + int(in.Imm) - 1
+	r, binding := &e.resources[i], &e.out.Bindings[i]
+	if r.variable == 0 {
+		r.variable = e.bindingVariable(binding, class, e.blockOf(e.TypeArray(e.typeOf(ir.Vec4), e.ConstU32(binding.Bytes/16)), 16))
+	}
+	if e.f.Op(in.Args[0]) != ir.Const && e.u.Device.MayHave(reflection.RobustBufferAccess2) {
+		e.need(reflection.RobustBufferAccess2)
+	}
+	t, indexes := e.typeOf(in.Type), [...]spirv.Value{e.ConstU32(0), e.bits(in.Args[0]), 0}
+	if in.Args[1] == ir.None {
+		return e.Load(t, e.AccessChain(e.TypePointer(class, t), r.variable, indexes[:2]...))
+	}
+	indexes[2] = e.bits(in.Args[1])
+	return e.Load(t, e.AccessChain(e.TypePointer(class, t), r.variable, indexes[:]...))
 }

@@ -94,6 +94,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	if err := e.finishRoutines(); err != nil {
 		return nil, err
 	}
+	e.finishMarks()
 	e.finishFloats()
 
 	words, err := e.Finish()

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -11,10 +13,7 @@ type imageState struct {
 	resources     []resource
 	storageImages int
 	lookup        spirv.Func
-	// buffer is the bound buffer of the memory access being written, and bufferBlock the type of all.
-	buffer       int
-	bufferBlock  spirv.Type
-	writesGlobal bool
+	bufferState
 	// floatTexels has, for an access that gives floats, its result before the cast to words.
 	floatTexels []spirv.Value
 	// writesImages says that the program has a store or an atomic, and
@@ -28,6 +27,7 @@ func (e *emitter) startImages() {
 		return
 	}
 	e.floatTexels = ir.Cleared(e.floatTexels, len(e.f.Insts))
+	e.firstBuffer = slices.IndexFunc(e.out.Bindings, isBuffer)
 	for i := range e.out.Bindings {
 		e.storageImages += int(flag(e.out.Bindings[i].Kind == reflection.StorageImage))
 	}
@@ -62,6 +62,10 @@ func (e *emitter) image(v ir.Value, in *ir.Inst) spirv.Value {
 		return e.lookUp(in)
 	case ir.BufferWords:
 		return e.ArrayLength(e.typeOf(ir.I32), e.bufferAt(int(in.Imm)), 0)
+	case ir.UniformRow:
+		return e.uniformRow(in)
+	case ir.MarkPage:
+		return e.markPage(in)
 	case ir.Component:
 		return e.component(in)
 	case ir.ImageLoad:

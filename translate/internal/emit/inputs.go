@@ -35,6 +35,7 @@ var sources = [...]reflection.Source{
 	ir.Draw >> 24: reflection.Draw, ir.UserDataAddress >> 24: reflection.UserDataAddress,
 	ir.SecondPartAddress >> 24: reflection.SecondPartAddress, ir.TrapReport >> 24: reflection.TrapReport,
 	ir.GlobalDataShare >> 24: reflection.GlobalDataShare, ir.LaunchOrder >> 24: reflection.LaunchOrder, ir.GroupMemory >> 24: reflection.GroupMemory,
+	ir.TraceValue >> 24: reflection.TraceValue, ir.BufferStart >> 24: reflection.BufferOffset,
 }
 
 func compareParameters(x, y ir.Parameter) int {

@@ -28,7 +28,7 @@ type calledRoutine struct {
 }
 
 func (e *emitter) startRoutines() {
-	e.called, e.setting = e.called[:0], routines.Setting{Arch: e.u.Context.Arch, Paged: e.u.Paged, AlignsBuffers: e.u.AlignsBuffers(), Floats: e.f.Floats}
+	e.called, e.setting = e.called[:0], routines.Setting{Arch: e.u.Context.Arch, Paged: e.u.Paged, AlignsBuffers: e.u.AlignsBuffers(), Marks: e.u.MarkPages, Floats: e.f.Floats}
 }
 
 // passed is the type in which a value enters or leaves a routine, which then needs no 16-bit type.

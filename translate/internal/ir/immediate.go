@@ -130,7 +130,8 @@ func labelled(label string, n int) string {
 
 func (p Parameter) String() string {
 	source := nameOf(p>>24, "user_data", "kernel_argument", "dispatch_packet", "grid_size", "program_address",
-		"page_directory", "draw", "user_data_address", "second_part_address", "trap_report", "global_data_share", "launch_order", "group_memory")
+		"page_directory", "draw", "user_data_address", "second_part_address", "trap_report", "global_data_share", "launch_order", "group_memory",
+		"trace_value", "buffer_offset")
 	return words(source, strconv.Itoa(int(p.Index())), labelled("align", 1<<p.Alignment()&^1))
 }
 
@@ -169,8 +170,8 @@ func (s Shape) String() string {
 func (u Use) String() string {
 	flags := flagNames(u/UseUint, "uint", "sint", "sampler", "compare", "unnormalized", "storage", "raw", "atomic32", "atomic64",
 		"per_level", "coherent", "load", "typed", "shaped", "assumed", "srgb", "linear", "half_border", "partial_cube",
-		"converted", "converted_storage", "buffer")
-	if u.Has(UseSampler | UseBuffer) {
+		"converted", "converted_storage")
+	if u.Has(UseSampler) {
 		return flags
 	}
 	view, _ := u.Shapes()

@@ -273,6 +273,8 @@ const (
 	GlobalDataShare
 	LaunchOrder
 	GroupMemory
+	TraceValue
+	BufferStart // the reflection's BufferOffset
 )
 
 // Source returns p without its index and alignment.

@@ -31,6 +31,10 @@ const (
 	ReadsStorage
 	// BufferWords is the length of bound buffer Imm; see [Inst.Buffer].
 	BufferWords
+	// UniformRow (row) is 16 bytes of bound buffer Imm, a uniform one. Given (row, word), it is that word of them.
+	UniformRow
+	// MarkPage (predicate, low word, high word, marks) tells the host what has happened to the page of a guest address.
+	MarkPage
 )
 
 const imageTraits = Pinned | Listed | PerLane
@@ -62,6 +66,8 @@ var imageOps = [256]opInfo{
 	SmallOffset:     {"small_offset", 0, gives(boolean, word), aNumber, untilBound},
 	ReadsStorage:    {"reads_storage", 0, gives(boolean, word), noImmediate, untilBound},
 	BufferWords:     {"buffer_words", 0, leaf, aNumber, fromLowered},
+	UniformRow:      {"uniform_row", 0, gives(texel, word, word).orFewer(1), aNumber, fromLowered},
+	MarkPage:        {"mark_page", Pinned | Predicated | Effect, gives(nothing, boolean, word, word, word), noImmediate, fromLowered | InRoutine},
 }
 
 // IsTexelAccess reports whether op can write an image, or see a write.
@@ -210,7 +216,6 @@ const (
 	// UseConverted says that the module converts the texels, and UseConvertedStorage that it does if the image is settled as storage.
 	UseConverted
 	UseConvertedStorage
-	UseBuffer
 )
 
 // Viewed returns u with the shape of the host's view, and the type that the guest's descriptor is taken to have.
@@ -222,7 +227,7 @@ func (u Use) Shapes() (view, guest Shape) { return Shape(u & 7), Shape(u >> 3 & 
 // Has reports whether u has any of the flags.
 func (u Use) Has(flags Use) bool { return u&flags != 0 }
 
-// MaxBuffers is the most buffers that can be bound. They are the first of the reflection's bindings.
+// MaxBuffers is the most buffers that can be bound. They are in a row among the reflection's bindings.
 const MaxBuffers = 1<<(32-AccessBits) - 1
 
 // Buffer returns the bound buffer of a memory access, counted from 1, or 0. A

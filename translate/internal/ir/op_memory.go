@@ -34,8 +34,8 @@ const (
 
 // The operands of an access through a descriptor, after the predicate.
 const (
-	BufferDescriptor = 1 + iota
-	BufferIndex      // with the lane's number, if the descriptor adds that
+	BufferDescriptor = 1 + iota // Zero once it is traced, if the access has no more use for it
+	BufferIndex                 // with the lane's number, if the descriptor adds that
 	BufferOffset
 	BufferScalarOffset
 	BufferFormat // laid out as a descriptor's last word; zero unless the access is Formatted
@@ -48,11 +48,11 @@ var memoryOps = [firstStageOp]opInfo{
 	Store:  {"store", Pinned | Predicated | Effect, gives(nothing, boolean, address, moved), anAccess, anywhere},
 	Atomic: {"atomic", Pinned | Predicated | Effect | PerLane, gives(integer, boolean, address, asResult, asResult), anAccess, anywhere},
 	BufferLoad: {"buffer_load", Pinned | Predicated | Listed,
-		gives(moved, boolean, vec4, word, word, word, word).named(bufferOperands), anAccess, untilLowered},
+		gives(moved, boolean, descriptor, word, word, word, word).named(bufferOperands), anAccess, untilLowered},
 	BufferStore: {"buffer_store", Pinned | Predicated | Listed | Effect,
-		gives(nothing, boolean, vec4, word, word, word, word, moved).named(bufferOperands), anAccess, untilLowered},
+		gives(nothing, boolean, descriptor, word, word, word, word, moved).named(bufferOperands), anAccess, untilLowered},
 	BufferAtomic: {"buffer_atomic", Pinned | Predicated | Listed | Effect | PerLane,
-		gives(integer, boolean, vec4, word, word, word, word, asResult, asResult).named(bufferOperands), anAccess, untilLowered},
+		gives(integer, boolean, descriptor, word, word, word, word, asResult, asResult).named(bufferOperands), anAccess, untilLowered},
 	Fence:       {"fence", Pinned | Predicated | Effect, gives(nothing, boolean), accessFlags, inProgram},
 	Clock:       {"clock", Pinned | PerLane, gives(wide), noImmediate, inProgram},
 	ScratchLane: {"scratch_lane", PerLane, ofWord, noImmediate, Lowered},

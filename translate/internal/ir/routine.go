@@ -18,17 +18,22 @@ const (
 	// RetriedAtomic and LockedAtomic (address, data, second data) are the atomics that SPIR-V lacks.
 	RetriedAtomic
 	LockedAtomic
-	UpdatedValue  // (old, data, second data): what an atomic leaves in memory
-	ReadBuffer    // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
-	WriteBuffer   // the same, and the data
-	ReadPieces    // (descriptor, offset, index, scalar offset, bytes)
-	WritePieces   // the same, and four words
-	CheckRange    // (descriptor, offset, index, scalar offset)
-	FindLayout    // (format word)
-	DecodeTexel   // (layout, format word, four words)
-	EncodeTexel   // the same
-	DecodeChannel // (bits, width, number format); a variant that fixes the last two takes only the first
-	EncodeChannel // the same
+	UpdatedValue   // (old, data, second data): what an atomic leaves in memory
+	ReadBuffer     // (descriptor, offset, index, scalar offset)
+	WriteBuffer    // the same, and the data
+	ReadPieces     // (descriptor, offset, index, scalar offset, bytes)
+	WritePieces    // the same, and four words
+	CheckRange     // (descriptor, offset, index, scalar offset)
+	FindLayout     // (format word)
+	DecodeTexel    // (layout, format word, four words)
+	EncodeTexel    // the same
+	DecodeChannel  // (bits, width, number format); a variant that fixes the last two takes only the first
+	EncodeChannel  // the same
+	ReadPage       // (page, address): several words, which seldom cross into the next page
+	ReadPages      // the same, where they do
+	OpenWindow     // (descriptor): the device address of the buffer's start, and the bytes that lie in a row from there
+	ReadWindow     // (window, descriptor, offset, index, scalar offset); the scalar unit has only the first three
+	ReadPastWindow // the same, for what the window does not hold
 
 	firstFloatRoutine RoutineKind = 1 << (32 - AccessBits)
 )
@@ -68,25 +73,32 @@ const (
 	numRoutineKinds
 )
 
+var readsWindow = gives(moved, vec4, vec4, word, integer, word, wide).orFewer(3)
+
 var memoryRoutines = [firstFloatRoutine]struct {
 	name      string
 	signature signature
 }{
-	WalkPages:     {"walk_pages", gives(wide, wide, wide)},
-	StoreBytes:    {"store_bytes", gives(nothing, address, vec4, word, wide).orFewer(1)},
-	RetriedAtomic: {"retried_atomic", gives(integer, address, asResult, asResult)},
-	LockedAtomic:  {"locked_atomic", gives(integer, address, asResult, asResult)},
-	UpdatedValue:  {"updated_value", gives(integer, asResult, asResult, asResult)},
-	ReadBuffer:    {"read_buffer", gives(moved, vec4, word, integer, word, wide).orFewer(3)},
-	WriteBuffer:   {"write_buffer", gives(nothing, vec4, word, word, word, moved, wide).orFewer(1)},
-	ReadPieces:    {"read_pieces", gives(vec4, vec4, word, word, word, word, wide).orFewer(1)},
-	WritePieces:   {"write_pieces", gives(nothing, vec4, word, word, word, word, vec4, wide).orFewer(1)},
-	CheckRange:    {"check_range", gives(boolean, vec4, word, word, word)},
-	FindLayout:    {"find_layout", ofWord},
-	DecodeTexel:   {"decode_texel", gives(vec4, word, word, vec4)},
-	EncodeTexel:   {"encode_texel", gives(vec4, word, word, vec4)},
-	DecodeChannel: {"decode_channel", gives(word, word, word, word).orFewer(2)},
-	EncodeChannel: {"encode_channel", gives(word, word, word, word).orFewer(2)},
+	WalkPages:      {"walk_pages", gives(wide, wide, wide)},
+	StoreBytes:     {"store_bytes", gives(nothing, address, vec4, word, wide).orFewer(1)},
+	RetriedAtomic:  {"retried_atomic", gives(integer, address, asResult, asResult)},
+	LockedAtomic:   {"locked_atomic", gives(integer, address, asResult, asResult)},
+	UpdatedValue:   {"updated_value", gives(integer, asResult, asResult, asResult)},
+	ReadBuffer:     {"read_buffer", gives(moved, vec4, word, word, word, wide).orFewer(1)},
+	WriteBuffer:    {"write_buffer", gives(nothing, vec4, word, word, word, moved, wide).orFewer(1)},
+	ReadPieces:     {"read_pieces", gives(vec4, vec4, word, word, word, word, wide).orFewer(1)},
+	WritePieces:    {"write_pieces", gives(nothing, vec4, word, word, word, word, vec4, wide).orFewer(1)},
+	CheckRange:     {"check_range", gives(boolean, vec4, word, word, word)},
+	FindLayout:     {"find_layout", ofWord},
+	DecodeTexel:    {"decode_texel", gives(vec4, word, word, vec4)},
+	EncodeTexel:    {"encode_texel", gives(vec4, word, word, vec4)},
+	DecodeChannel:  {"decode_channel", gives(word, word, word, word).orFewer(2)},
+	EncodeChannel:  {"encode_channel", gives(word, word, word, word).orFewer(2)},
+	ReadPage:       {"read_page", gives(moved, wide, wide, wide)},
+	ReadPages:      {"read_pages", gives(moved, wide, wide, wide)},
+	OpenWindow:     {"open_window", gives(vec4, vec4, wide).orFewer(1)},
+	ReadWindow:     {"read_window", readsWindow},
+	ReadPastWindow: {"read_past_window", readsWindow},
 }
 
 var floatRoutines = [numRoutineKinds]struct {

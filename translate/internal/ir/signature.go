@@ -62,7 +62,8 @@ const (
 	float   // F16, F32 or F64, as a result
 	vector
 	vec4
-	texel // four components, or the one word of a comparison
+	texel      // four components, or the one word of a comparison
+	descriptor // four words, or Zero
 	anyValue
 	asResult
 	asFirst    // as the first operand; nothing, if there is none
@@ -74,7 +75,7 @@ const (
 var typeRuleNames = [...]string{
 	nothing: "nothing", boolean: "a boolean", word: "a word", constantWord: "a constant word", wide: "64 bits",
 	integer: "an integer", scalar: "an integer or a boolean", float: "a float", vector: "a vector", vec4: "four words",
-	texel: "a texel", anyValue: "a value", asResult: "as the result", asFirst: "as the first operand",
+	texel: "a texel", descriptor: "a descriptor", anyValue: "a value", asResult: "as the result", asFirst: "as the first operand",
 	namedFloat: "the float that it names", address: "an address", moved: "of the size that it moves",
 }
 
@@ -109,6 +110,8 @@ func (f *Func) admits(rule typeRule, v, user Value) bool {
 		return t == Vec4
 	case texel:
 		return t == Vec4 || t == I32
+	case descriptor:
+		return t == Vec4 || v == Zero
 	case anyValue:
 		return t != Void
 	case asResult:
@@ -119,7 +122,8 @@ func (f *Func) admits(rule typeRule, v, user Value) bool {
 		return t == Type(in.Imm).Bits()
 	case address:
 		if in.Access().ReachesGlobal() && (!in.Op.IsAccess() || in.Buffer() == 0) {
-			return t == I64
+			// A scalar load whose pointer is traced keeps only its offset.
+			return t == I64 || t == I32 && in.Op == Load && in.Access().Has(Scalar)
 		}
 		return t == I32
 	case moved:

@@ -117,24 +117,61 @@ func (b *builder) inPage(page, address ir.Value) (mapped, device ir.Value) {
 type piece struct {
 	access     ir.Access
 	mapped, at ir.Value
+	// guest is its guest address.
+	guest ir.Value
 	// first is the number of its first word in the whole.
 	first int
 }
 
-// pieces splits an access that is aligned to its size or to a word, and in range.
-func (b *builder) pieces(a ir.Access, address ir.Value, into *[4]piece) []piece {
-	bytes, align := a.Bytes(), max(b.At(address).Align, a.Align())
-	step := bytes
-	switch {
-	case a.Space() != ir.Global && bytes > 4:
-		step = 4
+// pieceBytes returns the size of the pieces of an access, none of which can cross into another page.
+func (b *builder) pieceBytes(a ir.Access, address ir.Value) uint32 {
+	switch align := max(b.At(address).Align, a.Align()); {
+	case a.Space() != ir.Global:
+		return min(a.Bytes(), 4)
 	case b.directory != ir.None && align < 4:
-		// A piece must not cross into another page.
-		step = min(bytes, 1<<align)
+		return min(a.Bytes(), 1<<align)
 	}
+	return a.Bytes()
+}
+
+// liesInPage returns whether some bytes need only one page.
+func (b *builder) liesInPage(address ir.Value, bytes uint32) ir.Value {
+	if b.directory == ir.None {
+		return ir.True
+	}
+	return b.ULt(b.AndK(b.Lo(address), pageBytes-1), b.U32(pageBytes-bytes+1))
+}
+
+// mark tells the host, if it has asked, what an access does to a page that is mapped, and to one that is not.
+func (b *builder) mark(when, address, mapped ir.Value, found, missing reflection.Marks) {
+	found, missing = found&b.marks, missing&b.marks
+	switch {
+	case b.directory == ir.None || found|missing == 0 || mapped == ir.True && found == 0:
+		return
+	case found == 0:
+		when, found = b.And(when, b.Not(mapped)), missing
+	case missing == 0:
+		when, missing = b.And(when, mapped), found
+	}
+	b.Make(ir.MarkPage, ir.Void, 0, when, b.Lo(address), b.Hi(address), b.Select(mapped, b.U32(uint32(found)), b.U32(uint32(missing))))
+}
+
+// markEnds marks the first and the last piece, between which there is no other page.
+func (b *builder) markEnds(a ir.Access, when ir.Value, pieces []piece, found, missing reflection.Marks) {
+	for i, p := range pieces {
+		if b.marks != 0 && a.Space() == ir.Global && (i == 0 || i == len(pieces)-1) {
+			b.mark(when, p.guest, p.mapped, found, missing)
+		}
+	}
+}
+
+// pieces splits an access that is aligned to its size or to a word, and in range.
+func (b *builder) pieces(a ir.Access, address ir.Value, step uint32, into *[4]piece) []piece {
+	bytes, align := a.Bytes(), max(b.At(address).Align, a.Align())
 	out := into[:0]
 	for offset := uint32(0); offset < bytes; offset += step {
-		p := piece{a.Sized(min(step, bytes-offset)).Aligned(align), ir.True, b.AddK(address, int64(offset)), int(offset / 4)}
+		at := b.AddK(address, int64(offset))
+		p := piece{a.Sized(min(step, bytes-offset)).Aligned(align), ir.True, at, at, int(offset / 4)}
 		switch {
 		case a.Space() != ir.Global:
 			p.at = b.element(a, b.AddK(b.wordIndex(address), int64(p.first)))

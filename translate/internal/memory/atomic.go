@@ -1,6 +1,9 @@
 package memory
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
+)
 
 // Locks is the number of locks that guard the 64-bit atomics on LDS.
 const Locks = 8
@@ -19,6 +22,7 @@ func (b *builder) atomic(a ir.Access, when, address, data, second ir.Value) ir.V
 		address = b.wordIndex(address)
 	case b.directory != ir.None:
 		mapped, device := b.inPage(b.page(address), address)
+		b.mark(when, address, mapped, reflection.MarkWritten, reflection.MarkMissed|reflection.MarkDropped)
 		when, address = b.And(when, mapped), device
 	}
 	return b.Make(ir.Atomic, t, uint32(a), when, address, data, second)

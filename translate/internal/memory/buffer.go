@@ -6,16 +6,15 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/translate/internal/resources"
 )
 
 // A place is where an access through a descriptor goes.
 type place struct {
 	descriptor, index, offset, scalarOffset ir.Value
-	// buffer is the descriptor's bound buffer, or 0.
-	buffer int
-	// expects has that buffer's stride and format.
-	expects *reflection.Expectation
+	// buffer is nil unless the descriptor is traced.
+	buffer *resources.Buffer
+	way    resources.Way
 }
 
 func (b *builder) chip() *guest.Chip { return guest.Of(b.arch) }
@@ -80,25 +79,6 @@ func (b *builder) scalarSize(a ir.Access, p place) ir.Value {
 	return b.Select(b.EqK(b.Binary(ir.MulHiU, records, stride), 0), b.Mul(records, stride), b.U32(math.MaxUint32))
 }
 
-// loadScalars checks each word by itself. That needs no second path, so a driver can issue many such loads together.
-func (b *builder) loadScalars(a ir.Access, when ir.Value, p place) ir.Value {
-	size, address := b.scalarSize(a, p), b.addressAt(a, p, p.offset)
-	left := b.Sub(size, b.Binary(ir.UMin, size, b.alignDown(p.offset, 4)))
-	var words [4]ir.Value
-	if b.directory != ir.None {
-		// Through the page table no load can fault, and one for all the words takes fewer walks.
-		all := b.loadWords(plain(a), when, address)
-		for i := range a.Type().Len() {
-			words[i] = b.Select(b.ULt(b.U32(uint32(4*i)), left), b.Word(all, i), ir.Zero)
-		}
-	} else {
-		for i := range a.Type().Len() {
-			words[i] = b.loadWords(plain(a).Sized(4), b.And(when, b.ULt(b.U32(uint32(4*i)), left)), b.AddK(address, int64(4*i)))
-		}
-	}
-	return b.Vector(words[:a.Type().Len()]...)
-}
-
 // inRange is the range check of one component, or of an element or an atomic as a whole.
 func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 	if a.Has(ir.Scalar) {
@@ -131,17 +111,19 @@ func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 }
 
 // buffer lowers an access through a descriptor.
-func (l *Lowerer) buffer(op ir.Op, a ir.Access, bound int, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
-	when, format, data := args[0], args[ir.BufferFormat], args[ir.BufferData]
-	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset], bound, nil}
-	if bound != 0 {
-		p.expects = &l.Buffers[bound-1]
+func (l *Lowerer) buffer(v ir.Value, a ir.Access, args *[ir.BufferSecondData + 1]ir.Value) ir.Value {
+	op, when, format, data := l.rewriter.From.Op(v), args[0], args[ir.BufferFormat], args[ir.BufferData]
+	route, buffer := l.Buffers.Route(v)
+	p := place{args[ir.BufferDescriptor], args[ir.BufferIndex], args[ir.BufferOffset], args[ir.BufferScalarOffset], buffer, route.Way}
+	if buffer != nil {
+		if p.descriptor = l.tracedDescriptor(a, p); route.OwnFormat {
+			format = l.Word(p.descriptor, 3)
+		}
 	}
 	switch {
+	case op == ir.BufferAtomic && p.way != resources.ByAddress:
+		return l.atomicBound(a, when, p, data, args[ir.BufferSecondData])
 	case op == ir.BufferAtomic:
-		if old, ok := l.atomicBound(a, when, p, data, args[ir.BufferSecondData]); ok {
-			return old
-		}
 		when = l.And(when, l.inRange(a, p, l.U32(a.Bytes())))
 		return l.access(ir.Atomic, plain(a), when, l.addressAt(a, p, l.bufferOffset(a, p)), data, args[ir.BufferSecondData])
 	case !a.Has(ir.Formatted):
@@ -185,23 +167,21 @@ func (b *builder) first(vector ir.Value, n int) ir.Value {
 // move stores data at a place, or loads if data is None. Unless the kind of buffer is known, a routine does it.
 func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Value {
 	a &^= ir.D16
-	if loaded, ok := b.moveBound(a, when, p, data); ok {
-		return loaded
+	if p.way != resources.ByAddress {
+		return b.moveBound(a, when, p, data)
+	}
+	if data == ir.None && !b.inRoutine && b.suitsWindow(a, p) {
+		return b.readWindow(a, when, p)
 	}
 	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), b.chip().Buffer.Stride.Shift())) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
 	switch {
 	case known || b.inRoutine:
 	case data != ir.None:
 		return b.call(ir.CallStore, ir.WriteBuffer.For(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, data)
-	case a.Has(ir.Scalar):
-		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset)
 	default:
 		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
 
-	if a.Has(ir.Scalar) && data == ir.None {
-		return b.loadScalars(a, when, p)
-	}
 	bytes := a.Bytes()
 	checked := b.U32(min(bytes, 4))
 	if a.Has(ir.Formatted) {
@@ -228,7 +208,11 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 		b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), data)
 		return ir.None
 	}
-	loaded := b.loadWords(plain(a), b.And(when, usual), address)
+	if usual == ir.True {
+		return b.loadWords(plain(a), when, address)
+	}
+	usual = b.And(usual, b.liesInPage(address, bytes))
+	loaded := b.loadPieces(plain(a), b.And(when, usual), address, bytes)
 	return b.merge(loaded, b.movePieces(a, b.And(when, b.Not(usual)), p, b.U32(bytes), ir.None))
 }
 
@@ -242,10 +226,7 @@ func (b *builder) movePieces(a ir.Access, when ir.Value, p place, bytes, data ir
 }
 
 func (body *routineBody) writeBufferAccess(kind ir.RoutineKind, a ir.Access) {
-	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
-	if kind != ir.ReadBuffer || !a.Has(ir.Scalar) {
-		p.index, p.scalarOffset = body.Argument(ir.I32), body.Argument(ir.I32)
-	}
+	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: body.Argument(ir.I32), scalarOffset: body.Argument(ir.I32)}
 	bytes, data := ir.None, ir.None
 	switch kind {
 	case ir.CheckRange:

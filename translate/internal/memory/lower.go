@@ -9,6 +9,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ordering"
 	"github.com/wavelift/wavelift/translate/internal/races"
 	"github.com/wavelift/wavelift/translate/internal/report"
+	"github.com/wavelift/wavelift/translate/internal/resources"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -31,8 +32,8 @@ type Input struct {
 	Polls          []uint32
 	// Races has the accesses that get a WaveSync before them.
 	Races races.Races
-	// Buffers has the stride and the format of each bound buffer.
-	Buffers []reflection.Expectation
+	// Buffers has the routes of the accesses that are traced.
+	Buffers resources.Plan
 	// PrivateLDS is the bytes of LDS that follow each lane's scratch memory.
 	PrivateLDS uint32
 	// OneLane says that each invocation holds one lane, and so has its scratch memory to itself.
@@ -56,6 +57,11 @@ type builder struct {
 	// inRoutine says that what is being written is the body of a routine.
 	inRoutine bool
 	oneLane   bool
+	marks     reflection.Marks
+	// within is set while an access to a bound buffer is written. An address is then a word, and counts bytes from the start of its range.
+	within *resources.Buffer
+	// windows has the latest descriptors that scalar loads went through.
+	windows [4]ir.Value
 }
 
 // Lower makes a copy that has been started, and replaces the guest's accesses by the host's.
@@ -64,7 +70,7 @@ func (l *Lowerer) Lower(in Input, r *ir.Rewriter, rest func(ir.Value) ir.Value) 
 	u, from, to := in.Unit, r.From, r.To
 	r.MarkLive(nil)
 	r.CopyArithmetic()
-	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, alignsBuffers: u.AlignsBuffers(), oneLane: in.OneLane}
+	l.Input, l.rewriter, l.builder = in, r, builder{Func: to, arch: u.Context.Arch, alignsBuffers: u.AlignsBuffers(), oneLane: in.OneLane, marks: u.MarkPages}
 	l.arguments.Start(u)
 	l.arguments.Count(from, &r.Liveness)
 	l.ordering.Survey(ordering.Program{
@@ -120,11 +126,17 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 	a := l.ordering.Access(r.From, v)
 	switch in.Op {
 	case ir.Load:
+		if route, constants := l.Buffers.Route(v); constants != nil {
+			return l.loadConstants(a, when, address, route, constants)
+		}
 		if loaded, ok := l.arguments.Load(l.Func, a, address); ok {
 			return l.choose(when, loaded, l.ZeroOf(in.Type))
 		}
+		if loaded, ok := l.loadNearPointer(a, when, address); ok {
+			return loaded
+		}
 	case ir.BufferLoad, ir.BufferStore, ir.BufferAtomic:
-		return l.buffer(in.Op, a, in.Buffer(), &args)
+		return l.buffer(v, a, &args)
 	}
 	if a.Space() != ir.Flat {
 		return l.access(in.Op, l.ordering.InSpace(in.Op, a, a.Space()), when, address, args[2], args[3])

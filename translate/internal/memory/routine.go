@@ -3,6 +3,7 @@ package memory
 import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // maxArguments bounds the operands of a call.
@@ -26,9 +27,9 @@ type routineBody struct {
 }
 
 // Body returns the code of a memory routine.
-func Body(r ir.Routine, arch isa.Arch, paged, alignsBuffers bool) *ir.Body {
+func Body(r ir.Routine, arch isa.Arch, paged, alignsBuffers bool, marks reflection.Marks) *ir.Body {
 	body := routineBody{Body: ir.NewBody(), paged: paged}
-	body.builder = builder{Func: &body.Func, arch: arch, alignsBuffers: alignsBuffers, inRoutine: true}
+	body.builder = builder{Func: &body.Func, arch: arch, alignsBuffers: alignsBuffers, inRoutine: true, marks: marks}
 	body.write(r.Kind(), r.Access())
 	body.Finish(body.Func.Type(body.Result).Bits())
 	return body.Body
@@ -77,6 +78,12 @@ func (body *routineBody) write(kind ir.RoutineKind, a ir.Access) {
 		}
 	case ir.CheckRange, ir.ReadBuffer, ir.WriteBuffer, ir.ReadPieces, ir.WritePieces:
 		body.writeBufferAccess(kind, a)
+	case ir.ReadPage, ir.ReadPages:
+		body.writePageRead(kind, a)
+	case ir.OpenWindow:
+		body.writeOpenWindow(a)
+	case ir.ReadWindow, ir.ReadPastWindow:
+		body.writeWindowRead(kind, a)
 	case ir.DecodeChannel, ir.EncodeChannel:
 		body.writeChannel(kind, a)
 	case ir.FindLayout:

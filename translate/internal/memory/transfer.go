@@ -4,18 +4,47 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // loadWords reads whole words at an address that is a multiple of four.
 func (b *builder) loadWords(a ir.Access, when, address ir.Value) ir.Value {
+	if b.within != nil {
+		return b.loadBound(a, when, address)
+	}
+	a = a.Aligned(max(a.Align(), b.At(address).Align, 2))
+	step := b.pieceBytes(a, address)
+	if a.Space() == ir.Global && step < a.Bytes() {
+		return b.call(ir.CallLoad, ir.ReadPage.For(a&^ir.Scalar), a.Type(), when, b.page(address), address)
+	}
+	return b.loadPieces(a, when, address, step)
+}
+
+// harmless returns an address that can always be read, under paged addressing. Reading it in place of another
+// needs no branch, and cannot fault even if a driver makes the load ahead of its predicate.
+func (b *builder) harmless() ir.Value { return b.alignDown(b.AddK(b.directory, 15), 16) }
+
+// writePageRead writes ReadPage, which is one load for all the words, and ReadPages.
+func (body *routineBody) writePageRead(kind ir.RoutineKind, a ir.Access) {
+	b, page, address := &body.builder, body.Argument(ir.I64), body.Argument(ir.I64)
+	if body.takeDirectory(a); kind == ir.ReadPages {
+		body.Result = b.loadPieces(a, ir.True, address, b.pieceBytes(a, address))
+		return
+	}
+	mapped, at := b.inPage(page, address)
+	body.Exact, body.Fallback = b.And(mapped, b.liesInPage(address, a.Bytes())), ir.ReadPages.For(a)
+	body.Result = b.Make(ir.Load, a.Type(), uint32(a), ir.True, b.Select(body.Exact, at, b.harmless()))
+}
+
+// loadPieces is loadWords in pieces of some bytes, each of which lies in one page.
+func (b *builder) loadPieces(a ir.Access, when, address ir.Value, step uint32) ir.Value {
 	var storage [4]piece
 	var words, loaded [4]ir.Value
-	pieces := b.pieces(a.Aligned(max(a.Align(), 2)), address, &storage)
+	pieces := b.pieces(a.Aligned(max(a.Align(), 2)), address, step, &storage)
+	b.markEnds(a, when, pieces, 0, reflection.MarkMissed)
 	for i := range pieces {
-		// In place of an unmapped page the directory is read, which needs no
-		// branch and cannot fault even if a driver makes the load ahead of its predicate.
 		if p := &pieces[i]; p.mapped != ir.True {
-			p.at = b.Select(p.mapped, p.at, b.alignDown(b.AddK(b.directory, 15), 16))
+			p.at = b.Select(p.mapped, p.at, b.harmless())
 		}
 	}
 	for i, p := range pieces {
@@ -35,7 +64,9 @@ func (b *builder) storeAligned(a ir.Access, when, address, data ir.Value) {
 	var storage [4]piece
 	var parts [4]ir.Value
 	least := uint8(bits.TrailingZeros32(min(a.Bytes(), 4)))
-	pieces := b.pieces(a.Aligned(max(a.Align(), least)), address, &storage)
+	a = a.Aligned(max(a.Align(), least))
+	pieces := b.pieces(a, address, b.pieceBytes(a, address), &storage)
+	b.markEnds(a, when, pieces, reflection.MarkWritten, reflection.MarkDropped)
 	for i, p := range pieces {
 		var words [4]ir.Value
 		for j := range p.access.Type().Len() {

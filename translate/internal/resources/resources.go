@@ -32,9 +32,9 @@ type Binder struct {
 	slots []slot
 	bound []int32
 	// users pairs a slot with an instruction's offset.
-	users   []user
-	buffers []reflection.Expectation
-	fixed   []fixedWord
+	users []user
+
+	planner planner
 }
 
 // path has the steps of a descriptor's words, or is untraced.
@@ -60,49 +60,65 @@ type user struct {
 	site uint32
 }
 
-// Result describes the bindings. It is zero if there are none.
+// Result is what the reflection says of resources, and the plan for lowering.
 type Result struct {
-	Bindings []reflection.Binding
-	Trace    []reflection.Step
-	// Buffers has the stride and the format of each bound buffer. It is good until the next Bind.
-	Buffers []reflection.Expectation
+	// Bindings has the images and samplers, then the buffers, the page marks and the descriptor table.
+	Bindings          []reflection.Binding
+	Trace             []reflection.Step
+	Ranges            []reflection.Range
+	Unlisted, Unbound []reflection.Access
+	Key               []reflection.KeyWord
+	Buffers           Plan
 }
 
 // Bind changes f in place, so that every value keeps its number; no value may be made in f afterwards.
-func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) Result {
+func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) (out Result) {
 	b.u, b.report = u, to
-	b.accesses, b.questions, b.bound = b.accesses[:0], b.questions[:0], b.bound[:0]
-	defer b.answerQuestions(f)
+	b.accesses, b.questions, b.bound, b.slots = b.accesses[:0], b.questions[:0], b.bound[:0], b.slots[:0]
 	for v := range f.Next() {
-		if f.Op(v) == ir.SmallOffset {
+		switch op := f.Op(v); {
+		case op == ir.SmallOffset:
 			b.settleOffset(f, v)
-		}
-		if f.Op(v) == ir.ReadsStorage {
+		case op == ir.ReadsStorage:
 			b.questions = append(b.questions, v)
-		}
-		if op := f.Op(v); op.IsImageAccess() || u.BindBuffers && isBufferAccess(op) {
+		case op.IsImageAccess():
 			b.accesses = append(b.accesses, v)
 		}
 	}
-	if len(b.accesses) == 0 {
-		return Result{}
+	traces := len(b.accesses) > 0 || plansMemory(u)
+	if traces {
+		b.liveness.Find(f)
+		b.start(f)
+		out.Bindings = b.bindImages(f)
 	}
-	b.liveness.Find(f)
-	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool { return !b.liveness.Live(v) })
-	b.written, b.slots, b.users = b.written[:0], b.slots[:0], b.users[:0]
-	b.bound = ir.Cleared(b.bound, len(f.Insts))
-	b.start(f)
+	b.answerQuestions(f)
+	if u.ListRanges {
+		b.keyImages(&out)
+	}
+	if plansMemory(u) {
+		b.planner.plan(u, &b.tracer, &b.liveness, &out)
+	}
+	add := func(kind reflection.BindingKind) {
+		out.Bindings = append(out.Bindings, reflection.Binding{Set: u.Set, Binding: uint32(firstBinding + len(out.Bindings)), Kind: kind})
+	}
+	if u.MarkPages&reflection.MarkMissed != 0 || u.MarkPages != 0 && slices.ContainsFunc(f.Pinned, func(v ir.Value) bool { return writesGlobal(f.At(v)) }) {
+		add(reflection.PageMarks)
+	}
+	if slices.ContainsFunc(b.slots, func(s slot) bool { return s.path == untraced }) {
+		add(reflection.DescriptorTable)
+	}
+	if traces {
+		out.Trace = b.finish(&out)
+	}
+	return out
+}
 
-	b.buffers, b.fixed = b.buffers[:0], b.fixed[:0]
-	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool {
-		if isBufferAccess(f.Op(v)) {
-			b.bindBuffer(v)
-		}
-		return isBufferAccess(f.Op(v))
-	})
-	if len(b.buffers) > 0 {
-		b.fixFormats()
+func (b *Binder) bindImages(f *ir.Func) []reflection.Binding {
+	b.accesses = slices.DeleteFunc(b.accesses, func(v ir.Value) bool { return !b.liveness.Live(v) })
+	if len(b.accesses) == 0 {
+		return nil
 	}
+	b.written, b.users, b.bound = b.written[:0], b.users[:0], ir.Cleared(b.bound, len(f.Insts))
 	for _, v := range b.accesses {
 		if !f.Op(v).Is(ir.Effect) {
 			continue
@@ -119,18 +135,11 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) Result {
 		}
 		if len(b.slots) > ir.MaxBindings {
 			b.report.Refuse(in.Site, fmt.Sprintf("the program needs more than %d bindings, the limit", ir.MaxBindings))
-			return Result{}
+			break
 		}
 		in.Imm = uint32(in.ImageAccess().Bound(image, sampler))
 	}
-	if len(b.slots) == 0 {
-		return Result{}
-	}
-	for _, w := range b.fixed {
-		f.Fix(w.value, uint64(w.bits))
-	}
-	bindings := b.describe()
-	return Result{bindings, b.finish(bindings), b.buffers}
+	return b.describe()
 }
 
 func (b *Binder) settleOffset(f *ir.Func, v ir.Value) {
@@ -209,7 +218,7 @@ func (b *Binder) bind(operand *ir.Value, site uint32) int {
 	return i
 }
 
-// describe lists the bindings, and the table last if there is an array.
+// describe lists the bindings of images and samplers.
 func (b *Binder) describe() []reflection.Binding {
 	slices.SortFunc(b.users, func(x, y user) int {
 		if x.slot != y.slot {
@@ -218,20 +227,17 @@ func (b *Binder) describe() []reflection.Binding {
 		return int(x.site) - int(y.site)
 	})
 	users := slices.Compact(b.users)
-	bindings := make([]reflection.Binding, len(b.slots), len(b.slots)+1)
+	bindings := make([]reflection.Binding, len(b.slots), len(b.slots)+4)
 	numbers := make([]uint32, 0, len(path{})*len(b.slots)+len(users))
 	take := func(from int) []uint32 { return numbers[from:len(numbers):len(numbers)] }
-	needsTable := false
 	for i, s := range b.slots {
 		binding, words := &bindings[i], s.path[:]
-		if *binding = describeUse(s.use); s.use.Has(ir.UseBuffer) {
-			binding.Expects = b.buffers[i]
-		}
+		*binding = describeUse(s.use)
 		binding.Set, binding.Binding = b.u.Set, uint32(firstBinding+i)
-		if s.use.Has(ir.UseSampler | ir.UseBuffer) {
+		if s.use.Has(ir.UseSampler) {
 			words = words[:4]
 		}
-		if needsTable = needsTable || s.path == untraced; s.path != untraced {
+		if s.path != untraced {
 			for _, word := range words {
 				numbers = append(numbers, uint32(word))
 			}
@@ -244,9 +250,6 @@ func (b *Binder) describe() []reflection.Binding {
 		binding.Offsets = take(from)
 		b.describeTreatment(binding, s)
 	}
-	if needsTable {
-		bindings = append(bindings, reflection.Binding{Set: b.u.Set, Binding: uint32(firstBinding + len(bindings)), Kind: reflection.DescriptorTable})
-	}
 	return bindings
 }
 
@@ -255,10 +258,6 @@ func describeUse(use ir.Use) reflection.Binding {
 	if use.Has(ir.UseSampler) {
 		b.Kind, b.Compare, b.Expects.Unnormalized = reflection.Sampler, use.Has(ir.UseCompare), use.Has(ir.UseUnnormalized)
 		b.Integer = use.Has(ir.UseUint)
-		return b
-	}
-	if use.Has(ir.UseBuffer) {
-		b.Kind = reflection.StorageBuffer
 		return b
 	}
 	view, guest := use.Shapes()

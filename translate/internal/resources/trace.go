@@ -208,15 +208,41 @@ func operands(s *reflection.Step) (all [3]*uint32, n int) {
 	return all, 2
 }
 
-// finish returns the steps that the bindings need, and renumbers their words.
-func (t *tracer) finish(bindings []reflection.Binding) []reflection.Step {
-	t.known = ir.Cleared(t.known, len(t.steps))
-	const needed, number = 0, 1
-	for i := range bindings {
-		for _, s := range bindings[i].Words {
-			t.known[s][needed] = 1
+// eachStep visits the numbers of steps in a result.
+func (r *Result) eachStep(visit func(*uint32)) {
+	visitAll := func(words []uint32) {
+		for i := range words {
+			visit(&words[i])
 		}
 	}
+	for i := range r.Bindings {
+		visitAll(r.Bindings[i].Words)
+	}
+	for i := range r.Ranges {
+		x := &r.Ranges[i]
+		visit(&x.Low)
+		visit(&x.High)
+		visit(&x.Bytes)
+		visitAll(x.Words)
+	}
+	for i := range r.Key {
+		visit(&r.Key[i].Step)
+	}
+	for i := range r.Buffers.buffers {
+		b := &r.Buffers.buffers[i]
+		for _, o := range [...]*Operand{&b.Words[0], &b.Words[1], &b.Words[2], &b.Words[3], &b.Size} {
+			if o.source == ir.TraceValue {
+				visit(&o.n)
+			}
+		}
+	}
+}
+
+// finish returns the steps that a result needs, and gives it their new numbers.
+func (t *tracer) finish(r *Result) []reflection.Step {
+	t.known = ir.Cleared(t.known, len(t.steps))
+	const needed, number = 0, 1
+	r.eachStep(func(s *uint32) { t.known[*s][needed] = 1 })
 	count := 0
 	for i := len(t.steps) - 1; i >= 0; i-- {
 		if all, n := operands(&t.steps[i]); t.known[i][needed] != 0 {
@@ -238,10 +264,6 @@ func (t *tracer) finish(bindings []reflection.Binding) []reflection.Step {
 			t.known[i][number], out = step(len(out)), append(out, t.steps[i])
 		}
 	}
-	for i := range bindings {
-		for j, s := range bindings[i].Words {
-			bindings[i].Words[j] = uint32(t.known[s][number])
-		}
-	}
+	r.eachStep(func(s *uint32) { *s = uint32(t.known[*s][number]) })
 	return out
 }

@@ -6,12 +6,14 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/internal/softfloat"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Setting is what a body may depend on beside its routine.
 type Setting struct {
 	Arch                 isa.Arch
 	Paged, AlignsBuffers bool
+	Marks                reflection.Marks
 	Floats               ir.FloatRules
 }
 
@@ -23,7 +25,7 @@ type key struct {
 
 func keyOf(r ir.Routine, s Setting) key {
 	if !r.IsFloat() {
-		return key{r, Setting{Arch: s.Arch, Paged: s.Paged, AlignsBuffers: s.AlignsBuffers}}
+		return key{r, Setting{Arch: s.Arch, Paged: s.Paged, AlignsBuffers: s.AlignsBuffers, Marks: s.Marks}}
 	}
 	return key{r.Canonical(), Setting{Floats: s.Floats.Arithmetic()}}
 }
@@ -32,7 +34,7 @@ func (k key) build() *ir.Body {
 	if k.routine.IsFloat() {
 		return softfloat.Body(k.routine.Float(), k.Floats)
 	}
-	return memory.Body(k.routine, k.Arch, k.Paged, k.AlignsBuffers)
+	return memory.Body(k.routine, k.Arch, k.Paged, k.AlignsBuffers, k.Marks)
 }
 
 // maxKept bounds the bodies in a Cache.

@@ -90,6 +90,9 @@ func (d *Device) Has(f reflection.Feature) bool { return slices.Contains(d.Featu
 // Allows reports whether a module may need a feature: the device has it, or is not known.
 func (d *Device) Allows(f reflection.Feature) bool { return d.Features == nil || d.Has(f) }
 
+// MayHave reports whether a module may need a feature: the device has it, or is not known.
+func (d *Device) MayHave(f reflection.Feature) bool { return d.Features == nil || d.Has(f) }
+
 // Threads is the number of lanes in a whole workgroup.
 func (u *Unit) Threads() uint32 { return u.Group[0] * u.Group[1] * u.Group[2] }
 

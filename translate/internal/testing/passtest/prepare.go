@@ -87,11 +87,11 @@ func (c *Case) ThroughResources() {
 			new(interpolate.Resolver).Resolve(c.Unit, from, to, interpolate.HelperLanes, c.Report)
 		})
 	}
-	c.Bound = new(resources.Binder).Bind(c.Unit, c.Func, c.Report)
-	c.Set(c.Func, ir.Bound)
 	if !c.Choice.Races.Found() {
 		new(ir.Refiner).Refine(c.Func)
 	}
+	c.Bound = new(resources.Binder).Bind(c.Unit, c.Func, c.Report)
+	c.Set(c.Func, ir.Bound)
 	c.settled()
 }
 

@@ -1,0 +1,136 @@
+package memory
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
+
+// A window is the start of a constant buffer that is not bound: as much as is in range, is mapped, and
+// lies in a row on the device, up to the end of the second page. It is a floating value, so its
+// walks are made once and outside loops. A load within it costs a comparison, and any other takes the general way.
+
+// The words of a window.
+const (
+	windowLow = iota
+	windowHigh
+	windowBytes
+)
+
+// nearStart marks the variant of a routine for a constant offset, which seldom lies past the window.
+const nearStart = ir.Private
+
+// suitsWindow reports whether a load is likely to be of constants: it is scalar, or follows one that is.
+func (b *builder) suitsWindow(a ir.Access, p place) bool {
+	first := b.Word(p.descriptor, 0)
+	if root := b.At(first); root.Op == ir.And {
+		first = root.Args[0]
+	}
+	seen := slices.Contains(b.windows[:], first)
+	if a.Has(ir.Scalar) && !seen {
+		copy(b.windows[1:], b.windows[:])
+		b.windows[0] = first
+	}
+	return a.Has(ir.Scalar) || seen && a.Bytes() >= 4 && !a.Has(ir.Formatted|ir.Indexed)
+}
+
+// readWindow loads whole words through a descriptor.
+func (b *builder) readWindow(a ir.Access, when ir.Value, p place) ir.Value {
+	opener := ir.OpenWindow.For(a & ir.Scalar)
+	window := ir.None
+	if b.directory == ir.None {
+		window = b.Make(ir.Call, ir.Vec4, uint32(opener), p.descriptor)
+	} else {
+		window = b.Make(ir.Call, ir.Vec4, uint32(opener), p.descriptor, b.directory)
+	}
+	// Each variant is a routine, so only the alignments that make a difference are told apart.
+	align := min(b.At(p.offset).Align, b.At(p.scalarOffset).Align)
+	switch {
+	case align >= 4 && a.Bytes() > 8:
+		a = a.Aligned(4)
+	case align >= 3 && a.Bytes() == 8:
+		a = a.Aligned(3)
+	case align >= 2 || a.Has(ir.Scalar):
+		a = a.Aligned(2)
+	}
+	if !a.Has(ir.Scalar) {
+		return b.call(ir.CallLoad, ir.ReadWindow.For(a), a.Type(), when, window, p.descriptor, p.offset, p.index, p.scalarOffset)
+	}
+	if offset, constant := b.Constant(p.offset); constant && offset < pageBytes || b.directory == ir.None {
+		a |= nearStart
+	}
+	return b.call(ir.CallLoad, ir.ReadWindow.For(a), a.Type(), when, window, p.descriptor, b.alignDown(p.offset, 4))
+}
+
+// loadNearPointer makes a scalar load at a small, constant distance from a pointer that no loop changes, through a window.
+func (b *builder) loadNearPointer(a ir.Access, when, address ir.Value) (ir.Value, bool) {
+	root, offset := b.SplitOffset(address)
+	if b.directory == ir.None || !a.Has(ir.Scalar) || a.Space() != ir.Global || offset >= pageBytes-16 || offset%4 != 0 ||
+		!b.isAligned(root, 4) || b.isAligned(root, 16) || b.Blocks[b.At(root).Block].Loop != ir.NoBlock {
+		return ir.None, false
+	}
+	_, high := b.chip().Buffer.BaseAddress.Split()
+	all := b.Vector(b.Lo(root), b.AndK(b.Hi(root), uint64(high.Mask())), b.U32(math.MaxUint32), ir.Zero)
+	return b.readWindow(a, when, place{descriptor: all, index: ir.Zero, offset: b.U32(uint32(offset)), scalarOffset: ir.Zero}), true
+}
+
+func (body *routineBody) writeOpenWindow(a ir.Access) {
+	b, p := &body.builder, place{descriptor: body.Argument(ir.Vec4)}
+	body.takeDirectory(a)
+	chip, low, word3 := b.chip(), b.Word(p.descriptor, 0), b.Word(p.descriptor, 3)
+	start, bytes := descriptor.Base(b.Func, chip, b.alignDown(low, 4), b.Word(p.descriptor, 1)), b.scalarSize(a, p)
+	if !a.Has(ir.Scalar) {
+		// With no index, every rule but that of the offset against the stride passes the bytes below the number of records.
+		usual := b.And(descriptor.IsBound(b.Func, chip, word3), b.Not(b.Or(b.isSwizzled(a, p), descriptor.AddsLane(b.Func, chip, word3))))
+		if chip.RangeCheck == guest.RangeCheckBySelect {
+			usual = b.And(usual, b.Not(b.EqK(b.field(p, chip.Buffer.OOBSelect), uint64(guest.OOBSelectIndexAndOffset))))
+		}
+		bytes = b.Select(b.And(usual, b.EqK(b.remainder(low, 4), 0)), b.Word(p.descriptor, chip.Buffer.NumRecords.Word()), ir.Zero)
+	}
+	if b.directory != ir.None {
+		page, next := b.page(start), b.page(b.AddK(start, pageBytes))
+		room := b.Sub(b.Select(b.Eq(next, b.AddK(page, pageBytes)), b.U32(2*pageBytes), b.U32(pageBytes)), b.AndK(b.Lo(start), pageBytes-1))
+		mapped, device := b.inPage(page, start)
+		start, bytes = device, b.Select(mapped, b.Binary(ir.UMin, bytes, room), ir.Zero)
+	}
+	body.Result = b.Vector(b.Lo(start), b.Hi(start), bytes, ir.Zero)
+}
+
+// writeWindowRead writes ReadWindow and ReadPastWindow. A variant for more than a word's
+// alignment falls back on the one for a word, since a buffer's address need have no more.
+func (body *routineBody) writeWindowRead(kind ir.RoutineKind, a ir.Access) {
+	b, window := &body.builder, body.Argument(ir.Vec4)
+	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
+	if !a.Has(ir.Scalar) {
+		p.index, p.scalarOffset = body.Argument(ir.I32), body.Argument(ir.I32)
+	}
+	body.takeDirectory(a)
+	access, bytes := a.Aligned(0)&^nearStart, b.U32(a.Bytes())
+	switch {
+	case kind == ir.ReadWindow:
+	case a.Has(nearStart) && a.Bytes() > 4:
+		body.Result = b.first(b.movePieces(access, ir.True, p, bytes, ir.None), a.Type().Len())
+		return
+	default:
+		body.Result = b.move(access, ir.True, p, ir.None)
+		return
+	}
+	offset, size := b.Add(p.offset, p.scalarOffset), b.Word(window, windowBytes)
+	at := b.advance(b.Pack(b.Word(window, windowLow), b.Word(window, windowHigh)), offset)
+	holds := b.And(b.ULe(p.offset, offset), b.ULt(offset, b.Sub(size, b.Binary(ir.UMin, size, b.AddK(bytes, -1)))))
+	body.Fallback = ir.ReadPastWindow.For(a.Aligned(0))
+	switch align := a.Align(); {
+	case align > 2:
+		holds, body.Fallback = b.And(holds, b.EqK(b.AndK(b.Word(window, windowLow), 1<<align-1), 0)), ir.ReadWindow.For(a.Aligned(2))
+	case align < 2:
+		holds = b.And(holds, b.EqK(b.AndK(offset, 3), 0))
+	}
+	when := holds
+	if b.directory != ir.None {
+		when, at = ir.True, b.Select(holds, at, b.harmless())
+	}
+	body.Exact, body.Result = holds, b.Make(ir.Load, a.Type(), uint32(plain(access).Aligned(max(a.Align(), 2))), when, at)
+}
