@@ -10,7 +10,7 @@ import (
 
 // Conversions are written once, with the format as a value. If it is a constant
 // all but its own arithmetic folds away; if not, they are the body of a routine.
-// Where they round, they do it in integers, so the host's modes play no part.
+// Where they round, they do it in integers, unless the host's mode is known to suit.
 
 // The number formats, as the IR's constants. The signed ones are odd, and each follows its unsigned twin.
 const (
@@ -110,12 +110,38 @@ func (b *builder) convertChannel(kind ir.RoutineKind, a ir.Access, c component, 
 	switch a &= ir.D16; {
 	case !known || !numberKnown:
 		return b.Make(ir.Call, ir.I32, uint32(kind.For(a)), bits, c.width, c.number)
+	case kind == ir.DecodeChannel && a == 0 && width < 32 && number < uinteger && b.Floats.Of(ir.F32).Rounding == ir.Nearest && !b.inRoutine:
+		return b.fixedPoint(uint32(width), number, bits)
 	case width < 32 && b.isInteger(c.number) == ir.False:
 		return b.Make(ir.Call, ir.I32, uint32(kind.For(a.Sized(uint32(width)).Doing(ir.AtomicOp(number)))), bits)
 	case kind == ir.DecodeChannel:
 		return b.decodeChannel(a, c, bits)
 	}
 	return b.encodeChannel(a, c, bits)
+}
+
+// fixedPoint decodes a normalized or scaled channel in the host's arithmetic, which must round to nearest.
+func (b *builder) fixedPoint(width uint32, number uint64, bits ir.Value) ir.Value {
+	x := b.Float(ir.UToF, ir.F32, bits)
+	if number&1 != 0 {
+		word, offset := bits, uint32(0)
+		if in := b.At(bits); in.Op == ir.FieldU {
+			word = in.Args[0]
+			offset, _ = in.Field()
+		}
+		x, width = b.Float(ir.SToF, ir.F32, b.FieldS(word, offset, width)), width-1
+	}
+	if number >= uscaled {
+		return x
+	}
+	// n / (2^w - 1) is n × 2^-w, which is exact, and a rest. The rest's own rounding never changes that of the sum, up to 16 bits.
+	step := 1 / float64(uint32(1)<<width)
+	rest := b.Float(ir.FMul, ir.F32, x, b.FloatConst(ir.F32, step/float64(uint32(1)<<width-1)))
+	x = b.Float(ir.FAdd, ir.F32, b.Float(ir.FMul, ir.F32, x, b.FloatConst(ir.F32, step)), rest)
+	if number == snorm {
+		return b.Float(ir.FMax, ir.F32, x, b.FloatConst(ir.F32, -1))
+	}
+	return x
 }
 
 func (body *routineBody) writeChannel(kind ir.RoutineKind, a ir.Access) {
@@ -157,6 +183,9 @@ func (b *builder) decode(a ir.Access, layout, format, raw ir.Value) ir.Value {
 		channels[i] = ir.Zero
 		if c.width != ir.Zero {
 			bits := b.And(b.Shr(b.pick(raw, b.ShrK(at, 5)), at), b.ones(c.width))
+			if first, known := b.Constant(at); known && b.Op(c.width) == ir.Const && b.At(c.width).Max < 32 {
+				bits = b.FieldU(b.Word(raw, int(first/32)), uint32(first%32), uint32(b.At(c.width).Max))
+			}
 			channels[i] = b.Select(b.NonZero(c.width), b.convertChannel(ir.DecodeChannel, a, c, bits), ir.Zero)
 		}
 		at = b.Add(at, c.width)

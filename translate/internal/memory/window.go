@@ -21,7 +21,8 @@ const (
 )
 
 // nearStart marks the variant of a routine for a constant offset, which seldom lies past the window.
-const nearStart = ir.Private
+// No scalar access has a use of its own for the flag.
+const nearStart = ir.D16
 
 // suitsWindow reports whether a load is likely to be of constants: it is scalar, or follows one that is.
 func (b *builder) suitsWindow(a ir.Access, p place) bool {

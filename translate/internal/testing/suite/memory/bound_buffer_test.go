@@ -64,7 +64,7 @@ func TestBoundBuffers(t *testing.T) {
 			{bufferDescriptor{records: 44, mode: 3, base: 4}, 0x3c, false},
 			{bufferDescriptor{records: 42, mode: 3}, 0x3c, false},
 			{bufferDescriptor{records: 8, stride: 48, swizzled: true}, 0xc, false},
-			{bufferDescriptor{records: 44, mode: 3, unbound: true}, 0x3c, false},
+			{bufferDescriptor{records: 44, mode: 3, unbound: true}, 0x3c, true},
 		} {
 			d := c.bufferDescriptor
 			d.generation, d.scalar, d.elementSize = g, scalar, 1
