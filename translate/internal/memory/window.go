@@ -69,7 +69,7 @@ func (b *builder) readWindow(a ir.Access, when ir.Value, p place) ir.Value {
 // loadNearPointer makes a scalar load at a small, constant distance from a pointer that no loop changes, through a window.
 func (b *builder) loadNearPointer(a ir.Access, when, address ir.Value) (ir.Value, bool) {
 	root, offset := b.SplitOffset(address)
-	if b.directory == ir.None || !a.Has(ir.Scalar) || a.Space() != ir.Global || offset >= pageBytes-16 || offset%4 != 0 ||
+	if b.directory == ir.None || a&(ir.Scalar|ir.Supplied) != ir.Scalar || a.Space() != ir.Global || offset >= pageBytes-16 || offset%4 != 0 ||
 		!b.isAligned(root, 4) || b.isAligned(root, 16) || b.Blocks[b.At(root).Block].Loop != ir.NoBlock {
 		return ir.None, false
 	}

@@ -88,9 +88,12 @@ func (p *planner) plan(u *unit.Unit, t *tracer, liveness *ir.Liveness, out *Resu
 	out.Buffers, p.out = p.Plan, nil
 }
 
-func writesGlobal(in *ir.Inst) bool {
-	return in.Op.IsAccess() && in.Op.Is(ir.Effect) && in.Access().ReachesGlobal()
+// reachesGuest reports whether a value is an access to the guest's global memory.
+func reachesGuest(in *ir.Inst) bool {
+	return in.Op.IsAccess() && in.Access().ReachesGlobal() && !in.Access().Has(ir.Supplied)
 }
+
+func writesGlobal(in *ir.Inst) bool { return reachesGuest(in) && in.Op.Is(ir.Effect) }
 
 func (p *planner) survey() {
 	p.writes, p.watches = false, false
@@ -112,7 +115,7 @@ func (p *planner) gather(liveness *ir.Liveness, find func(*access) (source, bool
 	clear(p.numbers)
 	for _, v := range p.f.Pinned {
 		in := p.f.At(v)
-		if !in.Op.IsAccess() || !liveness.Live(v) || !in.Access().ReachesGlobal() {
+		if !reachesGuest(in) || !liveness.Live(v) {
 			continue
 		}
 		p.accesses = append(p.accesses, access{value: v, site: in.Site, Access: in.Access(), op: in.Op})
