@@ -61,7 +61,9 @@ func (g *Graph) sum(a, b word) (word, bool) {
 	if !a.isAddress() {
 		return word(bits), true
 	}
-	g.take(bits)
+	if g.isFunction(bits) {
+		g.addGuess(made, bits)
+	}
 	return address(bits), !b.isAddress() && g.u.PartOf(bits) == g.u.PartOf(a.bits())
 }
 

@@ -132,7 +132,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 		default:
 			moved[i] = &value{doubt: foreign | lost}
 			for _, held := range m.within(place(first), place(sgprs)) {
-				m.g.escape(held.value)
+				m.g.note(escaped, held.value)
 			}
 		}
 	}
@@ -144,7 +144,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 		case known && to < sgprs-min(first, sgprs):
 			m.write(isa.Reg(first+to), v)
 		default:
-			m.g.escape(v)
+			m.g.note(escaped, v)
 			m.mayWrite(place(first), place(sgprs), v)
 			m.test = bound{}
 		}
@@ -154,7 +154,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 
 // loadConstants returns the first words that a scalar load finds in the program's own image.
 func (m *machine) loadConstants(inst *isa.Inst) (results [4]*value) {
-	m.g.escape(m.read(&inst.Args[isa.Data]))
+	m.g.note(escaped, m.read(&inst.Args[isa.Data]))
 	base := m.read(&inst.Args[isa.Base])
 	if !base.concernsCode() || !slices.Contains([]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4}, inst.Op) {
 		return results
@@ -217,7 +217,7 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 		if src.Kind == isa.Scalar && m.read(src).concernsCode() {
 			v = m.read(src)
 		}
-		m.g.escape(v)
+		m.g.note(made, v)
 		if at, known := m.lane(inst, dst.Reg); known {
 			m.set(at, v)
 		} else {
@@ -240,7 +240,7 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 	}
 	for role := isa.Src0; role <= isa.Src2; role++ {
 		if o := &inst.Args[role]; o.Kind == isa.Scalar {
-			m.g.escape(m.read(o))
+			m.g.note(escaped, m.read(o))
 		}
 	}
 	return false

@@ -25,10 +25,11 @@ type site struct {
 	// otherwise, if that is set, and else ends.
 	unsure    bool
 	otherwise *location
-	// returns says that it looks like a return, and takesReturns and takesPointers which guesses it is offered.
-	returns, takesReturns, takesPointers bool
-	// pointersSeen is how many of the pointers it has been offered.
-	pointersSeen int
+	// returns says that it looks like a return, and takesReturns that it is offered every one of its frame's.
+	returns, takesReturns bool
+	// guessesFrom says which of the lists of guesses it is offered, and guessed how much of each it has had.
+	guessesFrom [numGuesses]bool
+	guessed     [numGuesses]int
 }
 
 // A way names a destination of a site.
@@ -37,44 +38,60 @@ type way struct {
 	offset uint32
 }
 
+// A guess is a list of the offsets that a pointer which was not followed may stand for.
+type guess uint8
+
+const (
+	// made has the functions of a code object whose address is computed, and the addresses that raw code keeps in lanes.
+	made guess = iota
+	// escaped has those that are relocated, or go where they cannot be followed.
+	escaped
+	numGuesses
+)
+
+type guessList struct {
+	offsets []uint32
+	has     map[uint32]bool
+}
+
 type siteSet struct {
-	sites   map[location]*site
-	offered map[way]bool
-	// pointers lists the offsets that a pointer which was not followed may stand for: in a code object
-	// the functions whose address is taken, and in raw code the addresses that escape.
-	pointers  []uint32
-	isPointer map[uint32]bool
-	guessing  []*site
+	sites    map[location]*site
+	offered  map[way]bool
+	guesses  [numGuesses]guessList
+	guessing []*site
 }
 
 func (g *Graph) startSites() {
-	g.siteSet = siteSet{sites: map[location]*site{}, offered: map[way]bool{}, isPointer: map[uint32]bool{}}
+	g.siteSet = siteSet{sites: map[location]*site{}, offered: map[way]bool{}}
 	for _, r := range g.u.Program.Relocations {
-		g.take(uint32(r.Target))
+		g.addGuess(escaped, uint32(r.Target))
 	}
 }
 
-func (g *Graph) addPointer(offset uint32) {
-	if !g.isPointer[offset] && g.inCode(int64(offset)) {
-		g.isPointer[offset], g.pointers = true, append(g.pointers, offset)
-	}
+func (g *Graph) isFunction(offset uint32) bool {
+	_, found := slices.BinarySearch(g.u.Program.Functions, offset)
+	return found
 }
 
-// take notes an address that is computed or relocated.
-func (g *Graph) take(offset uint32) {
-	if _, found := slices.BinarySearch(g.u.Program.Functions, offset); found {
-		g.addPointer(offset)
+func (g *Graph) addGuess(to guess, offset uint32) {
+	list := &g.guesses[to]
+	if list.has[offset] || !g.inCode(int64(offset)) || g.u.Program.Kernel != nil && !g.isFunction(offset) {
+		return
 	}
+	if list.has == nil {
+		list.has = map[uint32]bool{}
+	}
+	list.has[offset], list.offsets = true, append(list.offsets, offset)
 }
 
-// escape notes a value that goes where it may not be followed.
-func (g *Graph) escape(v *value) {
-	if g.u.Program.Kernel != nil || !v.concernsCode() {
+// note adds the addresses of a value, other than return addresses, to a list.
+func (g *Graph) note(to guess, v *value) {
+	if !v.concernsCode() {
 		return
 	}
 	for _, w := range v.words {
 		if g.effort++; w&(inImage|linked) == inImage {
-			g.addPointer(w.bits())
+			g.addGuess(to, w.bits())
 		}
 	}
 }
@@ -146,13 +163,24 @@ func (g *Graph) resolve(s *site) {
 	case s.op == isa.SSetpcB64 && !s.returns && g.u.SecondOffset != 0 && s.offset < g.u.SecondOffset:
 		s.otherwise = &location{0, g.u.SecondOffset}
 	}
-	guesses := doubts&lost != 0 || s.otherwise == nil
-	if g.u.Program.Kernel != nil {
-		// Each guess costs a copy of a function, and a compiler has many.
-		guesses = !s.returns && doubts != unchecked
+	g.chooseGuesses(s, doubts, len(pointer.words) > 0)
+}
+
+// chooseGuesses is sparing in a code object, where each guess costs a copy of a function and there are many.
+func (g *Graph) chooseGuesses(s *site, doubts doubt, knowsSome bool) {
+	var wanted [numGuesses]bool
+	if g.u.Program.Kernel == nil {
+		wanted[escaped] = doubts&lost != 0 || s.otherwise == nil
+		wanted[made] = wanted[escaped]
+	} else {
+		wanted[escaped] = !s.returns && doubts != unchecked
+		wanted[made] = wanted[escaped] && !knowsSome
 	}
-	if guesses && !s.takesPointers {
-		s.takesPointers, g.guessing = true, append(g.guessing, s)
+	if wanted[escaped] && !s.guessesFrom[escaped] {
+		g.guessing = append(g.guessing, s)
+	}
+	for list, more := range wanted {
+		s.guessesFrom[list] = s.guessesFrom[list] || more
 	}
 }
 
@@ -181,11 +209,14 @@ func (g *Graph) offer(s *site, d destination) {
 	}
 }
 
-// offerPointers gives the sites that must guess the pointers that they have not had yet.
-func (g *Graph) offerPointers() {
+// offerGuesses gives the sites that must guess what they have not had yet.
+func (g *Graph) offerGuesses() {
 	for _, s := range g.guessing {
-		for g.effort++; s.pointersSeen < len(g.pointers) && len(g.frames) < MaxInstructions; s.pointersSeen++ {
-			g.follow(s, address(g.pointers[s.pointersSeen]))
+		for list := range numGuesses {
+			offsets, seen := g.guesses[list].offsets, &s.guessed[list]
+			for g.effort++; s.guessesFrom[list] && *seen < len(offsets) && !g.isSpent(); *seen++ {
+				g.follow(s, address(offsets[*seen]))
+			}
 		}
 	}
 }

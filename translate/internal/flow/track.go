@@ -70,19 +70,23 @@ func (g *Graph) track() bool {
 	for len(g.queue) > 0 && !g.failed {
 		n := heap.Pop(&g.queue).(*node)
 		if g.visit(n); len(g.queue) == 0 {
-			g.offerPointers()
+			g.offerGuesses()
 		}
 		switch {
 		case g.failed:
 		case g.copies > MaxInstructions:
 			g.refuseSize(n.offset)
 			return false
-		case g.effort > trackBudget*(g.copies+maxWords):
+		case g.isSpent():
 			g.report.Refuse(n.offset, "its computed jumps are too tangled to follow")
 			return false
 		}
 	}
 	return !g.failed
+}
+
+func (g *Graph) isSpent() bool {
+	return g.effort > trackBudget*(g.copies+maxWords) || len(g.tracked)+len(g.offered) > 2*MaxInstructions
 }
 
 // reach notes that a wave can come to a place with some holdings.
