@@ -112,6 +112,16 @@ func (e *emitter) step(s *structure.Step) {
 		zero := e.ConstU32(0)
 		e.SelectionMerge(e.labelOf(s.Label), spirv.SelectionControlNone)
 		e.Switch(zero, e.labelOf(s.Sides[0].Label))
+	case structure.Switch:
+		e.switchBy(&e.plan.Tables[s.Table], s.Label)
+	case structure.TakeCase:
+		if to := s.Sides[0].Target; e.isFar(s.Block, to) {
+			e.storeFar(s.Block, to)
+			e.Store(e.selectorVariable(), e.ConstU32(uint32(to)))
+		}
+		e.take(s.Block, s.Sides[0].Target)
+	case structure.Hoist:
+		e.values(s.Block)
 	case structure.Return:
 		e.Return()
 	case structure.Unreachable:
@@ -128,6 +138,15 @@ func (e *emitter) branch(s *structure.Step, condition spirv.Value) {
 		e.SelectionMerge(e.labelOf(s.Label), spirv.SelectionControlNone)
 	}
 	e.BranchConditional(condition, e.labelOf(s.Sides[0].Label), e.labelOf(s.Sides[1].Label))
+}
+
+func (e *emitter) switchBy(table *structure.Table, merge structure.Label) {
+	selector, cases := e.bits(table.Selector), make([]spirv.Case, len(table.Cases))
+	for i, c := range table.Cases {
+		cases[i] = spirv.Case{Literal: uint64(c.Key), Target: e.labelOf(c.Label)}
+	}
+	e.SelectionMerge(e.labelOf(merge), spirv.SelectionControlNone)
+	e.Switch(selector, e.labelOf(table.Default), cases...)
 }
 
 // isFar reports whether an edge passes its operands through variables.
@@ -250,6 +269,13 @@ func (e *emitter) selectorVariable() spirv.Value {
 	return e.selector
 }
 
+func (e *emitter) storeFar(from, to ir.BlockID) {
+	edge := e.f.PredIndex(from, to)
+	for _, phi := range e.phis(to) {
+		e.Store(e.variable(phi), e.as(e.f.Args(phi)[edge], e.defs[phi].typ))
+	}
+}
+
 // leaveFar stores what the far edges out of a block carry. Storing for an edge
 // that is then not taken is harmless: the one that is taken stores again.
 func (e *emitter) leaveFar(b ir.BlockID) {
@@ -259,10 +285,7 @@ func (e *emitter) leaveFar(b ir.BlockID) {
 		if !e.isFar(b, to) {
 			continue
 		}
-		edge := e.f.PredIndex(b, to)
-		for _, phi := range e.phis(to) {
-			e.Store(e.variable(phi), e.as(e.f.Args(phi)[edge], e.defs[phi].typ))
-		}
+		e.storeFar(b, to)
 		if name := e.ConstU32(uint32(to)); choice == 0 {
 			choice = name
 		} else {

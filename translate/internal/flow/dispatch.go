@@ -36,6 +36,10 @@ func (g *Graph) dispatch(at location) ir.BlockID {
 			"its target is not known until run time; one that is none of the addresses that the program makes is taken for the code that was supplied with it")
 	}
 	ways := slices.SortedFunc(slices.Values(s.ways), func(a, b destination) int { return cmp.Compare(a.offset, b.offset) })
+	if otherwise == ir.NoBlock {
+		// What matches no other way must be the first.
+		otherwise, ways = g.blockAt(ways[0].to), ways[1:]
+	}
 	// The second part has an address of its own, so its offsets are not in order with the others.
 	if second := slices.IndexFunc(ways, func(d destination) bool { return g.u.InSecondPart(d.offset) }); second > 0 {
 		ways, otherwise = ways[:second], g.searchTargets(s.offset, ways[second:], otherwise)
@@ -43,19 +47,20 @@ func (g *Graph) dispatch(at location) ir.BlockID {
 	return g.searchTargets(s.offset, ways, otherwise)
 }
 
-// searchTargets returns a binary search for the pointer among sorted ways.
+// searchTargets returns a binary search for the pointer among sorted ways, which package structure makes a switch of.
 func (g *Graph) searchTargets(site uint32, ways []destination, otherwise ir.BlockID) ir.BlockID {
 	if len(ways) == 0 {
 		return otherwise
 	}
-	kind, key, taken := TestTarget, ways[0].offset, ir.NoBlock
+	var taken ir.BlockID
+	kind, key := TestTarget, ways[0].offset
 	if half := len(ways) / 2; half > 1 {
 		kind, key = TestTargetBelow, ways[half].offset
 		taken, otherwise = g.searchTargets(site, ways[:half], otherwise), g.searchTargets(site, ways[half:], otherwise)
 	} else {
 		taken, otherwise = g.blockAt(ways[0].to), g.searchTargets(site, ways[1:], otherwise)
 	}
-	if otherwise == ir.NoBlock || otherwise == taken {
+	if otherwise == taken {
 		return taken
 	}
 	return g.synthetic(site, kind, key, taken, otherwise)

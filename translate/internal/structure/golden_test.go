@@ -28,7 +28,13 @@ func TestGolden(t *testing.T) {
 				depth++
 			case structure.Leave:
 				depth--
-			case structure.Take:
+			case structure.Take, structure.TakeCase:
+			case structure.Switch:
+				var labels []string
+				for _, each := range plan.Tables[s.Table].Cases {
+					labels = append(labels, fmt.Sprint("L", each.Label))
+				}
+				c.Printf("plan", "%sswitch to %s, default L%d, merge L%d", strings.Repeat("\t", depth), strings.Join(labels, " "), plan.Tables[s.Table].Default, s.Label)
 			default:
 				c.Printf("plan", "%s%s", strings.Repeat("\t", depth), describe(s))
 			}

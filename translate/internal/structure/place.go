@@ -130,6 +130,9 @@ func (p *Plan) block(b ir.BlockID) bundle {
 		p.add(Step{Kind: Take, Block: b, Sides: [2]Side{{Target: block.Succs[0]}}})
 		return bundle{block.Succs[0], 1}
 	}
+	if s := p.findSearch(b); s != nil {
+		return p.placeSwitch(s)
+	}
 	busiest := ir.NoBlock
 	for c := p.children[b]; c != 0; c = p.sibling[c] {
 		if p.need[c] >= manyEdges && (busiest == ir.NoBlock || p.need[c] > p.need[busiest]) {

@@ -40,6 +40,11 @@ const (
 	Continue
 	// Once heads a construct that runs Sides[0] and can be left for Label from any depth of selections.
 	Once
+	// Switch heads a selection by Table, which merges at Label. Each of its cases starts with a TakeCase.
+	Switch
+	// TakeCase is Take for an edge that a switch stands in for, and Hoist computes the values of a block that it stands in for.
+	TakeCase
+	Hoist
 	Return
 	Unreachable
 	// Enter and Leave bracket steps that do not dominate those after them.
@@ -53,6 +58,8 @@ type Step struct {
 	Block ir.BlockID
 	Label Label
 	Sides [2]Side
+	// Table is an index into [Plan.Tables].
+	Table int32
 }
 
 // Side is a way out of a branch: to Label, and on the way to Target if that is set.
@@ -63,14 +70,18 @@ type Side struct {
 
 // Plan is the layout of a function. It keeps its storage between uses.
 type Plan struct {
-	Steps []Step
+	Steps  []Step
+	Tables []Table
 	// Labels is one more than the last label.
 	Labels Label
 	// Far marks the blocks that are reached through the selector. For a loop
 	// header it concerns the back edges only.
 	Far []bool
 
-	f *ir.Func
+	f        *ir.Func
+	schedule *ir.Schedule
+	// uses counts those of each value, once a switch needs to know.
+	uses []int32
 	// children and after start the lists, in order, of the blocks that a block
 	// is the last to dominate: within its loop, and outside the loop that it heads.
 	children, after, sibling []ir.BlockID
@@ -106,7 +117,7 @@ func (p *Plan) Build(f *ir.Func, s *ir.Schedule) (ir.BlockID, bool) {
 	p.f, p.Steps, p.Labels, p.depth, p.tooDeep = f, p.Steps[:0], 1, 0, ir.NoBlock
 	p.Far, p.need, p.size = ir.Cleared(p.Far, n), ir.Cleared(p.need, n), ir.Cleared(p.size, n)
 	p.children, p.after, p.sibling = ir.Cleared(p.children, n), ir.Cleared(p.after, n), ir.Cleared(p.sibling, n)
-	p.todo, p.breaks = p.todo[:0], p.breaks[:0]
+	p.todo, p.breaks, p.schedule, p.Tables, p.uses = p.todo[:0], p.breaks[:0], s, nil, p.uses[:0]
 	p.scope = scope{header: ir.NoBlock, once: ir.NoBlock}
 	if p.exit = ir.BlockID(n - 1); len(s.Values(p.exit)) > 0 || n == 1 {
 		p.exit = ir.NoBlock

@@ -8,6 +8,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -233,6 +234,72 @@ func TestJumpTables(t *testing.T) {
 				t.Error(r.Warnings)
 			}
 		})
+	}
+}
+
+// TestJumpTableInALoop is an interpreter, whose cases fall into each other, go round the loop, and leave it.
+// One has a second table, on the same index.
+func TestJumpTableInALoop(t *testing.T) {
+	t.Parallel()
+	p := kit.GFX1013W64.Assemble(t, addressMacro+`
+		.macro SWITCH table
+			ADDRESS 10, 11, \table
+			s_load_dword s12, s[10:11], s9
+			s_sub_u32 s10, s10, s12
+			s_setpc_b64 s[10:11]
+		.endm
+		v_mov_b32 v1, 1
+		s_mov_b32 s8, s16
+	next:
+		s_and_b32 s9, s8, 7
+		s_lshl_b32 s9, s9, 2
+		s_add_u32 s8, s8, 3
+		SWITCH outer
+	triple:
+		v_mul_lo_u32 v1, v1, 3
+	increment:
+		v_add_nc_u32 v1, 1, v1
+		s_branch next
+	again:
+		SWITCH inner
+	flip:
+		v_xor_b32 v1, s8, v1
+		s_bitcmp1_b32 s8, 3
+		s_cbranch_scc1 next
+		v_add_nc_u32 v1, 100, v1`+storeResult+`
+	outer:
+		.irp to, triple, increment, next, again, flip, again, triple, done
+		.long outer-\to
+		.endr
+	inner:
+		.irp to, next, next, next, triple, next, flip, done, next
+		.long inner-\to
+		.endr`)
+	var want []uint32
+	for counter := range uint32(16) {
+		x := uint32(1)
+		for running := true; running; {
+			code := counter & 7
+			switch counter += 3; code {
+			case 0, 3, 6:
+				x = 3*x + 1
+			case 1:
+				x++
+			case 4, 5:
+				if x, running = x^counter, counter&8 != 0; !running {
+					x += 100
+				}
+			case 7:
+				running = false
+			}
+		}
+		want = append(want, x)
+	}
+	checkWaves(t, p, want...)
+	for _, o := range suite.SweepOptions {
+		if text, _ := suite.ModuleText(t, p, o); strings.Count(text, "OpSwitch") < 2 {
+			t.Errorf("the %s model lacks a switch for each table", o.Model)
+		}
 	}
 }
 
