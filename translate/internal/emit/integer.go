@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 type binary func(spirv.Builder, spirv.Type, spirv.Value, spirv.Value) spirv.Value
@@ -49,6 +50,10 @@ func (e *emitter) integer(in *ir.Inst) spirv.Value {
 	case ir.Shl, ir.Shr, ir.Sar:
 		if last := in.Type.Width() - 1; e.f.At(in.Args[1]).Max > uint64(last) {
 			y = e.BitwiseAnd(e.typeOf(ir.I32), y, e.ConstU32(last))
+		}
+	case ir.ULt:
+		if e.u.Device.Quirks.Has(quirk.JoinedWords) {
+			return e.belowBySigns(x, y)
 		}
 	case ir.MulHiU:
 		return e.CompositeExtract(t, e.UMulExtended(e.wordPair(), x, y), 1)

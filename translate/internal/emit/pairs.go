@@ -67,7 +67,7 @@ func (e *emitter) pairResult(in *ir.Inst) pair {
 	case ir.Add:
 		return e.addPairs(x, y)
 	case ir.Sub:
-		difference := e.extended(spirv.Builder.ISubBorrow, x.lo, y.lo)
+		difference := e.withCarry(ir.Sub, x.lo, y.lo)
 		return pair{difference.lo, e.ofWords(ir.Sub, e.ofWords(ir.Sub, x.hi, y.hi), difference.hi)}
 	case ir.Mul:
 		product := e.extended(spirv.Builder.UMulExtended, x.lo, y.lo)
@@ -86,8 +86,26 @@ func (e *emitter) pairResult(in *ir.Inst) pair {
 }
 
 func (e *emitter) addPairs(x, y pair) pair {
-	sum := e.extended(spirv.Builder.IAddCarry, x.lo, y.lo)
+	sum := e.withCarry(ir.Add, x.lo, y.lo)
 	return pair{sum.lo, e.ofWords(ir.Add, e.ofWords(ir.Add, x.hi, y.hi), sum.hi)}
+}
+
+// withCarry returns a sum and its carry, or a difference and its borrow.
+func (e *emitter) withCarry(op ir.Op, x, y spirv.Value) pair {
+	if !e.u.Device.Quirks.Has(quirk.JoinedWords) {
+		return e.extended([...]binary{ir.Add: spirv.Builder.IAddCarry, ir.Sub: spirv.Builder.ISubBorrow}[op], x, y)
+	}
+	result := e.ofWords(op, x, y)
+	if op == ir.Add {
+		x, y = result, x
+	}
+	return pair{result, e.Select(e.typeOf(ir.I32), e.belowBySigns(x, y), e.ConstU32(1), e.bits(ir.Zero))}
+}
+
+// belowBySigns compares unsigned words in a way in which a driver sees no carry, and so no 64-bit sum.
+func (e *emitter) belowBySigns(x, y spirv.Value) spirv.Value {
+	sign := e.ConstU32(1 << 31)
+	return e.SLessThan(e.typeOf(ir.Bool), e.ofWords(ir.Xor, x, sign), e.ofWords(ir.Xor, y, sign))
 }
 
 // ofWords applies a binary operation, unless a word of zeros or of ones leaves nothing to compute.

@@ -53,8 +53,8 @@ var anySubgroup = [2]uint32{1, 128}
 var Table = [Count]Row{
 	JoinedWords: {
 		"joined-words", Lavapipe, "26.2", [2]uint32{16, 16},
-		"overruns its stack when it casts two words to 64 bits, which it also makes of 64-bit logic with a constant word",
-		"computes on pairs of words, and joins them with a shift and an addition",
+		"overruns its stack when it casts two words to 64 bits, which it also makes of 64-bit logic with a constant word, and of a sum with a carry",
+		"computes on pairs of words, finds carries by signed comparison, and joins them with a shift and an addition",
 	},
 	WideRounding: {
 		"wide-rounding", Lavapipe, "26.2", [2]uint32{1, 16},
