@@ -33,12 +33,12 @@ var layout = map[string][]string{
 // folderOf gives the row of the layout for a package's folder. The top-level
 // internal folder holds test support, but for the packages that name, read and write
 // files and text for several other folders, the corpus reader that benchmarks share with tests,
-// the guest's generated tables, and the switch by which tests turn the IR verifier on.
+// the guest's tables and formats, and the switch by which tests turn the IR verifier on.
 func folderOf(dir string) string {
 	switch dir {
 	case "internal/atomicfile", "internal/plural", "internal/storefile", "internal/textfile":
 		return "files"
-	case "internal/guest":
+	case "internal/guest", "internal/texel":
 		return "guest"
 	case "internal/corpus":
 		return "corpus"

@@ -34,8 +34,8 @@ func (l *lifter) checkBuffer(word3, format ir.Value) {
 	if seen := l.u.Snapshot.At(l.Site).Buffer; len(seen) != 0 {
 		word = uint64(seen[guest.BufferWords-1])
 	}
-	if l.chip.Buffer.Type.In(uint32(word)) != 0 {
-		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "the descriptor's type is not that of a buffer, but it is used as one")
+	if f := &l.chip.Buffer; uint32(word)&(f.Type.Mask()|f.Heap.Mask()|f.UserVMEnable.Mask()|f.UserVMMode.Mask()|f.Reserved[guest.BufferWords-1]) != 0 {
+		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "a buffer descriptor sets TYPE, HEAP, USER_VM or reserved bits, and is used as that of a plain buffer")
 	}
 	if format != word3 {
 		word = known(format)

@@ -148,6 +148,15 @@ func TestNumberFormat6(t *testing.T) {
 	}
 }
 
+func TestBufferDescriptorWarnings(t *testing.T) {
+	for bit, want := range map[int]bool{0: false, 120: false, 122: true, 127: true} {
+		p := kit.GFX700.Assemble(t, fmt.Sprintf("s_mov_b32 s7, %#x\nbuffer_load_dword v1, off, s[4:7], 0", uint32(0x27000|1<<(bit%32)))+storeV1)
+		if got := warns(t, p, reflection.WarnUnconfirmed, "plain buffer"); got != want {
+			t.Errorf("bit %d: warned is %v", bit, got)
+		}
+	}
+}
+
 // The counter has four bits and is compared with six, so a wait for 16 waits for nothing.
 func TestLargeScalarCount(t *testing.T) {
 	module := func(wait string) []uint32 {
