@@ -64,6 +64,8 @@ func (l *lifter) sampleTexel(s sampling, level ir.Value, numbers [3]ir.Value) [4
 	if !s.use.Has(ir.UseConverted) {
 		return l.sample(ir.ImageSample, &s)
 	}
+	l.warnImage("the host has no view for this use of the image's format, so the module filters it: without anisotropy, " +
+		"with transparent black for a border colour from the table, and only roughly across a cube's edges")
 	compares, reference := s.access.Has(ir.ImageCompares), s.args[ir.ImageData]
 	s.access, s.args[ir.ImageData] = s.access&^ir.ImageCompares, ir.Zero
 	texel := l.callImage(ir.ImageSample, ir.Vec4, &s.imageCall)
@@ -146,8 +148,6 @@ func (l *lifter) filterLevel(s *sampling, level, linear ir.Value) [4]ir.Value {
 
 // filterInModule is a sample of an image that the module converts or compares.
 func (l *lifter) filterInModule(s *sampling) [4]ir.Value {
-	l.warnImage("the host has no view for this use of the image's format, so the module filters it: without anisotropy, " +
-		"with transparent black for a border colour from the table, and only roughly across a cube's edges")
 	if !s.isFloat() {
 		return l.filterLevel(s, l.nearestLevel(s), ir.False)
 	}

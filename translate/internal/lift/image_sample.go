@@ -269,10 +269,13 @@ func (l *lifter) hostOffsets(s *sampling, all bool) (taken ir.Value) {
 // eitherWay makes an access with the host's offsets and one that shifts the coordinates itself.
 // One of the two is dropped once it is known whether the host takes the offsets.
 func (l *lifter) eitherWay(s *sampling, all bool, access func(l *lifter, s sampling, shifts bool) [4]ir.Value) [4]ir.Value {
-	direct := *s
 	if s.halfBorder {
+		if l.imageHas(withOffsets) && s.level != ir.Zero {
+			l.warnImage("offsets before half a border count texels of the nearest level, even where two levels are blended")
+		}
 		return access(l, *s, true)
 	}
+	direct := *s
 	switch taken := l.hostOffsets(&direct, all); taken {
 	case ir.True:
 		return access(l, direct, false)

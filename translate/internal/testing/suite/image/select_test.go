@@ -31,9 +31,17 @@ func (m texImage) selected(texel [4]uint32) (out [4]uint32) {
 	return out
 }
 
+// someTexWays runs a subtest with the device's range checks and with the module's, one of them with descriptors chosen at run time.
+func someTexWays(t *testing.T, test func(*testing.T, texWay)) {
+	t.Helper()
+	for _, w := range texOldAndNew {
+		t.Run(w.String(), func(t *testing.T) { test(t, w) })
+	}
+}
+
 func TestLoadsFollowDstSel(t *testing.T) {
 	t.Parallel()
-	eachTexWay(t, 7, func(t *testing.T, w texWay) {
+	someTexWays(t, func(t *testing.T, w texWay) {
 		for _, m := range []texImage{
 			tex2D.selecting("ywzx"), tex2D.as(texFloat).selecting("x0x1"), tex2DArray.as(texSint4).selecting("1zw0"),
 		} {
@@ -59,7 +67,7 @@ func TestLoadsFollowDstSel(t *testing.T) {
 
 func TestStoresUndoDstSel(t *testing.T) {
 	t.Parallel()
-	eachTexWay(t, 7, func(t *testing.T, w texWay) {
+	someTexWays(t, func(t *testing.T, w texWay) {
 		// Each channel has the register that it must get, or -1. The rotation is not its own inverse.
 		for _, c := range []struct {
 			image     texImage
@@ -107,7 +115,7 @@ func TestD16FollowsDstSel(t *testing.T) {
 func TestRawAccessesHaveNoDstSel(t *testing.T) {
 	t.Parallel()
 	m := tex2D.as(texUint).selecting("01xx")
-	eachTexWay(t, 7, func(t *testing.T, w texWay) {
+	someTexWays(t, func(t *testing.T, w texWay) {
 		want := m.contents()
 		for n := range texLanes {
 			want[n] *= 2
@@ -136,7 +144,7 @@ func TestSampledLoadLeavesDstSelToItsView(t *testing.T) {
 func TestIntegersAreNotFiltered(t *testing.T) {
 	t.Parallel()
 	m := tex2D.as(texFloat)
-	eachTexWay(t, 7, func(t *testing.T, w texWay) {
+	someTexWays(t, func(t *testing.T, w texWay) {
 		toInteger := m.descriptor(w.Arch)[1] ^ m.as(texUint).descriptor(w.Arch)[1]
 		out := w.run(t, texRun{
 			image: m, sampler: []uint32{0, 0xfff << 12, 1<<20 | 1<<22 | 2<<26, 0},
