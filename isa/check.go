@@ -17,15 +17,9 @@ import (
 // that the instruction has no way to read, and a hardware register that does not
 // exist. It has [ErrUndefined] for what breaks a rule and still has an evident meaning.
 func Check(code []byte, inst *Inst) error {
-	if inst.Op == 0 || !inst.Arch.valid() || len(code) < max(int(inst.Size), 4) {
-		return &DecodeError{Err: ErrTruncated, Arch: inst.Arch, detail: "the instruction was not decoded from this code"}
-	}
-	c := coder{word: uint64(binary.LittleEndian.Uint32(code)), form: findForm(inst.Arch, inst.Op, inst.Encoding)}
-	if c.form == nil {
-		return &DecodeError{Err: ErrUnknownOpcode, Arch: inst.Arch, detail: fmt.Sprintf("%v has no %v", inst.Encoding, inst.Op)}
-	}
-	if c.layout, c.shape = &layouts[c.form.layout], &shapes[c.form.shape]; c.layout.size == 8 && len(code) >= 8 {
-		c.word = binary.LittleEndian.Uint64(code)
+	var c coder
+	if !c.find(inst.Arch, code) || c.form.op != inst.Op {
+		return &DecodeError{Err: ErrUnknownOpcode, Arch: inst.Arch, detail: "the instruction was not decoded from this code"}
 	}
 	reason, detail := ErrInvalid, c.invalidity(inst)
 	if detail == "" {
@@ -35,6 +29,30 @@ func Check(code []byte, inst *Inst) error {
 		return nil
 	}
 	return &DecodeError{Err: reason, Arch: inst.Arch, Encoding: inst.Encoding, Op: inst.Op, Size: int(inst.Size), detail: detail}
+}
+
+// find looks up the form at the start of code as Decode does, and reports whether there is one.
+func (c *coder) find(arch Arch, code []byte) bool {
+	if !arch.valid() || len(code) < 4 {
+		return false
+	}
+	first := binary.LittleEndian.Uint32(code)
+	for _, candidate := range candidates[archPrefixes[arch][first>>prefixShift]] {
+		if first&candidate.mask != candidate.match {
+			continue
+		}
+		if c.layout, c.word = &layouts[candidate.layout], uint64(first); c.layout.size == 8 && len(code) >= 8 {
+			c.word = binary.LittleEndian.Uint64(code)
+		}
+		byOpcode, opcode := opcodeTables[candidate.opcodes], c.get(fieldOp)
+		if int(opcode) >= len(byOpcode) || byOpcode[opcode] == 0 {
+			return false
+		}
+		c.form = &forms[byOpcode[opcode]]
+		c.shape = &shapes[c.form.shape]
+		return true
+	}
+	return false
 }
 
 // invalidity says why an instruction has no meaning, or gives "".
@@ -90,7 +108,11 @@ func (c *coder) irregularity(inst *Inst) string {
 	case inst.Encoding == MIMG && c.get(fieldTolerated) != 0:
 		return "a reserved bit of MIMG is set, as in some PS4 games, and is ignored"
 	}
-	var scalars [NumRoles]Operand
+	type scalar struct {
+		kind Kind
+		reg  Reg
+	}
+	var scalars [Src3 - Src0]scalar
 	n := 0
 	for i := range c.shape.operands {
 		spec := &c.shape.operands[i]
@@ -106,7 +128,7 @@ func (c *coder) irregularity(inst *Inst) string {
 		}
 		// V_WRITELANE can take its lane from M0 beside another scalar.
 		isRead := o.Kind != InlineInt && o.Kind != InlineFloat && spec.role >= Src0 && spec.role <= Src2 && (inst.Op != VWritelaneB32 || spec.role == Src0)
-		if value := (Operand{Kind: o.Kind, Reg: o.Reg}); isRead && !slices.Contains(scalars[:n], value) {
+		if value := (scalar{o.Kind, o.Reg}); isRead && !slices.Contains(scalars[:n], value) {
 			scalars[n] = value
 			n++
 		}
