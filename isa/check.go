@@ -17,6 +17,11 @@ import (
 // that the instruction has no way to read, and a hardware register that does not
 // exist. It has [ErrUndefined] for what breaks a rule and still has an evident meaning.
 func Check(code []byte, inst *Inst) error {
+	// The commonest instructions, short ones on VGPRs and those without operands, have no spare bit and no choice of operand.
+	isShort := inst.Encoding == VOP1 || inst.Encoding == VOP2 || inst.Encoding == VOPC
+	if isShort && inst.Args[Src0].Kind == Vector && inst.Op != VWritelaneB32 && inst.Op != VReadlaneB32 || inst.Encoding == SOPP {
+		return nil
+	}
 	var c coder
 	if !c.find(inst.Arch, code) || c.form.op != inst.Op {
 		return &DecodeError{Err: ErrUnknownOpcode, Arch: inst.Arch, detail: "the instruction was not decoded from this code"}

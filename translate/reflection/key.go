@@ -13,6 +13,8 @@ type KeyWord struct {
 	Step    uint32 `json:"step,omitempty"`
 	Mask    uint32 `json:"mask,omitempty"`
 	Binding uint32 `json:"binding,omitempty"`
+	// Sampler is one more than an index into Bindings, or zero.
+	Sampler uint32 `json:"sampler,omitempty"`
 	Value   uint32 `json:"value"`
 }
 
@@ -24,6 +26,10 @@ const (
 	KeyBits        KeyKind = "bits"         // the value of Step, AND Mask
 	KeyImageBits   KeyKind = "image_bits"   // the same, of the image in Binding
 	KeyImageNumber KeyKind = "image_number" // 0, 1 or 2 if the image in Binding has Float, Uint or Sint texels
+	// KeyImageFormat and KeySampler are [Expectation.KeyValue] of the [Binding.Expectation] of the descriptor in Binding.
+	// If an image's word has a Sampler, that descriptor's Gamma takes the place of the view's.
+	KeyImageFormat KeyKind = "image_format"
+	KeySampler     KeyKind = "sampler"
 )
 
 // KeyValue returns what a [KeyImageNumber] word is for a number type.
@@ -37,19 +43,45 @@ func (n Number) KeyValue() uint32 {
 	return 0
 }
 
+// KeyValue returns what a [KeyImageFormat] or a [KeySampler] word is for an expectation.
+func (e Expectation) KeyValue() uint32 {
+	value := e.Format
+	for bit, set := range [...]bool{e.PartialCube, e.HalfBorder, e.Gamma == GammaSRGB, e.Gamma == GammaLinear} {
+		if set {
+			value |= 1 << bit
+		}
+	}
+	return value
+}
+
+// expectation is [Binding.Expectation] of a traced binding's descriptor.
+func (b *Binding) expectation(arch isa.Arch, values []uint32) Expectation {
+	var words [guest.ImageWords]uint32
+	for i, step := range b.Words {
+		words[i] = values[step]
+	}
+	return b.Expectation(arch, words[:])
+}
+
 func (r *Reflection) keyWord(arch isa.Arch, k *KeyWord, values []uint32) uint32 {
 	if k.Kind == KeyBits {
 		return values[k.Step] & k.Mask
 	}
-	var words [guest.ImageWords]uint32
-	for i, step := range r.Bindings[k.Binding].Words {
-		words[i] = values[step]
+	b := &r.Bindings[k.Binding]
+	if k.Sampler != 0 {
+		served := *b
+		served.View.Gamma = r.Bindings[k.Sampler-1].expectation(arch, values).Gamma
+		b = &served
 	}
-	switch found := DescribeImage(arch, words[:]); {
+	switch found := b.expectation(arch, values); {
+	case k.Kind == KeySampler:
+		return found.KeyValue()
 	case found == Expectation{}:
 		return k.Value
 	case k.Kind == KeyImageNumber:
 		return found.Number.KeyValue()
+	case k.Kind == KeyImageFormat:
+		return found.KeyValue()
 	}
 	return values[k.Step] & k.Mask
 }

@@ -47,3 +47,39 @@ func (b *Binder) describeTreatment(binding *reflection.Binding, s slot) {
 		}
 	}
 }
+
+// keyTreatments adds to the key what describeTreatment compiles in. Which bindings there are depends on
+// the snapshot, so the words follow the accesses: one for each sampler, and one for each use of an image with a sampler.
+func (b *Binder) keyTreatments(f *ir.Func, out *Result) {
+	type use struct {
+		image, sampler path
+		flags          ir.Use
+	}
+	var done []use
+	add := func(u use, word reflection.KeyWord) {
+		if binding := &out.Bindings[word.Binding]; binding.Traced() && !slices.Contains(done, u) {
+			word.Step, word.Value = binding.Words[0], binding.Expects.KeyValue()
+			done, out.Key = append(done, u), append(out.Key, word)
+		}
+	}
+	if len(out.Bindings) == 0 {
+		return
+	}
+	for _, v := range b.accesses {
+		image, sampler := f.At(v).ImageAccess().Bindings()
+		s := b.slots[image]
+		u := use{image: s.path, flags: s.use & (ir.UseStorage | ir.UseRaw | ir.UseCompare)}
+		if view, _ := s.use.Shapes(); !s.use.Has(ir.UseShaped) && (view == ir.ShapeCube || s.use.Has(ir.UsePartialCube)) {
+			u.flags |= ir.UsePartialCube
+		}
+		word := reflection.KeyWord{Kind: reflection.KeyImageFormat, Binding: uint32(image)}
+		if !f.Op(v).IsTexelAccess() {
+			u.sampler = b.slots[sampler].path
+			add(use{sampler: u.sampler, flags: ir.UseSampler}, reflection.KeyWord{Kind: reflection.KeySampler, Binding: uint32(sampler)})
+			if u.sampler != untraced && !s.use.Has(ir.UseCompare) {
+				word.Sampler = uint32(sampler + 1)
+			}
+		}
+		add(u, word)
+	}
+}

@@ -94,6 +94,7 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) (out Result) 
 	b.answerQuestions(f)
 	if u.ListRanges {
 		b.keyImages(&out)
+		b.keyTreatments(f, &out)
 	}
 	if plansMemory(u) {
 		b.planner.plan(u, &b.tracer, &b.liveness, &out)
