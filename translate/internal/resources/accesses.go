@@ -72,6 +72,7 @@ func (p *planner) plan(u *unit.Unit, t *tracer, liveness *ir.Liveness, out *Resu
 	}
 	p.survey()
 	p.gather(liveness, p.findDescriptor)
+	p.findComponents(liveness)
 	p.eachSource(p.planDescriptor)
 	p.fixWords()
 	if u.ListRanges {

@@ -35,8 +35,9 @@ type usage struct {
 	changes bool
 	// shared says that one of its instructions finds another descriptor too.
 	shared bool
-	// converts says that an access takes its format from the descriptor.
-	converts bool
+	// converts says that an access takes its format from the descriptor, for some components.
+	converts   bool
+	components uint8
 	// reachesMemory is false if every access goes to scratch memory where the descriptor adds the lane's number.
 	reachesMemory bool
 }
@@ -52,6 +53,9 @@ func (p *planner) usageOf(all []access) (u usage) {
 		switch format, constant := p.f.Constant(args[ir.BufferFormat]); {
 		case !constant:
 			u.converts, bytes, piece = true, largestElement, largestElement
+			if u.components |= p.routes[x.value].components; x.op.IsStore() {
+				u.components = allComponents
+			}
 		case x.Has(ir.Formatted):
 			bytes = descriptor.ElementBytes(p.chip, uint32(format))
 			piece = bytes

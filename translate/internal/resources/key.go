@@ -5,6 +5,7 @@ import (
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/descriptor"
+	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -36,6 +37,27 @@ func (p *planner) isClear(s step, mask uint32) step {
 	return p.opK(reflection.StepEqual, p.opK(reflection.StepAnd, s, mask), 0)
 }
 
+// findComponents notes which components of the formatted loads are used, since only their DST_SEL counts.
+func (p *planner) findComponents(liveness *ir.Liveness) {
+	if p.u.Buffers == "" || !slices.ContainsFunc(p.accesses, func(x access) bool { return x.Has(ir.Formatted) }) {
+		return
+	}
+	for v := range p.f.Next() {
+		if !liveness.Live(v) {
+			continue
+		}
+		used := uint8(allComponents)
+		if in := p.f.At(v); in.Op == ir.Word {
+			used = 1 << in.Imm
+		}
+		for _, a := range p.f.Args(v) {
+			p.routes[a].components |= used
+		}
+	}
+}
+
+const allComponents = 1<<4 - 1
+
 // keyLayout compiles in what vector accesses take from a descriptor, beside its address and its size.
 func (p *planner) keyLayout(d *traced) {
 	fields, word3 := &p.chip.Buffer, d.seen[3]
@@ -43,7 +65,9 @@ func (p *planner) keyLayout(d *traced) {
 	mask := fields.AddTIDEnable.Mask() | fields.OOBSelect.Mask()
 	if d.converts {
 		mask |= fields.WholeFormat().Mask()
-		for _, f := range fields.DstSel() {
+	}
+	for i, f := range fields.DstSel() {
+		if d.components>>i&1 != 0 {
 			mask |= f.Mask()
 		}
 	}

@@ -25,7 +25,9 @@ type Route struct {
 	Way Way
 	// OwnFormat says that the access converts by the descriptor's format, which is no longer among its operands.
 	OwnFormat bool
-	buffer    uint16
+	// components has a bit for each that the program takes from a formatted load.
+	components uint8
+	buffer     uint16
 	// Offset is what a load through a pointer adds to its operand, which is an offset into the buffer.
 	Offset uint32
 }

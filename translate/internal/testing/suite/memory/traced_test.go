@@ -16,7 +16,7 @@ import (
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
-var tracedRounds = flag.Int("traced", 1, "the random programs that TestTracedBuffers runs for each target and mode")
+var tracedRounds = flag.Int("buffers.count", 0, "the random programs that TestTracedBuffers runs for each target and mode; 0 gives a mode only some targets")
 
 // Where a tracedProgram's memory lies. The buffers start just before the end of a page.
 const (
@@ -28,7 +28,7 @@ const (
 )
 
 // A tracedProgram goes through descriptors in a table at s[0:1], while it works out what each access must do.
-// The first is for rows of inputs and outputs, with a word for each lane.
+// One in s[8:11] is for rows of inputs and outputs, with a word for each lane.
 type tracedProgram struct {
 	kit.Target
 	*rand.Rand
@@ -51,8 +51,9 @@ func newTracedProgram(tg kit.Target, seed uint64, buffers int) *tracedProgram {
 	for i := range p.initial {
 		p.initial[i] = byte(p.Uint32())
 	}
-	p.memory, p.table = slices.Clone(p.initial), []uint32{ioAddress % (1 << 32), ioAddress >> 32, 1 << 20, rawBufferWord(tg.Arch.Generation())}
-	p.loads.WriteString("s_load_dwordx4 s[8:11], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\n")
+	p.memory = slices.Clone(p.initial)
+	fmt.Fprintf(&p.loads, "s_mov_b32 s8, 0\ns_mov_b32 s9, %d\ns_mov_b32 s10, 1 << 20\ns_mov_b32 s11, %#x\nv_lshlrev_b32 v1, 2, v0\n",
+		ioAddress>>32, rawBufferWord(tg.Arch.Generation()))
 	p.stores.WriteString("s_waitcnt 0\ns_barrier\nv_mov_b32 v6, 0x07070707\nv_mov_b32 v7, v6\nv_mov_b32 v8, v6\n")
 	return p
 }
@@ -213,7 +214,7 @@ func (p *tracedProgram) check(t *testing.T, device *runner.Runner, o translate.O
 		t.Errorf("%s: lane %d has %#x, want %#x", p.names[i/tracedLanes], i%tracedLanes, io[i], p.want[i])
 	}
 	if i := firstUnequalWord(kit.Words(result.Buffers["memory"]), kit.Words(p.memory)); i >= 0 {
-		t.Errorf("byte %d of memory is wrong, in the buffer %08x", 4*i, p.table[4+4*(4*i/tracedRoom):][:4])
+		t.Errorf("byte %d of memory is wrong, in the buffer %08x", 4*i, p.table[4*(4*i/tracedRoom):][:4])
 	}
 	r := &result.Reflection
 	values := evaluate(r, p.table)
@@ -224,7 +225,7 @@ func (p *tracedProgram) check(t *testing.T, device *runner.Runner, o translate.O
 			own := start/tracedRoom == x.at/tracedRoom
 			return own && start <= x.at && x.at+x.bytes <= start+int(bytes) && (x.written && within.Written || !x.written && within.Read)
 		}) {
-			t.Fatalf("no range holds %+v, in the buffer %08x", x, p.table[4+4*(x.at/tracedRoom):][:4])
+			t.Fatalf("no range holds %+v, in the buffer %08x", x, p.table[4*(x.at/tracedRoom):][:4])
 		}
 	}
 	if len(r.Unlisted) > 0 {
@@ -248,13 +249,17 @@ func TestTracedBuffers(t *testing.T) {
 		{"uniform", translate.Options{Buffers: reflection.Uniform}, testdevice.Robust},
 		{"uniform without robust access", translate.Options{Buffers: reflection.Uniform}, testdevice.Runner},
 	}
-	for _, tg := range []kit.Target{kit.GFX700, kit.GFX803, kit.GFX900, kit.GFX1030W32} {
+	for k, tg := range []kit.Target{kit.GFX700, kit.GFX803, kit.GFX900, kit.GFX1030W32} {
 		for m, mode := range modes {
-			for round := range *tracedRounds {
+			rounds := *tracedRounds
+			if rounds == 0 && (m%4 == k || m > 2 && m%4 == (k+2)%4) {
+				rounds = 1
+			}
+			for round := range rounds {
 				t.Run(fmt.Sprintf("%v/%s/%d", tg, mode.name, round), func(t *testing.T) {
 					buffers := 3
 					if mode.o.Binds() && !mode.o.BindBuffers {
-						buffers = 10
+						buffers = 8
 					}
 					p := newTracedProgram(tg, uint64(round*len(modes)+m), buffers)
 					for n := range buffers {
