@@ -17,7 +17,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build lib dist test lint api cross generate fuzz sequences buffers
+.PHONY: build lib dist wine test lint api cross generate fuzz sequences buffers
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -27,6 +27,10 @@ lib:
 
 dist:
 	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
+
+# Runs the Windows library under Wine. It needs Debian's gcc-mingw-w64-x86-64-win32, wine and wine64, or the like.
+wine:
+	.ci/wine '$(DIST)/windows' '$(VERSION)'
 
 # Installs the test tools that are missing or unfit; see .ci/with-tools.
 test:

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wavelift/wavelift/gen/internal/cgen"
 	"github.com/wavelift/wavelift/gen/internal/guestgen"
 	"github.com/wavelift/wavelift/gen/internal/isagen"
 	"github.com/wavelift/wavelift/gen/internal/spirvgen"
@@ -28,6 +29,7 @@ var generators = []generator{
 	isagen.Generate,
 	guestgen.Generate,
 	vulkangen.Generate,
+	cgen.Generate,
 }
 
 func main() {

@@ -145,7 +145,7 @@ const (
 	DriverLavapipe DriverID = 13 // VK_DRIVER_ID_MESA_LLVMPIPE
 )
 
-// Independence is a VkShaderFloatControlsIndependence.
+// Independence stands for a VkShaderFloatControlsIndependence, but has other numbers.
 type Independence uint8
 
 // The degrees of independence.

@@ -14,7 +14,9 @@ import (
 
 	"github.com/wavelift/wavelift/cmd/internal/version"
 	"github.com/wavelift/wavelift/cmd/libwavelift/internal/call"
+	"github.com/wavelift/wavelift/internal/cabi"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
 )
 
 // This fails to compile if the two limits differ.
@@ -34,52 +36,65 @@ var statuses = [call.NumStatuses]C.wavelift_status{
 // waveliftServe is a core_serve.
 //
 //export waveliftServe
-func waveliftServe(p *C.wavelift_program, options, folder *C.char, out *C.wavelift_result) {
+func waveliftServe(c *C.core_call, out *C.core_result) {
 	began := time.Now()
-	serve(p, options, folder, out)
+	write(call.Guard(func() (call.Result, error) { return serve(c) }), out)
 	call.GiveBack(time.Since(began))
 }
 
-func serve(p *C.wavelift_program, options, folder *C.char, out *C.wavelift_result) {
-	result := call.Guard(func() (call.Result, error) {
-		request := call.Request{
-			Code: C.GoBytes(p.code, C.int(p.code_size)), FetchShader: C.GoBytes(p.fetch_shader, C.int(p.fetch_shader_size)),
-			Context: C.GoString(p.context), Name: C.GoString(p.name), Target: C.GoString(p.target), Options: C.GoString(options),
-		}
-		if folder != nil {
-			return request.Keep(C.GoString(folder))
-		}
-		return request.Translate()
+func serve(c *C.core_call) (call.Result, error) {
+	text := cabi.Address(c.text).Text("the string")
+	switch c.work {
+	case C.CORE_FROM_REGISTERS:
+		return call.FromRegisters(cabi.Arch(uint32(c.arch)), cabi.Stage(uint32(c.stage)), cabi.Address(c.runs).Registers(uintptr(c.run_count)))
+	case C.CORE_REFLECT:
+		return call.Reflect(text)
+	case C.CORE_PROFILE:
+		return call.Profile(text)
+	}
+	request := call.Request{
+		Code: C.GoBytes(c.code, C.int(c.code_size)), FetchShader: C.GoBytes(c.fetch_shader, C.int(c.fetch_shader_size)),
+		SecondPart: C.GoBytes(c.second_part, C.int(c.second_part_size)),
+		Context:    cabi.Address(c.context).Text("the context"), Name: cabi.Address(c.name).Text("the name"),
+		Target: cabi.Address(c.target).Text("the target"), Options: cabi.Address(c.options).Text("the options"),
+		TypedContext: cabi.ReadPointer(cabi.Address(c.typed_context), cabi.Address.ProgramContext),
+		TypedOptions: cabi.ReadPointer(cabi.Address(c.typed_options), cabi.Address.TranslateOptions),
+		Unfit:        cabi.ReadPointer(cabi.Address(c.reflection), cabi.Address.ReflectionReflection),
+	}
+	if request.Unfit != nil {
+		request.Values = cabi.Address(c.values).Words(uintptr(len(request.Unfit.Trace)), "the list of values")
+	}
+	if c.work == C.CORE_KEEP {
+		return request.Keep(text)
+	}
+	return request.Translate()
+}
+
+func write(result call.Result, owned *C.core_result) {
+	w, out := cabi.Writer{Allocate: allocate}, &owned.result
+	text := func(s string) *C.char { return (*C.char)(w.Text(s).Pointer()) }
+	out.status, out.message = statuses[result.Status], text(result.Message)
+	out.typed_reflection = (*C.wavelift_reflection)(w.ReflectionReflection(result.TypedReflection).Pointer())
+	out.typed_context = (*C.wavelift_context)(w.ProgramContext(result.TypedContext).Pointer())
+	out.typed_options = (*C.wavelift_options)(w.TranslateOptions(result.TypedOptions).Pointer())
+	if result.Key != "" {
+		out.key = text(string(result.Key))
+	}
+	blockers, count := cabi.WriteList(&w, result.Blockers, func(b *translate.Blocker) C.wavelift_blocker {
+		return C.wavelift_blocker{offset: C.uint32_t(b.Offset), instruction: text(b.Text), reason: text(b.Reason)}
 	})
-
-	out.status, out.message = statuses[result.Status], C.CString(result.Message)
-	out.reflection, out.key = optional(result.Reflection), optional(string(result.Key))
-	words := make([]C.uint32_t, len(result.Words))
-	for i, w := range result.Words {
-		words[i] = C.uint32_t(w)
+	out.blockers, out.blocker_count = (*C.wavelift_blocker)(blockers.Pointer()), C.size_t(count)
+	if result.Reflection != "" {
+		out.reflection = text(result.Reflection)
 	}
-	out.words, out.word_count = array(words)
-	blockers := make([]C.wavelift_blocker, len(result.Blockers))
-	for i, b := range result.Blockers {
-		blockers[i] = C.wavelift_blocker{offset: C.uint32_t(b.Offset), instruction: C.CString(b.Text), reason: C.CString(b.Reason)}
-	}
-	out.blockers, out.blocker_count = array(blockers)
+	out.words, out.word_count = (*C.uint32_t)(w.Words(result.Words).Pointer()), C.size_t(len(result.Words))
+	owned.blocks = w.Last.Pointer()
 }
 
-func optional(text string) *C.char {
-	if text == "" {
-		return nil
-	}
-	return C.CString(text)
-}
-
-// array copies items to C's heap. It goes by bytes, since a write barrier would read the junk that malloc leaves.
-func array[T C.uint32_t | C.wavelift_blocker](items []T) (*T, C.size_t) {
-	if len(items) == 0 {
-		return nil, 0
-	}
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&items[0])), len(items)*int(unsafe.Sizeof(items[0])))
-	return (*T)(C.CBytes(bytes)), C.size_t(len(items))
+func allocate(bytes uintptr) cabi.Address {
+	block := C.malloc(C.size_t(bytes))
+	clear(unsafe.Slice((*byte)(block), bytes))
+	return cabi.Address(block)
 }
 
 var build = sync.OnceValue(func() *C.char { return C.CString(version.String()) })

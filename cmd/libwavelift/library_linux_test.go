@@ -25,7 +25,7 @@ func TestLibrary(t *testing.T) {
 		testenv.Tool(t, tool)
 	}
 	// The go command runs a test again only if it has seen it look at a file that changed.
-	for _, folder := range []string{".", "example", "testdata", testenv.Root()} {
+	for _, folder := range []string{".", "cmake", "thin", "example", "example/triangle", "testdata", testenv.Root()} {
 		if _, err := os.ReadDir(folder); err != nil {
 			t.Fatal(err)
 		}
@@ -55,6 +55,12 @@ func TestLibrary(t *testing.T) {
 	t.Run("released header", func(t *testing.T) {
 		l.example(t, l.compile(t, "cc -Itestdata/released example/translate.c "+shared))
 	})
+	t.Run("typed", func(t *testing.T) {
+		l.pass(t, l.compile(t, "cc -std=c11 -pedantic testdata/typed.c "+shared), t.TempDir())
+	})
+	t.Run("typed/static", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/typed.c "+static), t.TempDir()) })
+	t.Run("triangle", l.triangle)
+	t.Run("device", func(t *testing.T) { l.device(t, shared) })
 	t.Run("huge program", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/huge.c "+shared)) })
 	t.Run("signals", func(t *testing.T) {
 		host := l.compile(t, "cc testdata/signals.c -ldl "+l.succeed(t, "pkg-config", "--cflags", "wavelift"))

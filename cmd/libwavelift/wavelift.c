@@ -12,14 +12,15 @@
 #define FIRST_PROGRAM_SIZE (offsetof(wavelift_program, fetch_shader_size) + sizeof(size_t))
 
 /* The failures that are found here need no memory. */
-enum { NO_PROGRAM, OLD_SIZE, NEW_FIELDS, NO_BYTES, TOO_LARGE, NO_FOLDER, NO_MEMORY, FAILURES };
+enum { NO_PROGRAM, OLD_SIZE, NEW_FIELDS, NO_BYTES, TOO_LARGE, NO_FOLDER, NO_REFLECTION, NO_MEMORY, FAILURES };
 static const wavelift_result failures[FAILURES] = {
     [NO_PROGRAM] = {.status = WAVELIFT_BAD_CALL, .message = "the program is NULL"},
     [OLD_SIZE] = {.status = WAVELIFT_BAD_CALL, .message = "struct_size is not sizeof(wavelift_program)"},
     [NEW_FIELDS] = {.status = WAVELIFT_BAD_CALL, .message = "the program sets a field that this library is too old to know"},
-    [NO_BYTES] = {.status = WAVELIFT_BAD_CALL, .message = "the code or the fetch shader is NULL, but its size is not zero"},
-    [TOO_LARGE] = {.status = WAVELIFT_BAD_PROGRAM, .message = "the code or the fetch shader is over the limit of 256 MiB"},
+    [NO_BYTES] = {.status = WAVELIFT_BAD_CALL, .message = "the code, the fetch shader or the second part is NULL, but its size is not zero"},
+    [TOO_LARGE] = {.status = WAVELIFT_BAD_PROGRAM, .message = "the code, the fetch shader or the second part is over the limit of 256 MiB"},
     [NO_FOLDER] = {.status = WAVELIFT_BAD_CALL, .message = "the store's folder is NULL or empty"},
+    [NO_REFLECTION] = {.status = WAVELIFT_BAD_CALL, .message = "the reflection is NULL"},
     [NO_MEMORY] = {.status = WAVELIFT_NO_MEMORY, .message = "out of memory"},
 };
 
@@ -32,8 +33,10 @@ static const wavelift_result *adopt(const wavelift_program *given, wavelift_prog
         if (((const char *)given)[i]) return &failures[NEW_FIELDS];
     memset(p, 0, sizeof *p);
     memcpy(p, given, given->struct_size < sizeof *p ? given->struct_size : sizeof *p);
-    if ((!p->code && p->code_size) || (!p->fetch_shader && p->fetch_shader_size)) return &failures[NO_BYTES];
-    if (p->code_size > MAX_CODE_BYTES || p->fetch_shader_size > MAX_CODE_BYTES) return &failures[TOO_LARGE];
+    if ((!p->code && p->code_size) || (!p->fetch_shader && p->fetch_shader_size) || (!p->second_part && p->second_part_size))
+        return &failures[NO_BYTES];
+    if (p->code_size > MAX_CODE_BYTES || p->fetch_shader_size > MAX_CODE_BYTES || p->second_part_size > MAX_CODE_BYTES)
+        return &failures[TOO_LARGE];
     return NULL;
 }
 
@@ -45,79 +48,95 @@ static fenv_t leave_host(void) {
     return host;
 }
 
-static core_serve *start(const char **failure) {
-    const fenv_t host = leave_host();
-    core_serve *serve = waveliftStart(failure);
-    fesetenv(&host);
-    return serve;
-}
-
-static const wavelift_result *no_core(const char *failure) {
-    wavelift_result *result = calloc(1, sizeof *result);
-    char *message = result ? malloc(strlen(failure) + 1) : NULL;
-    if (!message) {
-        free(result);
-        return &failures[NO_MEMORY];
-    }
-    result->status = WAVELIFT_NO_CORE, result->message = strcpy(message, failure);
-    return result;
-}
-
 wavelift_status wavelift_init(void) {
     const char *failure;
-    return start(&failure) ? WAVELIFT_OK : WAVELIFT_NO_CORE;
+    const fenv_t host = leave_host();
+    core_serve *serve = waveliftStart(&failure);
+    fesetenv(&host);
+    return serve ? WAVELIFT_OK : WAVELIFT_NO_CORE;
 }
 
-/* Keeps the program if there is a folder, and else translates it. */
-static const wavelift_result *call(const wavelift_program *given, const char *options, const char *folder) {
-    wavelift_program p;
-    const wavelift_result *failure = adopt(given, &p);
-    if (failure) return failure;
-    const char *why_not;
-    core_serve *serve = start(&why_not);
-    if (!serve) return no_core(why_not);
-
-    wavelift_result *result = calloc(1, sizeof *result);
-    char *copy = malloc(p.code_size + p.fetch_shader_size + 1);
-    if (!result || !copy) {
-        free(result);
-        free(copy);
-        return &failures[NO_MEMORY];
-    }
-    /* Guest memory can be protected. A fault here goes to the host's handler; one in Go might not. */
-    if (p.code_size) p.code = memcpy(copy, p.code, p.code_size);
-    if (p.fetch_shader_size) p.fetch_shader = memcpy(copy + p.code_size, p.fetch_shader, p.fetch_shader_size);
-
+static const wavelift_result *enter(core_call *call) {
+    core_result *out = calloc(1, sizeof *out);
+    if (!out) return &failures[NO_MEMORY];
     const fenv_t host = leave_host();
-    serve(&p, (char *)options, (char *)folder, result);
+    const char *failure;
+    core_serve *serve = waveliftStart(&failure);
+    if (serve)
+        serve(call, out);
+    else
+        out->result.status = WAVELIFT_NO_CORE, out->result.message = failure;
     fesetenv(&host);
+    return &out->result;
+}
 
+static const wavelift_result *enter_with(const wavelift_program *given, core_call call) {
+    wavelift_program p;
+    const wavelift_result *result = adopt(given, &p);
+    if (result) return result;
+    char *copy = malloc(p.code_size + p.fetch_shader_size + p.second_part_size + 1);
+    if (!copy) return &failures[NO_MEMORY];
+
+    /* Guest memory can be protected. A fault here goes to the host's handler; one in Go might not. */
+    if (p.code_size) call.code = memcpy(copy, p.code, p.code_size);
+    if (p.fetch_shader_size) call.fetch_shader = memcpy(copy + p.code_size, p.fetch_shader, p.fetch_shader_size);
+    if (p.second_part_size) call.second_part = memcpy(copy + p.code_size + p.fetch_shader_size, p.second_part, p.second_part_size);
+    call.code_size = p.code_size, call.fetch_shader_size = p.fetch_shader_size, call.second_part_size = p.second_part_size;
+    call.context = (uintptr_t)p.context, call.typed_context = (uintptr_t)p.typed_context;
+    call.name = (uintptr_t)p.name, call.target = (uintptr_t)p.target;
+    result = enter(&call);
     free(copy);
     return result;
 }
 
+static const wavelift_result *keep(const wavelift_program *program, core_call call, const char *folder) {
+    call.work = CORE_KEEP, call.text = (uintptr_t)folder;
+    return folder && *folder ? enter_with(program, call) : &failures[NO_FOLDER];
+}
+
 const wavelift_result *wavelift_translate(const wavelift_program *program, const char *options) {
-    return call(program, options, NULL);
+    return enter_with(program, (core_call){.work = CORE_TRANSLATE, .options = (uintptr_t)options});
+}
+
+const wavelift_result *wavelift_translate_typed(const wavelift_program *program, const wavelift_options *options) {
+    return enter_with(program, (core_call){.work = CORE_TRANSLATE, .typed_options = (uintptr_t)options});
 }
 
 const wavelift_result *wavelift_keep(const wavelift_program *program, const char *options, const char *folder) {
-    return folder && *folder ? call(program, options, folder) : &failures[NO_FOLDER];
+    return keep(program, (core_call){.options = (uintptr_t)options}, folder);
 }
+
+const wavelift_result *wavelift_keep_typed(const wavelift_program *program, const wavelift_options *options, const char *folder) {
+    return keep(program, (core_call){.typed_options = (uintptr_t)options}, folder);
+}
+
+const wavelift_result *wavelift_specialize(const wavelift_program *program, const wavelift_options *options,
+                                           const wavelift_reflection *reflection, const uint32_t *values) {
+    if (!reflection) return &failures[NO_REFLECTION];
+    return enter_with(program, (core_call){.work = CORE_TRANSLATE, .typed_options = (uintptr_t)options,
+                                           .reflection = (uintptr_t)reflection, .values = (uintptr_t)values});
+}
+
+const wavelift_result *wavelift_from_registers(wavelift_arch arch, wavelift_stage stage, const wavelift_registers *runs, size_t run_count) {
+    return enter(&(core_call){.work = CORE_FROM_REGISTERS, .arch = arch, .stage = stage, .runs = (uintptr_t)runs, .run_count = run_count});
+}
+
+const wavelift_result *wavelift_reflect(const char *reflection) {
+    return reflection ? enter(&(core_call){.work = CORE_REFLECT, .text = (uintptr_t)reflection}) : &failures[NO_REFLECTION];
+}
+
+const wavelift_result *wavelift_profile(const char *profile) { return enter(&(core_call){.work = CORE_PROFILE, .text = (uintptr_t)profile}); }
 
 void wavelift_free(const wavelift_result *result) {
     if (!result) return;
     for (int i = 0; i < FAILURES; i++)
         if (result == &failures[i]) return;
-    for (size_t i = 0; i < result->blocker_count; i++) {
-        free((void *)result->blockers[i].instruction);
-        free((void *)result->blockers[i].reason);
+    core_result *owned = (core_result *)result;
+    for (void *block = owned->blocks, *next; block; block = next) {
+        next = *(void **)block;
+        free(block);
     }
-    free((void *)result->blockers);
-    free((void *)result->message);
-    free((void *)result->words);
-    free((void *)result->reflection);
-    free((void *)result->key);
-    free((void *)result);
+    free(owned);
 }
 
 const char *wavelift_version(void) {

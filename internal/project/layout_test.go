@@ -18,12 +18,13 @@ const thirdParty = "third-party packages"
 // layout says what each top-level folder may import, beside itself and the standard library.
 var layout = map[string][]string{
 	"grammar":   {},
-	"gen":       {"grammar", thirdParty},
+	"gen":       {"grammar", "guest", thirdParty},
 	"spirv":     {},
 	"isa":       {"files", "guest"},
 	"translate": {"isa", "spirv", "guest", "selfcheck"},
 	"validate":  {"grammar", "spirv", "isa", "translate", "files", "corpus", "guest", thirdParty},
-	"cmd":       {"grammar", "spirv", "isa", "translate", "validate", "files", thirdParty},
+	"cmd":       {"grammar", "spirv", "isa", "translate", "validate", "files", "cabi", thirdParty},
+	"cabi":      {"isa", "translate"},
 	"files":     {},
 	"guest":     {},
 	"selfcheck": {},
@@ -33,13 +34,15 @@ var layout = map[string][]string{
 // folderOf gives the row of the layout for a package's folder. The top-level
 // internal folder holds test support, but for the packages that name, read and write
 // files and text for several other folders, the corpus reader that benchmarks share with tests,
-// the guest's tables and formats, and the switch by which tests turn the IR verifier on.
+// the guest's tables and formats, the C library's structures, and the switch by which tests turn the IR verifier on.
 func folderOf(dir string) string {
 	switch dir {
 	case "internal/atomicfile", "internal/plural", "internal/storefile", "internal/textfile":
 		return "files"
 	case "internal/guest", "internal/texel":
 		return "guest"
+	case "internal/cabi":
+		return "cabi"
 	case "internal/corpus":
 		return "corpus"
 	case "internal/selfcheck":

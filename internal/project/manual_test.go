@@ -40,7 +40,7 @@ func TestManualCommands(t *testing.T) {
 	}{
 		{"README.md", "", nil},
 		{"docs/seeing.md", "go install ./cmd/wavelift\n", []string{"dot"}},
-		{"docs/embedding.md", "", []string{"cc", "pkg-config"}},
+		{"docs/embedding.md", "", []string{"cc", "cmake", "pkg-config"}},
 	} {
 		t.Run(path.Base(page.name), func(t *testing.T) {
 			for _, tool := range page.tools {

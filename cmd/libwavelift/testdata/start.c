@@ -88,7 +88,7 @@ int main(int argc, char **argv) {
     if (strcmp(argv[1], "no core") == 0) return say_why_not();
 
     usleep(20000); /* A runtime that was started would be up by now. */
-    CHECK(wavelift_version()[0]);
+    CHECK(wavelift_version()[0] && wavelift_marks_words(1) > 0);
     const struct mappings before = mappings();
     CHECK(own_status("Threads:") == 1 && handlers() == 0 && !before.core && !before.in_range && before.largest < 16 << 20);
 

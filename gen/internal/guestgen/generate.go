@@ -27,7 +27,7 @@ func generate(fsys fs.FS) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
+	files := map[string][]byte{"cmd/libwavelift/guest_gen.h": g.emitC()}
 	for name, emit := range map[string]func(*jen.File){
 		"enums": g.emitEnums, "layouts": g.emitLayouts, "formats": g.emitFormats, "chips": g.emitChips,
 		"registers": g.emitRegisters,

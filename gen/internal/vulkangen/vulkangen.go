@@ -18,7 +18,7 @@ func Generate(root string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{}
+	files := map[string][]byte{"cmd/libwavelift/vulkan_gen.h": s.writeC(), "cmd/libwavelift/features_gen.h": s.writeCFeatures()}
 	for name, write := range map[string]func(*jen.File){
 		"enums_gen.go":          s.writeEnums,
 		"structures_gen.go":     s.writeStructures,

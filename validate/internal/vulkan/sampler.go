@@ -91,20 +91,19 @@ type Sampling struct {
 	Reduction Reduction
 }
 
-// NewSampler makes a sampler.
-func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
+// CreateInfo describes the sampler for a device without limits, and gives its reduction apart.
+func (state Sampling) CreateInfo() (*vk.SamplerCreateInfo, Reduction) {
 	if state.Integer {
-		state.MagLinear, state.MinLinear, state.MipLinear, state.Anisotropy, state.Reduction = false, false, false, 0, vk.SamplerReductionModeWeightedAverage
+		state.MagLinear, state.MinLinear, state.MipLinear, state.Anisotropy = false, false, false, 0
 	}
-	a := s.d.adapter
+	if state.Integer || state.Compare {
+		state.Reduction = vk.SamplerReductionModeWeightedAverage
+	}
 	filters := map[bool]vk.Filter{false: vk.FilterNearest, true: vk.FilterLinear}
 	info := &vk.SamplerCreateInfo{
 		MagFilter: filters[state.MagLinear], MinFilter: filters[state.MinLinear],
 		AddressModeU: state.Wrap[0], AddressModeV: state.Wrap[1], AddressModeW: state.Wrap[2],
-		MipLodBias:       min(max(state.Bias, -a.Limits.MaxSamplerLodBias), a.Limits.MaxSamplerLodBias),
-		AnisotropyEnable: vk.Bool(state.Anisotropy > 1 && a.Has("samplerAnisotropy")),
-		MaxAnisotropy:    min(state.Anisotropy, a.Limits.MaxSamplerAnisotropy),
-		CompareEnable:    vk.Bool(state.Compare), CompareOp: state.Comparison,
+		MipLodBias: state.Bias, MaxAnisotropy: state.Anisotropy, CompareEnable: vk.Bool(state.Compare), CompareOp: state.Comparison,
 		MinLod: state.MinLOD, MaxLod: max(state.MinLOD, state.MaxLOD), BorderColor: borders[state.Border].float,
 	}
 	if state.MipLinear {
@@ -113,15 +112,25 @@ func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
 	if state.Integer {
 		info.BorderColor = borders[state.Border].integer
 	}
+	return info, state.Reduction
+}
+
+// NewSampler makes a sampler.
+func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
+	a := s.d.adapter
+	info, reduction := state.CreateInfo()
+	info.MipLodBias = min(max(info.MipLodBias, -a.Limits.MaxSamplerLodBias), a.Limits.MaxSamplerLodBias)
+	info.AnisotropyEnable = vk.Bool(info.MaxAnisotropy > 1 && a.Has("samplerAnisotropy"))
+	info.MaxAnisotropy = min(info.MaxAnisotropy, a.Limits.MaxSamplerAnisotropy)
 	if state.Border == CustomBorder {
 		info.Extend(&vk.SamplerCustomBorderColorCreateInfoEXT{CustomBorderColor: vk.ClearColorValue(state.Color)})
 	}
 	if state.Seams && a.Has("nonSeamlessCubeMap") {
 		info.Flags |= vk.SamplerCreateNonSeamlessCubeMapBitEXT
 	}
-	reduces := state.Reduction != vk.SamplerReductionModeWeightedAverage && !state.Compare
+	reduces := reduction != vk.SamplerReductionModeWeightedAverage
 	if reduces {
-		info.Extend(&vk.SamplerReductionModeCreateInfo{ReductionMode: state.Reduction})
+		info.Extend(&vk.SamplerReductionModeCreateInfo{ReductionMode: reduction})
 	}
 	err := a.require("the sampler",
 		need{feature: "samplerFilterMinmax", condition: reduces},
@@ -134,7 +143,7 @@ func (s *Scope) NewSampler(state Sampling) (Sampler, error) {
 		return Sampler{}, err
 	}
 	var sampler Sampler
-	switch linear := state.MagLinear || state.MinLinear || state.MipLinear; {
+	switch linear := !state.Integer && (state.MagLinear || state.MinLinear || state.MipLinear); {
 	case linear && reduces:
 		sampler.needs = vk.FormatFeatureSampledImageFilterMinmaxBit
 	case linear && !state.Compare:

@@ -14,13 +14,20 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/isa/store"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Request is a wavelift_program with its options. An empty string is one that was not given.
 type Request struct {
-	Code, FetchShader     []byte
-	Context, Name, Target string
-	Options               string
+	Code, FetchShader, SecondPart []byte
+	Context, Name, Target         string
+	Options                       string
+	// TypedContext and TypedOptions stand in place of the JSON.
+	TypedContext *program.Context
+	TypedOptions *translate.Options
+	// Unfit is the reflection of a module that does not fit a draw, and Values is its trace in that draw.
+	Unfit  *reflection.Reflection
+	Values []uint32
 }
 
 // Result is a wavelift_result.
@@ -31,6 +38,10 @@ type Result struct {
 	Reflection string
 	Blockers   []translate.Blocker
 	Key        store.Key
+
+	TypedReflection *reflection.Reflection
+	TypedContext    *program.Context
+	TypedOptions    *translate.Options
 }
 
 // Translate is wavelift_translate.
@@ -39,12 +50,18 @@ func (r *Request) Translate() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := r.observe(&o.Snapshot, e.Program.Context.Arch); err != nil {
+		return Result{}, err
+	}
 	module, err := translate.Translate(e.Program, o)
 	if err != nil {
 		return Result{}, err
 	}
-	reflection, err := json.Marshal(&module.Reflection)
-	return Result{Words: module.Words, Reflection: string(reflection)}, err
+	text, err := json.Marshal(&module.Reflection)
+	return Result{
+		Words: module.Words, Reflection: string(text),
+		TypedReflection: &module.Reflection, TypedContext: &e.Program.Context, TypedOptions: &o,
+	}, err
 }
 
 // Keep is wavelift_keep.
@@ -57,8 +74,8 @@ func (r *Request) Keep(folder string) (Result, error) {
 		return Result{}, err
 	}
 	record := store.Record{Code: e.Source}
-	if r.Context != "" {
-		record.Context, record.FetchShader = &e.Program.Context, r.FetchShader
+	if r.Context != "" || isConsoleShader(&e) {
+		record.Context, record.FetchShader, record.SecondPart = &e.Program.Context, e.Program.Fetch, e.Program.SecondPart
 		if len(o.Snapshot) > 0 {
 			if record.Descriptors, err = json.Marshal(o.Snapshot); err != nil {
 				return Result{}, err
@@ -74,9 +91,12 @@ func (r *Request) Keep(folder string) (Result, error) {
 }
 
 func (r *Request) read() (load.Entry, translate.Options, error) {
-	o, err := parseOptions(r.Options)
+	o, err := r.options()
 	if err != nil {
 		return load.Entry{}, o, as(BadOptions, fmt.Errorf("options: %w", err))
+	}
+	if err := r.spellContext(); err != nil {
+		return load.Entry{}, o, as(BadContext, fmt.Errorf("context: %w", err))
 	}
 	if r.Context != "" {
 		e, err := r.raw()
@@ -90,8 +110,10 @@ func (r *Request) read() (load.Entry, translate.Options, error) {
 	}
 	e, err := load.One(load.Bytes("", r.Code, pick), r.Name, r.Target)
 	switch {
-	case len(r.FetchShader) > 0:
-		err = as(BadContext, errors.New("a fetch shader goes with raw code, which needs a context"))
+	case isConsoleShader(&e):
+		r.addParts(e.Program)
+	case len(r.FetchShader)+len(r.SecondPart) > 0:
+		err = as(BadContext, errors.New("a fetch shader or a second part goes with raw code, which needs a context"))
 	case e.Assumed, errors.Is(err, load.ErrNotProgram) && len(r.Code) > 0 && !isELF(r.Code):
 		err = errors.New("the code is no kernel in a code object or an offload bundle, and raw code needs a context")
 	}
@@ -99,6 +121,23 @@ func (r *Request) read() (load.Entry, translate.Options, error) {
 }
 
 func isELF(code []byte) bool { return bytes.HasPrefix(code, []byte("\x7fELF")) }
+
+// isConsoleShader says that the code was raw code in a file that has its context too.
+func isConsoleShader(e *load.Entry) bool {
+	return e.Header != "" && e.Program != nil && !isELF(e.Source)
+}
+
+func (r *Request) addParts(p *program.Program) {
+	if len(r.FetchShader) > 0 {
+		if p.Fetch != nil {
+			p.Caveats = p.Caveats[:len(p.Caveats)-1] // The last says that the loader built one.
+		}
+		p.Fetch = r.FetchShader
+	}
+	if len(r.SecondPart) > 0 {
+		p.SecondPart = r.SecondPart
+	}
+}
 
 // raw does not ask the loader, which would take code that happens to be printable for a hex dump.
 func (r *Request) raw() (load.Entry, error) {
@@ -113,9 +152,7 @@ func (r *Request) raw() (load.Entry, error) {
 		return load.Entry{}, as(BadContext, fmt.Errorf("context: %w", err))
 	}
 	p := &program.Program{Name: r.Name, Image: r.Code, CodeBytes: context.Origin.CodeBytes(), Context: context}
-	if len(r.FetchShader) > 0 {
-		p.Fetch = r.FetchShader
-	}
+	r.addParts(p)
 	if need := cmp.Or(p.CodeBytes, 4); uint32(len(r.Code)) < need {
 		return load.Entry{}, as(BadProgram, fmt.Errorf("truncated: the code has %d bytes, and needs at least %d", len(r.Code), need))
 	}

@@ -102,7 +102,7 @@ func TestGuardTurnsPanicsAndStrayErrorsIntoBugs(t *testing.T) {
 func TestKeep(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "new", "store")
 	raw := Request{
-		Code: []byte(trap + endProgram), Context: context, FetchShader: []byte(endProgram),
+		Code: []byte(trap + endProgram), Context: context, FetchShader: []byte(endProgram), SecondPart: []byte(trap),
 		Options: `{"snapshot": [{"offset": 4, "sampler": [1, 2, 3, 4]}]}`,
 	}
 	object := Request{Code: read(t, "testdata/kernels/saxpy/gfx1030.hsaco")}
@@ -121,7 +121,7 @@ func TestKeep(t *testing.T) {
 			t.Fatal(err)
 		}
 		if !cmp.Equal(got.Code, r.Code) || !cmp.Equal(got.FetchShader, r.FetchShader) || string(got.Descriptors) != descriptors ||
-			(got.Context == nil) != (r.Context == "") {
+			!cmp.Equal(got.SecondPart, r.SecondPart) || (got.Context == nil) != (r.Context == "") {
 			t.Errorf("%s holds %+v", result.Key, got)
 		}
 	}
@@ -132,15 +132,17 @@ func TestKeep(t *testing.T) {
 }
 
 func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
-	got, err := parseOptions(`{
+	got, err := (&Request{Options: `{
 		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "dynamic_lds": 512,
 		"dynamic_stack": 64, "pointer_alignment": 16, "exact_denormals": true, "colors": ["", "uint"],
 		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3, "points": true,
-		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true, "report_misses": true, "debug": true,
+		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true,
+		"buffers": "storage", "uniform_buffer_bytes": 4096, "list_ranges": true, "pixel_lds": "private", "mark_pages": "missed,written", "report_misses": true, "debug": true,
 		"device": {"subgroup_size": 64, "push_constant_bytes": 256, "workgroup_bytes": 49152, "workgroup_invocations": 128,
 			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all", "driver_id": 13,
 			"workgroup_subgroups": 16, "without_subgroups": 129, "mesh_workgroup_bytes": 28672, "vertex_output_components": 64,
-			"mesh_output_components": 128, "fragment_input_components": 124, "gather_offsets": [-32, 31]}}`)
+			"mesh_output_components": 128, "fragment_input_components": 124, "gather_offsets": [-32, 31],
+			"unsampled_formats": [11], "unstorable_formats": [12]}}`}).options()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,12 +151,14 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		DynamicStack: 64, PointerAlignment: 16, ExactDenormals: true, Colors: [8]reflection.ColorNumber{1: reflection.ColorUint},
 		Varyings:   []reflection.Varying{{Location: 1, Param: 2, Part: reflection.LowHalf, Interpolation: reflection.Flat}},
 		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}},
-		BindBuffers: true, ReportMisses: true, Debug: true, Points: true,
+		Buffers: reflection.Storage, UniformBufferBytes: 4096, ListRanges: true, MarkPages: reflection.MarkMissed | reflection.MarkWritten,
+		BindBuffers: true, ReportMisses: true, Debug: true, Points: true, PixelLDS: translate.PrivateLDS,
 		Device: translate.Device{
 			SubgroupSize: 64, PushConstantBytes: 256, WorkgroupBytes: 49152, WorkgroupInvocations: 128, Features: []reflection.Feature{},
 			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll, Driver: translate.DriverLavapipe,
 			WorkgroupSubgroups: 16, WithoutSubgroups: translate.StageVertex | translate.StageMesh, MeshWorkgroupBytes: 28672,
 			VertexOutputComponents: 64, MeshOutputComponents: 128, FragmentInputComponents: 124, GatherOffsets: [2]int32{-32, 31},
+			UnsampledFormats: []reflection.Format{11}, UnstorableFormats: []reflection.Format{12},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -3,33 +3,42 @@ package call
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // options is [translate.Options] as C programs write it.
 type options struct {
-	Model            reflection.WaveModel     `json:"wave_model"`
-	Addressing       reflection.Addressing    `json:"addressing"`
-	Device           device                   `json:"device"`
-	GroupSize        [3]uint32                `json:"group_size"`
-	PartialGroups    bool                     `json:"partial_groups"`
-	DynamicLDS       uint32                   `json:"dynamic_lds"`
-	DynamicStack     uint32                   `json:"dynamic_stack"`
-	PointerAlignment uint32                   `json:"pointer_alignment"`
-	ExactDenormals   bool                     `json:"exact_denormals"`
-	Colors           []reflection.ColorNumber `json:"colors"`
-	Varyings         []reflection.Varying     `json:"varyings"`
-	Points           bool                     `json:"points"`
-	PushOffset       uint32                   `json:"push_offset"`
-	Set              uint32                   `json:"set"`
-	Snapshot         reflection.Snapshot      `json:"snapshot"`
-	BindBuffers      bool                     `json:"bind_buffers"`
-	ReportMisses     bool                     `json:"report_misses"`
-	Debug            bool                     `json:"debug"`
+	Model              reflection.WaveModel     `json:"wave_model"`
+	Addressing         reflection.Addressing    `json:"addressing"`
+	Device             device                   `json:"device"`
+	GroupSize          [3]uint32                `json:"group_size"`
+	PartialGroups      bool                     `json:"partial_groups"`
+	DynamicLDS         uint32                   `json:"dynamic_lds"`
+	DynamicStack       uint32                   `json:"dynamic_stack"`
+	PointerAlignment   uint32                   `json:"pointer_alignment"`
+	ExactDenormals     bool                     `json:"exact_denormals"`
+	PixelLDS           translate.LDSPlacement   `json:"pixel_lds"`
+	Profile            string                   `json:"profile"`
+	Colors             []reflection.ColorNumber `json:"colors"`
+	Varyings           []reflection.Varying     `json:"varyings"`
+	Points             bool                     `json:"points"`
+	PushOffset         uint32                   `json:"push_offset"`
+	Set                uint32                   `json:"set"`
+	Snapshot           reflection.Snapshot      `json:"snapshot"`
+	BindBuffers        bool                     `json:"bind_buffers"`
+	Buffers            reflection.BufferMode    `json:"buffers"`
+	UniformBufferBytes uint32                   `json:"uniform_buffer_bytes"`
+	ListRanges         bool                     `json:"list_ranges"`
+	MarkPages          reflection.Marks         `json:"mark_pages"`
+	ReportMisses       bool                     `json:"report_misses"`
+	Debug              bool                     `json:"debug"`
 }
 
 type device struct {
@@ -49,6 +58,9 @@ type device struct {
 	MeshOutputComponents    uint32           `json:"mesh_output_components"`
 	FragmentInputComponents uint32           `json:"fragment_input_components"`
 	GatherOffsets           [2]int32         `json:"gather_offsets"`
+
+	UnsampledFormats  []reflection.Format `json:"unsampled_formats"`
+	UnstorableFormats []reflection.Format `json:"unstorable_formats"`
 }
 
 // independence is spelt out, since Vulkan numbers the degrees in another order.
@@ -68,6 +80,17 @@ func (i *independence) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// options gives the options in whichever form they came. A snapshot may come in any order.
+func (r *Request) options() (o translate.Options, err error) {
+	if r.TypedOptions != nil {
+		o = *r.TypedOptions
+	} else {
+		o, err = parseOptions(r.Options)
+	}
+	slices.SortStableFunc(o.Snapshot, func(a, b reflection.Sighting) int { return cmp.Compare(a.Offset, b.Offset) })
+	return o, err
+}
+
 func parseOptions(text string) (translate.Options, error) {
 	var o options
 	if text != "" {
@@ -75,13 +98,13 @@ func parseOptions(text string) (translate.Options, error) {
 			return translate.Options{}, err
 		}
 	}
-	slices.SortStableFunc(o.Snapshot, func(a, b reflection.Sighting) int { return cmp.Compare(a.Offset, b.Offset) })
 	d := &o.Device
 	out := translate.Options{
 		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
+		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, PixelLDS: o.PixelLDS,
 		Device: translate.Device{
 			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,
 			WorkgroupBytes: d.WorkgroupBytes, WorkgroupInvocations: d.WorkgroupInvocations,
@@ -91,10 +114,33 @@ func parseOptions(text string) (translate.Options, error) {
 			WorkgroupSubgroups:   d.WorkgroupSubgroups, WithoutSubgroups: d.WithoutSubgroups, MeshWorkgroupBytes: d.MeshWorkgroupBytes,
 			VertexOutputComponents: d.VertexOutputComponents, MeshOutputComponents: d.MeshOutputComponents,
 			FragmentInputComponents: d.FragmentInputComponents, GatherOffsets: d.GatherOffsets,
+			UnsampledFormats: d.UnsampledFormats, UnstorableFormats: d.UnstorableFormats,
 		},
 	}
 	if copy(out.Colors[:], o.Colors) < len(o.Colors) {
 		return out, fmt.Errorf("colors has %d entries, but there are %d render targets", len(o.Colors), len(out.Colors))
 	}
-	return out, nil
+	if o.Profile == "" {
+		return out, nil
+	}
+	p, err := findProfile(o.Profile)
+	for field, given := range reflect.ValueOf(&out.Device).Elem().Fields() {
+		if given.IsZero() {
+			given.Set(reflect.ValueOf(p.Device).FieldByIndex(field.Index))
+		}
+	}
+	return out, err
+}
+
+func findProfile(nameOrJSON string) (profile.Profile, error) {
+	if strings.ContainsAny(nameOrJSON, "{[") {
+		return profile.Parse([]byte(nameOrJSON))
+	}
+	return profile.Named(nameOrJSON)
+}
+
+// Profile is wavelift_profile.
+func Profile(nameOrJSON string) (Result, error) {
+	p, err := findProfile(nameOrJSON)
+	return Result{TypedOptions: &translate.Options{Device: p.Device}}, as(BadOptions, err)
 }

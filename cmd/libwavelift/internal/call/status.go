@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/wavelift/wavelift/internal/cabi"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate"
 )
@@ -46,8 +47,10 @@ func Guard(work func() (Result, error)) (result Result) {
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
+		case cabi.Error:
+			result = Result{Status: BadCall, Message: fault.Error()}
 		case interface{ Addr() uintptr }:
-			result = Result{Status: BadCall, Message: fmt.Sprintf("a string argument leads to %#x, which cannot be read", fault.Addr())}
+			result = Result{Status: BadCall, Message: fmt.Sprintf("an argument leads to %#x, which cannot be read", fault.Addr())}
 		default:
 			result = failed(&translate.MalformedError{Err: fmt.Errorf("panic: %v\n%s", fault, debug.Stack())})
 		}
