@@ -15,6 +15,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/structure"
 	"github.com/wavelift/wavelift/translate/internal/unloaded"
 	"github.com/wavelift/wavelift/translate/internal/waves"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // A pass is one step of a translation. Its method takes its inputs from the
@@ -43,17 +44,19 @@ var passes = slices.Concat(
 // analysisPasses take machine code to IR that suits a wave model.
 var analysisPasses = []pass{
 	{"flow", nil, (*pipeline).findFlow, noIR},
-	// The exact machine comes first: masks are integers, and the whole wave takes each branch.
-	{"lift", nil, (*pipeline).lift, ir.Lifted},
+	// Most shaders use EXEC only in a few idioms, and are lifted straight to what the next six passes would leave of them.
+	{"lift", (*pipeline).mayTakeIdioms, (*pipeline).liftAlone, ir.Modelled},
+	// For the rest the exact machine comes first: masks are integers, and the whole wave takes each branch.
+	{"lift", (*pipeline).needsProof, (*pipeline).lift, ir.Lifted},
 	// Masks can be spilled to lanes, so the spills must be undone before booleans can be recovered from them.
 	{"spills", (*pipeline).hasSpills, (*pipeline).undoSpills, ir.Lifted},
+	// The lifter keeps most masks as booleans. Only with the dead values gone does it show whether any is an integer.
+	{"prune", (*pipeline).needsProof, (*pipeline).prune, ir.Lifted},
 	{"masks", (*pipeline).hasMasks, (*pipeline).recoverMasks, ir.Lifted},
-	// Recovery shows which loops leave EXEC alone, and the proof is cheaper without those phis.
-	{"phis", (*pipeline).hasNeedlessPhis, (*pipeline).dropNeedlessPhis, ir.Lifted},
 	// The proof needs to know which loop phis are uniform.
-	{"bounds", nil, (*pipeline).refineBounds, noIR},
+	{"bounds", (*pipeline).needsProof, (*pipeline).refineBounds, noIR},
 	// The model decides what each lane needs, and so which masked writes can go.
-	{"model", nil, (*pipeline).chooseModel, ir.Modelled},
+	{"model", (*pipeline).needsProof, (*pipeline).chooseModel, ir.Modelled},
 	// The model has dropped what no lane needs, which takes most harmless reads of registers that nothing loaded with it.
 	{"unloaded", (*pipeline).readsUnloaded, (*pipeline).checkUnloaded, ir.Modelled},
 	// An address in LDS shows its lane once the masks on it are gone.
@@ -100,6 +103,26 @@ func (p *pipeline) findFlow() {
 	}
 }
 
+// mayTakeIdioms is false if the caller has asked for a model, which is then proved the long way.
+func (p *pipeline) mayTakeIdioms() bool {
+	return p.tolerated == 0 && (p.options.Model == "" || p.options.Model == reflection.Auto)
+}
+
+// liftAlone leaves no IR and no finding if the program turns out to need more.
+func (p *pipeline) liftAlone() {
+	start := p.report.Mark()
+	p.lifted, p.idiomatic = p.lifter.LiftAlone(&p.unit, &p.graph, p.f, &p.report)
+	if p.idiomatic = p.idiomatic && len(p.report.Blockers) == 0 && p.lifter.HoldsAlone(p.simplifier.Prune(p.f)); p.idiomatic {
+		p.choice, p.idiomatic = p.chooser.Confirm(p.wavesInput(p.f))
+	}
+	if !p.idiomatic {
+		p.report.Rewind(start)
+		p.f.Reset(0)
+	}
+}
+
+func (p *pipeline) needsProof() bool { return !p.idiomatic }
+
 func (p *pipeline) lift() {
 	p.lifted, p.tolerated = p.lifter.Lift(&p.unit, &p.graph, p.f, &p.report), 0
 }
@@ -107,24 +130,28 @@ func (p *pipeline) lift() {
 func (p *pipeline) hasSpills() bool { return simplify.HasSpills(p.f) }
 func (p *pipeline) undoSpills()     { p.simplifier.Spills(p.advance()) }
 
-func (p *pipeline) hasMasks() bool { return simplify.HasMasks(p.f) }
+func (p *pipeline) prune()         { p.integerMasks = p.simplifier.Prune(p.f).HasAny(ir.Ballot, ir.LaneBit) }
+func (p *pipeline) hasMasks() bool { return p.integerMasks }
 
 func (p *pipeline) recoverMasks() {
 	from, to := p.advance()
 	p.simplifier.Masks(from, to, p.unit.MaskType())
+	// Recovery shows which loops leave EXEC alone, and the proof is cheaper without those phis.
+	p.simplifier.Prune(to)
 }
-
-func (p *pipeline) hasNeedlessPhis() bool { return p.simplifier.HasNeedlessPhis(p.f) }
-func (p *pipeline) dropNeedlessPhis()     { p.simplifier.Phis(p.advance()) }
 
 func (p *pipeline) refineBounds() { p.refiner.Refine(p.f) }
 
 func (p *pipeline) chooseModel() {
 	from, to := p.advance()
-	p.choice = p.chooser.Choose(waves.Input{
-		Unit: &p.unit, Report: &p.report, Func: from,
+	p.choice = p.chooser.Choose(p.wavesInput(from), to)
+}
+
+func (p *pipeline) wavesInput(f *ir.Func) waves.Input {
+	return waves.Input{
+		Unit: &p.unit, Report: &p.report, Func: f,
 		Model: p.options.Model, ReadsApertures: p.lifted.ReadsApertures, Known: p.choice.Dependence,
-	}, to)
+	}
 }
 
 func (p *pipeline) readsUnloaded() bool { return p.lifted.ReadsUnloaded }

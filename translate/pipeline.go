@@ -41,7 +41,10 @@ type pipeline struct {
 
 // results holds what each pass hands to later ones beside the IR. Only that pass writes its field.
 type results struct {
-	lifted   lift.Result
+	lifted lift.Result
+	// idiomatic says that the program was lifted for a lane alone, and integerMasks that it uses some mask as an integer.
+	idiomatic, integerMasks bool
+
 	choice   waves.Choice
 	varyings interpolate.Result
 	barrier  flow.SharedBarrier
@@ -83,7 +86,7 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 	for _, caveat := range prog.Caveats {
 		p.report.Warn(report.NoSite, reflection.WarnUnconfirmed, caveat)
 	}
-	for i := range passes {
+	for i, dumps := 0, 0; i < len(passes); i++ {
 		pass := &passes[i]
 		if pass.needed != nil && !pass.needed(p) {
 			continue
@@ -95,11 +98,12 @@ func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
 		if len(p.report.Blockers) > p.tolerated {
 			return nil, refusal(&p.unit, p.report.Blockers)
 		}
-		if pass.leaves == noIR {
+		if pass.leaves == noIR || len(p.f.Blocks) == 0 {
 			continue
 		}
 		if o.Dump != nil {
-			o.Dump(fmt.Sprintf("%02d-%s.ir", i, pass.name), []byte(p.f.String()))
+			dumps++
+			o.Dump(fmt.Sprintf("%02d-%s.ir", dumps, pass.name), []byte(p.f.String()))
 		}
 		if verify.Enabled() {
 			if err := p.f.Verify(pass.leaves); err != nil {

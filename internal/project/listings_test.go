@@ -62,7 +62,7 @@ func saxpyListings(t *testing.T) func(*testing.T, string) string {
 	kernel, dir := testenv.Testdata("kernels", "saxpy", "gfx1030.hsaco"), t.TempDir()
 	wavelift, out := filepath.Join(dir, "wavelift.exe"), filepath.Join(dir, "saxpy.spv")
 	inRoot().run(t, "go", "build", "-o", wavelift, "./cmd/wavelift")
-	inRoot().run(t, wavelift, "translate", kernel, "--group-size", "64", "--dump", dir, "-o", out)
+	inRoot().run(t, wavelift, "translate", kernel, "--group-size", "64", "--wave-model", "lane", "--dump", dir, "-o", out)
 	return func(t *testing.T, source string) string {
 		switch source {
 		case "disasm":

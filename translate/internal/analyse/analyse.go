@@ -35,7 +35,8 @@ type Analysis struct {
 	dependence Dependence
 	walker
 	votes
-	rewriter ir.Rewriter
+	rewriter  ir.Rewriter
+	forwarder ir.Forwarder
 }
 
 // Run finds the conditions of f, which it does not change. What the other methods return holds until the next Run.

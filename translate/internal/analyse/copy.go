@@ -40,6 +40,27 @@ func (n Needs) Copy(to *ir.Func) {
 	}
 }
 
+// Move is [Needs.Copy] for lanes that run alone, but edits the function where it stands and then
+// moves it to to. It is the last that can be done with the analysis, and with the function.
+func (n Needs) Move(from, to *ir.Func) {
+	a, w := n.a, &n.a.forwarder
+	if a.workOn(true); a.f != from {
+		from.Insts, a.f.Insts = a.f.Insts, from.Insts // with the votes
+	}
+	from.Divergent = true
+	for b := range from.Blocks {
+		from.Blocks[b].Exec, from.Blocks[b].Cond = ir.None, a.outcome[b]
+	}
+	w.Start(from)
+	for v, when := range a.demand {
+		if when != never {
+			w.Keep(ir.Value(v))
+		}
+	}
+	w.Forward(a.instead)
+	*from, *to = *to, *from
+}
+
 // firstLane returns the first lane in which c holds, or 0.
 func (a *Analysis) firstLane(c ir.Value) ir.Value {
 	f := a.rewriter.To

@@ -11,6 +11,8 @@
 package interpolate
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -23,8 +25,10 @@ type Resolver struct {
 	u      *unit.Unit
 	report *report.Report
 
-	// same is as [ir.Rewriter.MarkLive] wants it. A plain interpolation needs no operand, and has Zero.
+	// same is as [ir.Rewriter.MarkLive] wants it.
 	same []ir.Value
+	// reads lists the values that are inputs or outputs of the stage.
+	reads []ir.Value
 	// general says that some interpolation is not plain, and barycentric that the host gives the true weights.
 	general, barycentric bool
 
@@ -50,22 +54,37 @@ type Result struct {
 	Linked bool
 }
 
-// Resolve copies from into to.
+// Resolve leaves the result in to, and from of no further use.
 func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, findings *report.Report) Result {
-	absent, risky := lanes == AbsentLanes, false
-	r.u, r.report, r.same = u, findings, ir.Cleared(r.same, len(from.Insts))
-	r.Start(from, to)
-	r.CopyArithmetic()
-	for v := range from.Next() {
-		switch in := from.At(v); {
+	absent, risky, plain := lanes == AbsentLanes, false, true
+	r.u, r.report, r.reads, r.same = u, findings, r.reads[:0], r.same[:0]
+	r.From, r.general, r.barycentric = from, false, false
+	for v := range from.Insts {
+		switch in := &from.Insts[v]; {
+		case in.Op.IsStage():
+			r.reads = append(r.reads, ir.Value(v))
 		case in.Op == ir.Masked && from.Op(in.Args[0]) == ir.Present && (!absent || from.Op(in.Args[2]) == ir.Weight):
+			if plain {
+				r.same, plain = ir.Cleared(r.same, len(from.Insts)), false
+			}
 			r.same[v] = in.Args[1]
-		case in.Op == ir.Interp2 && r.endsPlainly(in):
-			r.same[v] = ir.Zero
 		case in.Op == ir.Phi && from.IsHeader(in.Block), in.Op.IsMemory() && in.Varying:
 			risky = true // a helper that took itself for a pixel could loop for ever, or fault
 		}
 	}
+	endsHelpers := risky && lanes == CoveredLanes
+	if plain && from.Divergent && !endsHelpers {
+		if r.Find(from); !slices.ContainsFunc(r.reads, r.needsValues) {
+			result := r.resolveInPlace()
+			*from, *to = *to, *from
+			return result
+		}
+	}
+	if plain {
+		r.same = ir.Cleared(r.same, len(from.Insts))
+	}
+	r.Start(from, to)
+	r.CopyArithmetic()
 	r.MarkLive(r.same)
 	r.chooseWay()
 	result := r.assignLocations()
@@ -73,7 +92,7 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, finding
 		if b == 0 && r.general && !r.barycentric {
 			r.measureQuad()
 		}
-		if b == 0 && risky && lanes == CoveredLanes {
+		if b == 0 && endsHelpers {
 			to.Make(ir.EndHelper, ir.Void, 0)
 		}
 		for v := range r.Values(b) {
@@ -84,10 +103,38 @@ func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, finding
 	return result
 }
 
+// needsValues reports whether an input takes more than a read of one varying.
+func (r *Resolver) needsValues(v ir.Value) bool {
+	in := r.From.At(v)
+	switch which := ir.StageInput(in.Imm); {
+	case !r.Live(v):
+		return false
+	case in.Op == ir.Input:
+		return which == ir.Ancillary || which == ir.Stipple || which == ir.Coverage
+	}
+	return r.isGeneral(v) || in.Op == ir.Corner && ir.Attribute(in.Imm).Param() == ir.PointCoord
+}
+
+// resolveInPlace serves the usual shader, in which each input becomes a varying where it stands.
+func (r *Resolver) resolveInPlace() Result {
+	f, result := r.From, r.assignLocations()
+	for _, v := range r.reads {
+		switch op := f.Op(v); {
+		case !r.Live(v):
+		case op == ir.Interpolation:
+			f.Become(v, ir.Varying, ir.F32, uint32(r.reading(v, r.weightOf(v).Place())))
+		case op == ir.Corner:
+			f.Become(v, ir.Varying, ir.F32, uint32(r.reading(v, ir.AtCenter)))
+		case op == ir.Output:
+			f.Args(v)[0] = ir.True // as in output
+		}
+	}
+	return result
+}
+
 func (r *Resolver) chooseWay() {
 	u, weights := r.u, false
-	r.general, r.barycentric = false, false
-	for v := range r.From.Next() {
+	for _, v := range r.reads {
 		if r.Live(v) && r.isGeneral(v) {
 			weights, r.general = true, r.general || r.From.Op(v) != ir.Weight
 		}
@@ -110,36 +157,11 @@ func (r *Resolver) chooseWay() {
 // perVertex reports whether the shader does all its interpolation itself.
 func (r *Resolver) perVertex() bool { return r.general && r.barycentric }
 
-// bare returns v without the masks that hide nothing from a pixel.
-func (r *Resolver) bare(v ir.Value) ir.Value {
-	for r.From.Op(v) == ir.Masked && r.From.Op(r.From.Arg(v, 0)) == ir.Present {
-		v = r.From.Arg(v, 1)
-	}
-	return v
-}
-
-// endsPlainly reports whether a second step ends an interpolation with one pair of the hardware's weights.
-func (r *Resolver) endsPlainly(second *ir.Inst) bool {
-	f := r.From
-	first := f.At(r.bare(second.Args[1]))
-	if first.Op != ir.Interp1 || first.Imm != second.Imm {
-		return false
-	}
-	i, j := f.At(r.bare(first.Args[0])), f.At(r.bare(second.Args[0]))
-	return i.Op == ir.Weight && j.Op == ir.Weight && ir.Barycentric(i.Imm)&ir.SecondWeight == 0 && j.Imm == i.Imm|uint32(ir.SecondWeight)
-}
-
-func (r *Resolver) isPlain(v ir.Value) bool {
-	return r.From.Op(v) == ir.Interp2 && r.same[v] != ir.None
-}
-
 // isGeneral reports whether v depends on which triangle the weights refer to.
 func (r *Resolver) isGeneral(v ir.Value) bool {
 	switch in := r.From.At(v); in.Op {
-	case ir.Weight, ir.Interp1:
+	case ir.Weight, ir.Interp1, ir.Interp2:
 		return true
-	case ir.Interp2:
-		return !r.isPlain(v)
 	case ir.Corner:
 		return ir.Attribute(in.Imm)&(ir.ToSecond|ir.ToThird) != 0
 	}
@@ -148,11 +170,11 @@ func (r *Resolver) isGeneral(v ir.Value) bool {
 
 // weightOf returns the kind of weights that an interpolation takes, unless the host gives the true ones.
 func (r *Resolver) weightOf(v ir.Value) ir.Barycentric {
-	weight := r.From.Arg(v, 0)
-	if r.isPlain(v) {
-		return ir.Barycentric(r.From.At(r.bare(weight)).Imm) &^ ir.SecondWeight
+	in := r.From.At(v)
+	if in.Op == ir.Interpolation {
+		return ir.Attribute(in.Imm).Weights()
 	}
-	return r.shapes[weight].linear
+	return r.shapes[in.Args[0]].linear
 }
 
 func (r *Resolver) rewrite(v ir.Value) ir.Value {
@@ -170,9 +192,8 @@ func (r *Resolver) rewrite(v ir.Value) ir.Value {
 	case ir.Interp1:
 		return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.Get(in.Args[0]), r.corner(v, a))
 	case ir.Interp2:
-		if !r.isPlain(v) {
-			return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToThird), r.Get(in.Args[0]), r.Get(in.Args[1]))
-		}
+		return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToThird), r.Get(in.Args[0]), r.Get(in.Args[1]))
+	case ir.Interpolation:
 		return r.interpolated(v, a)
 	case ir.Input:
 		return r.input(v, ir.StageInput(in.Imm))
@@ -210,11 +231,15 @@ func (r *Resolver) interpolated(v ir.Value, a ir.Attribute) ir.Value {
 
 // read returns the varying behind a guest's operation.
 func (r *Resolver) read(v ir.Value, at ir.Place) ir.Value {
+	return r.To.Make(ir.Varying, ir.F32, uint32(r.reading(v, at)))
+}
+
+func (r *Resolver) reading(v ir.Value, at ir.Place) ir.Reading {
 	a := ir.Attribute(r.From.At(v).Imm)
 	if a.Param() == ir.PointCoord {
-		return r.To.Varying(ir.PointCoord, a.Component(), ir.AtCenter)
+		return ir.ReadingOf(ir.PointCoord, a.Component(), ir.AtCenter)
 	}
-	return r.To.Varying(r.locationOf(v), a.Component(), at)
+	return ir.ReadingOf(r.locationOf(v), a.Component(), at)
 }
 
 func (r *Resolver) weight(which ir.Barycentric) ir.Value {

@@ -46,8 +46,8 @@ func (r *Resolver) locationOf(v ir.Value) uint32 {
 func (r *Resolver) assignLocations() (out Result) {
 	var used [ir.Locations]uint16
 	var taken uint32
-	for v := range r.From.Next() {
-		if in := r.From.At(v); r.Live(v) && (in.Op == ir.Interp1 || in.Op == ir.Interp2 || in.Op == ir.Corner) {
+	for _, v := range r.reads {
+		if in := r.From.At(v); r.Live(v) && (in.Op == ir.Interp1 || in.Op == ir.Interp2 || in.Op == ir.Interpolation || in.Op == ir.Corner) {
 			if param := ir.Attribute(in.Imm).Param(); param != ir.PointCoord {
 				used[param] |= 1 << r.wayOf(v)
 				taken |= 1 << param

@@ -51,7 +51,7 @@ func (r *Resolver) prove() (site uint32, proved bool) {
 	}
 	for v := range f.Next() {
 		switch {
-		case !r.Live(v) || r.isPlain(v):
+		case !r.Live(v):
 		case r.same[v] != ir.None:
 			r.shapes[v] = r.shapes[r.same[v]]
 		case !r.isGeneral(v) && !r.takesWeights(v), r.findShape(v):
@@ -74,7 +74,7 @@ func (r *Resolver) prove() (site uint32, proved bool) {
 func (r *Resolver) blame(v ir.Value) uint32 {
 	f := r.From
 	for user := v; user < f.Next() && f.Op(v) == ir.Weight; user++ {
-		if r.Live(user) && !r.isPlain(user) && slices.Contains(f.Args(user), v) {
+		if r.Live(user) && slices.Contains(f.Args(user), v) {
 			return f.At(user).Site
 		}
 	}

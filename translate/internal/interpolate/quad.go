@@ -15,7 +15,7 @@ func (r *Resolver) measureQuad() {
 		r.measured = map[ir.Value][3]ir.Value{}
 	}
 	r.quadValues(r.To.Input(ir.FragInverseW))
-	for v := range r.From.Next() {
+	for _, v := range r.reads {
 		if r.Live(v) && r.From.Op(v) == ir.Interp1 {
 			r.quadValues(r.read(v, ir.AtCenter))
 		}

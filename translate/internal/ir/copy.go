@@ -64,7 +64,7 @@ func (r *Rewriter) Copy(v Value) Value {
 	}
 	// The operands of a commutative operation are in the order of their numbers, which the copy may have turned round.
 	reordered := a.value > b.value != (old.Args[0] > old.Args[1]) && old.Op.Is(Commutative)
-	if unchanged < needed || copies[v].sharpened || old.Op.IsStage() || reordered {
+	if unchanged < needed || copies[v].sharpened || old.Op == Interp2 || reordered {
 		return r.record(v, r.remake(old), first, min(unchanged+1, foldDepth))
 	}
 

@@ -14,3 +14,10 @@ func (f *Func) Forget(v Value) {
 	f.Insts[v] = Inst{Op: Undef, Type: f.Type(v).Bits(), Align: 64}
 	f.sharpened = append(f.sharpened, v)
 }
+
+// Become turns a floating value into an operation without operands where it stands, on the same terms as Fix.
+func (f *Func) Become(v Value, op Op, t Type, imm uint32) {
+	f.Insts[v] = Inst{Op: op, Type: t, Imm: imm, Site: f.Insts[v].Site}
+	f.derive(&f.Insts[v], nil, false)
+	f.sharpened = append(f.sharpened, v)
+}

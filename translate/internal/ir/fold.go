@@ -42,6 +42,8 @@ func (f *Func) fold(in *Inst) Value {
 		return f.foldHalf(in.Op, x)
 	case Vector:
 		return f.foldVector(in)
+	case Interp2:
+		return f.foldInterpolation(in)
 	case Word, Component:
 		if f.Op(x) == Vector { // word i of vector(a, b, ...) => the one at i
 			return f.Arg(x, int(in.Imm))

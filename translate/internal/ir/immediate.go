@@ -31,6 +31,7 @@ const (
 	aStageInput
 	aWeight
 	anAttribute
+	anInterpolation
 	aReading
 	unpackFlags
 	anOutlet
@@ -84,6 +85,8 @@ func (f *Func) describeImmediate(in *Inst) string {
 		return Barycentric(n).String()
 	case anAttribute:
 		return Attribute(n).String()
+	case anInterpolation:
+		return words(Attribute(n%(1<<weightsShift)).String(), Attribute(n).Weights().String())
 	case aReading:
 		return Reading(n).String()
 	case unpackFlags:

@@ -72,6 +72,9 @@ func (l *Liveness) Mark(f *Func, same []Value) {
 	l.markLive(f, same)
 }
 
+// Keep marks v alone.
+func (l *Liveness) Keep(v Value) { l.live[v] = true }
+
 // Live reports whether v is marked.
 func (l *Liveness) Live(v Value) bool { return l.live[v] }
 

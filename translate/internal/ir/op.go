@@ -11,6 +11,8 @@ const (
 	Param    // a word from the host; Imm is a [Parameter]
 	// Unloaded is a [Register] that was read before anything had been put there. It is an Undef that no rule folds away.
 	Unloaded
+	// Foreign is what other lanes decide, in a function that was lifted for a lane alone. None may be live.
+	Foreign
 
 	// The guest's view of where it runs. Mapping the lanes replaces these.
 	LaneID
@@ -151,6 +153,7 @@ var coreOps = [firstFloatOp]opInfo{
 	Const:    {"const", 0, gives(scalar), noImmediate, anywhere},
 	Undef:    {"undef", 0, gives(anyValue), noImmediate, anywhere},
 	Param:    {"param", 0, leaf, aParameter, inProgram},
+	Foreign:  {"foreign", PerLane, gives(scalar), noImmediate, 0},
 	Unloaded: {"unloaded", 0, leaf, aRegister, untilInterpolated},
 
 	LaneID:      {"lane_id", PerLane, bounded, noImmediate, untilMapped},

@@ -9,7 +9,9 @@ const (
 	Weight  // I or J; Imm is a [Barycentric]
 	Interp1 // (I) gives P0 + I × P10; Imm is an [Attribute], as in the next two
 	Interp2 // (J, sum) gives sum + J × P20
-	Corner  // P0, P10 or P20
+	// Interpolation is both steps, with a pair of the hardware's own weights; Imm is an [Attribute] with those.
+	Interpolation
+	Corner // P0, P10 or P20
 
 	// Varying is a component of an input of the host; Imm is a [Reading].
 	Varying
@@ -28,17 +30,18 @@ const (
 )
 
 var stageOps = [firstImageOp]opInfo{
-	Input:      {"input", PerLane, leaf, aStageInput, inProgram},
-	Weight:     {"weight", PerLane, gives(float), aWeight, untilInterpolated},
-	Interp1:    {"interp1", PerLane, ofFloat, anAttribute, untilInterpolated},
-	Interp2:    {"interp2", PerLane, ofFloats, anAttribute, untilInterpolated},
-	Corner:     {"corner", PerLane, gives(float), anAttribute, untilInterpolated},
-	Varying:    {"varying", PerLane, gives(float), aReading, fromInterpolated},
-	Unpack:     {"unpack", 0, gives(float, word), unpackFlags, inProgram},
-	Output:     {"output", Pinned | Predicated | Effect | Listed | PerLane, outputSignature, anOutlet, inProgram},
-	Discard:    {"discard", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
-	EndHelper:  {"end_helper", Pinned | Effect, gives(nothing), noImmediate, fromInterpolated},
-	SetOutputs: {"set_outputs", Pinned | Effect, gives(nothing, word, word), noImmediate, inProgram},
+	Input:         {"input", PerLane, leaf, aStageInput, inProgram},
+	Weight:        {"weight", PerLane, gives(float), aWeight, untilInterpolated},
+	Interp1:       {"interp1", PerLane, ofFloat, anAttribute, untilInterpolated},
+	Interp2:       {"interp2", PerLane, ofFloats, anAttribute, untilInterpolated},
+	Interpolation: {"interpolation", PerLane, gives(float), anInterpolation, untilInterpolated},
+	Corner:        {"corner", PerLane, gives(float), anAttribute, untilInterpolated},
+	Varying:       {"varying", PerLane, gives(float), aReading, fromInterpolated},
+	Unpack:        {"unpack", 0, gives(float, word), unpackFlags, inProgram},
+	Output:        {"output", Pinned | Predicated | Effect | Listed | PerLane, outputSignature, anOutlet, inProgram},
+	Discard:       {"discard", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
+	EndHelper:     {"end_helper", Pinned | Effect, gives(nothing), noImmediate, inProgram},
+	SetOutputs:    {"set_outputs", Pinned | Effect, gives(nothing, word, word), noImmediate, inProgram},
 }
 
 var outputSignature = gives(nothing, boolean, word, word, word, word, word).orFewer(3).named([]string{1: "element"})
@@ -138,12 +141,42 @@ func (a Attribute) Param() uint32 { return uint32(a) >> 2 & 63 }
 // Component returns 0 to 3 for x to w.
 func (a Attribute) Component() uint32 { return uint32(a) & 3 }
 
+// weightsShift is where the attribute of an Interpolation has its weights.
+const weightsShift = 16
+
+// Weights returns those of an Interpolation, as I.
+func (a Attribute) Weights() Barycentric { return Barycentric(a >> weightsShift) }
+
+// foldInterpolation is interp2(J, interp1(I)) => interpolation. It looks through the masks that hide nothing from a pixel.
+func (f *Func) foldInterpolation(second *Inst) Value {
+	bare := func(v Value) *Inst {
+		for f.Op(v) == Masked && f.Op(f.Arg(v, 0)) == Present {
+			v = f.Arg(v, 1)
+		}
+		return f.At(v)
+	}
+	first := bare(second.Args[1])
+	if first.Op != Interp1 || first.Imm != second.Imm {
+		return None
+	}
+	i, j := bare(first.Args[0]), bare(second.Args[0])
+	if i.Op != Weight || j.Op != Weight || Barycentric(i.Imm)&SecondWeight != 0 || j.Imm != i.Imm|uint32(SecondWeight) {
+		return None
+	}
+	return f.Make(Interpolation, F32, second.Imm|i.Imm<<weightsShift)
+}
+
 // Reading names a component of a varying at a place.
 type Reading uint32
 
 // Varying returns a component of the host's input at a location.
 func (f *Func) Varying(location, component uint32, at Place) Value {
-	return f.Make(Varying, F32, location<<8|uint32(at)<<2|component)
+	return f.Make(Varying, F32, uint32(ReadingOf(location, component, at)))
+}
+
+// ReadingOf names a component of the input at a location.
+func ReadingOf(location, component uint32, at Place) Reading {
+	return Reading(location<<8 | uint32(at)<<2 | component)
 }
 
 // Parts returns what was given to [Func.Varying].

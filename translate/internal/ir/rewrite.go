@@ -72,9 +72,6 @@ func (r *Rewriter) CopyArithmetic() { r.copiesArithmetic = true }
 // use. If same is not nil, a value v with same[v] set uses only that.
 func (r *Rewriter) MarkLive(same []Value) { r.Mark(r.From, same) }
 
-// Keep marks v alone.
-func (r *Rewriter) Keep(v Value) { r.live[v] = true }
-
 // Get returns what stands for v in the copy, which is undefined if nothing was set.
 func (r *Rewriter) Get(v Value) Value {
 	if m := r.copies[v].value; m != None || v == None {

@@ -9,8 +9,8 @@ import (
 var (
 	// Each lane has its own, whatever the operands.
 	ownResult = []Op{
-		LaneID, ThreadID, Present, Covered, Builtin, LaneBit, WriteLane, SlotLoad, ScratchLane, Clock, Atomic, BufferAtomic,
-		Input, Weight, Interp1, Interp2, Corner, Varying, Output, Discard,
+		Foreign, LaneID, ThreadID, Present, Covered, Builtin, LaneBit, WriteLane, SlotLoad, ScratchLane, Clock, Atomic, BufferAtomic,
+		Input, Weight, Interp1, Interp2, Interpolation, Corner, Varying, Output, Discard,
 		// A sample rests on the quad's other lanes, and another lane may be writing a texel.
 		ImageSample, ImageSampleQuad, ImageGather, ImageQueryLevel, ImageLoad, ImageStore, ImageAtomic,
 	}

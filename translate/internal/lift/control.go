@@ -7,13 +7,16 @@ import (
 )
 
 func (l *lifter) branch() {
+	if l.alone && l.branchAlone() {
+		return
+	}
 	switch op := l.inst.Op; op {
 	case isa.SCbranchScc0, isa.SCbranchScc1:
-		l.taken = l.Xor(l.scc(), ir.Truth(op == isa.SCbranchScc0))
+		l.taken = l.notIf(op == isa.SCbranchScc0, l.scc())
 	case isa.SCbranchVccz, isa.SCbranchVccnz:
-		l.taken = l.Xor(l.EqK(l.mask(isa.VCCLo), 0), ir.Truth(op == isa.SCbranchVccnz))
+		l.taken = l.notIf(op == isa.SCbranchVccz, l.anyOf(isa.VCCLo))
 	default:
-		l.taken = l.Xor(l.EqK(l.mask(isa.ExecLo), 0), ir.Truth(op == isa.SCbranchExecnz))
+		l.taken = l.notIf(op == isa.SCbranchExecz, l.anyOf(isa.ExecLo))
 	}
 }
 

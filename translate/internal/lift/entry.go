@@ -61,8 +61,8 @@ func (l *lifter) enterCompute() {
 }
 
 func (l *lifter) setEntryExec(active ir.Value) {
-	l.setScalar(isa.ExecHi, ir.Zero)
-	l.setScalars(isa.ExecLo, l.ballot(active))
+	l.regs[isa.ExecHi] = ir.Zero
+	l.setMask(isa.ExecLo, active)
 }
 
 // leaveProgram is the last thing that a wave does.

@@ -42,6 +42,13 @@ type imageRow struct {
 	lift   meaning
 	form   imageForm
 	atomic ir.AtomicOp
+	// filters marks a sample or a gather.
+	filters bool
+}
+
+// takesDerivatives reports whether the operation finds its level from the coordinates in a quad.
+func (row *imageRow) takesDerivatives() bool {
+	return row.filters && row.form&(withGradients|withLevel|withLevelZero) == 0
 }
 
 // imageRows is filled when it is first needed.
@@ -61,9 +68,9 @@ func readImageMnemonic(mnemonic string) (row imageRow) {
 	case "store":
 		row.lift = (*lifter).imageStore
 	case "sample":
-		row.lift, allowed = (*lifter).imageSample, ^ofTexels
+		row.lift, row.filters, allowed = (*lifter).imageSample, true, ^ofTexels
 	case "gather4":
-		row.lift, allowed = (*lifter).imageGather, ^ofTexels
+		row.lift, row.filters, allowed = (*lifter).imageGather, true, ^ofTexels
 	case "atomic":
 		if row.atomic = imageAtomics[suffixes]; row.atomic != 0 {
 			row.lift = (*lifter).imageAtomic

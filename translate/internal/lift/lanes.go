@@ -16,6 +16,11 @@ func (l *lifter) readLane() {
 }
 
 func (l *lifter) readFirstLane() {
+	if l.alone && l.execBit() == ir.True && !l.At(l.read(isa.Src0)).Varying {
+		l.write(isa.Dst, l.read(isa.Src0))
+		return
+	}
+	l.giveUp()
 	l.write(isa.Dst, l.Make(ir.ReadFirst, ir.I32, 0, l.whole(isa.Src0), l.execBit()))
 }
 
@@ -51,6 +56,9 @@ func (l *lifter) countBelow() {
 
 // shuffle returns v as it is in the source lane, which lies in the same aligned group of span lanes.
 func (l *lifter) shuffle(v, source ir.Value, span uint32) ir.Value {
+	if l.needQuad(); span > 4 {
+		l.giveUp()
+	}
 	return l.Make(ir.Shuffle, l.Type(v).Bits(), min(span, l.u.Wave), v, source)
 }
 

@@ -1,5 +1,6 @@
 // Package lift turns guest instructions into SSA for the exact machine: a value
 // is uniform or per-lane, masks are integers, and the whole wave takes every branch.
+// A program that uses EXEC only in a few idioms can be lifted for a lane alone instead.
 //
 // Each operation has one meaning, a method of [lifter] that reads operands by
 // role. It knows nothing of the wave model.
@@ -26,6 +27,7 @@ type lifter struct {
 	graph  *flow.Graph
 	report *report.Report
 	chip   *guest.Chip
+	ops    *opTables
 
 	// inst is the instruction being lifted. Its offset is Site.
 	inst  *isa.Inst
@@ -37,6 +39,7 @@ type lifter struct {
 
 	state
 	joiner
+	aloneState
 	floatState
 	memoryState
 }
@@ -58,15 +61,47 @@ type Result struct {
 
 // Lift builds f from the graph, and reports what cannot be lifted.
 func (x *Lifter) Lift(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Report) Result {
+	x.l.start(u, graph, f, to, false)
+	return x.l.lift()
+}
+
+// LiftAlone is Lift for a lane that runs alone, and gives what the lane model would leave of the exact machine.
+// It reports false if the program does not keep to the idioms that allow that. The result
+// must then pass [Lifter.HoldsAlone].
+func (x *Lifter) LiftAlone(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Report) (Result, bool) {
 	l := &x.l
-	l.Func, l.u, l.graph, l.chip = f, u, graph, guest.Of(u.Context.Arch)
-	l.everywhere, l.loopsExport = flow.Registers{}, false
-	for _, r := range [...]isa.Reg{isa.ExecLo, isa.ExecHi, isa.SCC, regSelector, regTarget} {
-		l.everywhere.Add(int(r))
+	if l.start(u, graph, f, to, true); !l.findIdioms() {
+		return Result{}, false
 	}
-	l.report = to
-	for start := to.Mark(); !l.attempt(); {
-		to.Rewind(start)
+	result := l.lift()
+	return result, !l.gaveUp && (!l.idioms.readOnly || !slices.ContainsFunc(f.Pinned, l.writesMemory))
+}
+
+// HoldsAlone reports whether the live values of what LiftAlone gave are all the lane's own.
+// A weight that is left over needs the analysis too, which can tell whether it is used.
+func (*Lifter) HoldsAlone(live *ir.Liveness) bool {
+	return !live.HasAny(ir.Foreign, ir.Any, ir.Ballot, ir.LaneBit, ir.ReadLane, ir.ReadFirst, ir.WriteLane, ir.Weight)
+}
+
+func (l *lifter) writesMemory(v ir.Value) bool {
+	in := l.At(v)
+	return in.Op.Is(ir.Effect) && (in.Op.IsImage() || in.Op.IsAccess() && in.Access().Space() != ir.Scratch)
+}
+
+func (l *lifter) start(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Report, alone bool) {
+	l.Func, l.u, l.graph, l.report, l.alone = f, u, graph, to, alone
+	l.chip, l.ops = guest.Of(u.Context.Arch), tables()
+	l.everywhere, l.loopsExport = flow.Registers{}, false
+	l.everywhere.Add(int(isa.SCC))
+	if slices.ContainsFunc(graph.Blocks, func(b flow.Block) bool { return b.Kind > flow.Branch && b.Kind != flow.Exit }) {
+		l.everywhere.Add(int(regSelector))
+		l.everywhere.Add(int(regTarget))
+	}
+}
+
+func (l *lifter) lift() Result {
+	for start := l.report.Mark(); !l.attempt() && !l.gaveUp; {
+		l.report.Rewind(start)
 	}
 	slices.Sort(l.traps)
 	return Result{ReadsApertures: l.readsApertures || l.arguments.ReadsApertures, ReadsUnloaded: l.readsUnloaded, PrivateLDS: l.privateLDS, Traps: slices.Compact(l.traps)}
@@ -85,6 +120,7 @@ func (l *lifter) attempt() bool {
 		l.Site = block.Start
 		l.Open(b)
 		if b == 0 {
+			l.startAlone()
 			l.enterProgram()
 		} else {
 			l.enterBlock(b)
@@ -92,7 +128,9 @@ func (l *lifter) attempt() bool {
 		l.taken = ir.False
 		l.run(block)
 		l.finishBlock(b)
-		l.leaveBlock(b)
+		if l.leaveBlock(b); l.gaveUp {
+			return false
+		}
 	}
 	l.Close()
 	l.finishFloats()
@@ -107,7 +145,7 @@ func (l *lifter) run(block *flow.Block) {
 			return // the graph has reported it
 		}
 		l.inst = inst
-		switch lift := meanings()[inst.Op]; {
+		switch lift := l.ops.meanings[inst.Op]; {
 		case lift == nil:
 			l.refuse(Refusal(l.inst.Op))
 		case !l.checkEncoding():
@@ -129,7 +167,12 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 	block.Site = l.Site
 	switch from.Kind {
 	case flow.Branch:
-		block.Cond = l.taken
+		if block.Cond = l.taken; l.Op(l.taken) == ir.Not {
+			block.Cond, block.Succs = l.Arg(l.taken, 0), [2]ir.BlockID{block.Succs[1], block.Succs[0]}
+		}
+		if l.Op(block.Cond) == ir.Any {
+			l.giveUp()
+		}
 	case flow.TestTarget, flow.TestTargetBelow:
 		block.Cond = l.testTarget(from.Kind, from.Key)
 	case flow.TestSelector:
@@ -157,10 +200,18 @@ func (l *lifter) finishBlock(b ir.BlockID) {
 // refuse records that the current instruction cannot be translated.
 func (l *lifter) refuse(reason string) { l.report.Refuse(l.Site, reason) }
 
-var meanings = sync.OnceValue(func() *[isa.NumOps]meaning {
-	all := new([isa.NumOps]meaning)
-	for op := range all {
-		all[op] = meaningOf(isa.Op(op))
+// opTables has what is known of each operation.
+type opTables struct {
+	meanings [isa.NumOps]meaning
+	habits   [isa.NumOps]habit
+}
+
+var tables = sync.OnceValue(func() *opTables {
+	all := new(opTables)
+	for op := range isa.Op(isa.NumOps) {
+		if all.meanings[op] = meaningOf(op); all.meanings[op] != nil {
+			all.habits[op] = habitOf(op)
+		}
 	}
 	return all
 })

@@ -81,9 +81,9 @@ func (l *lifter) special(r isa.Reg) ir.Value {
 	case isa.SCC:
 		return l.ZExt(l.Bit(l.scc()))
 	case isa.VCCZ:
-		return l.ZExt(l.Bit(l.EqK(l.mask(isa.VCCLo), 0)))
+		return l.ZExt(l.Bit(l.Not(l.anyOf(isa.VCCLo))))
 	case isa.EXECZ:
-		return l.ZExt(l.Bit(l.EqK(l.mask(isa.ExecLo), 0)))
+		return l.ZExt(l.Bit(l.Not(l.anyOf(isa.ExecLo))))
 	case isa.SharedBase:
 		return l.U64(uint64(reflection.SharedAperture) << 32)
 	case isa.SharedLimit:
@@ -102,7 +102,11 @@ func (l *lifter) special(r isa.Reg) ir.Value {
 
 // readBit returns this lane's bit of a mask operand, for use in the active lanes only.
 func (l *lifter) readBit(role isa.Role) ir.Value {
-	bit, active := l.laneBit(l.read(role)), l.execBit()
+	bit := l.plainOperand(role)
+	if bit == ir.None {
+		bit = l.laneBit(l.read(role))
+	}
+	bit, active := l.known(bit), l.execBit()
 	if in := l.At(bit); in.Op == ir.And && in.Args[0] == active {
 		return in.Args[1]
 	}
@@ -139,9 +143,13 @@ func (l *lifter) writeBit(role isa.Role, c ir.Value) {
 	if l.arg(role).Kind != isa.Scalar {
 		return
 	}
-	mask := l.ballot(l.And(l.exec(), c))
-	if l.half != 0 {
-		mask = l.keepOtherHalf(mask, l.read(role))
+	acts := l.bitOf(isa.ExecLo) // a mask has the bits of all lanes, whatever is known of this one
+	if l.lanes != ir.None {
+		acts = l.And(acts, l.lanes)
 	}
-	l.write(role, mask)
+	if l.half != 0 {
+		l.write(role, l.keepOtherHalf(l.ballot(l.And(acts, c)), l.read(role)))
+		return
+	}
+	l.setMask(l.arg(role).Reg, l.And(acts, c))
 }

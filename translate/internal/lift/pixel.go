@@ -98,7 +98,7 @@ func (l *lifter) pullModel() [3]ir.Value {
 
 func (l *lifter) leavePixel() {
 	p := l.u.Context.Pixel
-	covered, survives := l.Make(ir.Covered, ir.Bool, 0), l.exported(exportSurvives)
+	covered, survives := l.known(l.Make(ir.Covered, ir.Bool, 0)), l.known(l.exported(exportSurvives))
 	kept := l.And(covered, survives)
 	for mrt, format := range p.ColorFormats {
 		if color := &l.u.Colors[mrt]; color.Number != "" && l.wasExported(1+mrt) {

@@ -30,6 +30,10 @@ const (
 
 func (l *lifter) scalarALU() {
 	row := &scalarOps[l.inst.Op]
+	if x, y, ok := l.maskOperands(row); ok {
+		l.maskALU(row, x, y)
+		return
+	}
 	x, y, onExec := l.read(isa.Src0), ir.None, row.traits&(savesExec|writesExec) != 0
 	switch {
 	case onExec && l.Type(x).Bits() == ir.I64:
@@ -154,7 +158,11 @@ func (l *lifter) anyOfQuad(mask ir.Value) ir.Value {
 
 // wholeQuads sets all four bits of each group that has one set.
 func (l *lifter) wholeQuads(mask ir.Value) ir.Value {
-	if l.u.Context.Pixel != nil && l.Type(mask).Bits() == l.u.MaskType() && l.Op(mask) != ir.Const {
+	if l.Type(mask) == ir.Bool {
+		l.needQuad()
+		return l.Make(ir.QuadAny, ir.Bool, 0, mask)
+	}
+	if l.u.Stage.Quads && l.Type(mask).Bits() == l.u.MaskType() && l.Op(mask) != ir.Const {
 		return l.ballot(l.Make(ir.QuadAny, ir.Bool, 0, l.laneBit(mask)))
 	}
 	return l.MulK(l.anyOfQuad(mask), 0xf)

@@ -31,7 +31,7 @@ func (l *lifter) unlessSkipped(lift meaning) {
 	for i, old := range l.saved(&before) {
 		if written := l.regs[i]; written != old {
 			l.regs[i] = old
-			l.regs[i] = l.Select(issued, written, l.register(i))
+			l.regs[i] = l.Select(issued, l.asWord(i, written), l.asWord(i, l.register(i)))
 		}
 	}
 	l.active = ir.None

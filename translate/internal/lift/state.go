@@ -18,7 +18,7 @@ const (
 
 // state is the machine's state at the instruction being lifted.
 type state struct {
-	// regs is indexed as flow.Registers is. None means never written. SCC is a Bool.
+	// regs is indexed as flow.Registers is. None means never written. SCC is a Bool, and so is a mask that is kept as bits.
 	regs []ir.Value
 	// firstExport is where the VGPRs end in regs, and the export registers
 	// start. vectorsWritten has a bit for each four of those that an export names.
@@ -30,7 +30,7 @@ type state struct {
 	// readsUnloaded says that some instruction has read a register that nothing had loaded.
 	readsUnloaded bool
 
-	// active is this lane's bit of EXEC, or None until it is asked for.
+	// active is this lane's bit of EXEC, as far as it is not known, or None until it is asked for.
 	active ir.Value
 	// lanes narrows active for the rest of this instruction, unless it is None.
 	lanes ir.Value
@@ -44,9 +44,17 @@ type state struct {
 }
 
 func (l *lifter) register(i int) ir.Value {
+	if i >= len(l.regs) {
+		return l.Undef(ir.I32)
+	}
+	return l.orInitial(i, l.regs[i])
+}
+
+// orInitial returns v, the content of register i, unless that was never written.
+func (l *lifter) orInitial(i int, v ir.Value) ir.Value {
 	switch {
-	case i < len(l.regs) && l.regs[i] != ir.None:
-		return l.regs[i]
+	case v != ir.None:
+		return v
 	case i == int(isa.SCC):
 		return ir.False
 	}
@@ -54,15 +62,19 @@ func (l *lifter) register(i int) ir.Value {
 }
 
 // storedScalar returns a scalar register that the instruction may not really use.
-func (l *lifter) storedScalar(r isa.Reg) ir.Value { return l.register(int(r)) }
+func (l *lifter) storedScalar(r isa.Reg) ir.Value {
+	if l.Op(l.regs[r]) == ir.Foreign {
+		l.giveUp()
+	}
+	return l.asWord(int(r), l.register(int(r)))
+}
 
 // scalar reads a scalar register.
 func (l *lifter) scalar(r isa.Reg) ir.Value {
-	if v := l.regs[r]; v != ir.None {
+	switch v := l.regs[r]; {
+	case l.Type(v) > ir.Bool && l.Op(v) != ir.Foreign:
 		return v
-	}
-	switch {
-	case r > isa.LDSDirect: // the lifter's own
+	case v != ir.None, r > isa.LDSDirect: // the lifter's own are never unloaded
 		return l.storedScalar(r)
 	case r == isa.SCC:
 		return l.NonZero(l.unloaded(ir.Register(r)))
@@ -86,7 +98,9 @@ func (l *lifter) asSource(r isa.Reg, v ir.Value) ir.Value {
 
 func (l *lifter) setScalar(r isa.Reg, v ir.Value) {
 	if (r == isa.ExecLo || r == isa.ExecHi && l.u.Wave == 64) && l.regs[r] != v {
-		l.flush()
+		if l.flush(); l.alone && l.Type(v) != ir.Bool {
+			l.giveUp()
+		}
 		l.active = ir.None
 	}
 	l.regs[r] = v
@@ -122,7 +136,10 @@ func (l *lifter) mask(r isa.Reg) ir.Value {
 func (l *lifter) laneBit(mask ir.Value) ir.Value { return l.Make(ir.LaneBit, ir.Bool, 0, mask) }
 
 // ballot returns the mask of the lanes in which c holds.
-func (l *lifter) ballot(c ir.Value) ir.Value { return l.Make(ir.Ballot, l.u.MaskType(), 0, c) }
+func (l *lifter) ballot(c ir.Value) ir.Value {
+	l.giveUp()
+	return l.Make(ir.Ballot, l.u.MaskType(), 0, c)
+}
 
 // laneID returns this lane's number in the wave.
 func (l *lifter) laneID() ir.Value { return l.Bounded(ir.LaneID, 0, l.u.Wave-1) }
@@ -130,7 +147,7 @@ func (l *lifter) laneID() ir.Value { return l.Bounded(ir.LaneID, 0, l.u.Wave-1) 
 // execBit returns this lane's bit of EXEC.
 func (l *lifter) execBit() ir.Value {
 	if l.active == ir.None {
-		l.active = l.laneBit(l.mask(isa.ExecLo))
+		l.active = l.known(l.bitOf(isa.ExecLo))
 	}
 	return l.active
 }
@@ -168,19 +185,27 @@ func (l *lifter) vgpr(r isa.Reg) ir.Value {
 		return v
 	}
 	v, active := l.storedVGPR(r), l.execBit()
-	if in := l.At(v); in.Op == ir.Masked && in.Args[0] == active {
-		return in.Args[1]
+	if in := l.At(v); in.Op == ir.Masked && (in.Args[0] == active || l.alone && l.coversActive(in.Args[0])) {
+		return l.Arg(v, 1)
 	}
 	return v
 }
 
 // wholeVGPR returns a VGPR in all lanes.
 func (l *lifter) wholeVGPR(r isa.Reg) ir.Value {
-	old := l.storedVGPR(r)
-	if v := l.fresh[r]; v != ir.None {
-		return l.Make(ir.Masked, ir.I32, 0, l.execBit(), v, old)
+	l.needQuad()
+	return l.withFresh(r)
+}
+
+func (l *lifter) withFresh(r isa.Reg) ir.Value {
+	switch v := l.fresh[r]; {
+	case v == ir.None:
+		return l.storedVGPR(r)
+	case l.execBit() == ir.True:
+		return v
+	default:
+		return l.Make(ir.Masked, ir.I32, 0, l.active, v, l.storedVGPR(r))
 	}
-	return old
 }
 
 // setVGPR writes 32 bits in the lanes where the instruction acts.
@@ -209,7 +234,7 @@ func (l *lifter) setWholeVGPR(r isa.Reg, v ir.Value) {
 // flush gives the fresh values their masks.
 func (l *lifter) flush() {
 	for _, r := range l.dirty {
-		l.regs[flow.FirstVector+int(r)], l.fresh[r] = l.wholeVGPR(r), ir.None
+		l.regs[flow.FirstVector+int(r)], l.fresh[r] = l.withFresh(r), ir.None
 	}
 	l.dirty = l.dirty[:0]
 }

@@ -23,21 +23,24 @@ func TestGoldenSpills(t *testing.T) {
 	})
 }
 
+func hasMasks(f *ir.Func) bool {
+	return new(simplify.Simplifier).Prune(f).HasAny(ir.Ballot, ir.LaneBit)
+}
+
 func TestGoldenMasks(t *testing.T) {
 	passtest.Run(t, "masks-*", func(_ *testing.T, c *passtest.Case) {
 		c.ThroughLift()
-		rewrite(c, simplify.HasMasks, func(from, to *ir.Func) { new(simplify.Simplifier).Masks(from, to, c.Unit.MaskType()) })
+		rewrite(c, hasMasks, func(from, to *ir.Func) { new(simplify.Simplifier).Masks(from, to, c.Unit.MaskType()) })
 	})
 }
 
 func TestGoldenPhis(t *testing.T) {
-	passtest.Run(t, "phis-*", func(t *testing.T, c *passtest.Case) {
+	passtest.Run(t, "phis-*", func(_ *testing.T, c *passtest.Case) {
 		c.ThroughLift()
-		var s simplify.Simplifier
-		rewrite(c, s.HasNeedlessPhis, s.Phis)
-		if s.HasNeedlessPhis(c.Func) {
-			t.Error("the pass leaves a needless phi")
-		}
+		c.PrintIR("before")
+		new(simplify.Simplifier).Prune(c.Func)
+		c.Set(c.Func, ir.Lifted)
+		c.PrintIR("after")
 	})
 }
 

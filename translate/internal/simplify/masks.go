@@ -2,20 +2,6 @@ package simplify
 
 import "github.com/wavelift/wavelift/translate/internal/ir"
 
-// HasMasks reports whether there may be anything for [Simplifier.Masks] to recover.
-func HasMasks(f *ir.Func) bool {
-	ballots := false
-	for v := range f.Insts {
-		switch in := &f.Insts[v]; {
-		case in.Op == ir.LaneBit, ballots && in.Op == ir.Eq && !in.Varying, in.Op == ir.Phi:
-			return true
-		case in.Op == ir.Ballot:
-			ballots = true
-		}
-	}
-	return false
-}
-
 // Masks copies from, and recovers per-lane booleans from its masks of the given
 // type. A mask stays an integer as well wherever it is used as one.
 func (s *Simplifier) Masks(from, to *ir.Func, maskType ir.Type) {

@@ -150,10 +150,15 @@ func (s *Simplifier) project(k key) ir.Value {
 	return p.made
 }
 
-// word is Get, but also serves a constant that has not been copied yet.
+// word is Get, but also serves what a phi's block makes for it and has not been copied yet: a constant, or a word of a ballot.
 func (s *Simplifier) word(v ir.Value) ir.Value {
-	if s.From.Op(v) == ir.Const {
+	switch in := s.From.At(v); {
+	case in.Op == ir.Const:
 		return s.Copy(v)
+	case in.Op == ir.Ballot:
+		return s.To.Make(in.Op, in.Type, 0, s.Get(in.Args[0]))
+	case (in.Op == ir.Lo || in.Op == ir.Hi) && s.From.Op(in.Args[0]) == ir.Ballot:
+		return s.To.Make(in.Op, in.Type, 0, s.word(in.Args[0]))
 	}
 	return s.Get(v)
 }

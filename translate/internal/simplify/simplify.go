@@ -7,6 +7,7 @@ import "github.com/wavelift/wavelift/translate/internal/ir"
 // Simplifier runs the passes. It keeps its storage between uses.
 type Simplifier struct {
 	ir.Rewriter
+	pruner ir.Forwarder
 	// same has, for a phi that always gives one value, that value.
 	same []ir.Value
 	phis []ir.Value
@@ -20,23 +21,14 @@ type Simplifier struct {
 // phiRounds bounds the search for needless loop phis, which then all stay.
 const phiRounds = 24
 
-// HasNeedlessPhis reports whether [Simplifier.Phis] would remove a loop phi.
-func (s *Simplifier) HasNeedlessPhis(f *ir.Func) bool {
+// Prune removes the dead values and the needless phis of f where they stand.
+// The result tells which operations are left, until the next Prune.
+func (s *Simplifier) Prune(f *ir.Func) *ir.Liveness {
 	s.findSame(f)
-	for _, phi := range s.phis {
-		if s.same[phi] != ir.None {
-			return true
-		}
-	}
-	return false
-}
-
-// Phis copies from without its dead values and needless phis.
-func (s *Simplifier) Phis(from, to *ir.Func) {
-	s.start(from, to)
-	for v := range s.All() {
-		s.Set(v, s.copy(v))
-	}
+	s.pruner.Start(f)
+	s.pruner.Mark(f, s.same)
+	s.pruner.Forward(s.same)
+	return &s.pruner.Liveness
 }
 
 func (s *Simplifier) start(from, to *ir.Func) {

@@ -51,7 +51,8 @@ type Chooser struct {
 	refiner  ir.Refiner
 }
 
-// Choose takes the fastest exact model that is allowed, and copies the function into to without the masks that it does not need.
+// Choose takes the fastest exact model that is allowed, and leaves the function in to, without the masks
+// that it does not need. That may use up the input.
 func (c *Chooser) Choose(in Input, to *ir.Func) Choice {
 	c.analysis.Run(in.Unit, in.Func)
 	proof := analyse.Proof{Dependence: in.Known}
@@ -64,15 +65,30 @@ func (c *Chooser) Choose(in Input, to *ir.Func) Choice {
 	return c.forPartlyFilled(in, proof, to)
 }
 
+// Confirm takes the lane model for a function that was lifted for it, unless its workgroup is too large or its lanes race.
+func (c *Chooser) Confirm(in Input) (Choice, bool) {
+	u := in.Unit
+	alone := eachAlone(u)
+	return alone, !u.Stage.Workgroup || alone.Layout.Invocations() <= u.Device.Invocations && !c.races.Find(u, in.Func, in.ReadsApertures).Found()
+}
+
+func eachAlone(u *unit.Unit) Choice {
+	reason := "no lane depends on another outside its quad"
+	if u.Stage.Workgroup {
+		reason = "no lane depends on another"
+	}
+	return Choice{Layout: lanes.Independent(u), Wave: reflection.Wave{Model: reflection.Lane, Reason: reason}}
+}
+
 const reasonRace = "it shares memory with other lanes of its wave, and no barrier lies between"
 
 func (c *Chooser) forWorkgroup(in Input, proof analyse.Proof, to *ir.Func) Choice {
 	u := in.Unit
-	alone := Choice{Layout: lanes.Independent(u), Wave: reflection.Wave{Model: reflection.Lane, Reason: "no lane depends on another"}}
+	alone := eachAlone(u)
 	mayRunAlone := proof.Independent && in.Model != reflection.Split && in.Model != reflection.Whole &&
 		alone.Layout.Invocations() <= u.Device.Invocations
 	if mayRunAlone && !c.races.Find(u, in.Func, in.ReadsApertures).Found() {
-		proof.Needs.Copy(to)
+		proof.Needs.Move(in.Func, to)
 		return alone
 	}
 
@@ -81,7 +97,7 @@ func (c *Chooser) forWorkgroup(in Input, proof analyse.Proof, to *ir.Func) Choic
 	c.refiner.Refine(to)
 	found := c.races.Find(u, to, in.ReadsApertures)
 	if mayRunAlone && !found.Found() {
-		proof.Needs.Copy(to)
+		proof.Needs.Move(in.Func, to)
 		return alone
 	}
 
@@ -152,7 +168,7 @@ func hasSubgroups(d *unit.Device) bool {
 // forPartlyFilled serves a stage without a workgroup. Each invocation there has one thread, and a wave is one quad or one vertex.
 func (c *Chooser) forPartlyFilled(in Input, proof analyse.Proof, to *ir.Func) Choice {
 	u, needs, why := in.Unit, proof.Needs, proof.Dependence
-	choice := Choice{Layout: lanes.Independent(u), Wave: reflection.Wave{Model: reflection.Lane, Reason: "no lane depends on another outside its quad"}}
+	choice := eachAlone(u)
 	wave := &choice.Wave
 	switch {
 	case !proof.Independent:
@@ -173,7 +189,10 @@ func (c *Chooser) forPartlyFilled(in Input, proof analyse.Proof, to *ir.Func) Ch
 			in.Report.Warn(site, reflection.WarnHelperWrites, "it may write memory from a helper lane, which the host does not do")
 		}
 	}
-	needs.Copy(to)
-	choice.SkipsHelpers = needs.SkipsHelpers()
+	if choice.SkipsHelpers = needs.SkipsHelpers(); proof.Independent {
+		needs.Move(in.Func, to)
+	} else {
+		needs.Copy(to)
+	}
 	return choice
 }

@@ -62,7 +62,7 @@ func (c *Case) ThroughSimplify() {
 	c.ThroughLift()
 	var s simplify.Simplifier
 	c.Rewrite(ir.Lifted, func(from, to *ir.Func) { s.Masks(from, to, c.Unit.MaskType()) })
-	c.Rewrite(ir.Lifted, s.Phis)
+	s.Prune(c.Func)
 	new(ir.Refiner).Refine(c.Func)
 }
 

@@ -30,8 +30,10 @@ type maskLine struct {
 
 // A maskProgram is assembly text together with its meaning.
 type maskProgram struct {
-	lanes int
-	lines []maskLine
+	// readOnly says that it stores nothing.
+	readOnly bool
+	lanes    int
+	lines    []maskLine
 }
 
 func (m *maskMachine) all() uint64 { return 1<<m.lanes - 1 }

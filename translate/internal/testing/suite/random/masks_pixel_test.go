@@ -2,7 +2,6 @@ package random
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -16,6 +15,13 @@ import (
 // onQuads reads a neighbour in whole-quad mode, or drops some pixels and ends the wave if none is left.
 func (w *maskWriter) onQuads(depth int) {
 	d, x := w.data(), w.data()
+	if w.readOnly && w.IntN(2) == 0 {
+		w.above("vcc", x, w.threshold())
+		w.logic("andn2", "60", "60", "vcc")
+		w.branch("scc0", "end")
+		w.logic("and", "exec", "exec", "60")
+		return
+	}
 	if depth == 0 && w.IntN(2) == 0 {
 		w.above("vcc", x, w.threshold())
 		w.logic("andn2", "exec", "exec", "vcc")
@@ -52,24 +58,12 @@ func TestRandomPixelMasks(t *testing.T) {
 	ways := map[string]int{}
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+*maskSeeds); seed++ {
 		target := [...]kit.Target{kit.GFX1030W32, kit.GFX1030W64}[seed%2]
-		source, random := randomMaskProgram(seed, int(target.Wave), 0.15*float64(seed/8%3)), rand.New(rand.NewPCG(seed, 2))
-		in := make([]uint32, suite.Side*suite.Side*maskOutputs)
-		for i := range in {
-			in[i] = random.Uint32()
-		}
+		source, in := randomMaskProgram(seed, int(target.Wave), 0.15*float64(seed/8%3)), randomWords(seed, suite.Side*suite.Side*maskOutputs)
 		want, ends := runQuads(source, in)
 		if !ends {
 			continue // the hardware would hang too
 		}
-		text := strings.ReplaceAll(pixelMaskPrologue, "{covered}", source.spell("62")) + source.String() + suite.ExportColor
-		s := suite.Scene{
-			Pixel:   target.Assemble(t, suite.Spelled(target, text), suite.OneTarget(program.Pixel{InputAddr: pixelMaskInputs, InputEna: pixelMaskInputs})),
-			Corners: []suite.Corner{suite.CornerAt(0, 0, 1, [4]uint32{}), suite.CornerAt(suite.Side+0.25, 0, 1, [4]uint32{}), suite.CornerAt(0, suite.Side+0.25, 1, [4]uint32{})},
-			Buffers: []runner.Buffer{{Name: "in", Data: kit.Bytes(in)}, {Name: "out", Size: 4 * uint64(len(in))}},
-			Draw:    runner.Draw{PixelArgs: []runner.Arg{{Buffer: "in"}, {Buffer: "out"}, runner.Scalar(in[0]), runner.Scalar(in[1]), runner.Scalar(in[2])}},
-			Options: translate.Options{PointerAlignment: 16},
-		}
-		result := s.Render(t, target)
+		result := maskScene(t, target, source, suite.ExportColor, in).Render(t, target)
 		for i, got := range kit.Words(result.Buffers["out"]) {
 			if pixel := i / maskOutputs; got != want[i] {
 				t.Fatalf("seed %d: word %d at (%d, %d) is %#x, want %#x; %s\n%s",
@@ -106,9 +100,27 @@ func runQuads(source *maskProgram, in []uint32) (stored []uint32, ends bool) {
 		if m.masks["exec"] != 0 && !source.run(m) {
 			return nil, false
 		}
+		for i := range len(starts) * dataVGPRs {
+			// Without stores, what counts is the export.
+			if lane := i / dataVGPRs; source.readOnly && m.mask("exec")>>lane&1 != 0 {
+				m.stored[i%dataVGPRs][lane] = m.v[1+i%dataVGPRs][lane]
+			}
+		}
 		for i := range len(starts) * maskOutputs {
 			stored[starts[i/maskOutputs]+i%maskOutputs] = m.stored[i%maskOutputs][i/maskOutputs]
 		}
 	}
 	return stored, true
+}
+
+// maskScene draws the triangle of runQuads.
+func maskScene(t *testing.T, target kit.Target, source *maskProgram, end string, in []uint32) suite.Scene {
+	text := strings.ReplaceAll(pixelMaskPrologue, "{covered}", source.spell("62")) + source.String() + end
+	return suite.Scene{
+		Pixel:   target.Assemble(t, suite.Spelled(target, text), suite.OneTarget(program.Pixel{InputAddr: pixelMaskInputs, InputEna: pixelMaskInputs})),
+		Corners: []suite.Corner{suite.CornerAt(0, 0, 1, [4]uint32{}), suite.CornerAt(suite.Side+0.25, 0, 1, [4]uint32{}), suite.CornerAt(0, suite.Side+0.25, 1, [4]uint32{})},
+		Buffers: []runner.Buffer{{Name: "in", Data: kit.Bytes(in)}, {Name: "out", Size: 4 * uint64(len(in))}},
+		Draw:    runner.Draw{PixelArgs: []runner.Arg{{Buffer: "in"}, {Buffer: "out"}, runner.Scalar(in[0]), runner.Scalar(in[1]), runner.Scalar(in[2])}},
+		Options: translate.Options{PointerAlignment: 16},
+	}
 }

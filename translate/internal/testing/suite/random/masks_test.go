@@ -25,7 +25,9 @@ type maskWriter struct {
 	*rand.Rand
 	mischief float64
 	// quads is the chance that a statement works on a pixel shader's quads.
-	quads  float64
+	quads float64
+	// plain leaves out the loops that lanes leave one by one.
+	plain  bool
 	labels int
 	// anchors are labels that a jump may go to from anywhere.
 	anchors []string
@@ -84,7 +86,7 @@ func (w *maskWriter) simple() {
 		w.above("vcc", x, w.threshold())
 		w.logic("andn2", mask, mask, "exec")
 		w.logic("or", mask, mask, "vcc")
-	case choice == 5:
+	case choice == 5 || w.readOnly:
 		w.vector(fmt.Sprintf("v_xor_b32 v%d, v%[1]d, v%d", d, x), d, func(m *maskMachine, i int) uint32 { return m.v[d][i] ^ m.v[x][i] })
 	default:
 		w.store(dataVGPRs+w.IntN(maskOutputs-dataVGPRs), x)
@@ -130,7 +132,11 @@ func (w *maskWriter) skipIfEmpty(to string) {
 func (w *maskWriter) control(depth int) {
 	saved, other := maskName(fmt.Sprint(40+4*depth)), maskName(fmt.Sprint(42+4*depth))
 	middle, end := w.newLabel(), w.newLabel()
-	switch w.IntN(7) {
+	kinds := 7
+	if w.plain {
+		kinds = 5
+	}
+	switch w.IntN(kinds) {
 	case 0, 1:
 		w.above("vcc", w.data(), w.threshold())
 		w.saveExec("and", saved, "vcc")
@@ -234,7 +240,8 @@ func (w *maskWriter) loop(depth int, saved, other maskName, top, end string) {
 	w.label(after)
 }
 
-func randomMaskProgram(seed uint64, lanes int, quads float64) *maskProgram {
+// newMaskWriter starts a program, which keeps its first EXEC in s60.
+func newMaskWriter(seed uint64, lanes int, quads float64) *maskWriter {
 	w := &maskWriter{maskProgram: maskProgram{lanes: lanes}, quads: quads, Rand: rand.New(rand.NewPCG(seed, 1)), anchors: []string{"end"}}
 	w.mischief = [...]float64{0, 0.03, 0.08, 0.3}[seed/2%4]
 	w.move("60", "exec")
@@ -247,14 +254,22 @@ func randomMaskProgram(seed uint64, lanes int, quads float64) *maskProgram {
 	for v := 1 + dataVGPRs; v <= dataVGPRs+maskDepth; v++ {
 		w.vector(fmt.Sprintf("v_mov_b32 v%d, 0", v), v, func(*maskMachine, int) uint32 { return 0 })
 	}
+	return w
+}
+
+func (w *maskWriter) finish() *maskProgram {
 	w.control(0)
 	w.statements(0)
 	w.label("end")
 	w.move("exec", "60")
-	for i := range dataVGPRs {
+	for i := 0; i < dataVGPRs && !w.readOnly; i++ {
 		w.store(i, 1+i)
 	}
 	return &w.maskProgram
+}
+
+func randomMaskProgram(seed uint64, lanes int, quads float64) *maskProgram {
+	return newMaskWriter(seed, lanes, quads).finish()
 }
 
 // The prologue gives each lane its inputs in v1 to v4, and the offset of its outputs in v0.
@@ -275,23 +290,9 @@ func TestRandomMasks(t *testing.T) {
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+*maskSeeds); seed++ {
 		target := [...]kit.Target{kit.GFX1030W32, kit.GFX1030W64}[seed%2]
 		lanes := int(target.Wave)
-		source, random := randomMaskProgram(seed, lanes, 0), rand.New(rand.NewPCG(seed, 2))
-		in, want := make([]uint32, waves*lanes*maskOutputs), make([]uint32, waves*lanes*maskOutputs)
-		for i := range in {
-			in[i] = random.Uint32()
-		}
-		ends := true
-		for wave := range waves {
-			m := &maskMachine{lanes: lanes, masks: map[maskName]uint64{"exec": 1<<lanes - 1}}
-			copy(m.s[:], in[:dataScalars])
-			for i := range lanes * dataVGPRs {
-				m.v[1+i%dataVGPRs][i/dataVGPRs] = in[(wave*lanes+i/dataVGPRs)*maskOutputs+i%dataVGPRs]
-			}
-			ends = ends && source.run(m)
-			for i := range lanes * maskOutputs {
-				want[wave*lanes*maskOutputs+i] = m.stored[i%maskOutputs][i/maskOutputs]
-			}
-		}
+		source := randomMaskProgram(seed, lanes, 0)
+		in := randomWords(seed, waves*lanes*maskOutputs)
+		want, ends := runWaves(source, in)
 		if !ends {
 			continue // the hardware would hang too
 		}
@@ -319,4 +320,32 @@ func TestRandomMasks(t *testing.T) {
 	if *maskSeeds >= 100 && min(chosen[true], chosen[false]) < *maskSeeds/5 {
 		t.Error("the programs do not try both sides of the proof")
 	}
+}
+
+func randomWords(seed uint64, n int) []uint32 {
+	random, words := rand.New(rand.NewPCG(seed, 2)), make([]uint32, n)
+	for i := range words {
+		words[i] = random.Uint32()
+	}
+	return words
+}
+
+// runWaves interprets a program for as many threads as have inputs. The last wave need not be full.
+func runWaves(source *maskProgram, in []uint32) (stored []uint32, ends bool) {
+	stored = make([]uint32, len(in))
+	for first := 0; first < len(in); first += source.lanes * maskOutputs {
+		lanes := min(source.lanes, (len(in)-first)/maskOutputs)
+		m := &maskMachine{lanes: source.lanes, masks: map[maskName]uint64{"exec": 1<<lanes - 1}}
+		copy(m.s[:], in[:dataScalars])
+		for i := range lanes * dataVGPRs {
+			m.v[1+i%dataVGPRs][i/dataVGPRs] = in[first+i/dataVGPRs*maskOutputs+i%dataVGPRs]
+		}
+		if !source.run(m) {
+			return nil, false
+		}
+		for i := range lanes * maskOutputs {
+			stored[first+i] = m.stored[i%maskOutputs][i/maskOutputs]
+		}
+	}
+	return stored, true
 }
