@@ -165,7 +165,7 @@ func TestOneBudgetCoversEveryPass(t *testing.T) {
 		if got := blockers(t, shapedProgram(t, c.body), c.options); len(got) != 1 || !strings.Contains(got[0].Reason, "passes 1 MiB") {
 			t.Errorf("%s: got %v", pass, got)
 		}
-		if strings.Contains(finished, pass) || pass != "lift" && !strings.Contains(finished, "model") {
+		if strings.Contains(finished, pass) || pass != "lift" && !strings.Contains(finished, "resources") {
 			t.Errorf("%s should have been the pass to stop, but these ran: %s", pass, finished)
 		}
 	}
