@@ -31,6 +31,7 @@ func TestCommandsWithDevice(t *testing.T) {
 	if !testdevice.Runner(t).Info().Software {
 		t.Skip("a script runs an endless kernel, which would hang a real GPU")
 	}
+	testenv.Tool(t, "clang-22")
 	runScripts(t, "testdata/device")
 }
 

@@ -87,7 +87,8 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	if err := writeInto(c, f.out, files); err != nil || result.Trap == nil {
 		return err
 	}
-	return fmt.Errorf("%s: a wave ended in a trap at offset %#x: %s; the buffers hold what was written", paths[0], result.Trap.Offset, result.Trap.Text)
+	err = fmt.Errorf("%s: a wave ended in a trap at offset %#x: %s; the buffers hold what was written", paths[0], result.Trap.Offset, result.Trap.Text)
+	return withStatus(statusRefused, err)
 }
 
 func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]load.Entry, error) {

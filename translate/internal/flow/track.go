@@ -51,15 +51,15 @@ type tracker struct {
 	// copies counts the instructions of all nodes, and effort the work so far.
 	copies, effort int
 	// failed says that a limit was passed, and has been reported.
-	failed bool
-	machine
+	failed  bool
+	machine machine
 	frameSet
 	siteSet
 }
 
 // track decodes what computed jumps lead to, and finds where each can go. It reports false past a limit.
 func (g *Graph) track() bool {
-	g.tracked, g.machine.g = map[location]*node{}, g
+	g.tracked, g.machine = map[location]*node{}, machine{g: g}
 	g.startFrames()
 	g.startSites()
 	var entry holdings

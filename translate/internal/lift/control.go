@@ -4,6 +4,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 func (l *lifter) branch() {
@@ -66,7 +67,12 @@ func (l *lifter) testTarget(kind flow.Kind, offset uint32) ir.Value {
 }
 
 // link writes the address of the next instruction.
-func (l *lifter) link() { l.write(isa.Dst, l.codeAddress(l.Site+uint32(l.inst.Size))) }
+func (l *lifter) link() {
+	if part := l.u.PartOf(l.Site); l.inst.Op == isa.SGetpcB64 && part != 0 && part == l.u.FetchOffset {
+		l.report.Warn(l.Site, reflection.WarnMachineState, "a fetch shader's own address is not known, so constants that it reads through this one are wrong")
+	}
+	l.write(isa.Dst, l.codeAddress(l.Site+uint32(l.inst.Size)))
+}
 
 func (l *lifter) jump() {
 	l.setScalar(regTarget, l.word(isa.Src0, 0))

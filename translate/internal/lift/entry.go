@@ -53,11 +53,15 @@ func (l *lifter) enterCompute() {
 	for axis := range c.ThreadIDComponents {
 		l.setWholeVGPR(isa.Reg(axis), l.Bounded(ir.ThreadID, axis, u.Group[axis]-1))
 	}
-	present := ir.True
-	if u.HasAbsentLanes() {
-		present = l.Make(ir.Present, ir.Bool, 0)
+	l.setEntryExec(l.holdsThread())
+}
+
+// holdsThread returns whether this lane of a compute shader does.
+func (l *lifter) holdsThread() ir.Value {
+	if l.u.HasAbsentLanes() {
+		return l.Make(ir.Present, ir.Bool, 0)
 	}
-	l.setEntryExec(present)
+	return ir.True
 }
 
 func (l *lifter) setEntryExec(active ir.Value) {

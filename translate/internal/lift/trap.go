@@ -16,8 +16,9 @@ func (l *lifter) trap() {
 		l.report.Warn(l.Site, reflection.WarnMachineState, "it halts the wave or is illegal, and nothing would resume it; the wave ends there")
 	default:
 		l.traps = append(l.traps, l.Site)
+		// Every thread reports, whatever EXEC says, so that no lane has to stand for its wave.
 		word := l.suppliedAddress(ir.TrapReport, 2)
-		when, access := l.And(l.NonZero(word), l.EqK(l.laneID(), 0)), (ir.Global | ir.Supplied).Sized(4).Doing(ir.AtomicUMax)
+		when, access := l.And(l.NonZero(word), l.holdsThread()), (ir.Global | ir.Supplied).Sized(4).Doing(ir.AtomicUMax)
 		l.Make(ir.Atomic, ir.I32, uint32(access), when, word, l.U32(l.Site+1), ir.Zero)
 	}
 }

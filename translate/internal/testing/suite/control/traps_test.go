@@ -64,3 +64,15 @@ func TestTrapsInAKernel(t *testing.T) {
 		}
 	}
 }
+
+// TestHaltInOneLane ends the whole wave, although only one of its lanes was active.
+func TestHaltInOneLane(t *testing.T) {
+	t.Parallel()
+	checkWaves(t, kit.GFX1030W64.Assemble(t, `
+		v_mov_b32 v1, 7
+		v_lshl_add_u32 v2, s16, 6, v0
+		v_cmp_eq_u32 vcc, 100, v2
+		s_and_saveexec_b64 s[20:21], vcc
+		s_cbranch_execz done
+		s_sethalt 1`+storeResult), 7, 0, 7)
+}

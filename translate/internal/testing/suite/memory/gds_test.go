@@ -117,7 +117,7 @@ func TestAppendAndConsume(t *testing.T) {
 			ds_append v1 gds
 			v_mbcnt_lo_u32_b32 v1, exec_lo, v1
 			s_mov_b32 exec_lo, -1`, oneRow(threads, 96), kit.Bytes([]uint32{5, 100, 1000}), o)
-		want := make([]uint32, threads*2/3)
+		want := slices.Repeat([]uint32{0}, threads*2/3)
 		for slot := range uint32(threads / 3) {
 			want = append(want, 100+slot)
 		}

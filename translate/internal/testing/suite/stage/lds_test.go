@@ -95,3 +95,22 @@ func TestHelperLanesDoNotAppend(t *testing.T) {
 		t.Errorf("the counter is %d after %d pixels", got, covered)
 	}
 }
+
+// TestMeshLDSBeyondTheDevice has each vertex of a primitive shader pass its number through LDS.
+func TestMeshLDSBeyondTheDevice(t *testing.T) {
+	t.Parallel()
+	tg, param := kit.GFX1030W32, [4]uint32{1, 2, 3, 4}
+	s := suite.Scene{Corners: suite.Slanted([3][4]uint32{param, param, param})}
+	want := s.Render(t, tg).Pictures[0].Data
+	s.Draw.Instances, s.Options.Device.MeshWorkgroupBytes = 3, 4096
+	s.Vertex = tg.Assemble(t, `
+		exp prim v0, off, off, off done
+		v_mbcnt_lo_u32_b32 v20, -1, 0
+		v_lshlrev_b32 v20, 2, v20
+		ds_write_b32 v20, v5 offset:8000
+		ds_read_b32 v10, v20 offset:8000`+suite.LoadCorner+suite.ExportCorner+"s_endpgm",
+		kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1, ParamExports: 1}, Passthrough: true}), kit.LDS(8192))
+	if result := s.Render(t, tg); string(result.Pictures[0].Data) != string(want) || result.Reflection.GroupMemoryBytes != 8192 {
+		t.Errorf("with %d bytes from the host, the picture should be that of a plain vertex shader", result.Reflection.GroupMemoryBytes)
+	}
+}
