@@ -11,11 +11,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate/runner"
 )
 
 // translated returns the modules of a target's shaders that the device can run, by name, and the number of all.
@@ -53,6 +56,46 @@ func TestTheReadmeSaysWhatEachProfileCanRun(t *testing.T) {
 		}
 		if p.Name != "minimal" && 100*len(old) < 95*allOld {
 			t.Errorf("only %d of %d gfx700 shaders translate for %s", len(old), allOld, p.Name)
+		}
+	}
+}
+
+// TestNullImagesWithoutNullDescriptors reads each kind of image through a descriptor of zeros, on a device that is held back.
+func TestNullImagesWithoutNullDescriptors(t *testing.T) {
+	t.Parallel()
+	testdevice.Runner(t)
+	r, err := runner.Open(runner.Config{Profile: new(with(t, "moltenvk"))})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	if d := r.Info().Device; slices.Contains(d.Features, reflection.NullDescriptor) || d.WithoutSubgroups&translate.StageCompute == 0 || d.GatherOffsets[1] != 7 {
+		t.Fatalf("the device is not held back: %+v", d)
+	}
+	reads := []string{
+		"image_sample_lz v[4:7], v[8:9], s[4:11], s[12:15] dmask:15 dim:SQ_RSRC_IMG_2D",
+		"image_sample_lz v[4:7], v[8:10], s[4:11], s[12:15] dmask:15 dim:SQ_RSRC_IMG_CUBE",
+		"image_sample_c_lz v[4:7], v[8:10], s[4:11], s[12:15] dmask:15 dim:SQ_RSRC_IMG_2D",
+		"image_load v[4:7], v[8:10], s[4:11] dmask:15 dim:SQ_RSRC_IMG_3D",
+		"image_load v[4:7], v[8:10], s[4:11] dmask:15 dim:SQ_RSRC_IMG_2D_MSAA",
+		"image_load_mip v[4:7], v[8:10], s[4:11] dmask:15 dim:SQ_RSRC_IMG_2D glc",
+		"image_atomic_add v4, v[8:9], s[8:15] dmask:1 dim:SQ_RSRC_IMG_2D glc",
+	}
+	text := "v_mov_b32 v8, 0\nv_mov_b32 v9, 0\nv_mov_b32 v10, 0\n"
+	for i, read := range reads {
+		text += fmt.Sprintf("%s\nglobal_store_dwordx4 v8, v[4:7], s[0:1] offset:%d\n", read, 16*i)
+	}
+	job := &runner.Job{
+		Grid: [3]uint32{1, 1, 1}, Group: [3]uint32{1, 1, 1}, Args: []runner.Arg{{Buffer: "out"}},
+		Buffers: []runner.Buffer{{Name: "out", Data: bytes.Repeat([]byte{0xee}, 16*len(reads))}},
+	}
+	result, err := r.Run(t.Context(), kit.GFX1030W32.Assemble(t, text+"s_endpgm", kit.Group(1, 1, 1)), job, translate.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, read := range reads {
+		if got := [4]uint32(kit.Words(result.Buffers["out"])[4*i:]); got != [4]uint32{} {
+			t.Errorf("%s gave %#x, want zeros", read, got)
 		}
 	}
 }

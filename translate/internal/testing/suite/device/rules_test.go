@@ -130,7 +130,7 @@ func TestLimitsAreRefusedByName(t *testing.T) {
 		{atTwoPlaces, translate.Options{Device: noFunctions}, "shaderSampleRateInterpolationFunctions"},
 	} {
 		_, err := kit.Validate(t, c.program(t), c.options)
-		if _, refused := errors.AsType[*translate.RefusedError](err); refused != (c.want != "") || err != nil && !(refused && strings.Contains(err.Error(), c.want)) {
+		if _, refused := errors.AsType[*translate.RefusedError](err); refused != (c.want != "") || err != nil && (!refused || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s: got %v, want %q", c.text, err, c.want)
 		}
 	}
