@@ -39,10 +39,12 @@ func settleStageLimits(u *unit.Unit, d *Device) {
 		bit                        Stages
 		components, workgroupBytes uint32
 	}{
-		stage.HostCompute:  {StageCompute, 0, d.WorkgroupBytes},
-		stage.HostFragment: {StageFragment, d.FragmentInputComponents, 0},
-		stage.HostVertex:   {StageVertex, d.VertexOutputComponents, 0},
-		stage.HostMesh:     {StageMesh, d.MeshOutputComponents, cmp.Or(d.MeshWorkgroupBytes, d.WorkgroupBytes)},
+		stage.HostCompute:    {StageCompute, 0, d.WorkgroupBytes},
+		stage.HostFragment:   {StageFragment, d.FragmentInputComponents, 0},
+		stage.HostVertex:     {StageVertex, d.VertexOutputComponents, 0},
+		stage.HostMesh:       {StageMesh, d.MeshOutputComponents, cmp.Or(d.MeshWorkgroupBytes, d.WorkgroupBytes)},
+		stage.HostEvaluation: {stageEvaluation, leastComponents, 0},
+		stage.HostGeometry:   {stageGeometry, leastComponents, 0},
 	}[u.Stage.Host]
 	u.Device.LacksSubgroups = d.WithoutSubgroups&limits.bit != 0
 	u.Device.Components, u.Device.WorkgroupBytes = limits.components, limits.workgroupBytes

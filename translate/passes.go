@@ -55,12 +55,16 @@ var analysisPasses = []pass{
 	{"masks", (*pipeline).hasMasks, (*pipeline).recoverMasks, ir.Lifted},
 	// The proof needs to know which loop phis are uniform.
 	{"bounds", (*pipeline).needsProof, (*pipeline).refineBounds, noIR},
+	// Needs the booleans, which fold where the masks would not, and leaves the model nothing across lanes.
+	{"solo", (*pipeline).runsWholePrimitive, (*pipeline).unrollLanes, ir.Lifted},
 	// The model decides what each lane needs, and so which masked writes can go.
 	{"model", (*pipeline).needsProof, (*pipeline).chooseModel, ir.Modelled},
 	// The model has dropped what no lane needs, which takes most harmless reads of registers that nothing loaded with it.
 	{"unloaded", (*pipeline).readsUnloaded, (*pipeline).checkUnloaded, ir.Modelled},
 	// An address in LDS shows its lane once the masks on it are gone.
 	{"private-lds", (*pipeline).hasPrivateLDS, (*pipeline).placeLDS, ir.Modelled},
+	// With the masks gone, only what really comes from a ring's offset seems to.
+	{"rings", (*pipeline).hasRings, (*pipeline).redirectRings, ir.Modelled},
 	// Weights can be followed from the entry to their interpolations once the masks on them are gone.
 	{"interpolate", (*pipeline).hasWeights, (*pipeline).interpolate, ir.Interpolated},
 }
@@ -105,7 +109,7 @@ func (p *pipeline) findFlow() {
 
 // mayTakeIdioms is false if the caller has asked for a model, which is then proved the long way.
 func (p *pipeline) mayTakeIdioms() bool {
-	return p.tolerated == 0 && (p.options.Model == "" || p.options.Model == reflection.Auto)
+	return p.tolerated == 0 && p.unit.StandsAlone() && (p.options.Model == "" || p.options.Model == reflection.Auto)
 }
 
 // liftAlone leaves no IR and no finding if the program turns out to need more.

@@ -15,7 +15,9 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/memory"
 	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/resources"
+	"github.com/wavelift/wavelift/translate/internal/rings"
 	"github.com/wavelift/wavelift/translate/internal/simplify"
+	"github.com/wavelift/wavelift/translate/internal/solo"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/structure"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -29,6 +31,7 @@ type pipeline struct {
 	// unit and options are the input, which no pass changes, and report is where any may add a finding.
 	unit    unit.Unit
 	options *Options
+	role    role
 	report  report.Report
 	// tolerated is the number of blockers that do not end the translation yet.
 	tolerated int
@@ -65,6 +68,8 @@ type storage struct {
 	simplifier simplify.Simplifier
 	refiner    ir.Refiner
 	chooser    waves.Chooser
+	unroller   solo.Unroller
+	redirector rings.Redirector
 	resolver   interpolate.Resolver
 	barriers   barriers.Checker
 	exits      simplify.Exits
@@ -78,15 +83,15 @@ type storage struct {
 	checker    spirv.Checker
 }
 
-func (p *pipeline) run(prog *program.Program, o *Options) (*Result, error) {
-	p.options, p.f, p.spare = o, &p.funcs[0], &p.funcs[1]
-	if err := settle(&p.unit, prog, o, &p.report); err != nil {
+func (p *pipeline) run(prog *program.Program, o *Options, r *role) (*Result, error) {
+	p.options, p.role, p.f, p.spare = o, *r, &p.funcs[0], &p.funcs[1]
+	if err := settle(&p.unit, prog, o, &p.role, &p.report); err != nil {
 		return nil, err
 	}
 	for _, caveat := range prog.Caveats {
 		p.report.Warn(report.NoSite, reflection.WarnUnconfirmed, caveat)
 	}
-	for i, dumps := 0, 0; i < len(passes); i++ {
+	for i, dumps := 0, 0; i < r.passCount(); i++ {
 		pass := &passes[i]
 		if pass.needed != nil && !pass.needed(p) {
 			continue
@@ -122,7 +127,7 @@ func (p *pipeline) advance() (from, to *ir.Func) {
 
 // release lets go of the caller's data.
 func (p *pipeline) release() {
-	p.unit, p.options, p.tolerated, p.results = unit.Unit{}, nil, 0, results{}
+	p.unit, p.options, p.role, p.tolerated, p.results = unit.Unit{}, nil, role{}, 0, results{}
 	p.report.Rewind(report.Mark{})
 }
 

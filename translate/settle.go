@@ -38,7 +38,7 @@ func optionError(option, format string, args ...uint32) error {
 func isPowerOfTwo(n uint32) bool { return bits.OnesCount32(n) == 1 }
 
 // settle checks the program and the options, and fills in the defaults.
-func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Report) error {
+func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *report.Report) error {
 	if p == nil {
 		return &OptionError{"program", "there is none"}
 	}
@@ -52,7 +52,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 		return &OptionError{"snapshot", err.Error()}
 	}
 	*u = unit.Unit{
-		Program: p, Context: &p.Context, Stage: stage.Of(p.Context.Stage), Code: p.Image, Wave: uint32(p.Context.Wave),
+		Program: p, Context: &p.Context, Stage: r.row(&p.Context), Code: p.Image, Wave: uint32(p.Context.Wave),
 		Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
 		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers,
 		Device: settleDevice(&o.Device),
@@ -102,6 +102,9 @@ func settle(u *unit.Unit, p *program.Program, o *Options, findings *report.Repor
 	if err := settleStage(u, o); err != nil {
 		return err
 	}
+	if err := settleFeed(u, r, findings); err != nil {
+		return err
+	}
 	if u.CullsByClipping() != 0 {
 		findings.Warn(report.NoSite, reflection.WarnCullDistance, "the device has no cull distances, so clip distances stand in; the edges of a primitive that is partly outside can move by rounding")
 	}
@@ -140,7 +143,7 @@ func takesDynamicLDS(k *program.Kernel) bool {
 
 func settleGroup(u *unit.Unit, o *Options, findings *report.Report) error {
 	if u.Stage.Entry != stage.ThreadIDs {
-		u.Group = [3]uint32{u.Wave, 1, 1}
+		u.Group = [3]uint32{max(u.Group[0], u.Wave), 1, 1}
 		return nil
 	}
 	u.Partial = o.PartialGroups

@@ -29,9 +29,7 @@ func settleStage(u *unit.Unit, o *Options) error {
 	switch u.Stage.Exports {
 	case stage.Pixels:
 		return settleColors(u, o)
-	case stage.Primitives:
-		return cmp.Or(settleMesh(u), settleVaryings(u, o))
-	case stage.Vertices:
+	case stage.Vertices, stage.Primitives, stage.Emits:
 		u.Points = o.Points
 		return settleVaryings(u, o)
 	}
@@ -42,7 +40,7 @@ func settleStage(u *unit.Unit, o *Options) error {
 func appendParts(u *unit.Unit) (err error) {
 	p := u.Program
 	switch {
-	case len(p.Fetch) > 0 && !u.Stage.Exports.HasVertices():
+	case len(p.Fetch) > 0 && u.Context.Feeder() != program.FedByVertices:
 		return &OptionError{"fetch shader", fmt.Sprintf("a %s shader has none", u.Context.Stage)}
 	case len(p.SecondPart) > 0 && p.Kernel != nil:
 		return &OptionError{"second part", "a code object's kernel has none"}
@@ -98,22 +96,6 @@ func settleColors(u *unit.Unit, o *Options) error {
 			color.Number, color.Assumed = cmp.Or(given, reflection.ColorFloat), given == ""
 		}
 		u.Colors[mrt] = color
-	}
-	return nil
-}
-
-// settleMesh gives each workgroup one wave, as the hardware is free to. That
-// wave then knows the counts of GS_ALLOC_REQ, which the host needs before any output.
-func settleMesh(u *unit.Unit) error {
-	p := u.Context.Primitive
-	u.Corners = uint32(slices.Index([]program.Topology{program.Points, program.Lines, program.Triangles}, p.Topology)) + 1
-	u.Points = p.Topology == program.Points
-	u.Primitives = min(p.MaxPrimitives, min(p.MaxVertices, p.MaxOutputVertices, u.Wave)/u.Corners)
-	if u.Primitives == 0 {
-		return optionError("context", "max_vertices and max_output_vertices leave no room for the %d vertices of one primitive", u.Corners)
-	}
-	if u.OutVertices, u.OutPrimitives = u.Primitives*u.Corners, u.Primitives; !p.Passthrough {
-		u.OutVertices, u.OutPrimitives = min(p.MaxOutputVertices, u.Wave), u.Wave
 	}
 	return nil
 }

@@ -33,7 +33,17 @@ var pipelines = sync.Pool{New: func() any { return new(pipeline) }}
 // same result. It is safe for concurrent use, and changes neither argument.
 //
 // The error is a [*RefusedError], an [*OptionError] or a [*MalformedError].
-func Translate(p *program.Program, o Options) (result *Result, err error) {
+//
+// One stage of a draw with several becomes the module that it is on the general path. [PlanDraw] gives all that such a draw needs.
+func Translate(p *program.Program, o Options) (*Result, error) {
+	if p != nil && p.Context.Primitive != nil {
+		return translatePrimitive(p, &o)
+	}
+	return translateAs(p, &o, &role{})
+}
+
+// translateAs makes the module that plays one role in a draw, and tells the role what it has settled.
+func translateAs(p *program.Program, o *Options, r *role) (result *Result, err error) {
 	pipe := pipelines.Get().(*pipeline)
 	defer func() {
 		// After a panic the pipeline is dropped, since its storage may be in any state.
@@ -45,7 +55,9 @@ func Translate(p *program.Program, o Options) (result *Result, err error) {
 			result, err = nil, &MalformedError{fmt.Errorf("panic in %s: %v", panicSite(), fault)}
 		}
 	}()
-	result, err = pipe.run(p, &o)
+	if result, err = pipe.run(p, o, r); err == nil {
+		r.learn(pipe)
+	}
 	if pipe.release(); pipe.isWorthKeeping() {
 		pipelines.Put(pipe)
 	}

@@ -890,6 +890,9 @@ typedef enum wavelift_source {
      * wavelift_reflection.group_memory_bytes bytes for each workgroup of the dispatch or draw,
      * which no other uses while it runs. Their content does not matter. */
     WAVELIFT_SOURCE_GROUP_MEMORY = 15,
+    /* WAVELIFT_SOURCE_BATCH is the source of the words that describe one batch of a draw that
+     * runs as a plan. Package plan fills them in. */
+    WAVELIFT_SOURCE_BATCH = 16,
     WAVELIFT_SOURCE_MAX_ENUM = 0x7fffffff
 } wavelift_source;
 
@@ -1250,6 +1253,9 @@ typedef enum wavelift_warning_kind {
     WAVELIFT_WARNING_KIND_LAUNCH_ORDER = 14,
     /* the device has no cull distances, and clip distances stand in. */
     WAVELIFT_WARNING_KIND_CULL_DISTANCE = 15,
+    /* WAVELIFT_WARNING_KIND_OUTPUTS says that a primitive shader's module has room for fewer
+     * vertices than its context allows. */
+    WAVELIFT_WARNING_KIND_OUTPUTS = 16,
     WAVELIFT_WARNING_KIND_MAX_ENUM = 0x7fffffff
 } wavelift_warning_kind;
 
@@ -1351,7 +1357,19 @@ typedef struct wavelift_sources {
     wavelift_words global_data_share;
     wavelift_words launch_order;
     wavelift_words group_memory;
+    wavelift_words batch;
 } wavelift_sources;
+
+/* The words of WAVELIFT_SOURCE_BATCH. */
+#define WAVELIFT_BATCH_FIRST_PRIMITIVE 0
+#define WAVELIFT_BATCH_PRIMITIVES 1
+#define WAVELIFT_BATCH_FIRST_INSTANCE 2
+#define WAVELIFT_BATCH_INSTANCES 3
+/* WAVELIFT_BATCH_BUFFERS is the first word of the device addresses of the plan's buffers. */
+#define WAVELIFT_BATCH_BUFFERS 4
+
+/* WAVELIFT_BATCH_WORDS is the size of the source WAVELIFT_SOURCE_BATCH. */
+#define WAVELIFT_BATCH_WORDS 40
 
 /* WAVELIFT_MAX_LEVELS is the most levels that a descriptor can name. */
 #define WAVELIFT_MAX_LEVELS 16

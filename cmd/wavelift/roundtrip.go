@@ -43,6 +43,7 @@ func roundtripCommand() *cobra.Command {
 	registerDevice(c, &f.config.Device)
 	registerProfile(c, &f.config.Profile, holdsBack)
 	registerTimeout(c, &f.config.Timeout)
+	registerPlan(c, &f.config.Avoid, &f.config.BudgetBytes)
 	return c
 }
 
@@ -76,6 +77,9 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 			rc := cases[next]
 			if next, all = next+1, all+rc.Shaders; report.Verdict == roundtrip.Match {
 				matched, report.Reason = matched+rc.Shaders, fmt.Sprintf("%d values, %s", report.Written, plural.Of(report.Outliers, "outlier"))
+			}
+			if report.Passes > 0 {
+				report.Reason += "; " + describePlan(report.Passes, report.Paths)
 			}
 			if report.Translated > 0 {
 				report.Reason += fmt.Sprintf("; GLSL %.3f ms, translated %.3f ms, ratio %.2f",

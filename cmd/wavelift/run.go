@@ -14,8 +14,8 @@ import (
 	"github.com/wavelift/wavelift/internal/atomicfile"
 	"github.com/wavelift/wavelift/internal/plural"
 	"github.com/wavelift/wavelift/isa/load"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
@@ -26,15 +26,17 @@ type runFlags struct {
 	job, out string
 	device   deviceFlags
 	timeout  time.Duration
+	avoid    []plan.Path
+	budget   uint64
 }
 
 func runCommand() *cobra.Command {
 	var f runFlags
 	c := &cobra.Command{
-		Use:     "run PROGRAM [PIXEL] --job JOB.json --out DIR",
+		Use:     "run PROGRAM... --job JOB.json --out DIR",
 		Short:   "Translate a program and run a job with it on a Vulkan device",
 		Example: "  wavelift run saxpy/gfx1030.hsaco --job saxpy/job.json --out results\n  wavelift run sprite.vertex.bin sprite.pixel.bin --job draw.json --out results",
-		Args:    operands(cobra.RangeArgs(1, 2)),
+		Args:    operands(cobra.MinimumNArgs(1)),
 		RunE:    f.run,
 	}
 	f.program.register(c)
@@ -43,6 +45,7 @@ func runCommand() *cobra.Command {
 	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin, and each target to NAME.raw and NAME.png")
 	f.device.register(c)
 	registerTimeout(c, &f.timeout)
+	registerPlan(c, &f.avoid, &f.budget)
 	return c
 }
 
@@ -100,13 +103,7 @@ func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]lo
 	if job.Draw == nil {
 		return nil, fmt.Errorf("a second program is a draw's pixel shader, but %s has no draw", f.job)
 	}
-	second := f.program
-	second.kernel, second.Contexts, second.Stage = "", nil, program.StagePixel
-	pixel, err := second.load(c, paths[1])
-	if err == nil {
-		load.Link(first.Program, pixel.Program)
-	}
-	return []load.Entry{first, pixel}, err
+	return f.loadLater(c, first, paths[1:])
 }
 
 func (f *runFlags) bufferFiles(job *runner.Job, contents map[string][]byte) (files []atomicfile.File) {
@@ -139,10 +136,8 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	switch {
 	case job.Draw == nil:
 		result, err = r.Run(c.Context(), e.Program, job, f.options)
-	case len(entries) == 1:
-		result, err = r.Draw(c.Context(), e.Program, nil, job, f.options)
 	default:
-		result, err = r.Draw(c.Context(), e.Program, entries[1].Program, job, f.options)
+		result, err = f.draw(c, r, entries, job)
 	}
 	if errors.Is(err, runner.ErrTimeout) {
 		advice := "a longer --timeout"
@@ -154,9 +149,10 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	if err != nil {
 		return nil, err
 	}
-	printWarnings(c, e, &result.Reflection)
-	if len(entries) > 1 {
-		printWarnings(c, entries[1], &result.Pixel.Reflection)
+	if result.Plan == nil {
+		printWarnings(c, e, &result.Reflection)
+	} else {
+		defer printPlan(c, entries, result.Plan)
 	}
 	printMarks(c, result)
 	if result.Unvalidated != nil {

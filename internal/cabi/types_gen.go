@@ -1149,6 +1149,7 @@ var valuesReflectionSource = []reflection.Source{
 	13: reflection.GlobalDataShare,
 	14: reflection.LaunchOrder,
 	15: reflection.GroupMemory,
+	16: reflection.Batch,
 }
 
 type cReflectionParameter struct {
@@ -1608,6 +1609,7 @@ var valuesReflectionWarningKind = []reflection.WarningKind{
 	13: reflection.WarnCodeAddress,
 	14: reflection.WarnLaunchOrder,
 	15: reflection.WarnCullDistance,
+	16: reflection.WarnOutputs,
 }
 
 type cReflectionWarning struct {

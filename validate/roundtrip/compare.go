@@ -257,7 +257,7 @@ func (c cell) shade(data []byte) (texel.Value, bool) {
 
 // shades says whether the pixel shader writes something, and reads something that differs between pixels.
 func (s *scene) shades() bool {
-	shader := s.stages[1].shader
+	shader := s.pixel().shader
 	writes := len(s.draw.targets) > 0 || slices.ContainsFunc(s.memory, func(b *block) bool { return b.written })
 	return writes && (shader.BuiltIns[spirv.BuiltInFragCoord] || shader.BuiltIns[spirv.BuiltInPointCoord] ||
 		slices.ContainsFunc(shader.Variables, func(v *source.Variable) bool { return v.Class == spirv.StorageClassInput }))

@@ -47,13 +47,17 @@ type target struct {
 const gridColumns, gridRows = 7, 5
 
 func (s *scene) addDraw() error {
-	first := s.stages[0]
-	vertex, own := first.program.Context.Vertex, first.program.Context.Primitive
+	first, captures, pipeline := s.stages[0], s.captures(), s.pipeline()
+	last := captures[len(captures)-2]
+	vertex, own := last.program.Context.LastStage(), last.program.Context.Primitive
 	d := &draw{topology: program.Triangles, instances: 1, scale: 1, layers: 1, viewports: [][4]float32{{0, 0, width, height}}, clockwise: s.chance(0.5)}
 	s.draw = d
-	if own != nil {
-		vertex, d.topology = &own.Vertex, own.Topology
-	} else if vertex.PointSize && s.stages[1].shader.BuiltIns[spirv.BuiltInPointCoord] {
+	switch {
+	case pipeline.InputTopology != "":
+		d.topology = pipeline.InputTopology
+	case own != nil:
+		d.topology = own.Topology
+	case vertex.PointSize && s.pixel().shader.BuiltIns[spirv.BuiltInPointCoord]:
 		d.topology = program.Points
 	}
 	if first.shader.BuiltIns[spirv.BuiltInInstanceIndex] || slices.ContainsFunc(first.origin.VertexInputs, func(in vertexInput) bool { return in.PerInstance }) {
@@ -62,10 +66,14 @@ func (s *scene) addDraw() error {
 	if vertex.Layer {
 		d.layers = smallIntegers
 	}
+	if g := pipeline.Geometry; vertex.Layer && g != nil {
+		const cubeFaces = 6
+		d.layers = max(g.Instances, cubeFaces)
+	}
 	for i := float32(1); vertex.ViewportIndex && i < smallIntegers; i++ {
 		d.viewports = append(d.viewports, [4]float32{8 * i, 4 * i, width - 12*i, height - 8*i})
 	}
-	d.cullBack = slices.ContainsFunc(first.origin.UserData, func(u userData) bool { return u.Holds == "cull_settings" })
+	d.cullBack = slices.ContainsFunc(last.origin.UserData, func(u userData) bool { return u.Holds == "cull_settings" })
 	s.addGeometry()
 	return s.addTargets()
 }
@@ -74,7 +82,15 @@ func (s *scene) addDraw() error {
 func (s *scene) addGeometry() {
 	d, first := s.draw, s.stages[0]
 	var order []uint32
+	corners := uint32(3)
+	if len(s.stages) > 2 {
+		corners = cmp.Or(s.patchPoints(), d.topology.Corners())
+	}
 	for i := range uint32(gridColumns * gridRows) {
+		if corners != 3 {
+			order = append(order, slices.Concat(s.cellPrimitives(int(i%gridColumns), int(i/gridColumns), corners)...)...)
+			continue
+		}
 		corner := i/gridColumns*(gridColumns+1) + i%gridColumns
 		for _, triangle := range [][]uint32{{corner, corner + 1, corner + gridColumns + 1}, {corner + 1, corner + gridColumns + 2, corner + gridColumns + 1}} {
 			s.random.Shuffle(3, func(a, b int) { triangle[a], triangle[b] = triangle[b], triangle[a] })
@@ -86,7 +102,7 @@ func (s *scene) addGeometry() {
 	if d.count = uint32(len(order)); len(first.origin.VertexInputs) == 0 {
 		// Without any memory to read, a shader can only make one shape from the vertex index.
 		if len(first.origin.Descriptors) == 0 {
-			d.count = 3
+			d.count = corners
 		}
 		return
 	}
@@ -158,7 +174,7 @@ var exportTargets = map[program.ExportFormat]string{
 }
 
 func (s *scene) addTargets() error {
-	d, st := s.draw, s.stages[1]
+	d, st := s.draw, s.pixel()
 	pixel := st.program.Context.Pixel
 	d.samples, d.perSample, d.dualSource = max(pixel.Samples, 1), pixel.PerSample, pixel.DualSource
 	for _, v := range st.shader.Variables {
@@ -171,7 +187,7 @@ func (s *scene) addTargets() error {
 		}
 		for i := range count {
 			if err := s.addTarget(pixel, v.Location+i, t, v.Component); err != nil {
-				return fmt.Errorf("%s: %s: %w", st.origin.Source, v.Name, err)
+				return fmt.Errorf("%s: %s: %w", st.name, v.Name, err)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )
 
-// Case is a compute shader, or the two stages of a draw.
+// Case is a compute shader, or the stages of a draw.
 type Case struct {
 	Name string
 	// Shaders counts the stages that are under test, and not just there as partners.
@@ -34,8 +34,8 @@ type Case struct {
 
 // capture is a file named NAME.STAGE.TARGET.bin.
 type capture struct {
-	name, path string
-	stage      program.Stage
+	name, path, target string
+	stage              program.Stage
 }
 
 func listCaptures(dir string) ([]capture, error) {
@@ -44,7 +44,7 @@ func listCaptures(dir string) ([]capture, error) {
 	for _, e := range entries {
 		parts := strings.Split(e.Name(), ".")
 		if n := len(parts); n >= 4 && parts[0] != "" && parts[n-1] == "bin" {
-			list = append(list, capture{strings.Join(parts[:n-3], "."), filepath.Join(dir, e.Name()), program.Stage(parts[n-3])})
+			list = append(list, capture{strings.Join(parts[:n-3], "."), filepath.Join(dir, e.Name()), parts[n-2], program.Stage(parts[n-3])})
 		}
 	}
 	return list, err
@@ -82,8 +82,8 @@ func Find(sources, captures string, partners ...string) ([]*Case, error) {
 	}
 	var cases []*Case
 	for _, c := range own {
-		paired := slices.ContainsFunc(own, c.completes)
-		if paired && c.stage == program.StagePixel {
+		paired, pipeline := slices.ContainsFunc(own, c.completes), pipelineOf(c, own)
+		if paired && c.stage == program.StagePixel || pipeline != nil && c != pipeline[0] {
 			continue
 		}
 		found := &Case{Name: c.name, Shaders: 1, stem: c.name, sources: sources, captures: []string{c.path}, modules: map[string][]uint32{}}
@@ -95,6 +95,11 @@ func Find(sources, captures string, partners ...string) ([]*Case, error) {
 		}
 		switch i := slices.IndexFunc(others, c.completes); {
 		case c.stage == program.StageCompute:
+		case pipeline != nil:
+			for _, later := range pipeline[1:] {
+				found.captures = append(found.captures, later.path)
+			}
+			found.Shaders = len(pipeline)
 		case i < 0:
 			found.missing = errors.New("there is no capture of the stage that it was linked with")
 		case c.stage == program.StagePixel:
@@ -115,6 +120,9 @@ type stage struct {
 	program *program.Program
 	origin  origin
 	shader  *source.Shader
+	// name is the source's, and copy the capture of a geometry shader's copy shader.
+	name string
+	copy *stage
 }
 
 // Modules gives the SPIR-V of the case's sources, by the names under which [Find] would take them.
@@ -128,21 +136,41 @@ func (c *Case) load(ctx context.Context) ([]*stage, error) {
 		return nil, c.missing
 	}
 	var stages []*stage
+	var programs []*program.Program
 	for _, path := range c.captures {
-		s, err := c.loadStage(ctx, path)
+		s, err := readCapture(path)
+		if err == nil {
+			programs = append(programs, s.program)
+			stages, err = c.addSources(ctx, stages, s, path)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", filepath.Base(path), err)
 		}
-		stages = append(stages, s)
 	}
-	first, last := &stages[0].program.Context, &stages[len(stages)-1].program.Context
-	if len(stages) == 1 && first.Compute == nil || len(stages) == 2 && (last.Pixel == nil || first.Vertex == nil && first.Primitive == nil) {
-		return nil, errors.New("a capture's context is not of the stage in its name")
+	return stages, checkPipeline(programs)
+}
+
+// addSources appends a stage for each source of a capture.
+func (c *Case) addSources(ctx context.Context, stages []*stage, s *stage, path string) ([]*stage, error) {
+	if s.program.Context.Copy != nil && len(stages) > 0 {
+		stages[len(stages)-1].copy = s
+		return stages, nil
+	}
+	for _, name := range [...]string{s.origin.MergedWith, s.origin.Source} {
+		if name == "" {
+			continue
+		}
+		half := *s
+		half.name = name
+		if err := c.readSource(ctx, &half, path); err != nil {
+			return nil, err
+		}
+		stages = append(stages, &half)
 	}
 	return stages, nil
 }
 
-func (c *Case) loadStage(ctx context.Context, path string) (*stage, error) {
+func readCapture(path string) (*stage, error) {
 	e, err := load.One(load.File(path, load.Options{}), "", "")
 	if err != nil {
 		return nil, err
@@ -154,7 +182,11 @@ func (c *Case) loadStage(ctx context.Context, path string) (*stage, error) {
 	if err := s.origin.check(); err != nil {
 		return nil, fmt.Errorf("its origin: %w", err)
 	}
-	name := strings.TrimSuffix(filepath.Base(s.origin.Source), ".spv")
+	return s, nil
+}
+
+func (c *Case) readSource(ctx context.Context, s *stage, path string) (err error) {
+	name := strings.TrimSuffix(filepath.Base(s.name), ".spv")
 	paths := []string{filepath.Join(c.sources, name), filepath.Join(filepath.Dir(path), name)}
 	// A capture of a source in a subfolder is named after its path, with hyphens.
 	if long := c.stem + filepath.Ext(name); strings.HasSuffix(long, "-"+name) {
@@ -163,14 +195,14 @@ func (c *Case) loadStage(ctx context.Context, path string) (*stage, error) {
 	if c.modules[name+".spv"] == nil {
 		words, err := findModule(ctx, name, paths)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		c.modules[name+".spv"] = words
 	}
 	if s.shader, err = source.Read(c.modules[name+".spv"]); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return s, nil
+	return nil
 }
 
 // nested lists the paths under dir that a name can stand for, if some of its hyphens separate folders.

@@ -8,6 +8,7 @@ import (
 
 	hardware "github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/internal/texel"
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/internal/descriptor"
@@ -53,12 +54,16 @@ func (s *scene) replay(ctx context.Context, r *runner.Runner, o translate.Option
 		}
 		result, err = r.Run(ctx, s.stages[0].program, &g.job, o)
 	} else if g.job.Draw, err = g.drawJob(); err == nil {
-		result, err = r.Draw(ctx, s.stages[0].program, s.stages[1].program, &g.job, o)
+		var programs []*program.Program
+		for _, st := range s.captures() {
+			programs = append(programs, st.program)
+		}
+		result, err = r.DrawAll(ctx, programs, &g.job, o)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.times = result.Times
+	s.times, s.plan = result.Times, result.Plan
 	return g.results(result), nil
 }
 
@@ -153,14 +158,25 @@ func (g *guest) drawJob() (job *runner.Draw, err error) {
 			job.Targets[i].Blend = runner.BlendDualSource
 		}
 	}
-	job.UserDataAddress = g.store(ringTable(g.stages[0])).Name
-	job.PixelArgs, err = g.userData(g.stages[1])
-	return job, err
+	job.Avoid, job.BudgetBytes, job.Stages = g.avoid, g.budget, map[program.Stage]runner.StageArgs{}
+	for i, st := range g.captures() {
+		var given runner.StageArgs
+		if st.program.Context.Merged() {
+			given.UserDataAddress = g.store(ringTable(st)).Name
+		}
+		if i > 0 {
+			if given.Args, err = g.userData(st); err != nil {
+				return nil, err
+			}
+		}
+		job.Stages[st.program.Context.Stage] = given
+	}
+	return job, nil
 }
 
 func (g *guest) userData(st *stage) ([]runner.Arg, error) {
 	c, first := &st.program.Context, 0
-	if c.Primitive != nil {
+	if c.Merged() {
 		first = 8
 	}
 	words := make([]uint32, first+int(c.UserSGPRs))
@@ -237,7 +253,7 @@ func (g *guest) drawValue(st *stage, u userData) []uint32 {
 		return []uint32{d.firstVertex}
 	case "base_instance":
 		return []uint32{d.firstInstance}
-	case "draw_id", "view_index":
+	case "draw_id", "view_index", "query_settings":
 		return []uint32{0}
 	case "cull_settings":
 		const back, counterClockwise, small, precision = 2, 4, 8, 0xf8 << 24
@@ -273,6 +289,7 @@ func ringTable(st *stage) []byte {
 	const firstPosition = 176
 	words := make([]uint32, firstPosition/4+len(samplePositions))
 	copy(words, scratchBase(st))
+	describeRings(st, words)
 	for i, sixteenths := range samplePositions {
 		words[firstPosition/4+i] = math.Float32bits(sixteenths / 16)
 	}

@@ -3,14 +3,12 @@ package roundtrip
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/wavelift/wavelift/internal/texel"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/validate"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
@@ -94,20 +92,20 @@ func (n *native) check(ctx context.Context, stages []*stage) error {
 		if (builtIns[spirv.BuiltInSubgroupId] || builtIns[spirv.BuiltInNumSubgroups]) && size != wave {
 			return fmt.Errorf("the GLSL counts its subgroups, which have %d invocations here and %d lanes in the capture", size, wave)
 		}
-		if st.shader.Subgroups && len(stages) > 1 && i == 0 && n.adapter.Subgroups.Stages&vulkan.VertexStage == 0 {
-			return errors.New("the device has no subgroup operations in vertex shaders")
+		if st.shader.Subgroups && i < len(stages)-1 && n.adapter.Subgroups.Stages&hostStages[st.shader.Model] == 0 {
+			return fmt.Errorf("the device has no subgroup operations in %s shaders", strings.ToLower(st.shader.Model.String()))
 		}
 		if st.shader.Sparse {
-			return fmt.Errorf("%s needs sparse images, which are not enabled on the device", st.origin.Source)
+			return fmt.Errorf("%s needs sparse images, which are not enabled on the device", st.name)
 		}
 		for _, name := range st.shader.Extensions {
 			host := cmp.Or(otherExtensions[name], "VK"+strings.TrimPrefix(name, "SPV"))
 			if !slices.Contains(coreExtensions, name) && !slices.Contains(n.adapter.Features, host) {
-				return fmt.Errorf("%s needs %s, which is not enabled on the device", st.origin.Source, name)
+				return fmt.Errorf("%s needs %s, which is not enabled on the device", st.name, name)
 			}
 		}
 		if answer := n.validator.Validate(ctx, st.shader.Words); answer.Verdict == validate.Invalid {
-			return fmt.Errorf("%s is not valid: %s", st.origin.Source, answer.Message)
+			return fmt.Errorf("%s is not valid: %s", st.name, answer.Message)
 		}
 	}
 	return nil
@@ -151,9 +149,9 @@ func (n *native) run(ctx context.Context, s *scene) (results, error) {
 }
 
 func (r *nativeRun) bind() (*vulkan.Layout, error) {
-	resources := vulkan.Resources{Stages: vulkan.ComputeStage}
-	if r.draw != nil {
-		resources.Stages = vulkan.VertexStage | vulkan.FragmentStage
+	var resources vulkan.Resources
+	for _, st := range r.stages {
+		resources.Stages |= hostStages[st.shader.Model]
 	}
 	address := func(b *block) uint64 { return r.buffers[b].Address }
 	// A pointer's target comes after the buffer that holds it.
@@ -231,8 +229,13 @@ func (r *nativeRun) dispatch(layout *vulkan.Layout, subgroupSize uint32) error {
 
 func (r *nativeRun) render(layout *vulkan.Layout, out results) (err error) {
 	d := r.draw
-	topologies := map[program.Topology]vulkan.Topology{program.Points: vulkan.PointList, program.Lines: vulkan.LineList, program.Triangles: vulkan.TriangleList}
-	g := vulkan.Graphics{Geometry: r.stages[0].module(), Fragment: r.stages[1].module(), Topology: topologies[d.topology], VertexBuffers: r.vertexBuffers()}
+	g := vulkan.Graphics{
+		Geometry: r.stages[0].module(), Fragment: r.pixel().module(), Between: map[vulkan.Stages]vulkan.Shader{}, VertexBuffers: r.vertexBuffers(),
+	}
+	for _, st := range r.stages[1 : len(r.stages)-1] {
+		g.Between[hostStages[st.shader.Model]], g.PatchPoints = st.module(), r.patchPoints()
+	}
+	g.Topology, _ = vulkan.TopologyOf(d.topology)
 	if g.Raster, err = r.raster(); err != nil {
 		return err
 	}

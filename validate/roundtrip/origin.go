@@ -10,6 +10,9 @@ import (
 // origin says how the driver that made a capture feeds it.
 type origin struct {
 	Source string `json:"source"`
+	// MergedWith is the source of a merged program's first half.
+	MergedWith string `json:"merged_with"`
+	Rings      []ring `json:"rings"`
 	// AddressHigh completes the pointers that take one word.
 	AddressHigh  uint32        `json:"address32_hi"`
 	UserData     []userData    `json:"user_data"`

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
@@ -24,6 +25,9 @@ type Config struct {
 	Profile *translate.Device
 	// Options is for the translator, as in [runner.Runner.Run].
 	Options translate.Options
+	// Avoid and BudgetBytes are as in [translate.Draw].
+	Avoid       []plan.Path
+	BudgetBytes uint64
 	// Seed picks the inputs.
 	Seed uint64
 	// Timeout limits each dispatch or draw; zero means [runner.DefaultTimeout].
@@ -64,6 +68,9 @@ type Report struct {
 	Written, Outliers int
 	// Native and Translated are the fastest of several draws by the device's timestamps, if it was timed.
 	Native, Translated time.Duration
+	// Passes and Paths describe the plan of a draw with tessellation or a geometry shader.
+	Passes int
+	Paths  []plan.Path
 	// Pictures shows each target and written image: the GLSL's result above the
 	// translation's, and below them the outliers.
 	Pictures map[string]image.Image
@@ -151,7 +158,7 @@ func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
 		if err != nil {
 			return Report{}, err
 		}
-		s.timeout = cmp.Or(t.config.Timeout, runner.DefaultTimeout)
+		s.timeout, s.avoid, s.budget = cmp.Or(t.config.Timeout, runner.DefaultTimeout), t.config.Avoid, t.config.BudgetBytes
 		cover := goodCover
 		if try >= tries/2 {
 			cover = leastCover
@@ -200,6 +207,9 @@ func (t *Tester) compare(ctx context.Context, s *scene, want results) (Report, e
 		return Report{Verdict: verdictOf(err)}, err
 	}
 	report := s.compare(want, got, nil)
+	if len(s.stages) > 2 {
+		report.Passes, report.Paths = len(s.plan.Passes), s.plan.Paths
+	}
 	if report.Verdict == Differs {
 		t.checkpoint(Differs, report.Reason+"; then the process died while it ran the GLSL again")
 		return t.native.excuse(ctx, s, want, got, report), nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )
@@ -35,6 +36,10 @@ type scene struct {
 	// repeat is how many more times to draw, and times has the time of each draw of the last run.
 	repeat int
 	times  []time.Duration
+	// avoid and budget are asked of the translation's plan.
+	avoid  []plan.Path
+	budget uint64
+	plan   *plan.Plan
 }
 
 // style scales the inputs. Tries take the styles in turn.
@@ -128,7 +133,7 @@ func newScene(stages []*stage, seed uint64, try int) (*scene, error) {
 				err = s.addResource(st, v)
 			}
 			if err != nil {
-				return nil, fmt.Errorf("%s: %s: %w", st.origin.Source, cmp.Or(v.Name, v.Type.Name), err)
+				return nil, fmt.Errorf("%s: %s: %w", st.name, cmp.Or(v.Name, v.Type.Name), err)
 			}
 		}
 	}

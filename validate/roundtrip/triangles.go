@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
 )
@@ -18,7 +19,7 @@ type position [4]float64
 // dropDegenerate takes out of a draw the triangles whose pixels hang on a last bit: slivers, and those that lie on an earlier one.
 func (n *native) dropDegenerate(ctx context.Context, s *scene) (dropped bool, err error) {
 	d := s.draw
-	if d == nil || d.topology != program.Triangles || d.count <= 3 {
+	if d == nil || d.topology != program.Triangles || d.count <= 3 || len(s.stages) > 2 {
 		return false, nil
 	}
 	indices := d.indices
@@ -81,7 +82,7 @@ func (n *native) positions(ctx context.Context, s *scene, end uint32) ([]positio
 		return nil, err
 	}
 	other, draw, buffer := s.withModule(0, vertex), *s.draw, record.elements[0].block
-	other.stages[1] = &stage{shader: &source.Shader{Words: pixel, EntryPoint: "main"}}
+	other.stages[1] = &stage{shader: &source.Shader{Words: pixel, EntryPoint: "main", Model: spirv.ExecutionModelFragment}}
 	other.draw, draw.instances = &draw, 1
 	other.memory, other.resources = append(slices.Clip(s.memory), buffer), append(slices.Clip(s.resources), record)
 	out, err := n.runEdited(ctx, other, vertex)

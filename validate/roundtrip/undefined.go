@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/validate/roundtrip/internal/source"
@@ -13,17 +14,17 @@ import (
 // which GLSL leaves undefined: those whose depth differs without discards, and
 // those with a helper invocation, whose discard would leave no trace.
 func (n *native) markUndefined(ctx context.Context, s *scene, want results) error {
-	if s.draw == nil || s.stages[1].shader.Undiscarding == nil {
+	if s.draw == nil || s.pixel().shader.Undiscarding == nil {
 		return nil
 	}
 	depth := s.draw.depth.block
 	depthWith := func(words []uint32, entryPoint string) ([]byte, error) {
 		other := *s
-		other.stages = []*stage{s.stages[0], {shader: &source.Shader{Words: words, EntryPoint: entryPoint}}}
+		other.stages = append(slices.Clone(s.stages[:len(s.stages)-1]), &stage{shader: &source.Shader{Words: words, EntryPoint: entryPoint, Model: spirv.ExecutionModelFragment}})
 		out, err := n.run(ctx, &other)
 		return out[depth], err
 	}
-	kept, err := depthWith(s.stages[1].shader.Undiscarding, s.stages[1].shader.EntryPoint)
+	kept, err := depthWith(s.pixel().shader.Undiscarding, s.pixel().shader.EntryPoint)
 	if err != nil {
 		return err
 	}

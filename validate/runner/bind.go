@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,6 +17,11 @@ type binding struct {
 	state
 	at        addresses
 	directory uint64
+	// resources is what its pass is given, and batch the words of the batch that is being drawn.
+	resources *vulkan.Resources
+	batch     [reflection.BatchWords]uint32
+	// parameterBlock is the uniform buffer of its parameters, if they are not push constants.
+	parameterBlock *vulkan.Buffer
 	// supplied has the address of each source that stands for memory or code from the host.
 	supplied map[reflection.Source]uint64
 	// descriptors lists the guest's descriptors for each of the module's bindings.
@@ -44,14 +50,14 @@ func (a *attempt) bind(stages []*stage) error {
 		a.buffers, buffers[buffer.Name] = append(a.buffers, r), r.guest
 	}
 	for _, s := range stages {
-		b := &binding{stage: s, at: addresses{buffers: buffers}}
+		b := &binding{stage: s, resources: a.resourcesOf(s.pass), at: addresses{buffers: buffers}}
 		if err := b.load(a.ctx, m); err != nil {
 			return err
 		}
 		if err := a.supply(b); err != nil {
 			return err
 		}
-		a.bindings, a.resources.Stages = append(a.bindings, b), a.resources.Stages|s.stages
+		a.bindings, b.resources.Stages = append(a.bindings, b), b.resources.Stages|s.stages
 	}
 	directory, err := m.writePageTable(a.ctx)
 	if err != nil {
@@ -109,7 +115,7 @@ func (b *binding) source(s reflection.Source) ([]byte, bool) {
 		}
 	case reflection.UserDataAddress:
 		if b.job.Draw != nil {
-			return le.AppendUint64(nil, b.at.buffers[b.job.Draw.UserDataAddress]), true
+			return le.AppendUint64(nil, b.at.buffers[cmp.Or(b.job.Draw.Stages[b.Context.Stage].UserDataAddress, b.job.Draw.UserDataAddress)]), true
 		}
 	case reflection.TraceValue:
 		return spirv.Bytes(b.values), true
@@ -119,6 +125,8 @@ func (b *binding) source(s reflection.Source) ([]byte, bool) {
 			leads = le.AppendUint32(leads, r.lead)
 		}
 		return leads, true
+	case reflection.Batch:
+		return spirv.Bytes(b.batch[:]), b.plan != nil
 	case reflection.ProgramAddress:
 		return le.AppendUint64(nil, b.at.image), true
 	case reflection.PageDirectory:
@@ -147,24 +155,45 @@ func (b *binding) parameters(list []reflection.Parameter) ([]uint32, error) {
 	return words, nil
 }
 
-// bindParameters fills a module's parameter block.
-func (a *attempt) bindParameters(b *binding) error {
-	p, r := &b.Reflection.Parameters, &a.resources
-	words, err := b.parameters(p.Words)
-	if err != nil || len(words) == 0 {
-		return err
+// resourcesOf returns what a pass is given. A dispatch is pass 0.
+func (a *attempt) resourcesOf(pass int) *vulkan.Resources {
+	if pass == 0 {
+		return &a.resources
 	}
-	if !p.Uniform {
-		if r.Push == nil {
-			r.PushOffset = p.PushOffset
+	for len(a.laterPasses) < pass {
+		a.laterPasses = append(a.laterPasses, new(vulkan.Resources))
+	}
+	return a.laterPasses[pass-1]
+}
+
+// bindParameters makes room for a module's parameter block, and fills it.
+func (a *attempt) bindParameters(b *binding) (err error) {
+	p, r := &b.Reflection.Parameters, b.resources
+	switch {
+	case len(p.Words) == 0:
+	case p.Uniform:
+		if b.parameterBlock, err = a.scope.NewBuffer(a.ctx, alignUp(4*uint64(len(p.Words)), 16)); err != nil {
+			return err
 		}
-		// The stages come in the order of their offsets.
-		r.Push = slices.Concat(r.Push, make([]uint32, int(p.PushOffset-r.PushOffset)/4-len(r.Push)), words)
-		return nil
+		r.Bindings = append(r.Bindings, vulkan.Binding{
+			Set: p.Set, Binding: p.Binding, Type: vulkan.UniformBuffer, Stages: b.stages, Elements: []vulkan.Element{{Buffer: b.parameterBlock}},
+		})
+	default:
+		r.Push = slices.Concat(r.Push, make([]uint32, max(int(p.PushOffset/4)+len(p.Words)-len(r.Push), 0)))
 	}
-	buffer, err := a.scope.NewFilledBuffer(a.ctx, spirv.Bytes(append(words, make([]uint32, -len(words)&3)...)))
-	r.Bindings = append(r.Bindings, vulkan.Binding{
-		Set: p.Set, Binding: p.Binding, Type: vulkan.UniformBuffer, Stages: b.stages, Elements: []vulkan.Element{{Buffer: buffer}},
-	})
-	return err
+	return a.writeParameters(b)
+}
+
+// writeParameters fills the block. A layout shares its push constants with the resources that it was made from.
+func (a *attempt) writeParameters(b *binding) error {
+	p := &b.Reflection.Parameters
+	words, err := b.parameters(p.Words)
+	switch {
+	case err != nil || len(words) == 0:
+		return err
+	case p.Uniform:
+		return b.parameterBlock.Write(a.ctx, 0, spirv.Bytes(words))
+	}
+	copy(b.resources.Push[p.PushOffset/4:], words)
+	return nil
 }

@@ -131,7 +131,7 @@ func (a *attempt) bindDescriptors() error {
 					table.Add(entry, words, uint32(n*stride))
 				}
 			}
-			a.resources.Bindings = append(a.resources.Bindings, vulkan.Binding{
+			b.resources.Bindings = append(b.resources.Bindings, vulkan.Binding{
 				Set: entry.Set, Binding: entry.Binding, Type: descriptorTypes[entry.Kind], Stages: b.stages, Elements: elements,
 			})
 		}

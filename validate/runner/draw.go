@@ -9,13 +9,14 @@ import (
 
 	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
 
-// Draw is one draw of a list of primitives, with its render targets.
+// Draw is one draw, with its render targets.
 type Draw struct {
-	// Topology, if empty, is a primitive shader's own, or else triangles.
+	// Topology, if empty, is what the programs' contexts say, or else triangles.
 	Topology program.Topology `json:"topology"`
 	// Count is the number of vertices or of indices in an instance. Zero Instances means one.
 	Count     uint32 `json:"count"`
@@ -30,6 +31,11 @@ type Draw struct {
 	PixelArgs []Arg
 	// UserDataAddress, if not empty, names the buffer whose address a primitive shader finds in s0 and s1.
 	UserDataAddress string `json:"user_data_address"`
+	// Stages has what each stage of a draw with several is given. [Job.Args] are for the first.
+	Stages map[program.Stage]StageArgs
+	// Avoid and BudgetBytes are as in [translate.Draw].
+	Avoid       []plan.Path `json:"avoid"`
+	BudgetBytes uint64      `json:"budget_bytes" zero:"default"`
 
 	// Width, Height and Layers are those of every target. Zero Layers means one.
 	Width  uint32 `json:"width"`
@@ -45,6 +51,13 @@ type Draw struct {
 	// Depth, if it has a format, is tested with DepthTest and written.
 	Depth     Target     `json:"depth"`
 	DepthTest Comparison `json:"depth_test"`
+}
+
+// StageArgs is what one stage is given.
+type StageArgs struct {
+	Args []Arg
+	// UserDataAddress, if not empty, takes the place of the draw's.
+	UserDataAddress string
 }
 
 // Viewport is in pixels, and maps depth to 0..1. A negative height flips the picture.
@@ -88,10 +101,6 @@ const (
 )
 
 var (
-	topologies = map[program.Topology]struct {
-		vulkan  vulkan.Topology
-		corners uint32
-	}{program.Points: {vulkan.PointList, 1}, program.Lines: {vulkan.LineList, 2}, program.Triangles: {vulkan.TriangleList, 3}}
 	culls       = map[Faces]vulkan.Cull{"": 0, "front": vulkan.CullFront, "back": vulkan.CullBack}
 	comparisons = []Comparison{"never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always"}
 	blends      = map[Blend]vulkan.Blend{
@@ -129,13 +138,13 @@ func (d *Draw) shape(format string, samples uint32) texel.Shape {
 // check finds what is wrong with a draw whatever its programs.
 func (d *Draw) check(job *Job) error {
 	const maxTargets, maxSide, maxVertices = 8, 1 << 14, 1 << 28
-	_, knownTopology := topologies[cmp.Or(d.Topology, program.Triangles)]
+	_, knownTopology := vulkan.TopologyOf(cmp.Or(d.Topology, program.Triangles))
 	_, knownCull := culls[d.Cull]
 	switch {
 	case job.Grid != [3]uint32{} || job.Group != [3]uint32{}:
 		return badJob("it has both a draw and a grid or group")
 	case !knownTopology:
-		return badJob("the topology is %q, but it is points, lines or triangles", d.Topology)
+		return badJob("the topology is %q, but it is points, lines or triangles, a strip or a fan, one of those with adjacency, or patches", d.Topology)
 	case !knownCull:
 		return badJob("cull is %q, but it is front or back", d.Cull)
 	case d.DepthTest != "" && !slices.Contains(comparisons, d.DepthTest):

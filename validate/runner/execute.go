@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
@@ -31,6 +32,8 @@ type Result struct {
 	Module
 	// Pixel is a draw's pixel shader, if it has one.
 	Pixel Module
+	// Plan is a draw's, with all its modules.
+	Plan *plan.Plan
 	// Trap is a trap or a halt that ended a wave of a kernel, or nil. The buffers hold what the other waves left.
 	Trap *reflection.Site
 	// Unvalidated says why a module was not validated, and is nil if all were.
@@ -58,7 +61,7 @@ func (r *Runner) dispatch(ctx context.Context, s *stage) (*Result, error) {
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnavailable, r.info.Name, err)
 	}
 	s.stages = vulkan.ComputeStage
-	return r.replay(ctx, s.job, []*stage{s}, func(a *attempt) error { return a.dispatch(s.shader(), s.groups()) })
+	return r.replay(ctx, s.job, func() ([]*stage, error) { return []*stage{s}, nil }, func(a *attempt) error { return a.dispatch(s.shader(), s.groups()) })
 }
 
 // RunPlain runs a job with an ordinary compute shader, whose entry point is

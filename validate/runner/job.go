@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -153,6 +154,15 @@ func (j *Job) check() error {
 	}
 	if err := checkArgs(j.Draw.PixelArgs, names); err != nil {
 		return fmt.Errorf("%w, among the pixel shader's", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(j.Draw.Stages)) {
+		s := j.Draw.Stages[name]
+		if s.UserDataAddress != "" && !names[s.UserDataAddress] {
+			return badJob("the %s stage's user data address is that of the buffer %q, which the job does not have", name, s.UserDataAddress)
+		}
+		if err := checkArgs(s.Args, names); err != nil {
+			return fmt.Errorf("%w, among the %s stage's", err, name)
+		}
 	}
 	return j.Draw.check(j)
 }

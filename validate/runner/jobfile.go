@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/wavelift/wavelift/internal/textfile"
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
 )
 
@@ -22,15 +23,21 @@ const (
 )
 
 type jobFile struct {
-	Kernel       string                `json:"kernel"`
-	Grid         []uint32              `json:"grid"`
-	Group        []uint32              `json:"group"`
-	Buffers      map[string]bufferSpec `json:"buffers"`
-	Args         []argSpec             `json:"args"`
-	PixelArgs    []argSpec             `json:"pixel_args"`
-	GDS          string                `json:"gds"`
-	Draw         *Draw                 `json:"draw"`
-	BorderColors [][4]uint32           `json:"border_colors"`
+	Kernel       string                      `json:"kernel"`
+	Grid         []uint32                    `json:"grid"`
+	Group        []uint32                    `json:"group"`
+	Buffers      map[string]bufferSpec       `json:"buffers"`
+	Args         []argSpec                   `json:"args"`
+	PixelArgs    []argSpec                   `json:"pixel_args"`
+	GDS          string                      `json:"gds"`
+	Draw         *Draw                       `json:"draw"`
+	BorderColors [][4]uint32                 `json:"border_colors"`
+	Stages       map[program.Stage]stageSpec `json:"stages"`
+}
+
+type stageSpec struct {
+	Args            []argSpec `json:"args"`
+	UserDataAddress string    `json:"user_data_address"`
 }
 
 type bufferSpec struct {
@@ -128,10 +135,27 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 	} else if f.PixelArgs != nil {
 		err = badJob("it has pixel_args but no draw")
 	}
-	if err != nil {
+	if err := cmp.Or(err, f.parseStages()); err != nil {
 		return nil, err
 	}
 	return job, job.check()
+}
+
+func (f *jobFile) parseStages() error {
+	if f.Stages == nil {
+		return nil
+	} else if f.Draw == nil {
+		return badJob("it has stages but no draw")
+	}
+	f.Draw.Stages = map[program.Stage]StageArgs{}
+	for _, name := range slices.Sorted(maps.Keys(f.Stages)) {
+		args, err := parseArgs(fmt.Sprintf("stages.%s.args", name), f.Stages[name].Args)
+		if err != nil {
+			return err
+		}
+		f.Draw.Stages[name] = StageArgs{args, f.Stages[name].UserDataAddress}
+	}
+	return nil
 }
 
 // trimFormats lets a file give a format by its whole name.

@@ -127,8 +127,8 @@ func exceeds(size, limit [3]uint32) bool {
 func (a *attempt) checkFilters() error {
 	for _, b := range a.bindings {
 		element := func(entry *reflection.Binding) vulkan.Element {
-			i := slices.IndexFunc(a.resources.Bindings, func(v vulkan.Binding) bool { return v.Set == entry.Set && v.Binding == entry.Binding })
-			return a.resources.Bindings[i].Elements[0]
+			i := slices.IndexFunc(b.resources.Bindings, func(v vulkan.Binding) bool { return v.Set == entry.Set && v.Binding == entry.Binding })
+			return b.resources.Bindings[i].Elements[0]
 		}
 		for _, sampler := range b.Reflection.Bindings {
 			if sampler.Kind != reflection.Sampler {

@@ -12,7 +12,7 @@ import (
 // ofModules has the prefixes of the features that modules use. Those that a profile lacks
 // stay off in the device, so that the validation layer objects if a module uses one all the same.
 var ofModules = []string{
-	"shader", "storageBuffer", "meshShader", "taskShader", "fragment", "vertexPipeline", "nullDescriptor",
+	"shader", "storageBuffer", "meshShader", "geometryShader", "tessellationShader", "taskShader", "fragment", "vertexPipeline", "nullDescriptor",
 	"imageCubeArray", "dualSrcBlend", "sampleRateShading", "runtimeDescriptorArray", "robustImageAccess2", "robustBufferAccess2",
 }
 

@@ -8,127 +8,110 @@ import (
 	"slices"
 	"time"
 
-	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
 
-// Draw translates a vertex or primitive shader and a pixel shader, which may
-// be nil, and runs a job's draw with them. It completes o for the device and
-// for each stage. An error of the translator is returned as it is.
-func (r *Runner) Draw(ctx context.Context, vertex, pixel *program.Program, job *Job, o translate.Options) (*Result, error) {
-	if err := job.check(); err != nil {
-		return nil, err
-	}
-	d, own := job.Draw, vertex.Context.Primitive
-	switch {
-	case d == nil:
-		return nil, badJob("it has no draw")
-	case vertex.Context.Vertex == nil && own == nil:
-		return nil, badJob("a draw starts with a vertex or primitive shader, but %s is a %s shader", vertex.Name, vertex.Context.Stage)
-	case pixel != nil && pixel.Context.Pixel == nil:
-		return nil, badJob("a draw ends with a pixel shader, but %s is a %s shader", pixel.Name, pixel.Context.Stage)
-	case own != nil && cmp.Or(d.Topology, own.Topology) != own.Topology:
-		return nil, badJob("the draw is of %s, but %s takes %s", d.Topology, vertex.Name, own.Topology)
-	}
-	stages, err := r.drawStages(vertex, pixel, job, o)
-	if err != nil {
-		return nil, err
-	}
-	return r.replay(ctx, job, stages, func(a *attempt) error { return a.draw(stages) })
-}
-
-// drawStages gives each stage a descriptor set and half of the push constants.
-func (r *Runner) drawStages(vertex, pixel *program.Program, job *Job, o translate.Options) ([]*stage, error) {
-	first := r.deviceOptions(o)
-	second, kind := first, vulkan.VertexStage
-	first.Set, first.PushOffset, first.Varyings = 0, 0, []reflection.Varying{}
-	first.Points = job.Draw.Topology == program.Points
-	first.Device.PushConstantBytes = second.Device.PushConstantBytes / 2 &^ 15
-	if mesh := r.adapter.Mesh; vertex.Context.Primitive != nil {
-		kind = vulkan.MeshStage
-		first.Device.WorkgroupInvocations = cmp.Or(o.Device.WorkgroupInvocations, mesh.MaxMeshWorkGroupInvocations)
-	}
-	l, err := newStageLaunch(vertex, job, job.Args)
-	stages := []*stage{{launch: l, options: &first, stages: kind}}
-	if err != nil || pixel == nil {
-		return stages, err
-	}
-	second.Set, second.PushOffset, second.Snapshot = 1, first.Device.PushConstantBytes, nil
-	numbers := map[texel.Number]reflection.ColorNumber{texel.Uint: reflection.ColorUint, texel.Sint: reflection.ColorSint}
-	for i, t := range job.Draw.Targets {
-		if t.Format != "" {
-			second.Colors[i] = cmp.Or(numbers[texel.Known(t.Format).Number], reflection.ColorFloat)
-		}
-	}
-	l, err = newStageLaunch(pixel, job, job.Draw.PixelArgs)
-	return append(stages, &stage{launch: l, options: &second, stages: vulkan.FragmentStage}), err
-}
-
-func (l *launch) topology() program.Topology {
-	if own := l.Context.Primitive; own != nil {
-		return own.Topology
-	}
-	return cmp.Or(l.job.Draw.Topology, program.Triangles)
-}
-
 // drawWords gives the source [reflection.Draw].
 func (b *binding) drawWords() []byte {
-	d, corners := b.job.Draw, topologies[b.topology()].corners
+	d := b.job.Draw
 	data := le.AppendUint64(nil, b.at.buffers[d.Indices])
-	for _, word := range []uint32{d.IndexBytes, d.IndexOffset, d.Count / corners, corners, math.Float32bits(1)} {
+	for _, word := range []uint32{d.IndexBytes, d.IndexOffset, b.plan.Primitives(d.Count), b.plan.Corners, math.Float32bits(1)} {
 		data = le.AppendUint32(data, word)
 	}
 	return data
 }
 
-func (a *attempt) draw(stages []*stage) error {
-	first, pixel := stages[0], &reflection.Pixel{Samples: 1}
-	g := vulkan.Graphics{Geometry: first.shader(), Mesh: first.stages == vulkan.MeshStage, Topology: topologies[first.topology()].vulkan}
-	if len(stages) > 1 {
-		a.Pixel, g.Fragment, pixel = stages[1].Module, stages[1].shader(), stages[1].Reflection.Pixel
+// draw makes a pipeline for each pass of a plan, and runs them for each batch.
+func (a *attempt) draw(p *planned) error {
+	d, pixel := a.job.Draw, &reflection.Pixel{Samples: 1}
+	a.Plan, a.Module = p.Plan, Module{}
+	for i, s := range p.stages {
+		switch p.Modules[i].Reflection = s.Reflection; {
+		case s.stages == vulkan.FragmentStage:
+			a.Pixel, pixel = s.Module, s.Reflection.Pixel
+		case a.Words == nil && s.options != nil:
+			a.Module = s.Module
+		}
 	}
-	call, err := a.drawCall(first)
+	raster, err := a.raster(pixel)
 	if err != nil {
 		return err
 	}
-	if g.Raster, err = a.raster(pixel); err != nil {
-		return err
+	var work *vulkan.Buffer
+	if bytes := p.Bytes(firstBatch(p.Plan, d)); bytes > 0 {
+		if work, err = a.scope.NewBuffer(a.ctx, bytes+plan.Alignment); err != nil {
+			return fmt.Errorf("the plan's work memory: %w", err)
+		}
 	}
-	layout, err := a.scope.NewLayout(a.resources)
-	if err != nil {
-		return err
+	passes := make([]vulkan.Pass, len(p.Passes))
+	for i := range passes {
+		if passes[i], err = a.pipeline(p, i, raster); err != nil {
+			return err
+		}
 	}
-	start := time.Now()
-	pipeline, err := a.scope.NewGraphicsPipeline(g, layout)
-	if err != nil {
-		return err
-	}
-	a.CompileTime = time.Since(start)
-	return a.run(func(ctx context.Context) (time.Duration, error) { return pipeline.Draw(ctx, call) }, func() error {
+	return a.run(func(ctx context.Context) (all time.Duration, err error) {
+		for batch := range p.Batches(d.Count, max(d.Instances, 1)) {
+			if err := a.startBatch(p.Plan, batch, work, passes); err != nil {
+				return 0, err
+			}
+			elapsed, err := a.scope.Run(ctx, passes...)
+			if all += elapsed; err != nil {
+				return 0, err
+			}
+		}
+		return all, nil
+	}, func() error {
 		if err := a.collectMemory(); err != nil {
 			return err
 		}
-		return a.collectTargets(&g.Raster)
+		return a.collectTargets(&raster)
 	})
 }
 
-func (a *attempt) drawCall(first *stage) (call vulkan.Draw, err error) {
-	d := a.job.Draw
-	call = vulkan.Draw{Count: d.Count, Instances: max(d.Instances, 1)}
-	if mesh, limits := first.Reflection.Mesh, a.device.Mesh; mesh != nil {
-		call.Groups = first.workgroups()
-		if exceeds(call.Groups, limits.MaxMeshWorkGroupCount) || uint64(call.Groups[0])*uint64(call.Groups[1]) > uint64(limits.MaxMeshWorkGroupTotalCount) {
-			err = fmt.Errorf("the draw has %v workgroups, over the limit of %v, or of %d in all", call.Groups, limits.MaxMeshWorkGroupCount, limits.MaxMeshWorkGroupTotalCount)
+// firstBatch returns a draw's largest.
+func firstBatch(p *plan.Plan, d *Draw) plan.Batch {
+	for batch := range p.Batches(d.Count, max(d.Instances, 1)) {
+		return batch
+	}
+	return plan.Batch{}
+}
+
+// pipeline makes that of a pass.
+func (a *attempt) pipeline(p *planned, n int, raster vulkan.Raster) (out vulkan.Pass, err error) {
+	pass, first := &p.Passes[n], p.stages[p.Passes[n].Modules[0]]
+	layout, err := a.scope.NewLayout(*a.resourcesOf(n))
+	if err != nil {
+		return out, err
+	}
+	start := time.Now()
+	defer func() { a.CompileTime += time.Since(start) }()
+	if pass.Command == plan.Dispatch {
+		out.Compute, _, err = a.scope.NewComputePipeline(a.ctx, first.shader(), layout)
+		return out, err
+	}
+	g := vulkan.Graphics{
+		Geometry: first.shader(), Mesh: pass.Command == plan.DrawMesh, Between: map[vulkan.Stages]vulkan.Shader{}, PatchPoints: pass.PatchPoints, Raster: raster,
+	}
+	g.Topology, _ = vulkan.TopologyOf(program.Topology(pass.Topology))
+	for _, i := range pass.Modules[1:] {
+		if s := p.stages[i]; s.stages == vulkan.FragmentStage {
+			g.Fragment = s.shader()
+		} else {
+			g.Between[s.stages] = s.shader()
 		}
-		return call, err
 	}
-	if first.Reflection.Vertex.ReadsIndices {
-		return call, nil
+	if out.Graphics, err = a.scope.NewGraphicsPipeline(g, layout); err == nil && pass.Command == plan.GuestDraw {
+		out.Draw, err = a.guestDraw()
 	}
-	if call.FirstVertex = d.IndexOffset; d.Indices == "" {
+	return out, err
+}
+
+func (a *attempt) guestDraw() (call vulkan.Draw, err error) {
+	d := a.job.Draw
+	if call = (vulkan.Draw{Count: d.Count, Instances: max(d.Instances, 1), FirstVertex: d.IndexOffset}); d.Indices == "" {
 		return call, nil
 	}
 	// Widening spares the device a feature for indices of one byte.
@@ -139,6 +122,35 @@ func (a *attempt) drawCall(first *stage) (call vulkan.Draw, err error) {
 	}
 	call.Indices, err = a.scope.NewFilledBuffer(a.ctx, wide)
 	return call, err
+}
+
+// startBatch gives the passes their counts, and the modules their parameters.
+func (a *attempt) startBatch(p *plan.Plan, batch plan.Batch, work *vulkan.Buffer, passes []vulkan.Pass) error {
+	var address, lead uint64
+	if work != nil {
+		address, lead = work.Address, -work.Address%plan.Alignment
+	}
+	for i, pass := range p.Passes {
+		if pass.Command == plan.GuestDraw {
+			continue
+		}
+		call := &passes[i].Draw
+		call.Count, call.Instances = pass.Size(batch)
+		if call.Groups = [3]uint32{call.Count, call.Instances, 1}; pass.Command == plan.DrawIndexed {
+			call.Indices, call.IndexOffset = work, lead+p.Offset(pass.Indices, batch)
+		}
+		if pass.Indirect {
+			call.Indirect, call.IndirectOffset = work, lead+p.Offset(plan.Commands, batch)+uint64(pass.CommandOffset)
+		}
+	}
+	words := p.Words(batch, address+lead)
+	for _, b := range a.bindings {
+		b.batch = words
+		if err := a.writeParameters(b); err != nil {
+			return err
+		}
+	}
+	return a.resetLaunchOrder()
 }
 
 func (a *attempt) raster(pixel *reflection.Pixel) (r vulkan.Raster, err error) {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
@@ -20,6 +20,9 @@ type stage struct {
 	options *translate.Options
 	Module
 	stages vulkan.Stages
+	// plan is that of a draw, and pass the module's place in it.
+	plan *plan.Plan
+	pass int
 	// checked says that the module has passed the device's limits and the validator.
 	checked bool
 	// found lists, by instruction, the descriptors that the module picked at run time.
@@ -37,13 +40,16 @@ var errAgain = errors.New("the job must be run again")
 
 // replay runs a job until its modules fit the descriptors in its memory, and
 // know all that they pick at run time. Each try starts from the job's own memory.
-func (r *Runner) replay(ctx context.Context, job *Job, stages []*stage, work func(*attempt) error) (*Result, error) {
+func (r *Runner) replay(ctx context.Context, job *Job, current func() ([]*stage, error), work func(*attempt) error) (*Result, error) {
 	const maxTries = 32
 	var unvalidated error
 	for range maxTries {
-		// A vertex stage's options depend on the pixel stage, which comes after it.
-		for i, s := range slices.Backward(stages) {
-			if err := r.prepare(ctx, s, stages[i+1:], &unvalidated); err != nil {
+		stages, err := current()
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range stages {
+			if err := r.prepare(ctx, s, &unvalidated); err != nil {
 				return nil, err
 			}
 		}
@@ -65,12 +71,7 @@ func (r *Runner) replay(ctx context.Context, job *Job, stages []*stage, work fun
 }
 
 // prepare gives a stage a module that is fit to run.
-func (r *Runner) prepare(ctx context.Context, s *stage, later []*stage, unvalidated *error) error {
-	if s.options != nil && len(later) > 0 {
-		if inputs := later[0].Reflection.Pixel.Inputs; !slices.Equal(inputs, s.options.Varyings) {
-			s.options.Varyings, s.Words = append([]reflection.Varying{}, inputs...), nil
-		}
-	}
+func (r *Runner) prepare(ctx context.Context, s *stage, unvalidated *error) error {
 	if s.options != nil && s.Words == nil {
 		module, err := translate.Translate(s.Program, *s.options)
 		if err != nil {
@@ -120,6 +121,8 @@ type attempt struct {
 	copies    []rangeCopy
 	marks     *vulkan.Buffer
 	resources vulkan.Resources
+	// laterPasses has the resources of the passes after the first.
+	laterPasses []*vulkan.Resources
 	hostMemory
 	Result
 }

@@ -17,8 +17,8 @@ func (a *attempt) bindStandIns() error {
 	for _, b := range a.bindings {
 		for i := range b.Reflection.Bindings {
 			entry := &b.Reflection.Bindings[i]
-			at := slices.IndexFunc(a.resources.Bindings, func(v vulkan.Binding) bool { return v.Set == entry.Set && v.Binding == entry.Binding })
-			elements := a.resources.Bindings[at].Elements
+			at := slices.IndexFunc(b.resources.Bindings, func(v vulkan.Binding) bool { return v.Set == entry.Set && v.Binding == entry.Binding })
+			elements := b.resources.Bindings[at].Elements
 			for n := range elements {
 				if elements[n] != (vulkan.Element{}) {
 					continue

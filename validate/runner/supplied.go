@@ -96,12 +96,11 @@ func (a *attempt) collectSupplied() error {
 	return a.gds.Read(a.ctx, 0, a.Buffers[a.job.GDS])
 }
 
-// workgroups counts those of a dispatch, or of a draw's mesh stage, along each axis.
+// workgroups counts those of a dispatch along each axis, or the most that a pass of a draw has.
 func (s *stage) workgroups() [3]uint32 {
-	mesh, d := s.Reflection.Mesh, s.job.Draw
-	if mesh == nil {
+	if s.plan == nil {
 		return s.groups()
 	}
-	primitives := d.Count / topologies[s.topology()].corners
-	return [3]uint32{alignUp(primitives, mesh.Primitives) / mesh.Primitives, max(d.Instances, 1), 1}
+	x, y := s.plan.Passes[s.pass].Size(firstBatch(s.plan, s.job.Draw))
+	return [3]uint32{x, y, 1}
 }

@@ -151,6 +151,11 @@ func (a *Analysis) evaluate(v ir.Value) (value, solo cond) {
 		value = cond(in.Max)
 	case ir.Present:
 		value = a.present
+	case ir.LaneBit:
+		// A wave of one vertex has it in the first lane, and the code of a merged stage makes that mask itself.
+		if value = a.atom(v); a.f.IsConst(x, 1) && !a.u.Stage.Workgroup && !a.u.Stage.Quads {
+			value = a.present
+		}
 	case ir.Covered:
 		value = a.and(a.present, a.atom(v))
 	case ir.QuadAny:

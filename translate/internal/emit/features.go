@@ -47,6 +47,7 @@ var featureOf = [...]struct {
 	{spirv.CapabilityCullDistance, reflection.ShaderCullDistance},
 	{spirv.CapabilityShaderLayer, reflection.ShaderOutputLayer},
 	{spirv.CapabilityShaderViewportIndex, reflection.ShaderOutputViewportIndex},
+	{spirv.CapabilityMultiViewport, reflection.MultiViewport},
 	{spirv.CapabilityStencilExportEXT, reflection.ShaderStencilExport},
 }
 

@@ -32,7 +32,7 @@ var sources = [...]reflection.Source{
 	ir.UserData >> 24: reflection.UserData, ir.KernelArgument >> 24: reflection.KernelArgument,
 	ir.DispatchPacket >> 24: reflection.DispatchPacket, ir.GridSize >> 24: reflection.GridSize,
 	ir.ProgramAddress >> 24: reflection.ProgramAddress, ir.PageDirectory >> 24: reflection.PageDirectory,
-	ir.Draw >> 24: reflection.Draw, ir.UserDataAddress >> 24: reflection.UserDataAddress,
+	ir.Draw >> 24: reflection.Draw, ir.UserDataAddress >> 24: reflection.UserDataAddress, ir.Batch >> 24: reflection.Batch,
 	ir.SecondPartAddress >> 24: reflection.SecondPartAddress, ir.TrapReport >> 24: reflection.TrapReport,
 	ir.GlobalDataShare >> 24: reflection.GlobalDataShare, ir.LaunchOrder >> 24: reflection.LaunchOrder, ir.GroupMemory >> 24: reflection.GroupMemory,
 	ir.TraceValue >> 24: reflection.TraceValue, ir.BufferStart >> 24: reflection.BufferOffset,

@@ -18,6 +18,10 @@ type outlet struct {
 
 // output stores to an output, which a mesh shader has for each element.
 func (e *emitter) output(to ir.Outlet, element ir.Value, components []ir.Value) {
+	if to.Kind() == ir.OutRing {
+		e.outputWord(to.Number(), components[0])
+		return
+	}
 	value, t := e.outputValue(to, components)
 	var path [3]spirv.Value
 	indices := path[:0]
@@ -115,6 +119,7 @@ func (e *emitter) vertexBlock() spirv.Type {
 			types[i], builtIns[i] = e.floats(4), spirv.BuiltInPosition
 		case ir.OutPointSize:
 			types[i], builtIns[i], out.PointSize = float, spirv.BuiltInPointSize, true
+			e.declarePointSize()
 		case ir.OutClipDistance:
 			types[i], builtIns[i] = e.TypeArray(float, e.ConstU32(out.ClipDistances)), spirv.BuiltInClipDistance
 		default:

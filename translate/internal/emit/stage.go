@@ -14,11 +14,14 @@ type stageState struct {
 	outlets  []outlet
 	// elements is an array of the lanes' numbers; see [emitter.element].
 	elements spirv.Value
+	// ring has the locations of a vertex between the host's geometry shader and the stage before it.
+	ring []spirv.Value
 }
 
 var executionModels = [stage.NumHosts]spirv.ExecutionModel{
 	stage.HostCompute: spirv.ExecutionModelGLCompute, stage.HostFragment: spirv.ExecutionModelFragment,
 	stage.HostVertex: spirv.ExecutionModelVertex, stage.HostMesh: spirv.ExecutionModelMeshEXT,
+	stage.HostEvaluation: spirv.ExecutionModelTessellationEvaluation, stage.HostGeometry: spirv.ExecutionModelGeometry,
 }
 
 func (e *emitter) declareStage() {
@@ -32,10 +35,18 @@ func (e *emitter) declareStage() {
 	if s.Exports == stage.Pixels {
 		e.declarePixel()
 	}
-	if s.Exports == stage.Primitives {
+	switch s.Host {
+	case stage.HostMesh:
 		e.declareMesh()
+	case stage.HostEvaluation:
+		e.declareEvaluation()
+	case stage.HostGeometry:
+		e.declareGeometry()
 	}
-	if s.Exports.HasVertices() {
+	if !s.Workgroup && e.u.Geometry() != nil && e.u.Context.RingStage() != nil {
+		e.declareRing()
+	}
+	if e.u.Vertex() != nil && s.Host != stage.HostCompute {
 		e.describeVertex()
 	}
 }
@@ -65,7 +76,7 @@ func (e *emitter) declareMesh() {
 	e.ExecutionMode(e.main, spirv.ExecutionModeOutputVertices(u.OutVertices))
 	e.ExecutionMode(e.main, spirv.ExecutionModeOutputPrimitivesEXT(u.OutPrimitives))
 	e.need(reflection.MeshShader)
-	e.out.Mesh = &reflection.Mesh{Topology: string(u.Context.Primitive.Topology), Primitives: u.Primitives, Vertices: u.Primitives * u.Corners}
+	e.out.Mesh = &reflection.Mesh{Topology: string(u.Context.Primitive.Topology), Primitives: u.Primitives, Vertices: u.Slots()}
 }
 
 func (e *emitter) describeVertex() {
@@ -122,6 +133,12 @@ func (e *emitter) stageOp(v ir.Value, in *ir.Inst) spirv.Value {
 		e.begin(end)
 		e.Return()
 		e.begin(merge)
+	case ir.InputWord:
+		return e.inputWord(in.InputWord())
+	case ir.EmitVertex:
+		e.EmitVertex()
+	case ir.EndStrip:
+		e.EndPrimitive()
 	case ir.SetOutputs:
 		e.SetMeshOutputsEXT(e.bits(in.Args[0]), e.bits(in.Args[1]))
 	default:
@@ -149,6 +166,12 @@ func (e *emitter) stageInput(which ir.StageInput) spirv.Value {
 		return e.builtin(spirv.BuiltInLayer, word)
 	case ir.VertexIndex:
 		return e.builtin(spirv.BuiltInVertexIndex, word)
+	case ir.DomainU, ir.DomainV:
+		return e.CompositeExtract(e.typeOf(ir.F32), e.builtin(spirv.BuiltInTessCoord, e.floats(3)), uint32(which-ir.DomainU))
+	case ir.PrimitiveID:
+		return e.builtin(spirv.BuiltInPrimitiveId, word)
+	case ir.InvocationID:
+		return e.builtin(spirv.BuiltInInvocationId, word)
 	case ir.InstanceIndex:
 		return e.builtin(spirv.BuiltInInstanceIndex, word)
 	}

@@ -35,6 +35,9 @@ const (
 	aReading
 	unpackFlags
 	anOutlet
+	aRing
+	aClaim
+	anInputWord
 )
 
 // unknown marks, in what describeImmediate returns, a number that stands for nothing.
@@ -80,7 +83,8 @@ func (f *Func) describeImmediate(in *Inst) string {
 		return in.ImageAccess().String()
 	case aStageInput:
 		return nameOf(n, "frag_x", "frag_y", "frag_z", "frag_inverse_w", "sample_x", "sample_y", "front_facing", "sample_id",
-			"coverage", "layer", "vertex_index", "instance_index", "ancillary", "stipple")
+			"coverage", "layer", "vertex_index", "instance_index", "ancillary", "stipple",
+			"domain_u", "domain_v", "primitive_id", "invocation_id", "unknown_primitive")
 	case aWeight:
 		return Barycentric(n).String()
 	case anAttribute:
@@ -93,6 +97,13 @@ func (f *Func) describeImmediate(in *Inst) string {
 		return flagNames(n, "high", "signed")
 	case anOutlet:
 		return Outlet(n).String()
+	case aRing:
+		return Ring(n).String()
+	case aClaim:
+		return Claim(n).String()
+	case anInputWord:
+		vertex, dword := in.InputWord()
+		return fmt.Sprintf("vertex%d dword%d", vertex, dword)
 	}
 	if n != 0 {
 		return unknown
@@ -133,8 +144,8 @@ func labelled(label string, n int) string {
 
 func (p Parameter) String() string {
 	source := nameOf(p>>24, "user_data", "kernel_argument", "dispatch_packet", "grid_size", "program_address",
-		"page_directory", "draw", "user_data_address", "second_part_address", "trap_report", "global_data_share", "launch_order", "group_memory",
-		"trace_value", "buffer_offset")
+		"page_directory", "draw", "user_data_address", "batch", "second_part_address", "trap_report", "global_data_share", "launch_order",
+		"group_memory", "trace_value", "buffer_offset")
 	return words(source, strconv.Itoa(int(p.Index())), labelled("align", 1<<p.Alignment()&^1))
 }
 
@@ -210,9 +221,9 @@ func (r Reading) String() string {
 
 func (o Outlet) String() string {
 	name := nameOf(o>>8, "position", "point_size", "clip_distance", "cull_distance", "layer", "viewport", "location", "indices",
-		"mrt", "depth", "stencil", "sample_mask")
+		"mrt", "depth", "stencil", "sample_mask", "ring")
 	switch o.Kind() {
-	case OutClipDistance, OutCullDistance, OutVarying, OutColor:
+	case OutClipDistance, OutCullDistance, OutVarying, OutColor, OutRing:
 		name += strconv.Itoa(int(o.Number()))
 	}
 	return name

@@ -271,6 +271,7 @@ const (
 	PageDirectory
 	Draw
 	UserDataAddress
+	Batch
 	SecondPartAddress
 	TrapReport
 	GlobalDataShare

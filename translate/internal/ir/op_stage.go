@@ -27,6 +27,18 @@ const (
 	EndHelper
 	// SetOutputs (vertices, primitives) comes once, before a mesh shader's outputs.
 	SetOutputs
+
+	// The guest's rings. Imm is a [Ring], and none is left after package rings.
+	RingOffset // (word) is that word, and marks it as an offset in the ring
+	RingWindow // (predicate, address) says where this lane's offsets in the ring start from
+	InRing     // (word) is whether it comes from any RingOffset; Imm is the site that asks
+	// Unproved (predicate) holds where the program breaks the [Claim] in Imm. It must fold away.
+	Unproved
+
+	// The host's geometry shader. EmitVertex and EndStrip have a predicate.
+	InputWord  // see [Func.InputWord]
+	EmitVertex // Imm is the vertex's number
+	EndStrip
 )
 
 var stageOps = [firstImageOp]opInfo{
@@ -42,6 +54,13 @@ var stageOps = [firstImageOp]opInfo{
 	Discard:       {"discard", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
 	EndHelper:     {"end_helper", Pinned | Effect, gives(nothing), noImmediate, inProgram},
 	SetOutputs:    {"set_outputs", Pinned | Effect, gives(nothing, word, word), noImmediate, inProgram},
+	RingOffset:    {"ring_offset", 0, ofWord, aRing, untilInterpolated},
+	RingWindow:    {"ring_window", Pinned | Predicated | Effect, gives(nothing, boolean, wide), aRing, untilInterpolated},
+	InRing:        {"in_ring", 0, gives(boolean, word), aNumber, untilInterpolated},
+	Unproved:      {"unproved", Pinned | Predicated | Effect, gives(nothing, boolean), aClaim, untilInterpolated},
+	InputWord:     {"input_word", PerLane, leaf, anInputWord, inProgram},
+	EmitVertex:    {"emit_vertex", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), aNumber, inProgram},
+	EndStrip:      {"end_strip", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
 }
 
 var outputSignature = gives(nothing, boolean, word, word, word, word, word).orFewer(3).named([]string{1: "element"})
@@ -73,11 +92,19 @@ const (
 	// These are the guest's. None is left after package interpolate.
 	Ancillary
 	Stipple
+
+	// These are the host's again, in its evaluation and geometry shaders. The first two are floats.
+	DomainU
+	DomainV
+	PrimitiveID
+	InvocationID
+	// UnknownPrimitive is what a primitive shader's wave finds where it has no primitive to look at. No module may read it.
+	UnknownPrimitive
 )
 
 // Input returns an input that is no varying.
 func (f *Func) Input(which StageInput) Value {
-	if which <= SampleY {
+	if which <= SampleY || which == DomainU || which == DomainV {
 		return f.Make(Input, F32, uint32(which))
 	}
 	return f.Make(Input, I32, uint32(which))
@@ -201,6 +228,7 @@ const (
 	OutDepth
 	OutStencil
 	OutSampleMask
+	OutRing // a dword of a vertex for the host's geometry shader
 )
 
 // Kind returns o without its number.

@@ -10,10 +10,14 @@ import (
 var entries = [stage.NumEntries]func(*lifter){
 	stage.ThreadIDs: (*lifter).enterCompute, stage.PixelInputs: (*lifter).enterPixel,
 	stage.VertexIDs: (*lifter).enterVertex, stage.PrimitiveAndVertexIDs: (*lifter).enterPrimitive,
+	stage.InputPoint: (*lifter).enterLocal, stage.OutputPoint: (*lifter).enterHull, stage.BothPoints: (*lifter).enterMergedHull,
+	stage.RingVertex: (*lifter).enterExport, stage.RingPrimitive: (*lifter).enterGeometry, stage.VertexAndPrimitive: (*lifter).enterMergedGeometry,
+	stage.EmittedVertex: (*lifter).enterCopy, stage.StoredVertex: (*lifter).enterStored,
 }
 
 // enterProgram sets the registers that the hardware loads.
 func (l *lifter) enterProgram() {
+	l.feedState = feedState{}
 	l.enterMode()
 	for i := range l.u.Context.UserSGPRs {
 		l.setScalar(l.u.Stage.FirstUserSGPR+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
@@ -86,7 +90,7 @@ const reasonLDS = "it reaches LDS, and only compute and mesh stages have workgro
 
 // lacksLDS reports whether the instruction reaches LDS in a stage that has no workgroup.
 func (l *lifter) lacksLDS() bool {
-	if l.u.Stage.Workgroup || l.u.PrivateLDS != 0 || l.inst.GDS {
+	if l.u.HasLDS() || l.u.PrivateLDS != 0 || l.inst.GDS {
 		return false
 	}
 	if op := l.inst.Op; op.Family() == isa.FamilyLDS {

@@ -47,6 +47,8 @@ var exporters = [stage.NumExports]exporter{
 	stage.Pixels:     {(*lifter).pixelRegisters, (*lifter).exportPixel, (*lifter).leavePixel},
 	stage.Vertices:   {(*lifter).vertexRegisters, (*lifter).exportVertex, (*lifter).leaveVertex},
 	stage.Primitives: {(*lifter).vertexRegisters, (*lifter).exportVertex, (*lifter).leavePrimitive},
+	stage.Patches:    {func(*lifter) int { return 0 }, (*lifter).exportNowhere, (*lifter).leaveHull},
+	stage.Emits:      {(*lifter).geometryRegisters, (*lifter).exportNowhere, (*lifter).leaveGeometry},
 }
 
 func (l *lifter) pixelRegisters() int {

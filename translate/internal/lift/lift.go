@@ -42,6 +42,7 @@ type lifter struct {
 	aloneState
 	floatState
 	memoryState
+	feedState
 }
 
 // A meaning lifts l.inst.

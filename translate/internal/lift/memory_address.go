@@ -41,7 +41,7 @@ func (l *lifter) locate(bytes, skip uint32) target {
 		t.access, t.address = ir.Scratch.Sized(bytes), l.AddK(l.Add(l.word(isa.Addr, 0), l.word(isa.Base, 0)), offset)
 	case isa.FamilyFlat:
 		t.access, t.address = t.access.In(ir.Flat), l.AddK(l.read(isa.Addr), offset)
-		if l.u.ScratchBytes != 0 {
+		if l.u.HasScratch() {
 			t.access |= ir.Private
 		}
 	case isa.FamilyGlobal:
@@ -105,9 +105,11 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 	adds := descriptor.AddsLane(l.Func, l.chip, word3)
 	t.descriptor, t.offset = l.gatherWords(isa.Resource, 0, 4), l.AddK(t.offset, offset)
 	t.index = l.Add(t.index, l.Select(adds, l.laneID(), ir.Zero))
-	if l.u.ScratchBytes != 0 && m.components == 0 {
+	if l.u.HasScratch() && m.components == 0 {
 		// The scalar offset counts the bytes of all the wave's lanes, and only a whole row of their words keeps each lane to its own.
-		t.isScratch = adds
+		if t.isScratch = adds; l.u.HasRings() {
+			t.isScratch = l.And(adds, l.Not(l.Make(ir.InRing, ir.Bool, l.Site, t.scalarOffset)))
+		}
 		t.inScratch = l.Add(l.ShlK(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(4*l.u.Wave))), 2), t.offset)
 		if l.chip.AlignsBuffers || l.u.AlignsAll() {
 			t.inScratch = l.AndK(t.inScratch, ^uint64(min(t.access.Bytes(), 4)-1))

@@ -12,7 +12,7 @@ import (
 // ldsAccess returns an access to LDS. A stage that has none has it in scratch memory, until package privatelds finds it a place there.
 func (l *lifter) ldsAccess(bytes uint32) ir.Access {
 	switch {
-	case l.u.Stage.Workgroup:
+	case l.u.HasLDS():
 		return ir.LDS.Sized(bytes)
 	case l.u.PrivateLDS == 0:
 		l.refuse(reasonLDS)

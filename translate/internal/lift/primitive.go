@@ -5,11 +5,8 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
-	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 )
-
-// A primitive shader's workgroup is one wave. Lane n takes the workgroup's
-// primitive n and the vertex of its index n: no two primitives share a vertex.
 
 const (
 	// A primitive export has a field for each vertex, and a bit that drops it.
@@ -19,95 +16,148 @@ const (
 	primitivesShift = 12
 )
 
+// enterPrimitive gives lane n the workgroup's primitive n and the vertex in its slot n.
 func (l *lifter) enterPrimitive() {
-	u, p, lane := l.u, l.u.Context.Primitive, l.laneID()
-	first := l.MulK(l.Make(ir.GroupID, ir.I32, 0), u.Primitives)
-	left := l.Sub(l.Binary(ir.UMax, l.drawWord(reflection.DrawPrimitives), first), first)
-	primitives := l.Binary(ir.UMin, left, l.U32(u.Primitives))
-	vertices := l.MulK(primitives, u.Corners)
-
-	const oneWave = 1 << 28
-	l.setScalar(0, l.Param(ir.UserDataAddress))
-	l.setScalar(1, l.Param(ir.UserDataAddress+1))
-	l.setScalar(2, l.Or(l.ShlK(vertices, 12), l.ShlK(primitives, 22)))
-	l.setScalar(3, l.OrK(l.Or(vertices, l.ShlK(primitives, 8)), oneWave))
-	l.setScalar(5, ir.Zero) // the wave's offset in scratch memory
-	if u.SecondOffset != 0 {
-		l.setScalars(6, l.codeAddress(u.SecondOffset))
+	u, state := l.u, l.u.Context.Primitive
+	vgprs, vertices, primitives := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}, ir.Zero, ir.Zero
+	if u.Form != unit.OnePrimitive {
+		vgprs, _, vertices = l.firstHalf()
 	}
-
-	// The fields of a primitive's corners, as for lane 0, and what each further lane adds.
-	var corners, step [2]uint32
-	for k := range u.Corners {
-		word, unit := k/2, p.VertexIndexScale<<(k%2*16)
-		if p.Passthrough {
-			word, unit = 0, 1<<(cornerStride*k)
+	for i, v := range vgprs {
+		if uint32(i) < state.VGPRComponents || i == len(vgprs)-1 {
+			l.setWholeVGPR(5+isa.Reg(i), v)
 		}
-		corners[word] += k * unit
-		step[word] += u.Corners * unit
 	}
-	for i := range corners {
-		l.setWholeVGPR(isa.Reg(i), l.Add(l.MulK(lane, step[i]), l.U32(corners[i])))
+	if u.Stage.Workgroup || u.Form == unit.WholePrimitive {
+		p := l.secondHalf()
+		l.loadMergedPrimitive(p, state.VertexIndexScale)
+		if primitives = p.lanes; state.Passthrough {
+			l.setWholeVGPR(0, l.Or(p.slots[0], l.Or(l.ShlK(p.slots[1], cornerStride), l.ShlK(p.slots[2], 2*cornerStride))))
+		}
+	} else {
+		unknown := l.Input(ir.UnknownPrimitive)
+		l.loadVGPRs(0, l.unknownCorners(), unknown, unknown, unknown)
+		primitives = l.Bit(ir.Truth(u.Form == unit.OnePrimitive))
 	}
-	l.setWholeVGPR(2, l.Add(first, lane))
-	l.setWholeVGPR(3, ir.Zero) // the geometry shader's invocation
-	l.setWholeVGPR(5, l.vertexAt(l.Add(l.MulK(first, u.Corners), lane), l.ULt(lane, vertices)))
-	l.setWholeVGPR(8, l.Make(ir.GroupID, ir.I32, 1))
+	l.enterMerged(vertices, primitives)
+	if g := u.Geometry(); g != nil {
+		// With a geometry shader, the vertices in s2 are places for output.
+		vertices = l.MulK(primitives, g.MaxVerticesOut)
+	}
+	l.setScalar(2, l.Or(l.ShlK(vertices, 12), l.ShlK(primitives, 22)))
 
 	l.setExported(exportCounts, ir.Zero)
-	if p.Passthrough {
+	if state.Passthrough {
 		l.setExported(exportCounts, l.Or(vertices, l.ShlK(primitives, primitivesShift)))
 	}
-	l.setEntryExec(ir.True)
+}
+
+// unknownCorners stands for the export word of any primitive.
+func (l *lifter) unknownCorners() ir.Value {
+	var fields uint64
+	for k := range l.u.Corners {
+		fields |= (1<<cornerBits - 1) << (cornerStride * k)
+	}
+	return l.AndK(l.Input(ir.UnknownPrimitive), fields)
 }
 
 func (l *lifter) leavePrimitive() {
-	u, p, lane, counts := l.u, l.u.Context.Primitive, l.laneID(), l.exported(exportCounts)
-	vertices := l.Binary(ir.UMin, l.FieldU(counts, 0, 10), l.U32(u.OutVertices))
-	primitives := l.Binary(ir.UMin, l.FieldU(counts, primitivesShift, 11), l.U32(u.OutPrimitives))
-	primitives = l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
-
-	// The primitives that are kept close up, in their order. That works on every device, which CullPrimitiveEXT does not.
-	word, isVertex, isPrimitive, place := l.exported(exportPrimitive), l.ULt(lane, vertices), l.ULt(lane, primitives), lane
-	if dropped := l.NonZero(l.AndK(word, droppedBit)); dropped != ir.False {
-		isPrimitive = l.And(isPrimitive, l.Not(dropped))
-		kept := l.ballot(isPrimitive)
-		primitives, place = l.countLanes(kept), l.countLanes(l.And(kept, l.AddK(l.Shl(l.Like(kept, 1), lane), -1)))
+	switch u := l.u; {
+	case u.Stage.Host == stage.HostMesh:
+		l.leaveMesh()
+	case u.Stage.Workgroup:
+		l.storeExports()
+	case u.Form == unit.OnePrimitive:
+		l.Make(ir.Unproved, ir.Void, uint32(ir.PassesPrimitiveOn), l.And(l.present(), l.Ne(l.exported(exportPrimitive), l.unknownCorners())))
+	case u.Form == unit.WholePrimitive:
+		l.takeOwnCorner()
+		fallthrough
+	default:
+		l.leaveVertex()
 	}
-	l.Make(ir.SetOutputs, ir.Void, 0, vertices, primitives)
-
-	layer, viewport := l.outputVertex(isVertex, lane)
-
-	// A corner past the vertices would be undefined on the host.
-	last := l.AddK(vertices, -1)
-	var corners [3]ir.Value
-	for k := range u.Corners {
-		corners[k] = l.Binary(ir.UMin, l.FieldU(word, cornerStride*k, cornerBits), last)
-	}
-	provoking := l.AndK(corners[0], uint64(u.Wave-1))
-	if p.Layer {
-		layer = l.shuffle(layer, provoking, u.Wave)
-	}
-	if p.ViewportIndex {
-		viewport = l.shuffle(viewport, provoking, u.Wave)
-	}
-	l.output(ir.OutIndices, isPrimitive, place, corners[:u.Corners]...)
-	l.outputDestination(isPrimitive, place, layer, viewport)
 }
 
-func (l *lifter) countLanes(mask ir.Value) ir.Value {
-	if l.u.Wave == 32 {
-		return l.Unary(ir.BitCount, mask)
+// allocated returns the counts in the M0 of GS_ALLOC_REQ.
+func (l *lifter) allocated(counts ir.Value) (vertices, primitives ir.Value) {
+	return l.FieldU(counts, 0, 10), l.FieldU(counts, primitivesShift, 11)
+}
+
+// outputCounts is allocated for a workgroup, held to what it has room for.
+func (l *lifter) outputCounts(counts ir.Value) (vertices, primitives ir.Value) {
+	vertices, primitives = l.allocated(counts)
+	vertices, primitives = l.Binary(ir.UMin, vertices, l.U32(l.u.OutVertices)), l.Binary(ir.UMin, primitives, l.U32(l.u.OutPrimitives))
+	return vertices, l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
+}
+
+func (l *lifter) isDropped(word ir.Value) ir.Value { return l.NonZero(l.AndK(word, droppedBit)) }
+
+// exportedCorners returns the vertices of this lane's primitive. A corner past the vertices would be undefined on the host.
+func (l *lifter) exportedCorners(vertices ir.Value) []ir.Value {
+	corners := make([]ir.Value, l.u.Corners)
+	for k := range corners {
+		corners[k] = l.Binary(ir.UMin, l.FieldU(l.exported(exportPrimitive), cornerStride*uint32(k), cornerBits), l.AddK(vertices, -1))
 	}
-	return l.Add(l.Unary(ir.BitCount, l.Lo(mask)), l.Unary(ir.BitCount, l.Hi(mask)))
+	return corners
+}
+
+// takeOwnCorner gives the invocation the exports of the lane that has its corner of the one primitive.
+func (l *lifter) takeOwnCorner() {
+	u := l.u
+	vertices, primitives := l.allocated(l.exported(exportCounts))
+	l.Make(ir.Unproved, ir.Void, uint32(ir.DoesNotAmplify), l.Or(l.ULt(l.U32(u.Corners), vertices), l.ULt(l.U32(1), primitives)))
+	word := l.Make(ir.ReadLane, ir.I32, 0, l.exported(exportPrimitive), ir.Zero)
+	_, corner := l.divide(l.Input(ir.VertexIndex), u.Corners)
+	lane := l.Binary(ir.UMin, l.FieldU(l.Shr(word, l.MulK(corner, cornerStride)), 0, cornerBits), l.U32(u.Corners-1))
+	l.shown = l.And(l.And(l.NonZero(vertices), l.NonZero(primitives)), l.Not(l.isDropped(word)))
+	for i := exportVectors; i < l.vertexRegisters(); i++ {
+		l.setExported(i, l.shuffle(l.exported(i), lane, u.Wave))
+	}
+}
+
+// storeExports ends a primitive shader that runs as a compute shader. Each lane has a place for
+// a vertex and one for a primitive. Index 0 stands for no vertex, and fills the places that are not used.
+func (l *lifter) storeExports() {
+	u, thread, group := l.u, l.thread(), l.work.number
+	l.handOver(func() {})
+	vertices, primitives := l.outputCounts(l.handedCounts())
+	vertex := l.Add(l.window(ir.ExportedVertices, group), l.ZExt(l.MulK(thread, u.ExportedBytes())))
+	for n := range int(u.Vertex().PosExports + u.Vertex().ParamExports) {
+		words := l.exportedVector(n)
+		if n == 0 && u.Vertex().PosExports > 0 {
+			words = l.firstPosition()
+		}
+		if l.wasExported(n) {
+			l.storeRing(l.ULt(thread, vertices), l.AddK(vertex, 16*int64(n)), words[:]...)
+		}
+	}
+	kept, indices := l.And(l.ULt(thread, primitives), l.Not(l.isDropped(l.exported(exportPrimitive)))), l.exportedCorners(vertices)
+	for k, corner := range indices {
+		indices[k] = l.Select(kept, l.AddK(l.Add(l.MulK(group, u.OutVertices), corner), 1), ir.Zero)
+	}
+	l.storeRing(ir.True, l.Add(l.window(ir.ExportedIndices, group), l.ZExt(l.MulK(thread, 4*u.Corners))), indices...)
+}
+
+// enterStored starts the vertex shader that draws what storeExports left. It has no code of the guest's.
+func (l *lifter) enterStored() {
+	v, index := l.u.Vertex(), l.Input(ir.VertexIndex)
+	l.shown = l.NonZero(index)
+	vertex := l.inRing(ir.ExportedVertices, l.MulK(l.AddK(index, -1), l.u.ExportedBytes()))
+	for n := range int(v.PosExports + v.ParamExports) {
+		words := l.loadRing(l.And(l.present(), l.shown), l.AddK(vertex, 16*int64(n)), 4)
+		for i := range 4 {
+			l.setExported(exportVectors+4*n+i, l.Word(words, i))
+		}
+	}
+	l.setEntryExec(l.present())
 }
 
 func (l *lifter) sendMessage() {
-	switch message := guest.Message(guest.SendmsgMessage.In(uint32(l.inst.SImm16))); {
-	case message == guest.MessageGSAllocReq && l.u.Stage.Exports == stage.Primitives:
+	imm, exports := uint32(uint16(l.inst.SImm16)), l.u.Stage.Exports
+	switch message := guest.Message(guest.SendmsgMessage.In(imm)); {
+	case message == guest.MessageGSAllocReq && exports == stage.Primitives:
 		l.setExported(exportCounts, l.scalar(isa.M0))
-	case message == guest.MessageGS || message == guest.MessageGSDone:
-		l.refuse("it belongs to the geometry stage, which is not translated")
+	case (message == guest.MessageGS || message == guest.MessageGSDone) && exports == stage.Emits:
+		l.emitOrCut(imm)
 	default:
 		l.refuse("this message to fixed-function hardware has no meaning in a " + string(l.u.Context.Stage) + " shader")
 	}

@@ -4,30 +4,37 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 func (l *lifter) enterVertex() {
-	l.setScalar(isa.Reg(l.u.Context.UserSGPRs), ir.Zero) // the wave's offset in scratch memory
-	present := l.Make(ir.Present, ir.Bool, 0)
-	index, instance := l.Input(ir.VertexIndex), l.Input(ir.InstanceIndex)
-	loaded := [4]ir.Value{index, ir.Zero, ir.Zero, instance}
-	for i, rate := range l.u.Context.Vertex.StepRates {
-		if l.chip.StepRates {
-			loaded[1+i] = l.Binary(ir.UDiv, instance, l.U32(max(rate, 1)))
-		}
+	if l.u.Tessellated {
+		l.enterEvaluation()
+		return
 	}
+	l.loadSGPRs()
+	present, loaded := l.present(), l.ownInputs()
 	if l.u.ReadsIndices() {
-		corners := l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))
-		loaded[0], loaded[2] = l.vertexAt(index, present), l.Binary(ir.UDiv, index, corners)
+		id, position, instance := l.placeInDraw()
+		loaded = l.vertexInputs(l.vertexAt(position, present), instance)
+		loaded[2] = id
 	}
-	for i, v := range loaded[:l.u.Context.Vertex.VGPRComponents] {
-		l.setWholeVGPR(isa.Reg(i), v)
-	}
+	l.loadVGPRs(0, loaded[:l.u.Context.Vertex.VGPRComponents]...)
 	l.setEntryExec(present)
+}
+
+// placeInDraw returns the primitive, the position and the instance of a vertex that is drawn as part of a list.
+func (l *lifter) placeInDraw() (id, position, instance ir.Value) {
+	index := l.Input(ir.VertexIndex)
+	if l.u.Topology == "" {
+		return l.Binary(ir.UDiv, index, l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))), index, l.Input(ir.InstanceIndex)
+	}
+	l.findShare()
+	id, instance = l.identify(l.work.first)
+	_, corner := l.divide(index, l.u.InCorners)
+	return id, l.cornerPosition(id, corner), instance
 }
 
 func (l *lifter) drawWord(index uint32) ir.Value { return l.Param(ir.Draw + ir.Parameter(index)) }
@@ -45,7 +52,8 @@ func (l *lifter) vertexAt(position, wanted ir.Value) ir.Value {
 }
 
 func (l *lifter) leaveVertex() {
-	present := l.Make(ir.Present, ir.Bool, 0)
+	present := l.present()
+	l.hideVertex()
 	layer, viewport := l.outputVertex(present, ir.Zero)
 	l.outputDestination(present, ir.Zero, layer, viewport)
 }
@@ -61,10 +69,7 @@ func (l *lifter) position(n int) [4]ir.Value {
 // outputVertex writes all that belongs to a vertex, and returns what belongs to the primitives that it provokes.
 func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value) {
 	v := l.u.Vertex()
-	position := l.position(0)
-	if l.Op(position[3]) == ir.Undef {
-		position[3] = l.FloatConst(ir.F32, 1) // w is optional
-	}
+	position := l.firstPosition()
 	l.output(ir.OutPosition, when, element, position[:]...)
 
 	if l.u.Points && !v.PointSize {
@@ -76,9 +81,6 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 		misc := l.position(next)
 		if next++; v.PointSize {
 			l.output(ir.OutPointSize, when, element, misc[0])
-		}
-		if layer, viewport = l.AndK(misc[2], 0xffff), l.AndK(misc[3], 15); l.chip.ViewportWithLayer {
-			viewport = l.FieldU(misc[2], 16, 4)
 		}
 	}
 	clip, cull := l.u.Distances()
@@ -104,7 +106,7 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 		l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip)+i), when, element, distance)
 	}
 	l.outputVaryings(when, element)
-	return layer, viewport
+	return l.destination()
 }
 
 // allOrNothing returns a clip distance that stands in for a cull distance. A vertex outside lies so

@@ -83,8 +83,8 @@ func (o *Ordering) Survey(p Program) {
 	severalWaves := p.Unit.Waves() > 1
 	o.pollsLDS = o.pollsLDS && c.writesLDS && severalWaves
 	o.claimsLDS = o.claimsLDS && severalWaves
-	// In a group of several waves, only LDS, the global data share or a scalar store calls for a WaveSync.
-	syncsGlobal := p.WaveSyncs && (!severalWaves || c.scalarWrites)
+	// In a group of several waves, only LDS, the global data share or a scalar store calls for a WaveSync, or a hull's ring.
+	syncsGlobal := p.WaveSyncs && (!severalWaves || c.scalarWrites || p.Unit.ReadsBackRings())
 	onlyBarriers := !o.watchesGlobal && !o.claimsLDS && !o.pollsLDS && c.globalAtomics == 0 && !syncsGlobal
 	o.LocalBarriers = c.synchronises && onlyBarriers && (!c.writesGlobal || o.barriersAreLocal(p))
 	handsOver := c.synchronises || p.WaveSyncs || o.claimsLDS || o.pollsLDS

@@ -20,7 +20,7 @@ type Finder struct {
 
 	u *unit.Unit
 	f *ir.Func
-	// oneWave says that the group fits in a wave, and known that the compiler knew it.
+	// oneWave says that the group fits in a wave, or the lanes that share data do, and known that the compiler knew it.
 	oneWave, known bool
 	// invalidates says that the program can make scalar loads see its stores.
 	invalidates bool
@@ -63,7 +63,7 @@ func (r *Finder) Find(u *unit.Unit, f *ir.Func, readsApertures bool) Races {
 	r.u, r.f = u, f
 	defer func() { r.u, r.f = nil, nil }()
 	r.oneWave = u.Threads() <= u.Wave
-	r.known = r.oneWave
+	r.known, r.oneWave = r.oneWave, r.oneWave || u.ReadsBackRings()
 	if k := u.Program.Kernel; k != nil {
 		r.known = r.oneWave && (k.RequiredGroupSize != [3]uint32{} || k.MaxGroupSize != 0 && k.MaxGroupSize <= u.Wave)
 	}
@@ -108,7 +108,7 @@ func (r *Finder) collect(readsApertures bool) bool {
 		case in.Op.IsAccess() && !in.Op.IsLoad():
 			a := in.Access()
 			lds = lds || r.u.LDSBytes > 0 && (a.Space() == ir.LDS || a.Space() == ir.Flat)
-			global = global || a.ReachesGlobal() && (r.oneWave || a.Has(ir.Scalar|ir.Supplied))
+			global = global || r.reachesGlobal(a) && (r.oneWave || a.Has(ir.Scalar) || a.Has(ir.Supplied) && !a.IsRing())
 		}
 	}
 	if !lds && !global && !images {
@@ -136,13 +136,18 @@ func (r *Finder) collect(readsApertures bool) bool {
 			if lds && (a.Space() == ir.LDS || a.Space() == ir.Flat && apertures) {
 				r.touches = append(r.touches, touch{v, r.reachOf(v, true)})
 			}
-			if global && a.ReachesGlobal() {
+			if global && r.reachesGlobal(a) {
 				r.touches = append(r.touches, touch{v, r.reachOf(v, false)})
 			}
 		}
 	}
 	r.starts = append(r.starts, int32(len(r.touches)))
 	return true
+}
+
+// reachesGlobal leaves out the rings between passes, where a stage only reads or only writes.
+func (r *Finder) reachesGlobal(a ir.Access) bool {
+	return a.ReachesGlobal() && (!a.IsRing() || r.u.ReadsBackRings())
 }
 
 // sweep carries the outstanding accesses through the blocks once, and so over one more back edge.

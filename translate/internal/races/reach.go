@@ -40,7 +40,7 @@ func (r *Finder) reachOf(v ir.Value, lds bool) reach {
 	f := r.f
 	op, a, args := f.Op(v), f.At(v).Access(), f.Args(v)
 	t := reach{reads: !op.IsStore(), writes: !op.IsLoad(), lds: lds, high: math.MaxUint32, bytes: int32(a.Bytes())}
-	t.supplied = a.Has(ir.Supplied)
+	t.supplied = a.Has(ir.Supplied) && !a.IsRing()
 	t.scalarWrite = t.writes && a.Has(ir.Scalar)
 	t.cached = !t.writes && a.Has(ir.Scalar) && !a.Has(ir.Coherent) && !r.invalidates
 	t.solo = r.soloOf(args[0], 4)

@@ -11,11 +11,15 @@ import (
 // Stage is one row. Every row gives every field, which a test sees to.
 type Stage struct {
 	Name program.Stage
-	// Host is the Vulkan stage that it becomes.
+	// Merged says that the row is for a program that also does the work of the stage before.
+	Merged bool
+	// Host is the Vulkan stage that it becomes, unless a plan asks for another.
 	Host Host
 	// Workgroup says that its waves belong to a workgroup, and so have LDS and
 	// barriers. In any other stage the host decides which lanes run together.
 	Workgroup bool
+	// DropsBarriers says that compilers rely on a wave's lockstep even in a workgroup of several, since lanes that share data lie in one.
+	DropsBarriers bool
 	// Quads says that the host runs it in quads, with helper lanes, and can take derivatives.
 	Quads bool
 	// Neighbours says that the lanes next to each other can stand for a quad where the guest takes derivatives.
@@ -37,6 +41,8 @@ const (
 	HostFragment
 	HostVertex
 	HostMesh
+	HostEvaluation
+	HostGeometry
 	NumHosts
 )
 
@@ -45,6 +51,7 @@ func (h Host) Stores() reflection.Feature {
 	return [NumHosts]reflection.Feature{
 		HostFragment: reflection.FragmentStoresAndAtomics,
 		HostVertex:   reflection.VertexPipelineStoresAndAtomics, HostMesh: reflection.VertexPipelineStoresAndAtomics,
+		HostEvaluation: reflection.VertexPipelineStoresAndAtomics, HostGeometry: reflection.VertexPipelineStoresAndAtomics,
 	}[h]
 }
 
@@ -61,6 +68,18 @@ const (
 	VertexIDs
 	// PrimitiveAndVertexIDs is a primitive's corners, and then a vertex.
 	PrimitiveAndVertexIDs
+	// InputPoint and OutputPoint are a control point of a patch, and BothPoints one of each.
+	InputPoint
+	OutputPoint
+	BothPoints
+	// RingVertex is a vertex for a geometry shader, RingPrimitive the places of a primitive's, and VertexAndPrimitive both.
+	RingVertex
+	RingPrimitive
+	VertexAndPrimitive
+	// EmittedVertex is the place of a vertex that a geometry shader stored.
+	EmittedVertex
+	// StoredVertex has no registers, but the exports that a primitive shader has stored.
+	StoredVertex
 	NumEntries
 )
 
@@ -76,6 +95,10 @@ const (
 	Vertices
 	// Primitives is those of vertices, and the primitives that join them, after a GS_ALLOC_REQ.
 	Primitives
+	// Patches is what a hull has stored in its rings and its LDS.
+	Patches
+	// Emits is a geometry shader's messages about the vertices in its ring.
+	Emits
 	NumExports
 )
 
@@ -84,24 +107,52 @@ func (e Exports) HasVertices() bool { return e == Vertices || e == Primitives }
 
 var table = [...]Stage{
 	{
-		Name: program.StageCompute, Host: HostCompute, Workgroup: true, Quads: false, Neighbours: true,
+		Name: program.StageCompute, Merged: false, Host: HostCompute, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
 		Entry: ThreadIDs, Exports: NoExports, FirstUserSGPR: 0, EntryVGPRs: 3,
 	},
 	{
-		Name: program.StagePixel, Host: HostFragment, Workgroup: false, Quads: true, Neighbours: true,
+		Name: program.StagePixel, Merged: false, Host: HostFragment, Workgroup: false, DropsBarriers: false, Quads: true, Neighbours: true,
 		Entry: PixelInputs, Exports: Pixels, FirstUserSGPR: 0, EntryVGPRs: 24,
 	},
 	{
-		Name: program.StageVertex, Host: HostVertex, Workgroup: false, Quads: false, Neighbours: false,
+		Name: program.StageVertex, Merged: false, Host: HostVertex, Workgroup: false, DropsBarriers: false, Quads: false, Neighbours: false,
 		Entry: VertexIDs, Exports: Vertices, FirstUserSGPR: 0, EntryVGPRs: 4,
 	},
 	{
-		Name: program.StagePrimitive, Host: HostMesh, Workgroup: true, Quads: false, Neighbours: true,
+		Name: program.StagePrimitive, Merged: true, Host: HostMesh, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
 		Entry: PrimitiveAndVertexIDs, Exports: Primitives, FirstUserSGPR: 8, EntryVGPRs: 9,
+	},
+	{
+		Name: program.StageLocal, Merged: false, Host: HostCompute, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
+		Entry: InputPoint, Exports: NoExports, FirstUserSGPR: 0, EntryVGPRs: 4,
+	},
+	{
+		Name: program.StageHull, Merged: false, Host: HostCompute, Workgroup: true, DropsBarriers: true, Quads: false, Neighbours: true,
+		Entry: OutputPoint, Exports: Patches, FirstUserSGPR: 0, EntryVGPRs: 2,
+	},
+	{
+		Name: program.StageHull, Merged: true, Host: HostCompute, Workgroup: true, DropsBarriers: true, Quads: false, Neighbours: true,
+		Entry: BothPoints, Exports: Patches, FirstUserSGPR: 8, EntryVGPRs: 6,
+	},
+	{
+		Name: program.StageExport, Merged: false, Host: HostCompute, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
+		Entry: RingVertex, Exports: NoExports, FirstUserSGPR: 0, EntryVGPRs: 4,
+	},
+	{
+		Name: program.StageGeometry, Merged: false, Host: HostCompute, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
+		Entry: RingPrimitive, Exports: Emits, FirstUserSGPR: 0, EntryVGPRs: 8,
+	},
+	{
+		Name: program.StageGeometry, Merged: true, Host: HostCompute, Workgroup: true, DropsBarriers: false, Quads: false, Neighbours: true,
+		Entry: VertexAndPrimitive, Exports: Emits, FirstUserSGPR: 8, EntryVGPRs: 9,
+	},
+	{
+		Name: program.StageCopy, Merged: false, Host: HostVertex, Workgroup: false, DropsBarriers: false, Quads: false, Neighbours: false,
+		Entry: EmittedVertex, Exports: Vertices, FirstUserSGPR: 0, EntryVGPRs: 1,
 	},
 }
 
-// Of returns the row of a stage, which the caller must not change, or nil for a stage that is not translated.
+// Of returns the first row of a stage, which the caller must not change, or nil for a stage that is not translated.
 func Of(name program.Stage) *Stage {
 	for i := range table {
 		if table[i].Name == name {
@@ -109,4 +160,35 @@ func Of(name program.Stage) *Stage {
 		}
 	}
 	return nil
+}
+
+// For is Of for a program's context, which says whether it is merged.
+func For(c *program.Context) *Stage {
+	if c.Stage == program.StageGeometry && c.Geometry == nil {
+		return nil
+	}
+	for i := range table {
+		if table[i].Name == c.Stage && table[i].Merged == c.Merged() {
+			return &table[i]
+		}
+	}
+	return nil
+}
+
+// On returns the row of the same stage when it becomes another of the host's.
+func (s *Stage) On(host Host) *Stage {
+	if host == s.Host {
+		return s
+	}
+	moved := *s
+	moved.Host, moved.Workgroup = host, host == HostCompute || host == HostMesh
+	moved.Neighbours = moved.Workgroup
+	return &moved
+}
+
+// Stored returns the row of the vertex shader that draws what a primitive shader has stored.
+func Stored() *Stage {
+	s := *Of(program.StageVertex)
+	s.Entry = StoredVertex
+	return &s
 }

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa/program"
@@ -17,26 +18,26 @@ type Graphics struct {
 	Varyings []reflection.Varying
 	// Points says that the vertices are drawn as points, and so need a size.
 	Points bool
-	// Corners is the number of vertices in a primitive shader's primitives,
-	// and Primitives the number of those that a workgroup takes.
+	// Corners is the number of vertices in the primitives that a primitive or geometry
+	// shader gives, and Primitives the number of primitives or patches that a workgroup takes.
 	Corners, Primitives uint32
 	// OutVertices and OutPrimitives are the most that it can give.
 	OutVertices, OutPrimitives uint32
+
+	Feed
 }
 
-// Vertex returns the state of a vertex or primitive shader's vertices, or nil in another stage.
-func (u *Unit) Vertex() *program.Vertex {
-	if p := u.Context.Primitive; p != nil {
-		return &p.Vertex
-	}
-	return u.Context.Vertex
-}
+// Vertex returns the state of the vertices that go to the rasterizer, or nil if the stage has none.
+func (u *Unit) Vertex() *program.Vertex { return cmp.Or(u.Copy, u.Context.LastStage()) }
 
-// ReadsIndices reports whether the module finds its own vertices. A vertex
-// shader does so to learn its primitive's number, which no host gives it.
+// ReadsIndices reports whether a module that draws finds its own vertices. A vertex
+// shader does so to learn its primitive's number, which no host gives it, or to run the whole primitive.
 func (u *Unit) ReadsIndices() bool {
+	if u.Tessellated {
+		return false
+	}
 	v := u.Context.Vertex
-	return v == nil || v.PrimitiveID && v.VGPRComponents > 2
+	return u.Stage.Workgroup || u.Form == WholePrimitive || v != nil && v.PrimitiveID && v.VGPRComponents > 2
 }
 
 // Distances returns the masks of the host's clip and cull distances. The host

@@ -80,6 +80,12 @@ func eachAlone(u *unit.Unit) Choice {
 	return Choice{Layout: lanes.Independent(u), Wave: reflection.Wave{Model: reflection.Lane, Reason: reason}}
 }
 
+// FindRaces returns the races of a function that has been copied since its lanes were put in step.
+func (c *Chooser) FindRaces(u *unit.Unit, f *ir.Func, readsApertures bool) races.Races {
+	c.refiner.Refine(f)
+	return c.races.Find(u, f, readsApertures)
+}
+
 const reasonRace = "it shares memory with other lanes of its wave, and no barrier lies between"
 
 func (c *Chooser) forWorkgroup(in Input, proof analyse.Proof, to *ir.Func) Choice {

@@ -64,6 +64,10 @@ const (
 	FragmentStage = vk.ShaderStageFragmentBit
 	ComputeStage  = vk.ShaderStageComputeBit
 	MeshStage     = vk.ShaderStageMeshBitEXT
+
+	ControlStage    = vk.ShaderStageTessellationControlBit
+	EvaluationStage = vk.ShaderStageTessellationEvaluationBit
+	GeometryStage   = vk.ShaderStageGeometryBit
 )
 
 // subgroupOperations gives the names under which Features lists them.

@@ -48,7 +48,7 @@ func (s *Scope) NewFilledBuffer(ctx context.Context, data []byte) (*Buffer, erro
 // newBuffer takes memory with the preferred flags, or else with the required ones.
 func (s *Scope) newBuffer(size uint64, preferred, required vk.MemoryPropertyFlags) (*Buffer, error) {
 	const anyUse = vk.BufferUsageTransferSrcBit | vk.BufferUsageTransferDstBit | vk.BufferUsageUniformTexelBufferBit | vk.BufferUsageStorageTexelBufferBit |
-		vk.BufferUsageUniformBufferBit | vk.BufferUsageStorageBufferBit | vk.BufferUsageIndexBufferBit | vk.BufferUsageVertexBufferBit |
+		vk.BufferUsageUniformBufferBit | vk.BufferUsageStorageBufferBit | vk.BufferUsageIndexBufferBit | vk.BufferUsageVertexBufferBit | vk.BufferUsageIndirectBufferBit |
 		vk.BufferUsageShaderDeviceAddressBit
 	d := s.d
 	h, err := create(s, d.vk.CreateBuffer, d.vk.DestroyBuffer, &vk.BufferCreateInfo{Size: vk.DeviceSize(size), Usage: anyUse})

@@ -12,14 +12,18 @@ import (
 
 // Draw is one draw call.
 type Draw struct {
-	// Groups is the number of workgroups of a mesh pipeline, which ignores the other fields.
+	// Groups is the number of workgroups of a compute or mesh pipeline, which ignores the counts below.
 	Groups [3]uint32
 	// Count is the number of vertices or of indices.
 	Count, Instances uint32
 	// FirstVertex is added to each index, if there are indices.
 	FirstVertex, FirstInstance uint32
-	// Indices, if not nil, holds 32-bit indices.
-	Indices *Buffer
+	// Indices, if not nil, holds 32-bit indices from byte IndexOffset on.
+	Indices     *Buffer
+	IndexOffset uint64
+	// Indirect, if not nil, holds the counts at IndirectOffset.
+	Indirect       *Buffer
+	IndirectOffset uint64
 }
 
 // NewTarget makes a target filled with a colour, or with the depth in red and a stencil of zero.
@@ -50,28 +54,7 @@ func (s *Scope) NewTarget(ctx context.Context, shape texel.Shape, v texel.Value)
 
 // Draw draws over what the targets hold, and gives the time on the device's clock.
 func (p *GraphicsPipeline) Draw(ctx context.Context, call Draw) (time.Duration, error) {
-	info, err := p.rendering()
-	if err != nil {
-		return 0, err
-	}
-	d := p.s.d
-	return d.submitTimed(ctx, func(commands vk.CommandBuffer) {
-		d.vk.CmdBeginRendering(commands, info)
-		d.bind(commands, vk.PipelineBindPointGraphics, p.handle, p.layout)
-		for i, b := range p.VertexBuffers {
-			d.vk.CmdBindVertexBuffers(commands, uint32(i), 1, &b.Buffer.handle, new(vk.DeviceSize))
-		}
-		switch {
-		case p.Mesh:
-			d.vk.CmdDrawMeshTasksEXT(commands, call.Groups[0], call.Groups[1], call.Groups[2])
-		case call.Indices != nil:
-			d.vk.CmdBindIndexBuffer(commands, call.Indices.handle, 0, vk.IndexTypeUINT32)
-			d.vk.CmdDrawIndexed(commands, call.Count, call.Instances, 0, int32(call.FirstVertex), call.FirstInstance)
-		default:
-			d.vk.CmdDraw(commands, call.Count, call.Instances, call.FirstVertex, call.FirstInstance)
-		}
-		d.vk.CmdEndRendering(commands)
-	})
+	return p.s.Run(ctx, Pass{Graphics: p, Draw: call})
 }
 
 func (p *GraphicsPipeline) rendering() (*vk.RenderingInfo, error) {

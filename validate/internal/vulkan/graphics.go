@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/wavelift/wavelift/internal/texel"
@@ -81,8 +82,11 @@ type Graphics struct {
 	// Geometry is a vertex shader, or with Mesh a mesh shader. Fragment may have no words.
 	Geometry, Fragment Shader
 	Mesh               bool
-	Topology           Topology
-	VertexBuffers      []VertexBuffer
+	// Between has the tessellation and geometry shaders, if there are any, and PatchPoints is the size of a patch.
+	Between       map[Stages]Shader
+	PatchPoints   uint32
+	Topology      Topology
+	VertexBuffers []VertexBuffer
 	Raster
 }
 
@@ -124,6 +128,9 @@ func (s *Scope) NewGraphicsPipeline(g Graphics, layout *Layout) (*GraphicsPipeli
 	if !g.Mesh {
 		info.PVertexInputState, info.PInputAssemblyState = vertexInput(g.VertexBuffers), &vk.PipelineInputAssemblyStateCreateInfo{Topology: g.Topology}
 	}
+	if g.PatchPoints != 0 {
+		info.PTessellationState = &vk.PipelineTessellationStateCreateInfo{PatchControlPoints: g.PatchPoints}
+	}
 	g.setOutputs(info)
 	h, err := createPipeline(s, s.d.vk.CreateGraphicsPipelines, info)
 	if err != nil {
@@ -137,12 +144,20 @@ func (s *Scope) graphicsStages(g *Graphics) ([]vk.PipelineShaderStageCreateInfo,
 	if g.Mesh {
 		first = MeshStage
 	}
-	geometry, err := s.newStage(first, g.Geometry)
-	if err != nil || len(g.Fragment.Words) == 0 {
-		return []vk.PipelineShaderStageCreateInfo{geometry}, err
+	shaders := map[Stages]Shader{first: g.Geometry, FragmentStage: g.Fragment}
+	maps.Copy(shaders, g.Between)
+	var stages []vk.PipelineShaderStageCreateInfo
+	for _, which := range slices.Sorted(maps.Keys(shaders)) {
+		if len(shaders[which].Words) == 0 {
+			continue
+		}
+		stage, err := s.newStage(which, shaders[which])
+		if err != nil {
+			return nil, err
+		}
+		stages = append(stages, stage)
 	}
-	fragment, err := s.newStage(FragmentStage, g.Fragment)
-	return []vk.PipelineShaderStageCreateInfo{geometry, fragment}, err
+	return stages, nil
 }
 
 func vertexInput(buffers []VertexBuffer) *vk.PipelineVertexInputStateCreateInfo {

@@ -76,6 +76,11 @@ func (d *Device) checkVertices(g *Graphics) error {
 	case g.Mesh && !a.Has("meshShader"):
 		return errors.New("the device has no mesh shaders")
 	}
+	_, geometry := g.Between[GeometryStage]
+	if err := a.require("the draw", need{feature: "tessellationShader", condition: g.PatchPoints != 0}, need{feature: "geometryShader", condition: geometry},
+		need{feature: "triangleFans", condition: g.Topology == vk.PrimitiveTopologyTriangleFan, subset: true}); err != nil {
+		return err
+	}
 	for _, b := range g.VertexBuffers {
 		if step := a.Portability.MinVertexInputBindingStrideAlignment; step != 0 && (b.Stride < step || b.Stride%step != 0) {
 			return fmt.Errorf("a vertex stride is %d, but the device needs a multiple of %d", b.Stride, step)

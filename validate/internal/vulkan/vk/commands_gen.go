@@ -201,13 +201,17 @@ type DeviceCommands struct {
 	destroyPipeline             uintptr
 	cmdBindPipeline             uintptr
 	cmdDispatch                 uintptr
+	cmdDispatchIndirect         uintptr
 	cmdBeginRendering           uintptr
 	cmdEndRendering             uintptr
 	cmdBindVertexBuffers        uintptr
 	cmdBindIndexBuffer          uintptr
 	cmdDraw                     uintptr
 	cmdDrawIndexed              uintptr
+	cmdDrawIndexedIndirect      uintptr
+	cmdDrawIndirect             uintptr
 	cmdDrawMeshTasksEXT         uintptr
+	cmdDrawMeshTasksIndirectEXT uintptr
 }
 
 func (c *DeviceCommands) load(f *finder) {
@@ -271,13 +275,17 @@ func (c *DeviceCommands) load(f *finder) {
 	c.destroyPipeline = f.core("vkDestroyPipeline")
 	c.cmdBindPipeline = f.core("vkCmdBindPipeline")
 	c.cmdDispatch = f.core("vkCmdDispatch")
+	c.cmdDispatchIndirect = f.core("vkCmdDispatchIndirect")
 	c.cmdBeginRendering = f.core("vkCmdBeginRendering")
 	c.cmdEndRendering = f.core("vkCmdEndRendering")
 	c.cmdBindVertexBuffers = f.core("vkCmdBindVertexBuffers")
 	c.cmdBindIndexBuffer = f.core("vkCmdBindIndexBuffer")
 	c.cmdDraw = f.core("vkCmdDraw")
 	c.cmdDrawIndexed = f.core("vkCmdDrawIndexed")
+	c.cmdDrawIndexedIndirect = f.core("vkCmdDrawIndexedIndirect")
+	c.cmdDrawIndirect = f.core("vkCmdDrawIndirect")
 	c.cmdDrawMeshTasksEXT = f.extension("vkCmdDrawMeshTasksEXT")
+	c.cmdDrawMeshTasksIndirectEXT = f.extension("vkCmdDrawMeshTasksIndirectEXT")
 }
 
 // DestroyDevice calls vkDestroyDevice.
@@ -630,6 +638,11 @@ func (c *DeviceCommands) CmdDispatch(commandBuffer CommandBuffer, groupCountX ui
 	purego.SyscallN(c.cmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
+// CmdDispatchIndirect calls vkCmdDispatchIndirect.
+func (c *DeviceCommands) CmdDispatchIndirect(commandBuffer CommandBuffer, buffer Buffer, offset DeviceSize) {
+	purego.SyscallN(c.cmdDispatchIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset))
+}
+
 // CmdBeginRendering calls vkCmdBeginRendering.
 func (c *DeviceCommands) CmdBeginRendering(commandBuffer CommandBuffer, pRenderingInfo *RenderingInfo) {
 	tagAll(pRenderingInfo, 1)
@@ -661,7 +674,22 @@ func (c *DeviceCommands) CmdDrawIndexed(commandBuffer CommandBuffer, indexCount 
 	purego.SyscallN(c.cmdDrawIndexed, uintptr(commandBuffer), uintptr(indexCount), uintptr(instanceCount), uintptr(firstIndex), uintptr(vertexOffset), uintptr(firstInstance))
 }
 
+// CmdDrawIndexedIndirect calls vkCmdDrawIndexedIndirect.
+func (c *DeviceCommands) CmdDrawIndexedIndirect(commandBuffer CommandBuffer, buffer Buffer, offset DeviceSize, drawCount uint32, stride uint32) {
+	purego.SyscallN(c.cmdDrawIndexedIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset), uintptr(drawCount), uintptr(stride))
+}
+
+// CmdDrawIndirect calls vkCmdDrawIndirect.
+func (c *DeviceCommands) CmdDrawIndirect(commandBuffer CommandBuffer, buffer Buffer, offset DeviceSize, drawCount uint32, stride uint32) {
+	purego.SyscallN(c.cmdDrawIndirect, uintptr(commandBuffer), uintptr(buffer), uintptr(offset), uintptr(drawCount), uintptr(stride))
+}
+
 // CmdDrawMeshTasksEXT calls vkCmdDrawMeshTasksEXT.
 func (c *DeviceCommands) CmdDrawMeshTasksEXT(commandBuffer CommandBuffer, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
 	purego.SyscallN(c.cmdDrawMeshTasksEXT, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
+}
+
+// CmdDrawMeshTasksIndirectEXT calls vkCmdDrawMeshTasksIndirectEXT.
+func (c *DeviceCommands) CmdDrawMeshTasksIndirectEXT(commandBuffer CommandBuffer, buffer Buffer, offset DeviceSize, drawCount uint32, stride uint32) {
+	purego.SyscallN(c.cmdDrawMeshTasksIndirectEXT, uintptr(commandBuffer), uintptr(buffer), uintptr(offset), uintptr(drawCount), uintptr(stride))
 }

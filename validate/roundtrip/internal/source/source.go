@@ -15,6 +15,7 @@ type Shader struct {
 	// Undiscarding is nil unless derivatives follow a discard. It is then the module with returns for discards.
 	Undiscarding []uint32
 	EntryPoint   string
+	Model        spirv.ExecutionModel
 	Variables    []*Variable
 	Extensions   []string
 	BuiltIns     map[spirv.BuiltIn]bool
@@ -136,6 +137,7 @@ func (r *reader) declare(in spirv.Instruction) error {
 	t := Type{Op: in.Op}
 	switch in.Op {
 	case spirv.OpEntryPoint:
+		r.Model = spirv.ExecutionModel(first)
 		r.EntryPoint, r.fragment = in.Operands[2].Text(), spirv.ExecutionModel(first) == spirv.ExecutionModelFragment
 	case spirv.OpCapability:
 		r.Subgroups = r.Subgroups || spirv.Capability(first) == spirv.CapabilityGroupNonUniform
