@@ -22,6 +22,11 @@ func Check(code []byte, inst *Inst) error {
 	if isShort && inst.Args[Src0].Kind == Vector && inst.Op != VWritelaneB32 && inst.Op != VReadlaneB32 || inst.Encoding == SOPP {
 		return nil
 	}
+	// Nor can a single scalar word be wrong beside VGPRs.
+	if first := &inst.Args[Src0]; (inst.Encoding == VOP2 || inst.Encoding == VOPC) && first.Kind != Special && first.Width == 1 &&
+		inst.Args[Src1].Kind == Vector && (inst.Args[Src2].Kind == None || inst.Args[Src2].Kind == Vector) && inst.Op != VWritelaneB32 && inst.Op != VReadlaneB32 {
+		return nil
+	}
 	var c coder
 	if !c.find(inst.Arch, code) || c.form.op != inst.Op {
 		return &DecodeError{Err: ErrUnknownOpcode, Arch: inst.Arch, detail: "the instruction was not decoded from this code"}

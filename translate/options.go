@@ -30,6 +30,8 @@ type Options struct {
 	// ExactDenormals emulates the guest's treatment of subnormals where the
 	// device cannot be told to follow it.
 	ExactDenormals bool
+	// Precision may trade exact floats for speed; empty means [reflection.Exact].
+	Precision reflection.Precision
 
 	// PixelLDS says what becomes of LDS in a pixel or vertex shader, which has no workgroup memory; empty means a refusal.
 	PixelLDS LDSPlacement

@@ -44,7 +44,7 @@ var passes = slices.Concat(
 // analysisPasses take machine code to IR that suits a wave model.
 var analysisPasses = []pass{
 	{"flow", nil, (*pipeline).findFlow, noIR},
-	// Most shaders use EXEC only in a few idioms, and are lifted straight to what the next six passes would leave of them.
+	// Most shaders use EXEC only in a few idioms, and are lifted straight to what the passes up to the model would leave of them.
 	{"lift", (*pipeline).mayTakeIdioms, (*pipeline).liftAlone, ir.Modelled},
 	// For the rest the exact machine comes first: masks are integers, and the whole wave takes each branch.
 	{"lift", (*pipeline).needsProof, (*pipeline).lift, ir.Lifted},
@@ -53,6 +53,8 @@ var analysisPasses = []pass{
 	// The lifter keeps most masks as booleans. Only with the dead values gone does it show whether any is an integer.
 	{"prune", (*pipeline).needsProof, (*pipeline).prune, ir.Lifted},
 	{"masks", (*pipeline).hasMasks, (*pipeline).recoverMasks, ir.Lifted},
+	// A copy after the model would renumber the accesses that it has found to race.
+	{"relax", (*pipeline).mayRelax, (*pipeline).relax, ir.Lifted | ir.Modelled},
 	// The proof needs to know which loop phis are uniform.
 	{"bounds", (*pipeline).needsProof, (*pipeline).refineBounds, noIR},
 	// Needs the booleans, which fold where the masks would not, and leaves the model nothing across lanes.
@@ -183,6 +185,13 @@ func (p *pipeline) interpolate() {
 
 func (p *pipeline) checkBarriers()      { p.barrier = p.barriers.Check(&p.unit, &p.graph, p.f) }
 func (p *pipeline) sharesBarrier() bool { return p.barrier.Wanted }
+
+func (p *pipeline) mayRelax() bool { return p.unit.Relaxed }
+
+func (p *pipeline) relax() {
+	from, to := p.advance()
+	p.relaxed = p.relaxer.Relax(&p.unit, from, to)
+}
 
 func (p *pipeline) lanesRunAlone() bool { return p.choice.Layout.Sharers == 0 }
 func (p *pipeline) shortenExits()       { p.exits.Shorten(p.f) }

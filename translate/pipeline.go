@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/lanes"
 	"github.com/wavelift/wavelift/translate/internal/lift"
 	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/relax"
 	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/resources"
 	"github.com/wavelift/wavelift/translate/internal/rings"
@@ -53,6 +54,7 @@ type results struct {
 	barrier  flow.SharedBarrier
 	// privateLDS is the bytes of LDS that follow each lane's scratch memory.
 	privateLDS uint32
+	relaxed    []reflection.Relaxation
 	bound      resources.Result
 	lowered    memory.Result
 	module     *Result
@@ -72,6 +74,7 @@ type storage struct {
 	redirector rings.Redirector
 	resolver   interpolate.Resolver
 	barriers   barriers.Checker
+	relaxer    relax.Relaxer
 	exits      simplify.Exits
 	binder     resources.Binder
 	rewriter   ir.Rewriter
@@ -145,7 +148,7 @@ func (p *pipeline) describe() reflection.Reflection {
 	out := reflection.Reflection{
 		EntryPoint: emit.EntryPoint, Arch: u.Context.Arch.String(), Stage: string(u.Stage.Name), Instructions: p.graph.Instructions,
 		GuestGroupSize: u.Group, GroupSize: layout.Group, PartialGroups: u.Partial, Addressing: reflection.Direct,
-		Wave: p.choice.Wave, Bindings: p.bound.Bindings, Trace: p.bound.Trace,
+		Wave: p.choice.Wave, Relaxed: p.relaxed, Bindings: p.bound.Bindings, Trace: p.bound.Trace,
 		Buffers: u.Buffers, HasRanges: u.ListRanges, Ranges: p.bound.Ranges, Unlisted: p.bound.Unlisted, Key: p.bound.Key, Unbound: p.bound.Unbound,
 		Warnings: make([]reflection.Warning, len(p.report.Warnings)),
 	}

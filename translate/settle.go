@@ -53,7 +53,7 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 	}
 	*u = unit.Unit{
 		Program: p, Context: &p.Context, Stage: r.row(&p.Context), Code: p.Image, Wave: uint32(p.Context.Wave),
-		Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals,
+		Paged: o.Addressing == reflection.Paged, ExactDenormals: o.ExactDenormals, Relaxed: o.Precision == reflection.Relaxed,
 		PushOffset: o.PushOffset, Set: o.Set, Snapshot: o.Snapshot, ReportMisses: o.ReportMisses, BindBuffers: o.BindBuffers,
 		Device: settleDevice(&o.Device),
 	}
@@ -64,6 +64,10 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 		return optionError("program", "its entry, %#x, is not a dword of its %d bytes", p.Entry, uint32(len(p.Image)))
 	case o.Model != "" && o.Model != reflection.Auto && o.Model != reflection.Lane && o.Model != reflection.Split && o.Model != reflection.Whole:
 		return &OptionError{"wave model", fmt.Sprintf("%q is none of auto, lane, split and whole", o.Model)}
+	case o.Precision != "" && o.Precision != reflection.Exact && !u.Relaxed:
+		return &OptionError{"precision", fmt.Sprintf("%q is neither exact nor relaxed", o.Precision)}
+	case u.Relaxed && o.ExactDenormals:
+		return &OptionError{"precision", "relaxed does not go with exact denormals"}
 	case o.Addressing != "" && o.Addressing != reflection.Direct && !u.Paged:
 		return &OptionError{"addressing", fmt.Sprintf("%q is neither direct nor paged", o.Addressing)}
 	case !isPowerOfTwo(size) || size > 128:

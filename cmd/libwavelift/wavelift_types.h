@@ -572,6 +572,17 @@ struct wavelift_device {
     size_t unstorable_format_count;
 };
 
+/* wavelift_precision says how closely a module's floats must follow the hardware's. */
+typedef enum wavelift_precision {
+    WAVELIFT_PRECISION_UNSET = 0,
+    /* WAVELIFT_PRECISION_EXACT gives the hardware's bits, or a warning. */
+    WAVELIFT_PRECISION_EXACT = 1,
+    /* WAVELIFT_PRECISION_RELAXED takes the host's faster ways, except in whatever a position or
+     * a depth is computed from. */
+    WAVELIFT_PRECISION_RELAXED = 2,
+    WAVELIFT_PRECISION_MAX_ENUM = 0x7fffffff
+} wavelift_precision;
+
 /* wavelift_lds_placement is where LDS goes in a stage that has no workgroup memory. */
 typedef enum wavelift_lds_placement {
     WAVELIFT_LDS_PLACEMENT_UNSET = 0,
@@ -733,7 +744,8 @@ struct wavelift_options {
     /* pixel_lds says what becomes of LDS in a pixel or vertex shader, which has no workgroup
      * memory; empty means a refusal. */
     wavelift_lds_placement pixel_lds;
-    uint8_t reserved[4];
+    /* precision may trade exact floats for speed; empty means WAVELIFT_PRECISION_EXACT. */
+    wavelift_precision precision;
 };
 
 /* wavelift_site names a guest instruction. */
@@ -1216,6 +1228,19 @@ struct wavelift_key_word {
     uint32_t sampler;
 };
 
+/* wavelift_relaxation is a way in which a module of relaxed precision departs from the hardware. */
+typedef enum wavelift_relaxation {
+    WAVELIFT_RELAXATION_UNSET = 0,
+    /* a colour that is exported in 16-bit floats is rounded by the host's target, not toward
+     * zero. */
+    WAVELIFT_RELAXATION_COLORS = 1,
+    WAVELIFT_RELAXATION_MAD = 2, /* v_mad_f32 and v_mac_f32 may round once, not twice. */
+    /* sine and cosine are the host's, without an exact reduction of the angle. */
+    WAVELIFT_RELAXATION_SINES = 3,
+    WAVELIFT_RELAXATION_SUBNORMALS = 4, /* the module does not flush subnormals itself. */
+    WAVELIFT_RELAXATION_MAX_ENUM = 0x7fffffff
+} wavelift_relaxation;
+
 /* wavelift_warning_kind sorts warnings for programs that act on them. */
 typedef enum wavelift_warning_kind {
     WAVELIFT_WARNING_KIND_UNSET = 0,
@@ -1332,6 +1357,9 @@ struct wavelift_reflection {
      * Reflection.Trap. */
     const wavelift_site *const *traps;
     size_t trap_count;
+    /* relaxed lists what relaxed precision has changed. */
+    const wavelift_relaxation *relaxed;
+    size_t relaxed_count;
 };
 
 /* A run of words. */

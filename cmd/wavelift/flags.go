@@ -97,6 +97,8 @@ func (f *programFlags) load(c *cobra.Command, path string) (load.Entry, error) {
 func registerMapping(c *cobra.Command, o *translate.Options) {
 	c.Flags().Var(choice(&o.Model, reflection.Auto, reflection.Lane, reflection.Split, reflection.Whole),
 		"wave-model", "how a guest wave lies on host invocations (auto)")
+	c.Flags().Var(choice(&o.Precision, reflection.Exact, reflection.Relaxed),
+		"precision", "whether floats other than positions and depths may take the host's faster ways (exact)")
 	c.Flags().BoolVar(&o.BindBuffers, "bind-buffers", false, "make storage buffers of the buffer descriptors that can be traced")
 	c.Flags().Var(choice(&o.Buffers, reflection.Specialized, reflection.Storage, reflection.Uniform),
 		"buffers", "compile in the layout of traced buffers; also bind them, at any alignment; also make constants uniform buffers")

@@ -718,6 +718,11 @@ func (at Address) TranslateDevice() (g translate.Device) {
 	return g
 }
 
+var valuesReflectionPrecision = []reflection.Precision{
+	1: reflection.Exact,
+	2: reflection.Relaxed,
+}
+
 var valuesTranslateLDSPlacement = []translate.LDSPlacement{
 	1: translate.PrivateLDS,
 }
@@ -838,7 +843,7 @@ type cTranslateOptions struct {
 	Report_misses        bool
 	Debug                bool
 	Pixel_lds            uint32
-	reserved             [4]uint8
+	Precision            uint32
 }
 
 // TranslateOptions writes a wavelift_options.
@@ -876,6 +881,7 @@ func (w *Writer) TranslateOptions(g *translate.Options) Address {
 	c.Report_misses = g.ReportMisses
 	c.Debug = g.Debug
 	c.Pixel_lds = numberOf(w, valuesTranslateLDSPlacement, g.PixelLDS)
+	c.Precision = numberOf(w, valuesReflectionPrecision, g.Precision)
 	return at
 }
 
@@ -910,7 +916,7 @@ func (at Address) TranslateOptions() (g translate.Options) {
 	g.ReportMisses = c.Report_misses
 	g.Debug = c.Debug
 	g.PixelLDS = valueOf(valuesTranslateLDSPlacement, c.Pixel_lds, "wavelift_options.pixel_lds")
-	checkUnused(c.reserved[:], "wavelift_options")
+	g.Precision = valueOf(valuesReflectionPrecision, c.Precision, "wavelift_options.precision")
 	return g
 }
 
@@ -1593,6 +1599,13 @@ func (at Address) ReflectionKeyWord() (g reflection.KeyWord) {
 	return g
 }
 
+var valuesReflectionRelaxation = []reflection.Relaxation{
+	1: reflection.RelaxedColors,
+	2: reflection.RelaxedMad,
+	3: reflection.RelaxedSines,
+	4: reflection.RelaxedSubnormals,
+}
+
 var valuesReflectionWarningKind = []reflection.WarningKind{
 	1:  reflection.WarnImage,
 	2:  reflection.WarnDenormals,
@@ -1678,6 +1691,8 @@ type cReflectionReflection struct {
 	Group_memory_bytes uint32
 	Traps              Address
 	Trap_count         uintptr
+	Relaxed            Address
+	Relaxed_count      uintptr
 }
 
 // ReflectionReflection writes a wavelift_reflection.
@@ -1713,6 +1728,7 @@ func (w *Writer) ReflectionReflection(g *reflection.Reflection) Address {
 	c.Warnings, c.Warning_count = WriteList(w, g.Warnings, func(e *reflection.Warning) Address { return w.ReflectionWarning(&(*e)) })
 	c.Group_memory_bytes = g.GroupMemoryBytes
 	c.Traps, c.Trap_count = WriteList(w, g.Traps, func(e *reflection.Site) Address { return w.ReflectionSite(&(*e)) })
+	c.Relaxed, c.Relaxed_count = WriteList(w, g.Relaxed, func(e *reflection.Relaxation) uint32 { return numberOf(w, valuesReflectionRelaxation, (*e)) })
 	return at
 }
 
@@ -1746,5 +1762,8 @@ func (at Address) ReflectionReflection() (g reflection.Reflection) {
 	g.Warnings = readList(c.Warnings, c.Warning_count, "wavelift_reflection.warnings", func(e Address) reflection.Warning { return e.ReflectionWarning() })
 	g.GroupMemoryBytes = c.Group_memory_bytes
 	g.Traps = readList(c.Traps, c.Trap_count, "wavelift_reflection.traps", func(e Address) reflection.Site { return e.ReflectionSite() })
+	g.Relaxed = readList(c.Relaxed, c.Relaxed_count, "wavelift_reflection.relaxed", func(e uint32) reflection.Relaxation {
+		return valueOf(valuesReflectionRelaxation, e, "wavelift_reflection.relaxed")
+	})
 	return g
 }

@@ -51,6 +51,7 @@ var enumerations = []reflect.Value{
 	reflect.ValueOf(valuesReflectionWaveModel),
 	reflect.ValueOf(valuesReflectionAddressing),
 	reflect.ValueOf(valuesTranslateIndependence),
+	reflect.ValueOf(valuesReflectionPrecision),
 	reflect.ValueOf(valuesTranslateLDSPlacement),
 	reflect.ValueOf(valuesReflectionColorNumber),
 	reflect.ValueOf(valuesReflectionPart),
@@ -64,5 +65,6 @@ var enumerations = []reflect.Value{
 	reflect.ValueOf(valuesReflectionStepOp),
 	reflect.ValueOf(valuesReflectionReason),
 	reflect.ValueOf(valuesReflectionKeyKind),
+	reflect.ValueOf(valuesReflectionRelaxation),
 	reflect.ValueOf(valuesReflectionWarningKind),
 }

@@ -56,6 +56,9 @@ type Reflection struct {
 	// Traps lists the instructions at which a kernel's wave ends with a report; see [Reflection.Trap].
 	Traps []Site `json:"traps,omitempty"`
 
+	// Relaxed lists what relaxed precision has changed.
+	Relaxed []Relaxation `json:"relaxed,omitempty"`
+
 	// Features lists what the device must have, and have enabled.
 	Features []Feature `json:"features"`
 	// Warnings lists where the module can differ from the hardware.

@@ -46,10 +46,14 @@ func (a *Analysis) Run(u *unit.Unit, f *ir.Func) {
 }
 
 func (a *Analysis) findConditions(f *ir.Func) {
-	a.bools = a.bools[:0]
+	a.bools, a.acts = a.bools[:0], a.acts[:0]
 	for v := range f.Insts {
-		if f.Insts[v].Type == ir.Bool {
+		in := &f.Insts[v]
+		if in.Type == ir.Bool {
 			a.bools = append(a.bools, ir.Value(v))
+		}
+		if in.Op.Is(ir.Pinned) && in.Op != ir.Phi {
+			a.acts = append(a.acts, ir.Value(v))
 		}
 	}
 	a.reset(f, len(a.bools)+len(f.Blocks))

@@ -151,7 +151,7 @@ func (a *Analysis) pass(v ir.Value) {
 	switch {
 	case in.Op.IsFloat():
 		for _, arg := range in.Args[:3] {
-			if arg != ir.None && a.demand[arg] != when {
+			if arg != ir.None && a.demand[arg] != when && a.demand[arg] != always {
 				a.want(arg, when)
 			}
 		}

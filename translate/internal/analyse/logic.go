@@ -5,7 +5,8 @@ import "github.com/wavelift/wavelift/translate/internal/ir"
 // logic is the forward half of the analysis. An atom from a loop stands for its
 // value in the present iteration, and after the loop for that in the last one.
 type logic struct {
-	bools []ir.Value
+	// bools lists the booleans, and acts the pinned values other than phis.
+	bools, acts []ir.Value
 	// value is each boolean in the wave. solo is what it is for a lane that takes itself for the whole wave.
 	value, solo []cond
 	// path is the condition under which the wave runs each block, and soloPath that for a lane alone.

@@ -17,8 +17,11 @@ type votes struct {
 	// voting says that a branch which fails its check is to get a vote, and stuck that one could not.
 	voting, stuck bool
 	// voted counts the votes. Once there is one, the analysis is of edited, in which each has become a QuadAny.
-	voted  int
-	edited ir.Func
+	// plainVotes counts those that needed no proof.
+	voted, plainVotes int
+	edited            ir.Func
+	// needsQuad marks the blocks that dominate an operation on the quad.
+	needsQuad []bool
 	// shared marks each Any that serves more than the branch of its own block.
 	shared []bool
 	// covered is the Covered value if the helper lanes have nothing to do, and otherwise None.
@@ -29,8 +32,12 @@ type votes struct {
 func (a *Analysis) proveInQuads() Proof {
 	original := a.f
 	a.voting, a.stuck, a.voted, a.shared = true, false, 0, a.shared[:0]
+	first := a.voteAroundQuads()
 	proof := a.prove()
-	for round, seen := 1, 0; !proof.Independent && !a.stuck && a.voted > seen && round < voteRounds; round++ {
+	if first.Reason != "" && (proof.Dependence.Reason == "" || first.Site < proof.Dependence.Site) {
+		proof.Dependence = first
+	}
+	for round, seen := 1, a.plainVotes; !proof.Independent && !a.stuck && a.voted > seen && round < voteRounds; round++ {
 		seen = a.voted
 		a.findConditions(a.f)
 		proof.Independent = a.prove().Independent
@@ -40,6 +47,30 @@ func (a *Analysis) proveInQuads() Proof {
 		a.findConditions(original)
 	}
 	return proof
+}
+
+// voteAroundQuads gives a vote to each branch that can skip an operation on the quad, and returns the first.
+// No proof would pass those, and this spares trying.
+func (a *Analysis) voteAroundQuads() (first Dependence) {
+	f := a.f
+	a.plainVotes, a.needsQuad = 0, ir.Cleared(a.needsQuad, len(f.Blocks))
+	for _, v := range a.acts {
+		if in := f.At(v); a.inQuad(in) {
+			a.needsQuad[in.Block] = true
+		}
+	}
+	for b := ir.BlockID(len(f.Blocks) - 1); b > 0 && !a.hopeless; b-- {
+		block := &f.Blocks[b]
+		if inside := block.Succs[0]; block.Kind == ir.Branch && inside > b && a.needsQuad[inside] && len(f.Blocks[inside].Preds) == 1 &&
+			a.isInDoubt(b) && a.leaveToQuad(b) {
+			first = Dependence{block.Site, actsOnIdleLanes}
+		}
+		a.needsQuad[a.dom.Parent(b)] = a.needsQuad[a.dom.Parent(b)] || a.needsQuad[b]
+	}
+	if a.plainVotes, a.stuck = a.voted, false; a.voted > 0 {
+		a.findConditions(a.f)
+	}
+	return first
 }
 
 // leaveToQuad turns the condition of a block's branch into a vote, and reports whether it could.
@@ -57,7 +88,9 @@ func (a *Analysis) leaveToQuad(b ir.BlockID) bool {
 		a.f = &a.edited
 	}
 	in := a.f.At(v)
-	in.Op, in.Varying, in.Block, a.instead[v] = ir.QuadAny, true, b, ir.None
+	if in.Op, in.Varying, in.Block = ir.QuadAny, true, b; int(v) < len(a.instead) {
+		a.instead[v] = ir.None
+	}
 	return true
 }
 
@@ -71,7 +104,7 @@ func (a *Analysis) findShared() {
 	}
 	for v := f.Next() - 1; v > ir.None; v-- {
 		// A branch on a Not leaves that behind unused.
-		if f.Op(v) != ir.Not || a.shared[v] {
+		if in := f.At(v); !in.Op.IsFloat() && (in.Op != ir.Not || a.shared[v]) {
 			for _, arg := range f.Args(v) {
 				a.shared[arg] = true
 			}
@@ -84,9 +117,7 @@ func (a *Analysis) findHelpers() {
 	if a.covered = ir.None; !a.u.Stage.Quads {
 		return
 	}
-	inQuad := func(v ir.Value) bool { return a.inQuad(a.f.At(v)) }
-	// A vote that was left to the quad is only among the booleans.
-	if slices.ContainsFunc(a.f.Pinned, inQuad) || slices.ContainsFunc(a.bools, inQuad) {
+	if slices.ContainsFunc(a.acts, func(v ir.Value) bool { return a.inQuad(a.f.At(v)) }) {
 		return
 	}
 	for _, v := range a.bools {

@@ -42,7 +42,16 @@ type walker struct {
 	summaries []summary
 	exits     []exit
 	symbols   []symbol
+	choices   [numChoices]choice
 }
+
+// A choice is an answer of [Analysis.chosen].
+type choice struct {
+	condition, here cond
+	operand         uint8
+}
+
+const numChoices = 64
 
 // A receipt is what a phi has received in one walk.
 type receipt struct {
@@ -80,11 +89,11 @@ func (a *Analysis) checkBranches() {
 			b = ir.BlockID(len(f.Blocks)) - 1 - i
 		}
 		block := &f.Blocks[b]
-		if block.Kind != ir.Branch || a.agree(a.soloPath[b], a.value[block.Cond], a.solo[block.Cond]) {
+		if !a.isInDoubt(b) {
 			continue
 		}
 		if len(a.summaries) == 0 {
-			a.receipts, a.walk = ir.Cleared(a.receipts, len(f.Insts)), 0
+			a.receipts, a.walk, a.choices = ir.Cleared(a.receipts, len(f.Insts)), 0, [numChoices]choice{}
 			a.summariseLoops()
 		}
 		if reason := a.checkBranch(b); reason != "" {
@@ -94,6 +103,12 @@ func (a *Analysis) checkBranches() {
 			}
 		}
 	}
+}
+
+// isInDoubt reports whether a block ends in a branch at which a lane alone may go another way than its wave.
+func (a *Analysis) isInDoubt(b ir.BlockID) bool {
+	block := &a.f.Blocks[b]
+	return block.Kind == ir.Branch && !a.agree(a.soloPath[b], a.value[block.Cond], a.solo[block.Cond])
 }
 
 // doubt holds where other lanes can decide a condition for this one: for any(c), where its own c is false.
@@ -161,9 +176,13 @@ func (a *Analysis) advance() bool {
 // cross takes the walk through a block that heads no loop, and reports whether the lane has no effect there.
 func (a *Analysis) cross(b ir.BlockID, solo bool) bool {
 	f, block := a.f, &a.f.Blocks[b]
-	a.steps += int(block.Last-block.First) / 16
+	a.steps++
 	here := a.and(a.care, a.path[b])
-	for v := block.Body; v < block.Last; v++ {
+	first, _ := slices.BinarySearch(a.acts, block.Body)
+	for _, v := range a.acts[first:] {
+		if a.steps++; v >= block.Last {
+			break
+		}
 		if a.inQuad(f.At(v)) && a.demand[v] != never && a.instead[v] == ir.None {
 			return false // the rest of its quad needs the lane here
 		}
@@ -257,16 +276,28 @@ func (a *Analysis) symbolOf(v ir.Value, here cond) symbol {
 				return s
 			}
 			return a.symbolOfCond(a.value[v], here)
-		case (in.Op == ir.Masked || in.Op == ir.Select) && a.implies(here, a.value[in.Args[0]]):
-			v = in.Args[1]
-		case (in.Op == ir.Masked || in.Op == ir.Select) && a.excludes(here, a.value[in.Args[0]]):
-			v = in.Args[2]
+		case (in.Op == ir.Masked || in.Op == ir.Select) && a.chosen(in.Args[0], here) != 0:
+			v = in.Args[a.choices[in.Args[0]%numChoices].operand]
 		case in.Block > a.start, in.Block == a.summarising && in.Op != ir.Phi:
 			return various
 		default:
 			return symbol(v)
 		}
 	}
+}
+
+// chosen returns the operand that a choice on a condition takes wherever here holds, or 0 if that varies.
+// All the phis of an edge ask about the same few masks, so the last answers are kept.
+func (a *Analysis) chosen(condition ir.Value, here cond) uint8 {
+	last, c := &a.choices[condition%numChoices], a.value[condition]
+	if last.condition != c || last.here != here || here == never {
+		if *last = (choice{condition: c, here: here}); a.implies(here, c) {
+			last.operand = 1
+		} else if a.excludes(here, c) {
+			last.operand = 2
+		}
+	}
+	return last.operand
 }
 
 // symbolOfCond is symbolOf for a boolean. It has a symbol only if, given care, nothing made on the way has a say in it.

@@ -80,6 +80,8 @@ func (e *emitter) floatUnary(in *ir.Inst, t spirv.Type, x spirv.Value) spirv.Val
 		return e.GLSL().Log2(t, x)
 	case ir.FSin:
 		return e.GLSL().Sin(t, x)
+	case ir.FCos:
+		return e.GLSL().Cos(t, x)
 	case ir.FConvert:
 		return e.asWritten(e.FConvert(t, x))
 	case ir.SToF:

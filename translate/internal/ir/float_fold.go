@@ -13,6 +13,12 @@ func (f *Func) foldFloat(in *Inst) Value {
 			if inner, k, ok := f.withConstant(a, And); ok && k == F16.Ones() {
 				in.Args[i] = inner
 			}
+			// op(x | y<<16) => op(x), likewise
+			for side := 0; side < 2 && f.Op(in.Args[i]) == Or; side++ {
+				if pair := in.Args[i]; f.At(f.Arg(pair, side)).Align >= 16 {
+					in.Args[i] = f.Arg(pair, 1-side)
+				}
+			}
 		}
 	}
 	if f.onConstants(in) {
@@ -53,6 +59,9 @@ func (f *Func) foldCall(in *Inst) Value {
 		if v := f.Expand(f, r.Float().General(), in.Args); f.Op(v) == Const {
 			return v
 		}
+	}
+	if r.Kind() == WidenColor && f.Calls(in.Args[0], HalfTowardZero) {
+		return f.Arg(in.Args[0], 0) // widen_color(half_toward_zero(x)) => x
 	}
 	if x := &f.Insts[in.Args[0]]; r.Kind() == Flush && x.Op == Call && x.Imm == in.Imm {
 		return in.Args[0] // flush(flush(x)) => flush(x)

@@ -23,7 +23,8 @@ const (
 	FRsq
 	FExp2
 	FLog2
-	FSin // of radians within ±π
+	FSin // of radians within ±π, unless precision is relaxed
+	FCos
 
 	FConvert
 	SToF // from 32 bits
@@ -64,6 +65,7 @@ var floatOps = [firstMemoryOp]opInfo{
 	FExp2:      {"fexp2", 0, ofFloat, noImmediate, anywhere},
 	FLog2:      {"flog2", 0, ofFloat, noImmediate, anywhere},
 	FSin:       {"fsin", 0, ofFloat, noImmediate, anywhere},
+	FCos:       {"fcos", 0, ofFloat, noImmediate, anywhere},
 	FNeg:       {"fneg", 0, ofFloat, noImmediate, anywhere},
 	FAbs:       {"fabs", 0, ofFloat, noImmediate, anywhere},
 
@@ -157,3 +159,12 @@ func (f *Func) FloatTest(op Op, t Type, args ...Value) Value {
 
 // FloatTo converts x, of type from, with FConvert, FToS or FToU.
 func (f *Func) FloatTo(op Op, to, from Type, x Value) Value { return f.Make(op, to, uint32(from), x) }
+
+// IsFraction reports whether v is what v_fract_f32 gives: x - floor(x), or in place of 1 the float below it.
+func (f *Func) IsFraction(v Value) bool {
+	if f.Op(v) != Select || !f.IsConst(f.Arg(v, 1), F32.Power(0)-1) {
+		return false
+	}
+	rest := f.At(f.Arg(v, 2))
+	return rest.Op == FSub && rest.Type == F32 && f.Op(rest.Args[1]) == FFloor && f.Arg(rest.Args[1], 0) == rest.Args[0]
+}

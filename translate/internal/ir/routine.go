@@ -58,7 +58,9 @@ const (
 	ToUnsigned
 	HalfTowardZero
 	CutToHalf // what HalfTowardZero gives, as an F32
-	Ldexp     // (x, n)
+	// WidenColor makes an F32 of a 16-bit colour. If that was just rounded, the host's target may round it instead.
+	WidenColor
+	Ldexp // (x, n)
 	FrexpMantissa
 	FrexpExponent
 	Sine   // of turns; a subnormal is the host's to treat
@@ -112,7 +114,7 @@ var floatRoutines = [numRoutineKinds]struct {
 	SoftAdd: {"soft_add", 2, Void}, SoftMul: {"soft_mul", 2, Void}, SoftFMA: {"soft_fma", 3, Void}, HalfFMA: {"half_fma", 3, Void},
 	SoftConvert: {"soft_convert", 1, Void}, FromSigned: {"from_signed", 1, Void}, FromUnsigned: {"from_unsigned", 1, Void},
 	ToSigned: {"to_signed", 1, Void}, ToUnsigned: {"to_unsigned", 1, Void},
-	HalfTowardZero: {"half_toward_zero", 1, Void}, CutToHalf: {"cut_to_half", 1, Void},
+	HalfTowardZero: {"half_toward_zero", 1, Void}, CutToHalf: {"cut_to_half", 1, Void}, WidenColor: {"widen_color", 1, Void},
 	Ldexp: {"ldexp", 1, I32}, FrexpMantissa: {"frexp_mantissa", 1, Void}, FrexpExponent: {"frexp_exponent", 1, Void},
 	Sine: {"sine", 1, Void}, Cosine: {"cosine", 1, Void}, TrigPreop: {"trig_preop", 1, I32},
 	DivScale: {"div_scale", 3, Void}, DivFlag: {"div_flag", 2, Void}, DivFMAS: {"div_fmas", 3, Bool},

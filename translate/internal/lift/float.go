@@ -97,9 +97,15 @@ func (l *lifter) clamp(t ir.Type, v ir.Value) ir.Value {
 
 // arithmetic applies FAdd, FMul or FMA, or the routine that stands for it.
 func (l *lifter) arithmetic(op ir.Op, kind ir.RoutineKind, t ir.Type, args ...ir.Value) ir.Value {
+	if t == ir.F32 && !l.scalesDivisions && l.isServed() {
+		return l.Float(op, t, args...)
+	}
 	rounding, byHost := l.rounding(t)
 	dividing := l.dividing(t, args)
 	if !dividing && byHost && l.treatment(t) != emulated {
+		if t == ir.F32 && l.treatment(t) == native {
+			*l.served() = validMode | uint64(l.mode)
+		}
 		return l.Float(op, t, args...)
 	}
 	return l.Call(ir.FloatRoutine{Kind: kind, From: t, To: t, Rounding: rounding, Quick: byHost, Dividing: dividing}, args...)
@@ -127,6 +133,9 @@ func (l *lifter) fsub(t ir.Type, x, y ir.Value) ir.Value {
 		if v := l.unscaled(ir.FSub, x, y); v != ir.None {
 			return v
 		}
+	}
+	if t == ir.F32 && l.isServed() {
+		return l.Float(ir.FSub, t, x, y)
 	}
 	if _, byHost := l.rounding(t); byHost && l.treatment(t) != emulated {
 		return l.Float(ir.FSub, t, x, y)

@@ -40,6 +40,7 @@ func (l *lifter) dividing(t ir.Type, args []ir.Value) bool {
 }
 
 func vDivScale(l *lifter, x, d, n ir.Value) ir.Value {
+	l.scalesDivisions = true
 	if l.arg(isa.SDst).Kind == isa.Scalar {
 		l.flag = l.scalesQuotient(d, n)
 	}

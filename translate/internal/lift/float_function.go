@@ -82,7 +82,7 @@ func vLogClamp(l *lifter, x, y, z ir.Value) ir.Value {
 
 // inDomain gives sine and cosine their range where it is limited: past 256 turns, an angle counts as zero.
 func (l *lifter) inDomain(x ir.Value) ir.Value {
-	if l.chip.FullRangeTrig {
+	if l.chip.FullRangeTrig || l.IsFraction(x) {
 		return x
 	}
 	return l.Select(l.Within(l.Magnitude(ir.F32, x), ir.F32.Power(8)+1, ir.F32.Inf()), ir.Zero, x)

@@ -17,7 +17,25 @@ import (
 type floatState struct {
 	aluState
 	warned [3][numShortfalls]bool
+	// hostServes has, with validMode added, a mode under which the host's 32-bit arithmetic has been found to serve, and
+	// any warning has been given. The second is for the instructions that flush in every mode.
+	hostServes [2]uint64
+	// scalesDivisions says that there has been a v_div_scale.
+	scalesDivisions bool
 }
+
+const validMode = 1 << 32
+
+// served returns the entry of hostServes for the present instruction.
+func (l *lifter) served() *uint64 {
+	if l.is(flushes) && l.ft == ir.F32 {
+		return &l.hostServes[1]
+	}
+	return &l.hostServes[0]
+}
+
+// isServed reports whether the present instruction is known to leave 32-bit floats to the host.
+func (l *lifter) isServed() bool { return *l.served() == validMode|uint64(l.mode) }
 
 // A shortfall is something that the device cannot be told to do.
 type shortfall uint8
@@ -208,7 +226,7 @@ func (l *lifter) rounding(t ir.Type) (mode ir.Rounding, byHost bool) {
 
 // flushed flushes v unless the mode has the given bit, or the host sees to it.
 func (l *lifter) flushed(t ir.Type, v ir.Value, keep program.Denormals) ir.Value {
-	if l.is(coarse) || !l.is(bitwise) && l.treatment(t) == native || l.denormals(t)&keep != 0 {
+	if l.is(coarse) || !l.is(bitwise) && (t == ir.F32 && l.isServed() || l.treatment(t) == native) || l.denormals(t)&keep != 0 {
 		return v
 	}
 	return l.CallPlain(ir.Flush, t, v)

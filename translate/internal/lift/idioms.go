@@ -24,6 +24,8 @@ type idioms struct {
 	// lastInQuads is the last place that needs helper lanes, and lastRisky the last block with a loop or a load by address.
 	lastInQuads position
 	lastRisky   ir.BlockID
+	// skipsUntil is the last block that a branch on EXEC leads to so far.
+	skipsUntil ir.BlockID
 	// readOnly says that the idioms hold only if the program writes no memory.
 	readOnly bool
 
@@ -149,7 +151,7 @@ func (l *lifter) findIdioms() bool {
 			continue
 		}
 		// Any other test of a mask may still turn out to be of a value that all lanes share.
-		if idiom.ownBit = l.isIf(b) || l.isEarlyEnd(b); !idiom.ownBit && (idiom.tested == isa.ExecLo || l.endsIteration(b)) {
+		if idiom.ownBit = l.isIf(b) || l.isEarlyEnd(b); !idiom.ownBit && idiom.tested == isa.ExecLo {
 			return false
 		}
 	}
@@ -172,7 +174,7 @@ func (l *lifter) scanBlock(b ir.BlockID) bool {
 		case foreignHabit:
 			return false
 		case inQuads:
-			if !l.u.Stage.Quads {
+			if !l.u.Stage.Quads || b < all.skipsUntil {
 				return false
 			}
 			all.readOnly = true
@@ -190,7 +192,10 @@ func (l *lifter) scanBlock(b ir.BlockID) bool {
 		idiom.takenIfEmpty = inst.Op == isa.SCbranchExecz || inst.Op == isa.SCbranchVccz || inst.Op == isa.SCbranchScc0
 		idiom.tested, idiom.testsMask = l.testedMask(inst.Op, last)
 	}
-	return true
+	if idiom.testsMask && idiom.tested == isa.ExecLo {
+		all.skipsUntil = max(all.skipsUntil, block.Succs[0], block.Succs[1])
+	}
+	return !idiom.testsMask || !l.endsIteration(b)
 }
 
 func (l *lifter) testedMask(branch isa.Op, last *isa.Inst) (mask isa.Reg, ok bool) {

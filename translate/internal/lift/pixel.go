@@ -131,7 +131,11 @@ func (l *lifter) color(format program.ExportFormat, number reflection.ColorNumbe
 	for i := range uint32(4) {
 		switch word, half := words[i/2], i%2; format {
 		case program.ExportFP16ABGR:
-			c[i] = l.widenHalf(word, half == 1)
+			if l.u.Relaxed {
+				c[i] = l.Call(ir.FloatRoutine{Kind: ir.WidenColor, From: ir.F16, To: ir.F32}, l.FieldU(word, 16*half, 16))
+			} else {
+				c[i] = l.widenHalf(word, half == 1)
+			}
 		case program.ExportUnorm16ABGR:
 			c[i] = l.Make(ir.Unpack, ir.F32, half*ir.UnpackHigh, word)
 		case program.ExportSnorm16ABGR:

@@ -93,6 +93,9 @@ func (l *lifter) startVector(op ir.Op, traits trait) {
 
 func (l *lifter) vectorALU() {
 	row := &vectorOps[l.inst.Op]
+	if l.plainFloatALU(row) {
+		return
+	}
 	l.startVector(row.op, row.traits)
 	var v ir.Value
 	switch in := l.sources(); {
@@ -110,6 +113,45 @@ func (l *lifter) vectorALU() {
 		l.writeBit(isa.SDst, l.flag)
 	}
 	l.traits = 0 // other units use the float arithmetic too
+}
+
+// plainFloatALU is vectorALU for the commonest instructions, around whose meaning there is nothing to do:
+// they take and give 32-bit floats that the host treats rightly, with no modifier but on their sources' signs.
+func (l *lifter) plainFloatALU(row *vectorOp) bool {
+	const plainTraits = reversed | flushes | selects | coarse | pole
+	inst, dst := l.inst, l.arg(isa.Dst)
+	if inst.Encoding != isa.VOP2 && inst.Encoding != isa.VOP3 && inst.Encoding != isa.VOP1 || row.traits&^plainTraits != 0 ||
+		dst.Type != isa.F32 || inst.Clamp || inst.OMod != isa.OModNone || inst.OpSel != 0 || l.has(isa.SDst) || l.mode.has(guest.ModeGPRIndexing) {
+		return false
+	}
+	sources := (*[3]isa.Operand)(inst.Args[isa.Src0:])
+	for i := range sources {
+		if sources[i].Type != isa.F32 && sources[i].Kind != isa.None {
+			return false
+		}
+	}
+	if l.aluState = (aluState{op: row.op, traits: row.traits, source: isa.F32, result: isa.F32, ft: ir.F32}); !l.isServed() {
+		return false
+	}
+	var in [3]ir.Value
+	for i := range sources {
+		o := &sources[i]
+		if o.Kind == isa.None {
+			break
+		}
+		if in[i] = l.fresh[o.Reg]; o.Kind != isa.Vector || in[i] == ir.None || l.Op(in[i]) == ir.Undef {
+			in[i] = l.word(isa.Src0+isa.Role(i), 0)
+		}
+		if o.Abs || o.Neg {
+			in[i] = l.withSign(ir.F32, in[i], o.Abs, o.Neg)
+		}
+	}
+	if l.is(reversed) {
+		in[0], in[1] = in[1], in[0]
+	}
+	l.setVGPR(dst.Reg, row.eval(l, in[0], in[1], in[2]))
+	l.traits = 0
+	return true
 }
 
 // sources reads Src0 to Src2. Of packed ones it returns the low halves, and leaves the others in l.high.

@@ -59,7 +59,7 @@ func (f builder) cutToHalf(x ir.Value) ir.Value {
 	units := f.Float(ir.FTrunc, t, f.Float(ir.FMul, t, x, f.Const(t, t.Power(-lastPlace))))
 	below := func(limit uint64) ir.Value { return f.FloatTest(ir.FLt, t, f.Float(ir.FAbs, t, x), f.Const(t, limit)) }
 	v := f.Select(below(t.Power(1-ir.F16.Bias())), f.Float(ir.FMul, t, units, f.Const(t, t.Power(lastPlace))), f.AndK(limited, ^uint64(0)<<drop))
-	return f.Select(below(t.Inf()), v, f.Float(ir.FAdd, t, x, x))
+	return f.Select(below(t.Inf()), v, x)
 }
 
 // halfFMA works in 32 bits, where the product is exact. It rounds the sum to
@@ -100,10 +100,11 @@ func (f builder) quarterSine(turns ir.Value) ir.Value {
 }
 
 func (f builder) sine(x ir.Value) ir.Value {
-	part := f.partTurn(x)
-	near := f.FloatTest(ir.FLe, ir.F32, f.Float(ir.FAbs, ir.F32, part), f.FloatConst(ir.F32, 0.25))
-	v := f.quarterSine(f.Select(near, part, f.Float(ir.FSub, ir.F32, f.WithSign(ir.F32, part, ir.F32.Power(-1)), part)))
-	return f.Select(f.FloatTest(ir.FEq, ir.F32, x, ir.Zero), f.SignOf(ir.F32, x), v)
+	const t = ir.F32
+	// Adding zero to the whole turns makes a -0 of them +0, and so leaves x its own sign of zero.
+	part := f.Float(ir.FSub, t, x, f.Float(ir.FAdd, t, f.Float(ir.FRoundEven, t, x), ir.Zero))
+	mirrored := func(around float64) ir.Value { return f.Float(ir.FSub, t, f.FloatConst(t, 2*around), part) }
+	return f.quarterSine(f.Float(ir.FMax, t, f.Float(ir.FMin, t, part, mirrored(0.25)), mirrored(-0.25)))
 }
 
 func (f builder) cosine(x ir.Value) ir.Value {

@@ -61,6 +61,8 @@ func Expand(in *ir.Func, r ir.FloatRoutine, args [4]ir.Value) ir.Value {
 		return f.halfTowardZero(x)
 	case ir.CutToHalf:
 		return f.cutToHalf(x)
+	case ir.WidenColor:
+		return f.FloatTo(ir.FConvert, ir.F32, ir.F16, x)
 	case ir.Ldexp:
 		return f.ldexp(r, x, y)
 	case ir.FrexpMantissa, ir.FrexpExponent:

@@ -38,7 +38,9 @@ type Unit struct {
 	PointerAlign   uint8
 	Paged          bool
 	ExactDenormals bool
-	Device         Device
+	// Relaxed allows the host's own floats, but for positions and depths.
+	Relaxed bool
+	Device  Device
 
 	Graphics
 

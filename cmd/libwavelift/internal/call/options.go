@@ -24,6 +24,7 @@ type options struct {
 	DynamicStack       uint32                   `json:"dynamic_stack"`
 	PointerAlignment   uint32                   `json:"pointer_alignment"`
 	ExactDenormals     bool                     `json:"exact_denormals"`
+	Precision          reflection.Precision     `json:"precision"`
 	PixelLDS           translate.LDSPlacement   `json:"pixel_lds"`
 	Profile            string                   `json:"profile"`
 	Colors             []reflection.ColorNumber `json:"colors"`
@@ -105,6 +106,7 @@ func parseOptions(text string) (translate.Options, error) {
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
 		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, PixelLDS: o.PixelLDS,
+		Precision: o.Precision,
 		Device: translate.Device{
 			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,
 			WorkgroupBytes: d.WorkgroupBytes, WorkgroupInvocations: d.WorkgroupInvocations,
