@@ -17,7 +17,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build lib dist wine test lint api cross generate fuzz sequences buffers
+.PHONY: build speed lib dist wine test lint api cross generate fuzz sequences buffers
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -44,6 +44,10 @@ lint:
 # Holds the public packages to the last release. A release renews the record with `.ci/api record`.
 api:
 	.ci/api check
+
+# Times translated kernels and shaders against their GLSL. It is meant for a GPU.
+speed: build
+	.ci/speed ./wavelift
 
 cross:
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/wavelift

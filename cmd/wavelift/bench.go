@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -50,16 +49,16 @@ func printBench(c *cobra.Command, targets []string, rows []bench.Row) error {
 	fmt.Fprintln(table, "target\tkernel\tmodel\tnative ms\ttranslated ms\tratio\tnative compile ms\ttranslated compile ms")
 	ms := func(d time.Duration) float64 { return d.Seconds() * 1000 }
 	for _, target := range targets {
-		logs, count := 0.0, 0.0
+		var run ratios
 		for _, row := range rows {
 			if row.Target == target && row.Translated.Run > 0 {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%.3f\t%.3f\t%.2f\t%.0f\t%.0f\n", target, row.Kernel, row.Model,
 					ms(row.Native.Run), ms(row.Translated.Run), row.Ratio(), ms(row.Native.Compile), ms(row.Translated.Compile))
-				logs, count = logs+math.Log(row.Ratio()), count+1
+				run.add(row.Kernel, row.Translated.Run, row.Native.Run)
 			}
 		}
-		if count > 0 {
-			fmt.Fprintf(table, "%s\tgeometric mean\t\t\t\t%.2f\t\t\n", target, math.Exp(logs/count))
+		if run.count > 0 {
+			fmt.Fprintf(table, "%s\tgeometric mean\t\t\t\t%.2f\t\t\n", target, run.mean())
 		}
 	}
 	failures := []error{table.Flush()}

@@ -37,7 +37,7 @@ func roundtripCommand() *cobra.Command {
 	flags.StringSliceVar(&f.only, "only", nil, "take only the shaders of these `NAMES`")
 	flags.Uint64Var(&f.config.Seed, "seed", 0, "the `NUMBER` that picks the inputs")
 	flags.StringVar(&f.pictures, "pictures", "", "write each target and image to `DIR`/SHADER.NAME.png")
-	flags.Uint32Var(&f.config.TimeScale, "time", 0, "also time each draw that matches, on targets `N` times as wide and as high")
+	flags.Uint32Var(&f.config.TimeScale, "time", 0, "also time what matches, a draw on targets `N` times as wide and as high")
 	flags.StringVar(&f.modules, "compile", "", "run nothing, and write the sources as SPIR-V to `DIR`, which can then be SOURCES")
 	registerMapping(c, &f.config.Options)
 	registerDevice(c, &f.config.Device)
@@ -72,6 +72,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 	}
 	warnIfUnfit(c, tester.Info())
 	next, matched, all := 0, 0, 0
+	var run, compile ratios
 	for next < len(cases) {
 		err := supervise(c, next, len(cases), func(report roundtrip.Report) {
 			rc := cases[next]
@@ -84,12 +85,17 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 			if report.Translated > 0 {
 				report.Reason += fmt.Sprintf("; GLSL %.3f ms, translated %.3f ms, ratio %.2f",
 					1000*report.Native.Seconds(), 1000*report.Translated.Seconds(), float64(report.Translated)/float64(report.Native))
+				run.add(rc.Name, report.Translated, report.Native)
+				compile.add(rc.Name, report.TranslatedCompile, report.NativeCompile)
 			}
 			fmt.Fprintf(c.OutOrStdout(), "%-20s %-8s %s\n", rc.Name, report.Verdict, report.Reason)
 		})
 		if err != nil {
 			return err
 		}
+	}
+	if run.count > 0 {
+		fmt.Fprintf(c.OutOrStdout(), "time over the GLSL's: %v\ncompile time over the GLSL's: %v\n", &run, &compile)
 	}
 	fmt.Fprintf(c.OutOrStdout(), "%d of %s matched on %s\n", matched, plural.Of(all, "shader"), tester.Info().Name)
 	if matched < all {

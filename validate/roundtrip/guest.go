@@ -42,7 +42,7 @@ type placing struct {
 
 // replay runs the captures, with nothing but what an emulator would have.
 func (s *scene) replay(ctx context.Context, r *runner.Runner, o translate.Options) (results, error) {
-	g := guest{scene: s, job: runner.Job{Timeout: s.timeout, Repeat: s.repeat}, next: firstAddress, nextTable: firstTable, placed: map[placing]int{}}
+	g := guest{scene: s, job: runner.Job{Timeout: s.timeout, Repeat: s.repeat, RepeatFor: s.repeatFor}, next: firstAddress, nextTable: firstTable, placed: map[placing]int{}}
 	var result *runner.Result
 	var err error
 	if g.job.Args, err = g.userData(s.stages[0]); err != nil {
@@ -63,7 +63,7 @@ func (s *scene) replay(ctx context.Context, r *runner.Runner, o translate.Option
 	if err != nil {
 		return nil, err
 	}
-	s.times, s.plan = result.Times, result.Plan
+	s.times, s.compile, s.plan = result.Times, result.CompileTime, result.Plan
 	return g.results(result), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wavelift/wavelift/internal/texel"
 	"github.com/wavelift/wavelift/spirv"
@@ -18,6 +19,8 @@ import (
 // native runs the GLSL. It opens the runner's device again with robust access,
 // so that a read out of range gives zero, as on the guest.
 type native struct {
+	// compile is what the driver took over the present case's pipeline.
+	compile   time.Duration
 	instance  *vulkan.Instance
 	adapter   *vulkan.Adapter
 	device    *vulkan.Device
@@ -114,16 +117,20 @@ func (n *native) check(ctx context.Context, stages []*stage) error {
 // nativeRun is a scene in the device's memory.
 type nativeRun struct {
 	*scene
-	ctx     context.Context
-	scope   *vulkan.Scope
-	buffers map[*block]*vulkan.Buffer
-	images  map[*block]*vulkan.Image
+	ctx      context.Context
+	scope    *vulkan.Scope
+	buffers  map[*block]*vulkan.Buffer
+	images   map[*block]*vulkan.Image
+	compiled func(time.Duration)
 }
+
+// compiled keeps a case's first time, after which the driver has the pipeline in a cache.
+func (n *native) compiled(elapsed time.Duration) { n.compile = cmp.Or(n.compile, elapsed) }
 
 func (n *native) run(ctx context.Context, s *scene) (results, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("it was still running after %v", s.timeout))
 	defer cancel()
-	r := nativeRun{s, ctx, n.device.NewScope(), map[*block]*vulkan.Buffer{}, map[*block]*vulkan.Image{}}
+	r := nativeRun{s, ctx, n.device.NewScope(), map[*block]*vulkan.Buffer{}, map[*block]*vulkan.Image{}, n.compiled}
 	defer r.scope.Release()
 	layout, err := r.bind()
 	if err != nil {
@@ -220,11 +227,12 @@ func (r *nativeRun) dispatch(layout *vulkan.Layout, subgroupSize uint32) error {
 	if st.shader.Subgroups && st.program.Context.Compute.Threads[0]%subgroupSize == 0 {
 		shader.SubgroupSize = subgroupSize
 	}
-	pipeline, _, err := r.scope.NewComputePipeline(r.ctx, shader, layout)
-	if err == nil {
-		_, err = pipeline.Dispatch(r.ctx, r.groups)
+	pipeline, elapsed, err := r.scope.NewComputePipeline(r.ctx, shader, layout)
+	if err != nil {
+		return err
 	}
-	return err
+	r.compiled(elapsed)
+	return r.measure(func() (time.Duration, error) { return pipeline.Dispatch(r.ctx, r.groups) })
 }
 
 func (r *nativeRun) render(layout *vulkan.Layout, out results) (err error) {
@@ -245,17 +253,14 @@ func (r *nativeRun) render(layout *vulkan.Layout, out results) (err error) {
 			return err
 		}
 	}
+	start := time.Now()
 	pipeline, err := r.scope.NewGraphicsPipeline(g, layout)
 	if err != nil {
 		return err
 	}
-	r.times = nil
-	for range 1 + r.repeat {
-		elapsed, err := pipeline.Draw(r.ctx, call)
-		if err != nil {
-			return err
-		}
-		r.times = append(r.times, elapsed)
+	r.compiled(time.Since(start))
+	if err := r.measure(func() (time.Duration, error) { return pipeline.Draw(r.ctx, call) }); err != nil {
+		return err
 	}
 	planes, err := g.Read(r.ctx)
 	for _, p := range planes {

@@ -32,7 +32,7 @@ type Config struct {
 	Seed uint64
 	// Timeout limits each dispatch or draw; zero means [runner.DefaultTimeout].
 	Timeout time.Duration
-	// TimeScale, if not zero, has each draw that matches timed on targets so many times as wide and as high, up to 64.
+	// TimeScale, if not zero, has each case that matches timed, a draw on targets so many times as wide and as high, up to 64.
 	TimeScale uint32
 	// Checkpoint, if set, is called before each step in which a driver or a compiler may end the
 	// process, with the report that would then hold. It is for a caller that watches from another process.
@@ -68,6 +68,8 @@ type Report struct {
 	Written, Outliers int
 	// Native and Translated are the fastest of several draws by the device's timestamps, if it was timed.
 	Native, Translated time.Duration
+	// NativeCompile and TranslatedCompile are then what the driver took to make each pipeline.
+	NativeCompile, TranslatedCompile time.Duration
 	// Passes and Paths describe the plan of a draw with tessellation or a geometry shader.
 	Passes int
 	Paths  []plan.Path
@@ -81,6 +83,8 @@ type Tester struct {
 	config Config
 	runner *runner.Runner
 	native *native
+	// warm says that some case has been timed.
+	warm bool
 }
 
 // Open opens a device. An error about the device wraps [runner.ErrUnavailable].
@@ -150,6 +154,7 @@ func (t *Tester) run(ctx context.Context, c *Case) (Report, error) {
 	if err := t.native.check(ctx, stages); err != nil {
 		return Report{}, err
 	}
+	t.native.compile = 0
 	name := fnv.New64a()
 	fmt.Fprint(name, c.Name)
 	var blank error
@@ -214,7 +219,7 @@ func (t *Tester) compare(ctx context.Context, s *scene, want results) (Report, e
 		t.checkpoint(Differs, report.Reason+"; then the process died while it ran the GLSL again")
 		return t.native.excuse(ctx, s, want, got, report), nil
 	}
-	if s.draw != nil && t.config.TimeScale != 0 {
+	if t.config.TimeScale != 0 {
 		err = t.time(ctx, s, &report)
 	}
 	return report, err

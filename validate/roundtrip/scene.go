@@ -36,6 +36,8 @@ type scene struct {
 	// repeat is how many more times to draw, and times has the time of each draw of the last run.
 	repeat int
 	times  []time.Duration
+	// repeatFor is the least time to go on for, and compile what the driver took over the last translation.
+	repeatFor, compile time.Duration
 	// avoid and budget are asked of the translation's plan.
 	avoid  []plan.Path
 	budget uint64
