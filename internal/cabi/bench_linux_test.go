@@ -19,19 +19,28 @@ var memory = []uint32{0x1000, 0x00a00000, 0x000fc03f, 0x90000fac, 0x7e000, 0, 0,
 
 func loadWord(address uint64) uint32 { return memory[address/4%8] }
 
-// fitted translates a shader until it fits the benchmark's draw, so that no check ends early.
-func fitted(p *program.Program, s sources) *reflection.Reflection {
-	o := translate.Options{Buffers: reflection.Storage, Addressing: reflection.Paged}
+// fitted makes a draw and a module that suit each other, so that no check ends early.
+func fitted(p *program.Program) (*reflection.Reflection, sources) {
+	o, s := translate.Options{Buffers: reflection.Storage, Addressing: reflection.Paged}, sources{}
+	for _, source := range cabi.Values[reflection.Source]() {
+		s[source] = slices.Repeat(memory, 16)
+	}
 	for range 4 {
 		result, err := translate.Translate(p, o)
 		if err != nil {
 			break
 		}
-		if r := &result.Reflection; !o.Snapshot.Observe(p.Context.Arch, r, r.Evaluate(s.word, loadWord)) {
-			return r
+		r := &result.Reflection
+		for _, word := range r.Parameters.Words {
+			if word.Align != 0 {
+				s[word.Source][word.Index] &^= word.Align - 1
+			}
+		}
+		if !o.Snapshot.Observe(p.Context.Arch, r, r.Evaluate(s.word, loadWord)) {
+			return r, s
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // BenchmarkDraw gives the cost of a draw's calls over the corpus's gfx700 shaders. Each shader
@@ -40,20 +49,16 @@ func fitted(p *program.Program, s sources) *reflection.Reflection {
 func BenchmarkDraw(b *testing.B) {
 	testenv.WithoutSelfChecks(b)
 	var drawOften func(r, sources cabi.Address, memory []uint32, decode bool, times int32) uint32
-	l, s := plainc.Build(b, "testdata/draws.c"), sources{}
+	l := plainc.Build(b, "testdata/draws.c")
 	l.Bind(&drawOften, "draw_often")
-	for _, source := range cabi.Values[reflection.Source]() {
-		s[source] = slices.Repeat(memory, 16)
-	}
-	given := s.write(l.Writer)
 	const times = 1000
 	ways := map[string][]func(){}
 	for _, p := range shaders(b, "gfx700") {
-		r := fitted(p, s)
+		r, s := fitted(p)
 		if r == nil {
 			b.Fatalf("%s never fits", p.Name)
 		}
-		whole := l.ReflectionReflection(r)
+		whole, given := l.ReflectionReflection(r), s.write(l.Writer)
 		for name, decode := range map[string]bool{"check": false, "decode": true} {
 			ways[name] = append(ways[name], func() {
 				if drawOften(whole, given, memory, decode, times) != 0 {
@@ -63,8 +68,9 @@ func BenchmarkDraw(b *testing.B) {
 		}
 		ways["go"] = append(ways["go"], func() {
 			var key []uint32
+			userData := s[reflection.UserData]
 			for range times {
-				values := r.Evaluate(func(p reflection.Parameter) uint32 { return memory[p.Index%8] }, loadWord)
+				values := r.Evaluate(func(p reflection.Parameter) uint32 { return userData[p.Index] }, loadWord)
 				new(reflection.Snapshot).Observe(p.Context.Arch, r, values)
 				key = r.AppendKey(key[:0], p.Context.Arch, values)
 			}
