@@ -21,10 +21,11 @@ import (
 // onDevice runs a program under the validation layer, where the tests have that, and wants no word from it.
 func (l library) onDevice(t *testing.T, args ...string) string {
 	t.Helper()
-	if testdevice.Runner(t); os.Getenv("WAVELIFT_VALIDATION_LAYER") != "" {
-		args = append([]string{"env", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation"}, args...)
+	env := []string{"env", "DEVICE_NAME=" + testdevice.Runner(t).Info().Name}
+	if os.Getenv("WAVELIFT_VALIDATION_LAYER") != "" {
+		env = append(env, "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation")
 	}
-	stdout, stderr, status := l.run(t, args...)
+	stdout, stderr, status := l.run(t, append(env, args...)...)
 	if status != 0 || strings.Contains(stdout+stderr, "Validation") {
 		t.Fatalf("status %d\n%s%s", status, stdout, stderr)
 	}

@@ -1,4 +1,4 @@
-// Prints wavelift_vk_describe's account of the first device, as a translate.Device in JSON.
+// Prints wavelift_vk_describe's account of the example's device, as a translate.Device in JSON.
 #include <wavelift_vulkan.h>
 
 #include "../example/triangle/gpu.h"

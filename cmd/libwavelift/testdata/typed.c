@@ -68,7 +68,7 @@ static void bad_calls(void) {
     wavelift_context c = typed;
     wavelift_program p = typed_program(code, sizeof code, &c);
     CHECK(fails(wavelift_translate_typed(&p, &(wavelift_options){0}), WAVELIFT_BAD_CALL, "not sizeof(wavelift_options)"));
-    CHECK(fails(wavelift_translate_typed(&p, (const wavelift_options *)0x10000), WAVELIFT_BAD_CALL, "cannot be read"));
+    CHECK(fails(wavelift_translate_typed(&p, (const wavelift_options *)0x2000), WAVELIFT_BAD_CALL, "cannot be read"));
     CHECK(fails(wavelift_specialize(&p, NULL, NULL, NULL), WAVELIFT_BAD_CALL, "reflection is NULL"));
     CHECK(fails(wavelift_reflect("{\"arch\": \"gfx700\", \"trace\": [{\"op\": \"add\", \"a\": 7}]}"), WAVELIFT_BAD_CALL, "entry 7"));
     c.user_sgprs = 99;

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -33,15 +34,13 @@ struct Gpu {
     // Uploads are recorded apart, since they cannot come between the start of rendering and its end.
     VkCommandBuffer uploads, commands;
 
-    // Opens the first device, with every feature of Vulkan 1.3 that it has.
+    // Opens the first device, or the first with $DEVICE_NAME in its name, with every feature of Vulkan 1.3 that it has.
     Gpu() {
         const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
         const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
         VkInstance instance;
         check(vkCreateInstance(&info, nullptr, &instance));
-        uint32_t count = 1;
-        check(vkEnumeratePhysicalDevices(instance, &count, &physical));
-        check(count ? nullptr : "there is no Vulkan device");
+        physical = pick(instance, getenv("DEVICE_NAME"));
         vkGetPhysicalDeviceFeatures2(physical, &features);
 
         const float priority = 1;
@@ -143,6 +142,19 @@ private:
     static constexpr VkFormat format = VK_FORMAT_R8G8B8A8_UNORM;
     static constexpr VkPipelineStageFlags anyStage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     static constexpr VkAccessFlags anyAccess = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+
+    static VkPhysicalDevice pick(VkInstance instance, const char *name) {
+        VkPhysicalDevice all[16];
+        uint32_t count = std::size(all);
+        check(vkEnumeratePhysicalDevices(instance, &count, all));
+        for (VkPhysicalDevice candidate : std::span(all, count)) {
+            VkPhysicalDeviceProperties properties;
+            vkGetPhysicalDeviceProperties(candidate, &properties);
+            if (properties.apiVersion >= VK_API_VERSION_1_3 && (!name || strstr(properties.deviceName, name))) return candidate;
+        }
+        check("there is no such device with Vulkan 1.3");
+        return VK_NULL_HANDLE;
+    }
 
     VkDeviceMemory allocate(const VkMemoryRequirements &needs, VkMemoryPropertyFlags flags) const {
         VkPhysicalDeviceMemoryProperties all;
