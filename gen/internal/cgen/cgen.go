@@ -48,7 +48,7 @@ var product = plan{
 func Generate(root string) (map[string][]byte, error) {
 	files, err := generate(os.DirFS(root), &product)
 	if err != nil {
-		return nil, fmt.Errorf("C structures: %w", err)
+		return nil, fmt.Errorf("the C structures: %w", err)
 	}
 	return files, nil
 }

@@ -61,8 +61,8 @@ func (s *selection) writeCFeatures() []byte {
 		out.WriteString("        NULL}},\n")
 	}
 	row(s.resolve(chain), booleans(s.resolve("VkPhysicalDeviceFeatures")))
-	for _, name := range slices.Sorted(maps.Keys(s.registry.types)) {
-		t := s.registry.types[name]
+	for _, name := range slices.Sorted(maps.Keys(s.types)) {
+		t := s.types[name]
 		names := booleans(t)
 		if listed(t.Extends, chain) && len(names) == len(t.Members)-2 && slices.ContainsFunc(names, func(n string) bool { return slices.Contains(wanted, n) }) {
 			row(t, names)
