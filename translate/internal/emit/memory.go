@@ -111,9 +111,9 @@ func (e *emitter) semantics(a ir.Access, order spirv.MemorySemantics) spirv.Valu
 }
 
 func (e *emitter) operandsOf(a ir.Access) (o spirv.MemoryAccess) {
-	if a.Space() == ir.Global {
+	if a.Space() == ir.Global && e.buffer == 0 {
 		o = o.Aligned(1 << a.Align())
-	} else if e.ldsInBuffer {
+	} else if a.Space() != ir.Global && e.ldsInBuffer {
 		o = o.Aligned(4)
 	}
 	if a.Has(ir.Shared | ir.Watched) {

@@ -19,7 +19,7 @@ const (
 	RetriedAtomic
 	LockedAtomic
 	UpdatedValue   // (old, data, second data): what an atomic leaves in memory
-	ReadBuffer     // (descriptor, offset, index, scalar offset)
+	ReadBuffer     // (descriptor, offset, index, scalar offset); the scalar unit has only the first two
 	WriteBuffer    // the same, and the data
 	ReadPieces     // (descriptor, offset, index, scalar offset, bytes)
 	WritePieces    // the same, and four words
@@ -75,7 +75,7 @@ const (
 	numRoutineKinds
 )
 
-var readsWindow = gives(moved, vec4, vec4, word, integer, word, wide).orFewer(3)
+var readsWindow = gives(moved, vec4, vec4, word, integer, word, wide).orFewer(2)
 
 var memoryRoutines = [firstFloatRoutine]struct {
 	name      string
@@ -86,7 +86,7 @@ var memoryRoutines = [firstFloatRoutine]struct {
 	RetriedAtomic:  {"retried_atomic", gives(integer, address, asResult, asResult)},
 	LockedAtomic:   {"locked_atomic", gives(integer, address, asResult, asResult)},
 	UpdatedValue:   {"updated_value", gives(integer, asResult, asResult, asResult)},
-	ReadBuffer:     {"read_buffer", gives(moved, vec4, word, word, word, wide).orFewer(1)},
+	ReadBuffer:     {"read_buffer", gives(moved, vec4, word, integer, word, wide).orFewer(3)},
 	WriteBuffer:    {"write_buffer", gives(nothing, vec4, word, word, word, moved, wide).orFewer(1)},
 	ReadPieces:     {"read_pieces", gives(vec4, vec4, word, word, word, word, wide).orFewer(1)},
 	WritePieces:    {"write_pieces", gives(nothing, vec4, word, word, word, word, vec4, wide).orFewer(1)},
@@ -98,7 +98,7 @@ var memoryRoutines = [firstFloatRoutine]struct {
 	EncodeChannel:  {"encode_channel", gives(word, word, word, word).orFewer(2)},
 	ReadPage:       {"read_page", gives(moved, wide, wide, wide)},
 	ReadPages:      {"read_pages", gives(moved, wide, wide, wide)},
-	OpenWindow:     {"open_window", gives(vec4, vec4, wide).orFewer(1)},
+	OpenWindow:     {"open_window", gives(vec4, vec4, wide)},
 	ReadWindow:     {"read_window", readsWindow},
 	ReadPastWindow: {"read_past_window", readsWindow},
 }

@@ -87,6 +87,10 @@ func (b *builder) moveBound(a ir.Access, when ir.Value, p place, data ir.Value) 
 	at, bytes := b.boundOffset(a, p), a.Bytes()
 	switch {
 	case p.way != resources.ModuleChecks:
+		// A load cannot fault, and what an inactive lane gets is never written to a register.
+		if data == ir.None && when != ir.False && !a.Has(ir.Shared|ir.Watched) {
+			when = ir.True
+		}
 		return b.transferBound(a, b.And(when, b.isValid(a, p)), p.buffer, at, data)
 	case bytes <= 4 || a.Has(ir.Formatted):
 		return b.transferBound(a, b.And(when, b.inRange(a, p, b.U32(bytes))), p.buffer, at, data)
@@ -168,7 +172,6 @@ func (b *builder) loadBound(a ir.Access, when, at ir.Value) ir.Value {
 }
 
 // uniformWord reads a uniform buffer, which never changes. So the value floats, and all the words of a row share one load.
-// It needs no predicate, since what an inactive lane loads is never written to a register.
 func (b *builder) uniformWord(at ir.Value, skip uint32) ir.Value {
 	number := uint32(b.within.Number)
 	within, known := b.Constant(b.remainder(at, 16))

@@ -79,6 +79,17 @@ func (b *builder) scalarSize(a ir.Access, p place) ir.Value {
 	return b.Select(b.EqK(b.Binary(ir.MulHiU, records, stride), 0), b.Mul(records, stride), b.U32(math.MaxUint32))
 }
 
+// loadScalars checks each word by itself. That needs no second path, so a driver can issue many such loads together.
+func (b *builder) loadScalars(a ir.Access, when ir.Value, p place) ir.Value {
+	size, address := b.scalarSize(a, p), b.addressAt(a, p, p.offset)
+	left := b.Sub(size, b.Binary(ir.UMin, size, b.alignDown(p.offset, 4)))
+	var words [4]ir.Value
+	for i := range a.Type().Len() {
+		words[i] = b.loadWords(plain(a).Sized(4), b.And(when, b.ULt(b.U32(uint32(4*i)), left)), b.AddK(address, int64(4*i)))
+	}
+	return b.Vector(words[:a.Type().Len()]...)
+}
+
 // inRange is the range check of one component, or of an element or an atomic as a whole.
 func (b *builder) inRange(a ir.Access, p place, bytes ir.Value) ir.Value {
 	if a.Has(ir.Scalar) {
@@ -170,18 +181,23 @@ func (b *builder) move(a ir.Access, when ir.Value, p place, data ir.Value) ir.Va
 	if p.way != resources.ByAddress {
 		return b.moveBound(a, when, p, data)
 	}
-	if data == ir.None && !b.inRoutine && b.suitsWindow(a, p) {
+	if data == ir.None && !b.inRoutine && b.directory != ir.None && b.suitsWindow(a, p) {
 		return b.readWindow(a, when, p)
 	}
 	known := b.Op(b.ShrK(b.Word(p.descriptor, 1), b.chip().Buffer.Stride.Shift())) == ir.Const && b.Op(b.Word(p.descriptor, 3)) == ir.Const
 	switch {
-	case known || b.inRoutine:
+	case known && (data != ir.None || !a.Has(ir.Scalar)) || b.inRoutine:
 	case data != ir.None:
 		return b.call(ir.CallStore, ir.WriteBuffer.For(a), ir.Void, when, p.descriptor, p.offset, p.index, p.scalarOffset, data)
+	case a.Has(ir.Scalar):
+		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset)
 	default:
 		return b.call(ir.CallLoad, ir.ReadBuffer.For(a), a.Type(), when, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
 
+	if a.Has(ir.Scalar) && data == ir.None && b.directory == ir.None {
+		return b.loadScalars(a, when, p)
+	}
 	bytes := a.Bytes()
 	checked := b.U32(min(bytes, 4))
 	if a.Has(ir.Formatted) {
@@ -226,7 +242,10 @@ func (b *builder) movePieces(a ir.Access, when ir.Value, p place, bytes, data ir
 }
 
 func (body *routineBody) writeBufferAccess(kind ir.RoutineKind, a ir.Access) {
-	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: body.Argument(ir.I32), scalarOffset: body.Argument(ir.I32)}
+	p := place{descriptor: body.Argument(ir.Vec4), offset: body.Argument(ir.I32), index: ir.Zero, scalarOffset: ir.Zero}
+	if kind != ir.ReadBuffer || !a.Has(ir.Scalar) {
+		p.index, p.scalarOffset = body.Argument(ir.I32), body.Argument(ir.I32)
+	}
 	bytes, data := ir.None, ir.None
 	switch kind {
 	case ir.CheckRange:

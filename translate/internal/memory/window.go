@@ -9,7 +9,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
-// A window is the start of a constant buffer that is not bound: as much as is in range, is mapped, and
+// Under paged addressing, a window is the start of a constant buffer that is not bound: as much as is in range, is mapped, and
 // lies in a row on the device, up to the end of the second page. It is a floating value, so its
 // walks are made once and outside loops. A load within it costs a comparison, and any other takes the general way.
 
@@ -40,13 +40,7 @@ func (b *builder) suitsWindow(a ir.Access, p place) bool {
 
 // readWindow loads whole words through a descriptor.
 func (b *builder) readWindow(a ir.Access, when ir.Value, p place) ir.Value {
-	opener := ir.OpenWindow.For(a & ir.Scalar)
-	window := ir.None
-	if b.directory == ir.None {
-		window = b.Make(ir.Call, ir.Vec4, uint32(opener), p.descriptor)
-	} else {
-		window = b.Make(ir.Call, ir.Vec4, uint32(opener), p.descriptor, b.directory)
-	}
+	window := b.Make(ir.Call, ir.Vec4, uint32(ir.OpenWindow.For(a&ir.Scalar)), p.descriptor, b.directory)
 	// Each variant is a routine, so only the alignments that make a difference are told apart.
 	align := min(b.At(p.offset).Align, b.At(p.scalarOffset).Align)
 	switch {
@@ -60,7 +54,7 @@ func (b *builder) readWindow(a ir.Access, when ir.Value, p place) ir.Value {
 	if !a.Has(ir.Scalar) {
 		return b.call(ir.CallLoad, ir.ReadWindow.For(a), a.Type(), when, window, p.descriptor, p.offset, p.index, p.scalarOffset)
 	}
-	if offset, constant := b.Constant(p.offset); constant && offset < pageBytes || b.directory == ir.None {
+	if offset, constant := b.Constant(p.offset); constant && offset < pageBytes {
 		a |= nearStart
 	}
 	return b.call(ir.CallLoad, ir.ReadWindow.For(a), a.Type(), when, window, p.descriptor, b.alignDown(p.offset, 4))
@@ -91,13 +85,10 @@ func (body *routineBody) writeOpenWindow(a ir.Access) {
 		}
 		bytes = b.Select(b.And(usual, b.EqK(b.remainder(low, 4), 0)), b.Word(p.descriptor, chip.Buffer.NumRecords.Word()), ir.Zero)
 	}
-	if b.directory != ir.None {
-		page, next := b.page(start), b.page(b.AddK(start, pageBytes))
-		room := b.Sub(b.Select(b.Eq(next, b.AddK(page, pageBytes)), b.U32(2*pageBytes), b.U32(pageBytes)), b.AndK(b.Lo(start), pageBytes-1))
-		mapped, device := b.inPage(page, start)
-		start, bytes = device, b.Select(mapped, b.Binary(ir.UMin, bytes, room), ir.Zero)
-	}
-	body.Result = b.Vector(b.Lo(start), b.Hi(start), bytes, ir.Zero)
+	page, next := b.page(start), b.page(b.AddK(start, pageBytes))
+	room := b.Sub(b.Select(b.Eq(next, b.AddK(page, pageBytes)), b.U32(2*pageBytes), b.U32(pageBytes)), b.AndK(b.Lo(start), pageBytes-1))
+	mapped, device := b.inPage(page, start)
+	body.Result = b.Vector(b.Lo(device), b.Hi(device), b.Select(mapped, b.Binary(ir.UMin, bytes, room), ir.Zero), ir.Zero)
 }
 
 // writeWindowRead writes ReadWindow and ReadPastWindow. A variant for more than a word's
@@ -129,9 +120,6 @@ func (body *routineBody) writeWindowRead(kind ir.RoutineKind, a ir.Access) {
 	case align < 2:
 		holds = b.And(holds, b.EqK(b.AndK(offset, 3), 0))
 	}
-	when := holds
-	if b.directory != ir.None {
-		when, at = ir.True, b.Select(holds, at, b.harmless())
-	}
-	body.Exact, body.Result = holds, b.Make(ir.Load, a.Type(), uint32(plain(access).Aligned(max(a.Align(), 2))), when, at)
+	wide := plain(access).Aligned(max(a.Align(), 2))
+	body.Exact, body.Result = holds, b.Make(ir.Load, a.Type(), uint32(wide), ir.True, b.Select(holds, at, b.harmless()))
 }
