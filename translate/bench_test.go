@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // measure translates the programs over and over, and reports the cost of each guest instruction in nanoseconds.
@@ -60,11 +61,12 @@ func BenchmarkKernels(b *testing.B) {
 }
 
 // BenchmarkShaders also gives the time as a multiple of llvm-mc's for disassembling the same code.
-// The bound cases use Options.BindBuffers.
+// The bound cases use Options.BindBuffers, and the uniform one Options.Buffers.
 func BenchmarkShaders(b *testing.B) {
-	for _, name := range []string{"gfx900", "gfx900-bound", "gfx1030", "gfx1030-bound"} {
+	for _, name := range []string{"gfx900", "gfx900-bound", "gfx900-uniform", "gfx1030", "gfx1030-bound"} {
 		b.Run(name, func(b *testing.B) {
-			arch, bound := strings.CutSuffix(name, "-bound")
+			arch, way, _ := strings.Cut(name, "-")
+			o := map[string]translate.Options{"bound": {BindBuffers: true}, "uniform": {Buffers: reflection.Uniform}}[way]
 			paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", arch, "*.bin"))
 			var programs []corpusKernel
 			for _, path := range paths {
@@ -72,7 +74,7 @@ func BenchmarkShaders(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program, options: translate.Options{BindBuffers: bound}})
+				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program, options: o})
 			}
 			b.ReportMetric(measure(b, programs)/yardstick(b, arch, programs), "×llvm-mc")
 		})

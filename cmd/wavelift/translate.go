@@ -73,6 +73,10 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 	if f.options.Snapshot, err = reflection.ParseSnapshot(e.Descriptors); err != nil {
 		return fmt.Errorf("%s: %w", cmp.Or(f.snapshot, path), err)
 	}
+	if o := &f.options; f.snapshot != "" && o.Buffers == "" && !o.BindBuffers &&
+		slices.ContainsFunc(o.Snapshot, func(s reflection.Sighting) bool { return s.Buffer != nil }) {
+		warn(c, "the snapshot's buffers are compiled in only with --buffers, since the host must then check the module's key")
+	}
 	if err := describeTarget(f.device, &f.options); err != nil {
 		return err
 	}

@@ -257,7 +257,7 @@ func (b *builder) widen(width, bits ir.Value) ir.Value {
 	const rebias = (127 - 15) << 23
 	half := b.Shl(bits, b.Sub(b.U32(10), b.fractionBits(width)))
 	size := b.AndK(half, 0x7fff)
-	subnormal := b.Select(b.EqK(size, 0), ir.Zero, b.AddK(b.Make(ir.UToF, ir.F32, 0, size), -24<<23))
+	subnormal := b.Float(ir.FMul, ir.F32, b.Float(ir.UToF, ir.F32, size), b.FloatConst(ir.F32, 0x1p-24))
 	normal := b.Add(b.ShlK(size, 13), b.Select(b.ULt(size, b.U32(0x7c00)), b.U32(rebias), b.U32(2*rebias)))
 	return b.Or(b.Select(b.ULt(size, b.U32(0x400)), subnormal, normal), b.ShlK(b.AndK(half, 0x8000), 16))
 }

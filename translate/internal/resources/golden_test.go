@@ -17,6 +17,12 @@ func TestGolden(t *testing.T) {
 		for _, b := range result.Bindings {
 			c.PrintJSON("bindings", b)
 		}
+		for _, r := range result.Ranges {
+			c.PrintJSON("ranges", r)
+		}
+		for _, word := range result.Key {
+			c.PrintJSON("key", word)
+		}
 		for _, step := range result.Trace {
 			c.PrintJSON("trace", step)
 		}

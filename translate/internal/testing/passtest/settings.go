@@ -30,6 +30,7 @@ type Settings struct {
 
 	Model                       reflection.WaveModel
 	Partial, Paged, BindBuffers bool
+	Buffers                     reflection.BufferMode
 	Subgroup, PushBytes         uint32
 	Features                    []reflection.Feature
 }
@@ -50,6 +51,7 @@ func (s Settings) unit(t *testing.T, code string) *unit.Unit {
 	u := &unit.Unit{
 		Program: p, Context: &p.Context, Code: p.Image, Wave: uint32(s.Wave), Group: [3]uint32{s.Threads, 1, 1},
 		LDSBytes: s.LDS, ScratchBytes: s.Scratch, PointerAlign: 2, Partial: s.Partial, Paged: s.Paged, BindBuffers: s.BindBuffers,
+		Buffers: s.Buffers, ListRanges: s.Buffers != "", UniformBytes: 16 << 10,
 		Device: unit.Device{
 			Subgroup: s.Subgroup, PushBytes: s.PushBytes, Invocations: 1024, Features: s.Features,
 			IndependentDenormals: unit.IndependentAll, IndependentRounding: unit.IndependentAll,
