@@ -1,6 +1,8 @@
 package project
 
 import (
+	"maps"
+	"path"
 	"reflect"
 	"regexp"
 	"slices"
@@ -9,11 +11,13 @@ import (
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/internal/testenv"
+	"github.com/wavelift/wavelift/isa/program"
 )
 
 var (
 	answerRow = regexp.MustCompile("(?m)^\\| (`.*?) \\| (Module|Host|No effect|Warning) \\|(.*)\\|$")
 	quoted    = regexp.MustCompile("`(\\w+)`")
+	selector  = regexp.MustCompile(`\.([A-Z]\w*)`)
 	bvhLayout = regexp.MustCompile(`(?m)^layout BVH .*$`)
 	fieldName = regexp.MustCompile(`(\w+)=`)
 )
@@ -61,5 +65,27 @@ func TestEveryFieldIsAnswered(t *testing.T) {
 		if got, want := answered(t, section), slices.Sorted(slices.Values(records[section])); len(want) == 0 || !slices.Equal(got, want) {
 			t.Errorf("docs/state.md must answer each field of %s once:\nit has  %v\nand needs %v", section, got, want)
 		}
+	}
+}
+
+// The check goes by a field's name, so it finds one that nothing reads, and not one that is misread.
+func TestEveryContextFieldIsRead(t *testing.T) {
+	unread := map[string]bool{}
+	for _, name := range fieldsOf(reflect.TypeFor[program.Context]()) {
+		unread[name] = true
+	}
+	for _, name := range sources(t) {
+		isTest := strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "translate/internal/testing/")
+		if strings.HasPrefix(name, "translate/") && path.Ext(name) == ".go" && !isTest {
+			for _, use := range selector.FindAllStringSubmatch(read(t, testenv.Root(), name), -1) {
+				delete(unread, use[1])
+			}
+		}
+	}
+	for _, name := range answered(t, "Context") {
+		delete(unread, name)
+	}
+	if len(unread) > 0 {
+		t.Errorf("nothing under translate reads these fields of a context, and docs/state.md does not say why: %v", slices.Sorted(maps.Keys(unread)))
 	}
 }
