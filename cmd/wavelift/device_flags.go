@@ -115,6 +115,16 @@ func openDevice(c *cobra.Command, f deviceFlags, o *translate.Options) (*runner.
 	return r, err
 }
 
+// narrowLavapipe gives lavapipe a width at which it can draw. The driver reads that once, when it is loaded.
+func narrowLavapipe(c *cobra.Command) error {
+	const variable = "LP_NATIVE_VECTOR_WIDTH"
+	if os.Getenv(variable) != "512" {
+		return nil
+	}
+	warn(c, "lavapipe crashes on any colour target if %s is 512, so this draw takes 256", variable)
+	return os.Setenv(variable, "256")
+}
+
 func warnIfUnfit(c *cobra.Command, info runner.Info) {
 	if info.Unfit != "" {
 		warn(c, "%s", info.Unfit)

@@ -123,6 +123,11 @@ func checkOut(inputs []string, files []atomicfile.File) error {
 }
 
 func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.Job) (*runner.Result, error) {
+	if job.Draw != nil {
+		if err := narrowLavapipe(c); err != nil {
+			return nil, err
+		}
+	}
 	r, err := openDevice(c, f.device, &f.options)
 	if err != nil {
 		return nil, err

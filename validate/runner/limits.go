@@ -2,9 +2,11 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
 )
@@ -48,6 +50,9 @@ func (r *Runner) checkPixelOutputs(ref *reflection.Reflection) error {
 		return nil
 	}
 	n := len(ref.Pixel.Colors)
+	if d := &r.info.Device; n > 0 && d.Driver == translate.DriverLavapipe && d.SubgroupSize == 16 {
+		return errors.New("with subgroups of 16, lavapipe crashes on any colour target; set LP_NATIVE_VECTOR_WIDTH to 256 or less")
+	}
 	for _, b := range ref.Bindings {
 		if b.Kind == reflection.StorageImage || descriptorTypes[b.Kind] == vulkan.StorageBuffer {
 			n++
