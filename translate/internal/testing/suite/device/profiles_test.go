@@ -18,16 +18,17 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate/census"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
-// translated returns the modules of a target's shaders that the device can run, by name, and the number of all.
-func translated(t *testing.T, target string, o translate.Options) (modules map[string]*translate.Result, all int) {
+// translated returns the modules of a target's shaders that the device can run, by name.
+func translated(t *testing.T, target string, o translate.Options) map[string]*translate.Result {
 	paths, err := filepath.Glob(stored(target + "/*." + target + ".bin"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no shaders for %s: %v", target, err)
 	}
-	modules = map[string]*translate.Result{}
+	modules := map[string]*translate.Result{}
 	for _, path := range paths {
 		result, err := translate.Translate(shader(t, path), o)
 		if err == nil {
@@ -36,7 +37,7 @@ func translated(t *testing.T, target string, o translate.Options) (modules map[s
 			t.Errorf("%s: %v", path, err)
 		}
 	}
-	return modules, len(paths)
+	return modules
 }
 
 func TestTheReadmeSaysWhatEachProfileCanRun(t *testing.T) {
@@ -46,16 +47,20 @@ func TestTheReadmeSaysWhatEachProfileCanRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, p := range profile.All() {
-		o := translate.Options{Device: p.Device}
-		old, allOld := translated(t, "gfx700", o)
-		recent, allRecent := translated(t, "gfx1030", o)
+		want := "|"
+		for _, target := range []string{"gfx700", "gfx1030"} {
+			s, err := census.Run(t.Context(), []string{stored(target)}, census.Config{Translate: translate.Options{Device: p.Device}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if want += fmt.Sprintf(" %d of %d |", s.Translated, s.Programs); p.Name != "minimal" && 100*s.Translated < 95*s.Programs {
+				t.Errorf("only %d of %d %s shaders translate for %s", s.Translated, s.Programs, target, p.Name)
+			}
+		}
 		_, row, _ := strings.Cut(string(readme), "| `"+p.Name+"` ")
 		row, _, _ = strings.Cut(row, "\n")
-		if want := fmt.Sprintf("| %d of %d | %d of %d |", len(old), allOld, len(recent), allRecent); !strings.Contains(row, want) {
+		if !strings.Contains(row, want) {
 			t.Errorf("the README's row for %s lacks %q", p.Name, want)
-		}
-		if p.Name != "minimal" && 100*len(old) < 95*allOld {
-			t.Errorf("only %d of %d gfx700 shaders translate for %s", len(old), allOld, p.Name)
 		}
 	}
 }
@@ -114,7 +119,7 @@ func TestModulesForMoltenVKBecomeMSL(t *testing.T) {
 	help, _ := exec.CommandContext(t.Context(), tool, "--help-msl").CombinedOutput()
 	older := !bytes.Contains(help, []byte("--msl-runtime-array-rich-descriptor"))
 	for target, addressing := range map[string]reflection.Addressing{"gfx700": reflection.Paged, "gfx1030": reflection.Direct} {
-		modules, _ := translated(t, target, translate.Options{Device: with(t, "moltenvk"), Addressing: addressing})
+		modules := translated(t, target, translate.Options{Device: with(t, "moltenvk"), Addressing: addressing})
 		converted := 0
 		for name, module := range modules {
 			cross := exec.CommandContext(t.Context(), tool, "-", "--msl", "--msl-version", "30000",
