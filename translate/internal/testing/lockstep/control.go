@@ -37,8 +37,18 @@ func controlOperation(op isa.Op) operation {
 		return func(*wave, *isa.Inst) {}
 	}
 	switch op {
-	case isa.SEndpgm, isa.SEndpgmOrderedPsDone:
+	case isa.SEndpgm, isa.SEndpgmOrderedPsDone, isa.SEndpgmSaved, isa.SSendmsghalt, isa.SCodeEnd, isa.VIllegal:
 		return func(w *wave, _ *isa.Inst) { w.ended = true }
+	case isa.SSethalt, isa.SSetkill:
+		// Nothing would resume the wave.
+		return func(w *wave, inst *isa.Inst) { w.ended = inst.SImm16&1 != 0 }
+	case isa.STrap:
+		// Only a code object has a handler.
+		return func(w *wave, _ *isa.Inst) { w.ended = w.Program.Kernel != nil }
+	case isa.SCbranchIFork, isa.SCbranchGFork:
+		return (*wave).fork
+	case isa.SCbranchJoin:
+		return (*wave).join
 	case isa.SBarrier:
 		return func(w *wave, _ *isa.Inst) { w.waiting = true }
 	case isa.SBranch:

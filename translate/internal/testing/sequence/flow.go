@@ -224,9 +224,11 @@ func (w *writer) control(op isa.Op) {
 		write = func() { w.call(op) }
 	case op == isa.SGetpcB64, op == isa.SSetpcB64:
 		write = w.longBranch
+	case named(op, "fork"), op == isa.SCbranchJoin:
+		write = func() { w.forkAndJoin(op == isa.SCbranchGFork) }
 	case named(op, "branch"):
 		write = func() { w.waveIf(op) }
-	case named(op, "endpgm"):
+	case named(op, "endpgm"), named(op, "halt"), op == isa.STrap, op == isa.SSetkill, op == isa.SCodeEnd, op == isa.VIllegal:
 		write = func() { w.earlyEnd(op) }
 	case op == isa.SBarrier:
 		write = func() { w.do(op, none) }
@@ -264,8 +266,37 @@ func (w *writer) earlyEnd(op isa.Op) {
 	on := w.newLabel()
 	w.branch(w.condition(), on)
 	w.branch(w.condition(), on)
-	w.do(op, none)
+	if op == isa.SSethalt || op == isa.SSetkill {
+		w.immediate(op, w.IntN(2), none)
+	} else {
+		w.do(op, none)
+	}
 	w.place(on)
+}
+
+// forkAndJoin is an if with an else. The stack's first entry takes the SGPRs that point to memory, which are put aside.
+func (w *writer) forkAndJoin(throughRegisters bool) {
+	passed, end := w.newLabel(), w.newLabel()
+	w.moveMask(w.saved().Reg, exec)
+	w.moveMask(sWide, sgpr(memoryBase))
+	w.moveMask(sWide+2, sgpr(slab))
+	w.do(isa.SMovB32, w.counter(), constant(0))
+	if mask := w.compare(); throughRegisters {
+		w.addressOf(sAddress, passed)
+		w.do(isa.SCbranchGFork, none, mask, sgpr(sAddress))
+	} else {
+		w.immediate(isa.SCbranchIFork, 0, none, mask)
+		w.aim(passed)
+	}
+	w.straight(vectorALU, vectorALU, scalarALU)
+	w.branch(isa.SBranch, end)
+	w.place(passed)
+	w.straight(vectorALU, vectorALU, scalarALU)
+	w.place(end)
+	w.do(isa.SCbranchJoin, none, w.counter())
+	w.moveMask(memoryBase, sgpr(sWide))
+	w.moveMask(slab, sgpr(sWide+2))
+	w.moveMask(isa.ExecLo, w.saved())
 }
 
 // straight writes a few instructions that neither branch nor touch EXEC.

@@ -16,8 +16,9 @@ func ComputeOps(arch isa.Arch) (ops []isa.Op) {
 		switch s.Op.Family() {
 		case isa.FamilyImage, isa.FamilyExport, isa.FamilyInterpolation:
 		default:
-			// Messages go to the units around the graphics stages.
-			if s.Refusal == "" && s.Op != isa.SSendmsg {
+			// Messages go to the units around the graphics stages. An ordered count
+			// ties the groups of a dispatch together, and the interpreter runs each alone.
+			if s.Refusal == "" && s.Op != isa.SSendmsg && s.Op != isa.DsOrderedCount {
 				ops = append(ops, s.Op)
 			}
 		}
