@@ -1180,6 +1180,9 @@ typedef enum wavelift_reason {
      * or that the code builds, or where the device's range check is not the hardware's. An
      * WAVELIFT_BINDING_KIND_OFFSET_BUFFER can. */
     WAVELIFT_REASON_NEEDS_OFFSET = 8,
+    /* the module reads the draw's indices, from WAVELIFT_DRAW_INDEX_ADDRESS on. No instruction
+     * is concerned. */
+    WAVELIFT_REASON_INDICES = 9,
     WAVELIFT_REASON_MAX_ENUM = 0x7fffffff
 } wavelift_reason;
 
@@ -1332,8 +1335,8 @@ struct wavelift_reflection {
     size_t trace_count;
     /* has_ranges says that ranges, unlisted and key were asked for. */
     bool has_ranges;
-    /* ranges lists the guest memory that the module reaches. The accesses in unlisted can reach
-     * any other. */
+    /* ranges lists the guest memory that the module reaches. An untraced access in unlisted can
+     * reach any other. */
     const wavelift_range *const *ranges;
     size_t range_count;
     const wavelift_access *const *unlisted;

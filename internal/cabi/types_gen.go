@@ -1519,6 +1519,7 @@ var valuesReflectionReason = []reflection.Reason{
 	6: reflection.ReasonPartialWord,
 	7: reflection.ReasonAtomic,
 	8: reflection.ReasonNeedsOffset,
+	9: reflection.ReasonIndices,
 }
 
 type cReflectionAccess struct {

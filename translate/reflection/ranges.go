@@ -87,6 +87,8 @@ type Reason string
 const (
 	// ReasonUntraced: the descriptor or the address depends on what the program computes as it runs.
 	ReasonUntraced Reason = "untraced"
+	// ReasonIndices: the module reads the draw's indices, from [DrawIndexAddress] on. No instruction is concerned.
+	ReasonIndices Reason = "indices"
 	// ReasonSwizzled: the descriptor is swizzled, or adds the lane's number to the index.
 	ReasonSwizzled Reason = "swizzled"
 	// ReasonShared: the instruction is in a subroutine, and finds several descriptors.

@@ -45,7 +45,7 @@ type Reflection struct {
 
 	// HasRanges says that Ranges, Unlisted and Key were asked for.
 	HasRanges bool `json:"has_ranges,omitempty"`
-	// Ranges lists the guest memory that the module reaches. The accesses in Unlisted can reach any other.
+	// Ranges lists the guest memory that the module reaches. An untraced access in Unlisted can reach any other.
 	Ranges   []Range  `json:"ranges,omitempty"`
 	Unlisted []Access `json:"unlisted,omitempty"`
 	// Key is all that the module takes the traced descriptors to say.

@@ -45,8 +45,9 @@ func (a *attempt) bindRange(b *binding, entry *reflection.Binding) (boundRange, 
 	if r, offset := a.memory.find(address, 1); r != nil && bytes > 0 {
 		start, mapped := r.offset+offset, r.mappedFrom(offset)
 		lead := start % bufferAlignment
-		// What lies past the last page of the job's buffer is unmapped, and under robust access reads as zero too.
+		// If what lies past the last page of the job's buffer is unmapped, robust access gives the same.
 		robust := slices.Contains(b.Reflection.Features, reflection.RobustBufferAccess2)
+		a.memory.eachPart(address, bytes, func(other *region, _, _, _ uint64) { robust = robust && (other == r || !a.memory.paged) })
 		if uniform && lead == 0 && min(bytes, mapped) == uint64(entry.Bytes) || !uniform && (bytes <= mapped || robust) {
 			return boundRange{vulkan.Element{Buffer: r.buffer, Offset: start - lead, Size: lead + min(bytes, mapped)}, uint32(lead)}, nil
 		}

@@ -47,7 +47,7 @@ type access struct {
 	ir.Access
 	op ir.Op
 
-	// Through a pointer, it goes to constant + moving, which is None if only the constant is added.
+	// Through a pointer, it goes to constant + moving.
 	constant int64
 	moving   ir.Value
 }
@@ -179,9 +179,9 @@ func (p *planner) leaveUnbound(x *access, reason reflection.Reason) {
 }
 
 // lose records an access whose source is not traced.
-func (p *planner) lose(x *access) {
+func (p *planner) lose(x *access, reason reflection.Reason) {
 	if p.u.ListRanges {
-		p.out.Unlisted = append(p.out.Unlisted, x.describe(reflection.ReasonUntraced))
+		p.out.Unlisted = append(p.out.Unlisted, x.describe(reason))
 	}
 }
 

@@ -26,7 +26,7 @@ func (p *planner) findDescriptor(x *access) (s source, found bool) {
 	}
 	for i := range s {
 		if s[i] = p.element(p.f.Args(x.value)[ir.BufferDescriptor], i); s[i] == lost {
-			p.lose(x)
+			p.lose(x, reflection.ReasonUntraced)
 			p.leaveUnbound(x, reflection.ReasonUntraced)
 			return s, false
 		}
@@ -209,7 +209,7 @@ func (p *planner) bindRange(d *traced, reason reflection.Reason) (step, reflecti
 
 // holdsConstants reports whether a copy of the buffer would serve. The scalar cache need not see the program's own stores.
 func (p *planner) holdsConstants(d *traced) bool {
-	return d.classes[scalar].used && !d.changes && !p.watches && !(d.isVector() && p.writes)
+	return d.classes[scalar].used && !d.changes && !p.watches && (!d.isVector() || !p.writes)
 }
 
 // routeAll adds a bound buffer. An access takes the way that the function gives, if a binding can make it at all.
@@ -247,7 +247,7 @@ func (p *planner) obstacle(d *traced, x *access) reflection.Reason {
 	switch bytes := p.bytes(d, x); {
 	case x.op.IsAtomic() && (bytes != 4 || x.Atomic() > ir.AtomicCompareSwap):
 		return reflection.ReasonAtomic
-	case x.op.IsStore() && (bytes%4 != 0 || !x.Has(ir.Scalar) && !p.isRounded(x) && !(d.Aligned && p.isAligned(d, x))):
+	case x.op.IsStore() && (bytes%4 != 0 || !x.Has(ir.Scalar) && !p.isRounded(x) && (!d.Aligned || !p.isAligned(d, x))):
 		return reflection.ReasonPartialWord
 	}
 	return ""

@@ -32,25 +32,59 @@ func (p *planner) findPointer(x *access) (source, bool) {
 	}
 	address := p.f.Arg(x.value, 1)
 	root, constant := p.f.SplitOffset(address)
-	x.constant = int64(constant)
-	if sum := p.f.At(root); sum.Op == ir.Add && !p.isTraced(root) {
-		if root, x.moving = sum.Args[0], sum.Args[1]; !p.isTraced(root) {
-			root, x.moving = x.moving, root
+	low, high, moving := p.splitPointer(root)
+	if x.constant, x.moving = int64(constant), moving; low == lost || high == lost || x.constant != int64(int32(x.constant)) {
+		reason := reflection.ReasonUntraced
+		if p.isIndex(root) {
+			reason = reflection.ReasonIndices
 		}
-	}
-	if !p.isTraced(root) || x.constant != int64(int32(x.constant)) || p.f.At(x.moving).Max > math.MaxUint32 {
-		p.lose(x)
+		p.lose(x, reason)
 		return source{}, false
 	}
-	group, moving := writing, p.f.At(x.moving)
+	group := writing
 	if x.op == ir.Load {
 		group = reading
-		narrow := x.moving == ir.None || moving.Op == ir.Pack && moving.Max < maxConstants
-		if p.u.Buffers != "" && narrow && len(p.buffers)+len(p.sources) < maxBuffers && x.Has(ir.Scalar) && !x.Has(ir.Coherent) && !p.watches && !arguments.Hold(p.u, p.f, address) {
+		narrow := p.f.Type(moving).Bits() == ir.I32 && p.f.At(moving).Max < maxConstants && len(p.buffers)+len(p.sources) < maxBuffers
+		if p.u.Buffers != "" && narrow && x.Has(ir.Scalar) && !x.Has(ir.Coherent) && !p.watches && !arguments.Hold(p.u, p.f, address) {
 			group = constants
 		}
 	}
-	return source{p.half(root, 0), p.half(root, 1), step(x.constant >> spanBits), group}, true
+	return source{low, high, step(x.constant >> spanBits), group}, true
+}
+
+// splitPointer returns the words of the traced part of an address, and the rest, which is below 4 GiB.
+func (p *planner) splitPointer(address ir.Value) (low, high step, moving ir.Value) {
+	if p.isTraced(address) || p.f.Op(address) != ir.Add {
+		return p.half(address, 0), p.half(address, 1), ir.Zero
+	}
+	for i := range 2 {
+		pointer, rest := p.f.Arg(address, i), p.f.At(p.f.Arg(address, 1-i))
+		switch {
+		case !p.isTraced(pointer):
+		case rest.Op == ir.Pack:
+			// A sum that was made a word at a time may have a part of the pointer's high word on either side.
+			if more := p.word(rest.Args[1]); more != lost {
+				return p.half(pointer, 0), p.op(reflection.StepAdd, p.half(pointer, 1), more), rest.Args[0]
+			}
+		case rest.Max <= math.MaxUint32:
+			return p.half(pointer, 0), p.half(pointer, 1), p.f.Arg(address, 1-i)
+		}
+	}
+	return lost, lost, ir.Zero
+}
+
+// isIndex reports whether an address is that of a word of the draw's indices, as a module that finds its own vertices makes it.
+func (p *planner) isIndex(address ir.Value) bool {
+	if p.f.Op(address) != ir.And || p.f.Op(p.f.Arg(address, 0)) != ir.Add {
+		return false
+	}
+	return slices.ContainsFunc(p.f.Args(p.f.Arg(address, 0)), func(term ir.Value) bool {
+		if p.f.Op(term) != ir.Pack {
+			return false
+		}
+		low := p.f.At(p.f.Arg(term, 0))
+		return low.Op == ir.Param && ir.Parameter(low.Imm) == ir.Draw+ir.Parameter(reflection.DrawIndexAddress)
+	})
 }
 
 // detachConstants leaves the loads of constants with an offset for an address, and forgets the loads that only gave their pointers.
@@ -58,7 +92,7 @@ func (p *planner) detachConstants(liveness *ir.Liveness) {
 	detached := false
 	for i := range p.accesses {
 		if x := &p.accesses[i]; p.sources[x.source][3] == constants {
-			p.f.At(x.value).Args[1], detached = max(p.f.Arg(x.moving, 0), ir.Zero), true
+			p.f.At(x.value).Args[1], detached = x.moving, true
 		}
 	}
 	if detached {

@@ -89,6 +89,7 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) (out Result) 
 	if traces {
 		b.liveness.Find(f)
 		b.start(f)
+		b.keyed = u.Buffers != ""
 		out.Bindings = b.bindImages(f)
 	}
 	b.answerQuestions(f)

@@ -22,6 +22,8 @@ type tracer struct {
 	// known has the steps of the low and the high word of each value, plus two; zero means not asked yet.
 	known [][2]step
 	depth int
+	// keyed says that the host checks a key. Others do not expect a primitive shader's s0 and s1 in a trace.
+	keyed bool
 }
 
 func (t *tracer) start(f *ir.Func) {
@@ -145,6 +147,11 @@ func (t *tracer) parameter(p ir.Parameter) step {
 		s.Source = reflection.ProgramAddress
 	case ir.SecondPartAddress:
 		s.Source = reflection.SecondPartAddress
+	case ir.UserDataAddress:
+		if !t.keyed {
+			return lost
+		}
+		s.Source = reflection.UserDataAddress
 	default:
 		return lost
 	}

@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wavelift/wavelift/internal/testdevice"
+	"github.com/wavelift/wavelift/internal/testenv"
+	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
@@ -62,20 +64,52 @@ func TestRangesOfPointers(t *testing.T) {
 	}
 }
 
+func TestRangeBehindASumOfWords(t *testing.T) {
+	t.Parallel()
+	p := kit.GFX700.Assemble(t, `
+		s_add_u32 s0, s0, -8
+		s_add_u32 s1, s1, src_scc
+		v_lshlrev_b32 v1, 3, v0
+		v_add_i32 v2, vcc, s0, v1
+		v_mov_b32 v3, s1
+		v_addc_u32 v3, vcc, 0, v3, vcc
+		flat_store_dword v[2:3], v0
+		s_endpgm`, kit.Group(64, 1, 1))
+	r := &mustTranslate(t, p, translate.Options{ListRanges: true}).Reflection
+	if len(r.Ranges) != 1 || len(r.Unlisted) != 0 {
+		t.Fatalf("the ranges are %+v, and %+v are in none", r.Ranges, r.Unlisted)
+	}
+	if address, bytes := r.Ranges[0].Extent(evaluate(r, nil)); address != tableAddress+1<<32-8 || bytes != 63*8+4 {
+		t.Errorf("the range has %d bytes at %#x", bytes, address)
+	}
+}
+
+func TestIndicesAreNotTakenForAnyMemory(t *testing.T) {
+	t.Parallel()
+	entry, err := load.One(load.File(testenv.Testdata("shaders", "store", "gfx1030", "forward.primitive.gfx1030.bin"), load.Options{}), "", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := mustTranslate(t, entry.Program, translate.Options{Buffers: reflection.Uniform}).Reflection
+	if diff := cmp.Diff([]reflection.Access{{Read: true, Reason: reflection.ReasonIndices}}, r.Unlisted); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestReasonsToStayUnbound(t *testing.T) {
 	t.Parallel()
 	plain := []uint32{0x1004, 0, 64, rawBufferWord(9)}
-	const load = "buffer_load_dword v2, v1, s[0:3], 0 offen"
+	const word = "buffer_load_dword v2, v1, s[0:3], 0 offen"
 	for _, c := range []struct {
 		code    string
 		words   []uint32
 		mode    reflection.BufferMode
 		because reflection.Reason
 	}{
-		{load, plain, reflection.Storage, ""},
-		{load, plain, "", reflection.ReasonNeedsOffset},
-		{load, []uint32{0, 1<<31 | 16<<16, 64, plain[3]}, reflection.Storage, reflection.ReasonSwizzled},
-		{load, []uint32{0, 0, math.MaxUint32, plain[3]}, reflection.Storage, reflection.ReasonTooLarge},
+		{word, plain, reflection.Storage, ""},
+		{word, plain, "", reflection.ReasonNeedsOffset},
+		{word, []uint32{0, 1<<31 | 16<<16, 64, plain[3]}, reflection.Storage, reflection.ReasonSwizzled},
+		{word, []uint32{0, 0, math.MaxUint32, plain[3]}, reflection.Storage, reflection.ReasonTooLarge},
 		{"buffer_load_dword v2, off, s[0:3], 0", []uint32{0, 0, math.MaxUint32, plain[3]}, reflection.Storage, ""},
 		{"buffer_store_short v1, v1, s[0:3], 0 offen", plain, reflection.Storage, reflection.ReasonPartialWord},
 		{"buffer_atomic_inc v1, v1, s[0:3], 0 offen", plain, reflection.Storage, reflection.ReasonAtomic},
@@ -177,20 +211,17 @@ func TestConstantsAcrossPages(t *testing.T) {
 	for i := range words {
 		words[i] = uint32(7*i + 1)
 	}
+	memory := memoryBytes(kit.Bytes(words))
 	for _, offset := range offsets {
 		code += fmt.Sprintf("s_buffer_load_dwordx4 s[20:23], s[0:3], %d\ns_load_dwordx4 s[24:27], s[6:7], %[1]d\ns_waitcnt 0\n", offset)
 		for w := range 8 {
 			code += fmt.Sprintf("v_writelane_b32 v2, s%d, %d\n", 20+w, len(want))
-			want = append(want, append(words, 0, 0)[(start+offset)/4+w%4])
+			want = append(want, memory.word(start+offset+w%4*4))
 		}
 	}
 	p := kit.GFX900.Assemble(t, "v_mov_b32 v2, 0\n"+code+"global_store_dword v1, v2, s[4:5]\ns_endpgm", kit.Group(lanes, 1, 1))
 	for _, mode := range []reflection.BufferMode{"", reflection.Specialized, reflection.Storage, reflection.Uniform} {
 		for _, apart := range []bool{false, true} {
-			// The runner binds the memory of one of the job's buffers.
-			if apart && mode == reflection.Storage {
-				continue
-			}
 			job := &runner.Job{
 				Grid: [3]uint32{lanes, 1, 1}, Buffers: []runner.Buffer{{Name: "page0", Data: kit.Bytes(words), Address: tableAddress}},
 				Args: []runner.Arg{{Buffer: "page0", Offset: start}, runner.Scalar(uint32(1 << 20)), runner.Scalar(rawBufferWord(9)), {Buffer: "out"}},
