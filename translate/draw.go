@@ -39,7 +39,7 @@ func (e *ProgramError) Unwrap() error { return e.Err }
 // PlanDraw translates all the programs of a draw, and says how to run them.
 // It takes each fast path that the device allows and that is proved exact. The general path needs only compute and vertex shaders.
 //
-// The options hold for every module, but for Snapshot, Varyings and Points, which follow from the draw. The modules
+// The options hold for every module, but for Snapshot, Varyings, Points and Lines, which follow from the draw. The modules
 // of a pass take up to three descriptor sets from Set on, and share the push constants from PushOffset on.
 //
 // The errors are those of [Translate]. One that concerns a single program is wrapped in a [*ProgramError].
@@ -95,7 +95,10 @@ func (p *planner) check() error {
 			return drawError("paths", "%q is none of %v", path, plan.FastPaths())
 		}
 	}
-	return p.checkTopology(first)
+	if err := p.takeList(); err != nil {
+		return err
+	}
+	return p.checkTopology(&p.Programs[0].Context)
 }
 
 func (p *planner) checkTopology(first *program.Context) error {

@@ -45,6 +45,8 @@ type Options struct {
 	// Points says that a vertex shader draws points, for which Vulkan needs a size.
 	// One that exports none then takes it from the parameter [reflection.DrawPointSize].
 	Points bool
+	// Lines says that it draws lines, which matters if Varyings has corners or weights.
+	Lines bool
 
 	// PushOffset is the first byte of push constants that the module may use,
 	// and Set the descriptor set of its bindings. Both let stages share a pipeline.

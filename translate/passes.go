@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/emit"
+	"github.com/wavelift/wavelift/translate/internal/helper"
 	"github.com/wavelift/wavelift/translate/internal/interpolate"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/lanes"
@@ -13,6 +14,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/structure"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/internal/unloaded"
 	"github.com/wavelift/wavelift/translate/internal/waves"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -259,8 +261,11 @@ func (p *pipeline) emit() {
 	}
 }
 
-// check holds the module to SPIR-V's rules, and refuses one that the device could not run.
+// check holds the module to SPIR-V's rules, adds its helper stages, and refuses one that the device could not run.
 func (p *pipeline) check() {
 	p.fault = p.checker.Check(p.module.Words)
+	if p.fault == nil && p.unit.Helpers != unit.NoHelpers {
+		p.fault = helper.Write(&p.unit, &p.module.Reflection)
+	}
 	checkDevice(&p.unit, &p.module.Reflection, &p.report)
 }

@@ -109,7 +109,7 @@ func (p *planner) pipeline() program.Pipeline {
 
 func (p *planner) build() error {
 	p.common.topology, p.pushEnd = p.Topology, p.options.PushOffset
-	p.options.Varyings, p.options.Points = []reflection.Varying{}, false
+	p.options.Varyings, p.options.Points, p.options.Lines = []reflection.Varying{}, false, false
 	hull := slices.Index(p.pipeline().Stages, program.StageHull)
 	for _, prog := range p.Programs[:hull+1] {
 		p.common.controlBytes = max(p.common.controlBytes, alignUp(prog.Context.LDSBytes, ldsGranule))

@@ -21,6 +21,7 @@ const (
 // assemble makes the plan of its steps.
 func (p *planner) assemble(steps []step) error {
 	out, draw := &p.out, &steps[len(steps)-1]
+	draw.addHelpers()
 	draw.modules = append(draw.modules, p.pixel...)
 	sizes := map[ir.Ring]plan.Amount{}
 	out.Granule = 1

@@ -30,7 +30,10 @@ func translatePrimitive(p *program.Program, o *Options) (result *Result, err err
 	hasMesh := o.Device.allows(reflection.MeshShader)
 	if hasMesh {
 		result, err = asMesh(p, o, &role{})
-	} else {
+		why, refused := errors.AsType[*RefusedError](err)
+		hasMesh = !refused || why.Blockers[0].Reason != reasonHelpers
+	}
+	if !hasMesh {
 		result, err = asVertex(p, o, role{}.on(stage.HostVertex))
 	}
 	state := p.Context.Primitive

@@ -109,7 +109,10 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 	if err := settleFeed(u, r, findings); err != nil {
 		return err
 	}
-	if u.CullsByClipping() != 0 {
+	if err := settleDrawState(u, o); err != nil {
+		return err
+	}
+	if v := u.Vertex(); u.CullsByClipping() != 0 || v != nil && v.PlanesCull && !u.Device.Allows(reflection.ShaderCullDistance) {
 		findings.Warn(report.NoSite, reflection.WarnCullDistance, "the device has no cull distances, so clip distances stand in; the edges of a primitive that is partly outside can move by rounding")
 	}
 	return settleGroup(u, o, findings)

@@ -108,6 +108,8 @@ func settleVaryings(u *unit.Unit, o *Options) error {
 			return optionError("varyings", "location %d and param %d are not both below %d", v.Location, v.Param, ir.Locations)
 		case taken>>v.Location&1 != 0:
 			return optionError("varyings", "location %d is listed twice", v.Location)
+		case v.Corner > 2 || v.Corner != 0 && v.Interpolation != reflection.Flat:
+			return optionError("varyings", "location %d has corner %d, but only a flat varying has one, of 1 or 2", v.Location, v.Corner)
 		case v.Part != reflection.AllBits && v.Part != reflection.LowHalf && v.Part != reflection.HighHalf:
 			return &OptionError{"varyings", fmt.Sprintf("the part %q is neither low nor high", v.Part)}
 		}

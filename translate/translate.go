@@ -27,6 +27,17 @@ type Result struct {
 	Reflection reflection.Reflection
 }
 
+// Modules returns the module, and then those of a vertex shader's helper stages.
+func (r *Result) Modules() [][]uint32 {
+	all := [][]uint32{r.Words}
+	if v := r.Reflection.Vertex; v != nil {
+		for _, h := range v.Helpers {
+			all = append(all, h.Words)
+		}
+	}
+	return all
+}
+
 var pipelines = sync.Pool{New: func() any { return new(pipeline) }}
 
 // Translate translates a program. The same program and options always give the

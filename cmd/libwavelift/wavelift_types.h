@@ -23,6 +23,7 @@
 typedef struct wavelift_compute_context wavelift_compute_context;
 typedef struct wavelift_pixel_input wavelift_pixel_input;
 typedef struct wavelift_pixel_context wavelift_pixel_context;
+typedef struct wavelift_draw_state wavelift_draw_state;
 typedef struct wavelift_vertex_context wavelift_vertex_context;
 typedef struct wavelift_primitive_context wavelift_primitive_context;
 typedef struct wavelift_ring_stage wavelift_ring_stage;
@@ -38,6 +39,7 @@ typedef struct wavelift_site wavelift_site;
 typedef struct wavelift_wave wavelift_wave;
 typedef struct wavelift_color wavelift_color;
 typedef struct wavelift_pixel wavelift_pixel;
+typedef struct wavelift_helper wavelift_helper;
 typedef struct wavelift_vertex wavelift_vertex;
 typedef struct wavelift_mesh wavelift_mesh;
 typedef struct wavelift_parameter wavelift_parameter;
@@ -181,7 +183,9 @@ struct wavelift_pixel_input {
     bool has_default_value;
     float default_value[4];
     bool point_coord;
-    uint8_t reserved[3];
+    /* per_vertex makes P0, P10 and P20 the values at the three vertices, not differences. */
+    bool per_vertex;
+    uint8_t reserved[2];
 };
 
 /* wavelift_export_format is the layout of a colour or depth export. */
@@ -232,6 +236,67 @@ struct wavelift_pixel_context {
     /* front_face_all_bits makes the face VGPR an integer, zero for a back face. Otherwise it is
      * a float, positive for a front face. */
     bool front_face_all_bits;
+    /* swaps has the component swap of each render target. The host's attachments then have their
+     * channels in plain order. */
+    const char *const *swaps;
+    size_t swap_count;
+    /* mrtz_coverage makes the alpha of the mrtz export decide how many samples a pixel covers. */
+    bool mrtz_coverage;
+    uint8_t reserved[7];
+};
+
+/* wavelift_topology is how vertices make primitives. */
+typedef enum wavelift_topology {
+    WAVELIFT_TOPOLOGY_UNSET = 0,
+    /* The lists. A primitive shader gives one of them, and without a geometry shader takes the
+     * same. */
+    WAVELIFT_TOPOLOGY_POINTS = 1,
+    WAVELIFT_TOPOLOGY_LINES = 2,
+    WAVELIFT_TOPOLOGY_TRIANGLES = 3,
+    /* The topologies that a draw can have beside the plain lists. */
+    WAVELIFT_TOPOLOGY_LINE_STRIP = 4,
+    WAVELIFT_TOPOLOGY_TRIANGLE_STRIP = 5,
+    WAVELIFT_TOPOLOGY_TRIANGLE_FAN = 6,
+    WAVELIFT_TOPOLOGY_LINES_ADJACENCY = 7,
+    WAVELIFT_TOPOLOGY_TRIANGLES_ADJACENCY = 8,
+    WAVELIFT_TOPOLOGY_LINE_STRIP_ADJACENCY = 9,
+    WAVELIFT_TOPOLOGY_TRIANGLE_STRIP_ADJACENCY = 10,
+    WAVELIFT_TOPOLOGY_PATCHES = 11,
+    /* The lists of primitives that Vulkan lacks. Each primitive becomes two triangles. */
+    /* WAVELIFT_TOPOLOGY_RECTANGLES have three vertices each, and the hardware adds the fourth
+     * corner. */
+    WAVELIFT_TOPOLOGY_RECTANGLES = 12,
+    /* WAVELIFT_TOPOLOGY_QUADS have four vertices each, in order round the edge. */
+    WAVELIFT_TOPOLOGY_QUADS = 13,
+    WAVELIFT_TOPOLOGY_MAX_ENUM = 0x7fffffff
+} wavelift_topology;
+
+/* wavelift_draw_state is what the hardware does to a stage's vertices that Vulkan cannot be told
+ * to do. The zero value leaves them as they are. */
+struct wavelift_draw_state {
+    size_t struct_size;
+    /* list, if not empty, is WAVELIFT_TOPOLOGY_RECTANGLES or WAVELIFT_TOPOLOGY_QUADS. */
+    wavelift_topology list;
+    /* signed_depth says that z runs from -w to w, not from 0. */
+    bool signed_depth;
+    /* clip_planes has a bit for each of the six user clip planes that is on. With planes_cull
+     * they only cull. */
+    uint8_t clip_planes;
+    bool planes_cull;
+    /* unclipped turns clipping off, so the module applies the guest's viewport itself.
+     * viewport_off then has a bit for each of the x scale, x offset, y scale, y offset, z scale
+     * and z offset that is not applied. */
+    bool unclipped;
+    uint8_t viewport_off;
+    /* divided_xy and divided_z say that those are exported already divided by w, and inverse_w
+     * that 1/w is exported for w. */
+    bool divided_xy;
+    bool divided_z;
+    bool inverse_w;
+    /* stream_out loads the two SGPRs of stream out after a vertex shader's user SGPRs.
+     * stream_buffers has a bit for each of the four buffers whose offset follows those. */
+    bool stream_out;
+    uint8_t stream_buffers;
     uint8_t reserved[2];
 };
 
@@ -275,28 +340,8 @@ struct wavelift_vertex_context {
      * its offset in the off-chip ring. */
     wavelift_feeder fed_by;
     bool offchip;
-    uint8_t reserved[7];
+    const wavelift_draw_state *draw_state;
 };
-
-/* wavelift_topology is how vertices make primitives. */
-typedef enum wavelift_topology {
-    WAVELIFT_TOPOLOGY_UNSET = 0,
-    /* The lists. A primitive shader gives one of them, and without a geometry shader takes the
-     * same. */
-    WAVELIFT_TOPOLOGY_POINTS = 1,
-    WAVELIFT_TOPOLOGY_LINES = 2,
-    WAVELIFT_TOPOLOGY_TRIANGLES = 3,
-    /* The topologies that a draw can have beside the plain lists. */
-    WAVELIFT_TOPOLOGY_LINE_STRIP = 4,
-    WAVELIFT_TOPOLOGY_TRIANGLE_STRIP = 5,
-    WAVELIFT_TOPOLOGY_TRIANGLE_FAN = 6,
-    WAVELIFT_TOPOLOGY_LINES_ADJACENCY = 7,
-    WAVELIFT_TOPOLOGY_TRIANGLES_ADJACENCY = 8,
-    WAVELIFT_TOPOLOGY_LINE_STRIP_ADJACENCY = 9,
-    WAVELIFT_TOPOLOGY_TRIANGLE_STRIP_ADJACENCY = 10,
-    WAVELIFT_TOPOLOGY_PATCHES = 11,
-    WAVELIFT_TOPOLOGY_MAX_ENUM = 0x7fffffff
-} wavelift_topology;
 
 /* wavelift_primitive_context is the state of a primitive (NGG) shader. */
 struct wavelift_primitive_context {
@@ -632,6 +677,13 @@ struct wavelift_varying {
     wavelift_part part;
     /* interpolation is empty in an output. */
     wavelift_interpolation interpolation;
+    /* corner, if 1 or 2, makes a flat varying the value at the primitive's second or third
+     * vertex. weights makes it no param, but the weights of the three vertices. A pixel shader
+     * asks for these on a device without fragmentShaderBarycentric, and the stage before
+     * supplies them. */
+    uint32_t corner;
+    bool weights;
+    uint8_t reserved[3];
 };
 
 /* wavelift_sighting is what one instruction finds. Any descriptor may be left out. */
@@ -746,6 +798,9 @@ struct wavelift_options {
     wavelift_lds_placement pixel_lds;
     /* precision may trade exact floats for speed; empty means WAVELIFT_PRECISION_EXACT. */
     wavelift_precision precision;
+    /* lines says that it draws lines, which matters if varyings has corners or weights. */
+    bool lines;
+    uint8_t reserved[7];
 };
 
 /* wavelift_site names a guest instruction. */
@@ -815,6 +870,25 @@ struct wavelift_pixel {
     uint8_t reserved[3];
 };
 
+/* wavelift_helper_stage is the Vulkan stage of a wavelift_helper. */
+typedef enum wavelift_helper_stage {
+    WAVELIFT_HELPER_STAGE_UNSET = 0,
+    /* The helper stages. A module has a geometry shader, or else both of the others. */
+    WAVELIFT_HELPER_STAGE_GEOMETRY = 1,
+    WAVELIFT_HELPER_STAGE_TESSELLATION_CONTROL = 2,
+    WAVELIFT_HELPER_STAGE_TESSELLATION_EVALUATION = 3,
+    WAVELIFT_HELPER_STAGE_MAX_ENUM = 0x7fffffff
+} wavelift_helper_stage;
+
+/* wavelift_helper is a module that the translator writes to follow a vertex shader. It has the
+ * same entry point, and no parameters or bindings. */
+struct wavelift_helper {
+    size_t struct_size;
+    wavelift_helper_stage stage;
+    const uint32_t *words;
+    size_t word_count;
+};
+
 /* wavelift_vertex describes a vertex shader, or the vertices of a mesh shader. Neither has
  * vertex inputs: the guest's code fetches its own.
  *
@@ -838,7 +912,15 @@ struct wavelift_vertex {
      * primitive's number. Draw the latter as a list without indices, from vertex 0, with as many
      * vertices as the guest's draw has indices. */
     bool reads_indices;
-    uint8_t reserved[3];
+    /* unclipped says that the module applies the guest's viewport. The host's must start at 0,
+     * 0, cover the target and have depths of 0 to 1, and depth must be clamped. */
+    bool unclipped;
+    /* helpers has the stages that must follow the module. If patch_points is not zero, draw
+     * patches of that many vertices, from a list. */
+    const wavelift_helper *const *helpers;
+    size_t helper_count;
+    uint32_t patch_points;
+    uint8_t reserved[4];
 };
 
 /* wavelift_mesh describes a mesh shader. It takes a list, not a strip or a fan.
@@ -1410,6 +1492,21 @@ typedef struct wavelift_sources {
 #define WAVELIFT_BUFFER_ALIGNMENT 16
 #define WAVELIFT_MAX_BUFFER_BYTES 0x40000000
 
+/* The words of WAVELIFT_SOURCE_DRAW that stand for draw state. */
+/* WAVELIFT_DRAW_CLIP_PLANES starts six planes of four floats, as in PA_CL_UCP_0_X and on. */
+#define WAVELIFT_DRAW_CLIP_PLANES 7
+/* WAVELIFT_DRAW_VIEWPORT starts the guest's x scale, x offset, y scale, y offset, z scale and z
+ * offset, as in PA_CL_VPORT_XSCALE and on. */
+#define WAVELIFT_DRAW_VIEWPORT 31
+/* WAVELIFT_DRAW_TARGET_SIZE starts the width and the height of the host's viewport, as floats. */
+#define WAVELIFT_DRAW_TARGET_SIZE 37
+/* WAVELIFT_DRAW_STREAM_ROOM is the number of vertices, in whole primitives, for which every
+ * buffer of stream out has room. */
+#define WAVELIFT_DRAW_STREAM_ROOM 39
+/* WAVELIFT_DRAW_STREAM_OFFSETS starts the four VGT_STRMOUT_BUFFER_OFFSET registers, which count
+ * dwords. */
+#define WAVELIFT_DRAW_STREAM_OFFSETS 40
+
 /* The layout of a WAVELIFT_BINDING_KIND_PAGE_MARKS buffer, in pairs of words. The first pair
  * holds the number of slots less one, and the marks that found no slot. Each other pair is a
  * slot for WAVELIFT_MARK_SLOT_PAGES pages in a row. It holds zero, or one more than the number
@@ -1440,7 +1537,8 @@ typedef struct wavelift_sources {
 #define WAVELIFT_DRAW_INDEX_BYTES 2
 /* WAVELIFT_DRAW_INDEX_OFFSET is added to each index; without indices it is the first vertex. */
 #define WAVELIFT_DRAW_INDEX_OFFSET 3
-/* WAVELIFT_DRAW_PRIMITIVES is the number of primitives in one instance. */
+/* WAVELIFT_DRAW_PRIMITIVES is the number of primitives in one instance. A quad counts as two
+ * triangles. */
 #define WAVELIFT_DRAW_PRIMITIVES 4
 /* WAVELIFT_DRAW_CORNERS is the number of vertices in a primitive, 1 to 3. */
 #define WAVELIFT_DRAW_CORNERS 5

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -91,8 +92,10 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 	}
 	verdict := ""
 	if f.validate {
-		if err := verdictError(validate.Find().Validate(c.Context(), result.Words)); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+		for _, words := range result.Modules() {
+			if err := verdictError(validate.Find().Validate(c.Context(), words)); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
 		}
 		verdict = ", valid"
 	}
@@ -127,6 +130,12 @@ func (f *translateFlags) write(c *cobra.Command, path string, e load.Entry, resu
 	var files []atomicfile.File
 	if f.output != "" {
 		files = append(files, atomicfile.File{Path: f.output, Data: spirv.Bytes(result.Words)})
+	}
+	if v := result.Reflection.Vertex; v != nil && f.output != "" && f.output != "-" {
+		for _, h := range v.Helpers {
+			name := strings.TrimSuffix(f.output, ".spv") + "." + string(h.Stage) + ".spv"
+			files = append(files, atomicfile.File{Path: name, Data: spirv.Bytes(h.Words)})
+		}
 	}
 	if f.reflect != "" {
 		data, err := json.MarshalIndent(result.Reflection, "", "  ")

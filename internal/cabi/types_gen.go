@@ -85,7 +85,8 @@ type cProgramPixelInput struct {
 	Has_default_value bool
 	Default_value     [4]float32
 	Point_coord       bool
-	reserved          [3]uint8
+	Per_vertex        bool
+	reserved          [2]uint8
 }
 
 // ProgramPixelInput writes a wavelift_pixel_input.
@@ -103,6 +104,7 @@ func (w *Writer) ProgramPixelInput(g *program.PixelInput) Address {
 		c.Default_value = (*g.Default)
 	}
 	c.Point_coord = g.PointCoord
+	c.Per_vertex = g.PerVertex
 	return at
 }
 
@@ -118,6 +120,7 @@ func (at Address) ProgramPixelInput() (g program.PixelInput) {
 		g.Default = new(c.Default_value)
 	}
 	g.PointCoord = c.Point_coord
+	g.PerVertex = c.Per_vertex
 	checkUnused(c.reserved[:], "wavelift_pixel_input")
 	return g
 }
@@ -155,7 +158,10 @@ type cProgramPixel struct {
 	Samples             uint32
 	Per_sample          bool
 	Front_face_all_bits bool
-	reserved            [2]uint8
+	Swaps               Address
+	Swap_count          uintptr
+	Mrtz_coverage       bool
+	reserved            [7]uint8
 }
 
 // ProgramPixel writes a wavelift_pixel_context.
@@ -179,6 +185,8 @@ func (w *Writer) ProgramPixel(g *program.Pixel) Address {
 	c.Samples = g.Samples
 	c.Per_sample = g.PerSample
 	c.Front_face_all_bits = g.FrontFaceAllBits
+	c.Swaps, c.Swap_count = WriteList(w, g.Swaps, func(e *program.Swap) Address { return w.Text(string((*e))) })
+	c.Mrtz_coverage = g.MRTZCoverage
 	return at
 }
 
@@ -202,7 +210,79 @@ func (at Address) ProgramPixel() (g program.Pixel) {
 	g.Samples = c.Samples
 	g.PerSample = c.Per_sample
 	g.FrontFaceAllBits = c.Front_face_all_bits
+	g.Swaps = readList(c.Swaps, c.Swap_count, "wavelift_pixel_context.swaps", func(e Address) program.Swap { return program.Swap(e.Text("wavelift_pixel_context.swaps")) })
+	g.MRTZCoverage = c.Mrtz_coverage
 	checkUnused(c.reserved[:], "wavelift_pixel_context")
+	return g
+}
+
+var valuesProgramTopology = []program.Topology{
+	1:  program.Points,
+	2:  program.Lines,
+	3:  program.Triangles,
+	4:  program.LineStrip,
+	5:  program.TriangleStrip,
+	6:  program.TriangleFan,
+	7:  program.LinesAdjacency,
+	8:  program.TrianglesAdjacency,
+	9:  program.LineStripAdjacency,
+	10: program.TriangleStripAdjacency,
+	11: program.Patches,
+	12: program.Rectangles,
+	13: program.Quads,
+}
+
+type cProgramDrawState struct {
+	structSize     uintptr
+	List           uint32
+	Signed_depth   bool
+	Clip_planes    uint8
+	Planes_cull    bool
+	Unclipped      bool
+	Viewport_off   uint8
+	Divided_xy     bool
+	Divided_z      bool
+	Inverse_w      bool
+	Stream_out     bool
+	Stream_buffers uint8
+	reserved       [2]uint8
+}
+
+// ProgramDrawState writes a wavelift_draw_state.
+func (w *Writer) ProgramDrawState(g *program.DrawState) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cProgramDrawState](w)
+	c.List = numberOf(w, valuesProgramTopology, g.List)
+	c.Signed_depth = g.SignedDepth
+	c.Clip_planes = g.ClipPlanes
+	c.Planes_cull = g.PlanesCull
+	c.Unclipped = g.Unclipped
+	c.Viewport_off = g.ViewportOff
+	c.Divided_xy = g.DividedXY
+	c.Divided_z = g.DividedZ
+	c.Inverse_w = g.InverseW
+	c.Stream_out = g.StreamOut
+	c.Stream_buffers = g.StreamBuffers
+	return at
+}
+
+// ProgramDrawState reads a wavelift_draw_state, or gives the zero value for NULL.
+func (at Address) ProgramDrawState() (g program.DrawState) {
+	c := readStructure[cProgramDrawState](at, "wavelift_draw_state")
+	g.List = valueOf(valuesProgramTopology, c.List, "wavelift_draw_state.list")
+	g.SignedDepth = c.Signed_depth
+	g.ClipPlanes = c.Clip_planes
+	g.PlanesCull = c.Planes_cull
+	g.Unclipped = c.Unclipped
+	g.ViewportOff = c.Viewport_off
+	g.DividedXY = c.Divided_xy
+	g.DividedZ = c.Divided_z
+	g.InverseW = c.Inverse_w
+	g.StreamOut = c.Stream_out
+	g.StreamBuffers = c.Stream_buffers
+	checkUnused(c.reserved[:], "wavelift_draw_state")
 	return g
 }
 
@@ -230,7 +310,7 @@ type cProgramVertex struct {
 	Step_rates      [2]uint32
 	Fed_by          uint32
 	Offchip         bool
-	reserved        [7]uint8
+	Draw_state      Address
 }
 
 // ProgramVertex writes a wavelift_vertex_context.
@@ -253,6 +333,7 @@ func (w *Writer) ProgramVertex(g *program.Vertex) Address {
 	c.Step_rates = g.StepRates
 	c.Fed_by = numberOf(w, valuesProgramFeeder, g.FedBy)
 	c.Offchip = g.Offchip
+	c.Draw_state = w.ProgramDrawState(&g.DrawState)
 	return at
 }
 
@@ -273,22 +354,8 @@ func (at Address) ProgramVertex() (g program.Vertex) {
 	g.StepRates = c.Step_rates
 	g.FedBy = valueOf(valuesProgramFeeder, c.Fed_by, "wavelift_vertex_context.fed_by")
 	g.Offchip = c.Offchip
-	checkUnused(c.reserved[:], "wavelift_vertex_context")
+	g.DrawState = c.Draw_state.ProgramDrawState()
 	return g
-}
-
-var valuesProgramTopology = []program.Topology{
-	1:  program.Points,
-	2:  program.Lines,
-	3:  program.Triangles,
-	4:  program.LineStrip,
-	5:  program.TriangleStrip,
-	6:  program.TriangleFan,
-	7:  program.LinesAdjacency,
-	8:  program.TrianglesAdjacency,
-	9:  program.LineStripAdjacency,
-	10: program.TriangleStripAdjacency,
-	11: program.Patches,
 }
 
 type cProgramPrimitive struct {
@@ -751,6 +818,9 @@ type cReflectionVarying struct {
 	Param         uint32
 	Part          uint32
 	Interpolation uint32
+	Corner        uint32
+	Weights       bool
+	reserved      [3]uint8
 }
 
 // ReflectionVarying writes a wavelift_varying.
@@ -763,6 +833,8 @@ func (w *Writer) ReflectionVarying(g *reflection.Varying) Address {
 	c.Param = g.Param
 	c.Part = numberOf(w, valuesReflectionPart, g.Part)
 	c.Interpolation = numberOf(w, valuesReflectionInterpolation, g.Interpolation)
+	c.Corner = g.Corner
+	c.Weights = g.Weights
 	return at
 }
 
@@ -773,6 +845,9 @@ func (at Address) ReflectionVarying() (g reflection.Varying) {
 	g.Param = c.Param
 	g.Part = valueOf(valuesReflectionPart, c.Part, "wavelift_varying.part")
 	g.Interpolation = valueOf(valuesReflectionInterpolation, c.Interpolation, "wavelift_varying.interpolation")
+	g.Corner = c.Corner
+	g.Weights = c.Weights
+	checkUnused(c.reserved[:], "wavelift_varying")
 	return g
 }
 
@@ -844,6 +919,8 @@ type cTranslateOptions struct {
 	Debug                bool
 	Pixel_lds            uint32
 	Precision            uint32
+	Lines                bool
+	reserved             [7]uint8
 }
 
 // TranslateOptions writes a wavelift_options.
@@ -882,6 +959,7 @@ func (w *Writer) TranslateOptions(g *translate.Options) Address {
 	c.Debug = g.Debug
 	c.Pixel_lds = numberOf(w, valuesTranslateLDSPlacement, g.PixelLDS)
 	c.Precision = numberOf(w, valuesReflectionPrecision, g.Precision)
+	c.Lines = g.Lines
 	return at
 }
 
@@ -917,6 +995,8 @@ func (at Address) TranslateOptions() (g translate.Options) {
 	g.Debug = c.Debug
 	g.PixelLDS = valueOf(valuesTranslateLDSPlacement, c.Pixel_lds, "wavelift_options.pixel_lds")
 	g.Precision = valueOf(valuesReflectionPrecision, c.Precision, "wavelift_options.precision")
+	g.Lines = c.Lines
+	checkUnused(c.reserved[:], "wavelift_options")
 	return g
 }
 
@@ -1068,6 +1148,38 @@ func (at Address) ReflectionPixel() (g reflection.Pixel) {
 	return g
 }
 
+var valuesReflectionHelperStage = []reflection.HelperStage{
+	1: reflection.HelperGeometry,
+	2: reflection.HelperControl,
+	3: reflection.HelperEvaluation,
+}
+
+type cReflectionHelper struct {
+	structSize uintptr
+	Stage      uint32
+	Words      Address
+	Word_count uintptr
+}
+
+// ReflectionHelper writes a wavelift_helper.
+func (w *Writer) ReflectionHelper(g *reflection.Helper) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cReflectionHelper](w)
+	c.Stage = numberOf(w, valuesReflectionHelperStage, g.Stage)
+	c.Words, c.Word_count = WriteList(w, g.Words, func(e *uint32) uint32 { return (*e) })
+	return at
+}
+
+// ReflectionHelper reads a wavelift_helper, or gives the zero value for NULL.
+func (at Address) ReflectionHelper() (g reflection.Helper) {
+	c := readStructure[cReflectionHelper](at, "wavelift_helper")
+	g.Stage = valueOf(valuesReflectionHelperStage, c.Stage, "wavelift_helper.stage")
+	g.Words = readList(c.Words, c.Word_count, "wavelift_helper.words", func(e uint32) uint32 { return e })
+	return g
+}
+
 type cReflectionVertex struct {
 	structSize     uintptr
 	Outputs        Address
@@ -1078,7 +1190,11 @@ type cReflectionVertex struct {
 	Clip_distances uint32
 	Cull_distances uint32
 	Reads_indices  bool
-	reserved       [3]uint8
+	Unclipped      bool
+	Helpers        Address
+	Helper_count   uintptr
+	Patch_points   uint32
+	reserved       [4]uint8
 }
 
 // ReflectionVertex writes a wavelift_vertex.
@@ -1094,6 +1210,9 @@ func (w *Writer) ReflectionVertex(g *reflection.Vertex) Address {
 	c.Clip_distances = g.ClipDistances
 	c.Cull_distances = g.CullDistances
 	c.Reads_indices = g.ReadsIndices
+	c.Unclipped = g.Unclipped
+	c.Helpers, c.Helper_count = WriteList(w, g.Helpers, func(e *reflection.Helper) Address { return w.ReflectionHelper(&(*e)) })
+	c.Patch_points = g.PatchPoints
 	return at
 }
 
@@ -1107,6 +1226,9 @@ func (at Address) ReflectionVertex() (g reflection.Vertex) {
 	g.ClipDistances = c.Clip_distances
 	g.CullDistances = c.Cull_distances
 	g.ReadsIndices = c.Reads_indices
+	g.Unclipped = c.Unclipped
+	g.Helpers = readList(c.Helpers, c.Helper_count, "wavelift_vertex.helpers", func(e Address) reflection.Helper { return e.ReflectionHelper() })
+	g.PatchPoints = c.Patch_points
 	checkUnused(c.reserved[:], "wavelift_vertex")
 	return g
 }

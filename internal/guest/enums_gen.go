@@ -279,13 +279,24 @@ const (
 	ComponentsFour           Components = 4
 )
 
-// OutPrimitive is an OUTPRIM_TYPE.
+// OutPrimitive is an OUTPRIM_TYPE. The last is the PS5's, by KytyPS5's reading.
 type OutPrimitive uint32
 
 // The values of OutPrimitive.
 const (
-	OutPrimitivePoints     OutPrimitive = 0
-	OutPrimitiveLines      OutPrimitive = 1
-	OutPrimitiveTriangles  OutPrimitive = 2
-	OutPrimitiveRectangles OutPrimitive = 3
+	OutPrimitivePoints            OutPrimitive = 0
+	OutPrimitiveLines             OutPrimitive = 1
+	OutPrimitiveTriangles         OutPrimitive = 2
+	OutPrimitiveRectangles        OutPrimitive = 3
+	OutPrimitiveConsoleRectangles OutPrimitive = 4
+)
+
+// Primitive is a PRIM_TYPE that changes a module. The lists have the first only from gfx10.3, and the PS5 has it too.
+type Primitive uint32
+
+// The values of Primitive.
+const (
+	PrimitiveRectangles2D Primitive = 7
+	PrimitiveRectangles   Primitive = 17
+	PrimitiveQuads        Primitive = 19
 )

@@ -51,6 +51,11 @@ const (
 	VGT_GS_OUT_PRIM_TYPE       Address = 0xa29b
 	VGT_ESGS_RING_ITEMSIZE     Address = 0xa2ab
 	GE_USER_VGPR_EN            Address = 0xc262
+	CB_COLORn_INFO             Address = 0xa31c
+	DB_ALPHA_TO_MASK           Address = 0xa2dc
+	PA_CL_CLIP_CNTL            Address = 0xa204
+	PA_CL_VTE_CNTL             Address = 0xa206
+	VGT_PRIMITIVE_TYPE         Address = 0xc242
 	SPI_SHADER_PGM_RSRC1_ES    Address = 0x2cca
 	SPI_SHADER_PGM_RSRC2_ES    Address = 0x2ccb
 	SPI_SHADER_PGM_RSRC1_HS    Address = 0x2d0a
@@ -65,18 +70,22 @@ const (
 	ALPHA_DESTBLEND
 	ALPHA_SRCBLEND
 	ALPHA_TO_MASK_DISABLE
+	ALPHA_TO_MASK_ENABLE
 	ATTR0_VALID
 	ATTR1_VALID
 	BC_OPTIMIZE_DISABLE
+	BOUNDARY_EDGE_FLAG_ENA
 	BULKY
 	BYPASS_PRIM_RATE_COMBINER
 	BYPASS_VTX_RATE_COMBINER
 	CACHE_CTL
 	CDBG_USER
+	CLIP_DISABLE
 	CLIP_DIST_ENA
 	COLOR_DESTBLEND
 	COLOR_SRCBLEND
 	COL_EXPORT_FORMATS
+	COMP_SWAP
 	CONSERVATIVE_Z_EXPORT
 	COVERAGE_TO_MASK_ENABLE
 	COVERAGE_TO_SHADER_SELECT
@@ -91,10 +100,14 @@ const (
 	DEPTH_BEFORE_SHADER
 	DISABLE_RESET_ON_EOI
 	DISPATCH_DRAW_EN
+	DIS_CLIP_ERR_DETECT
 	DIS_DEALLOC_ACCUM
 	DUAL_QUAD_DISABLE
 	DUP
 	DX10_CLAMP
+	DX_CLIP_SPACE_DEF
+	DX_LINEAR_ATTR_CLIP_ENA
+	DX_RASTERIZATION_KILL
 	DYNAMIC_HS
 	ENABLE
 	EN_USER_VGPRS
@@ -110,6 +123,7 @@ const (
 	FLAT_SHADE
 	FLAT_SHADE_ENA
 	FLOAT_MODE
+	FORMAT
 	FP16_INTERP_MODE
 	FP16_OVFL
 	FRONT_FACE_ALL_BITS
@@ -159,6 +173,7 @@ const (
 	OUTPUT_ENABLES
 	PARAM_GEN
 	PC_BASE_EN
+	PERFCOUNTER_REF
 	PERSP_CENTER_CNTL
 	PERSP_CENTROID_CNTL
 	PNT_SPRITE_ENA
@@ -179,10 +194,13 @@ const (
 	PRIMITIVEID_EN
 	PRIMITIVE_ORDERED_PIXEL_SHADER
 	PRIM_EXPORT_COUNT
+	PRIM_TYPE
 	PRIORITY
 	PRIV
 	PS_ITER_SAMPLE
 	PS_ITER_SAMPLES
+	PS_UCP_MODE
+	PS_UCP_Y_SCALE_NEG
 	PS_W32_EN
 	PT_SPRITE_TEX
 	PT_SPRITE_TEX_ATTR1
@@ -204,6 +222,8 @@ const (
 	TG_SIZE_EN
 	TIDIG_COMP_CNT
 	TRAP_PRESENT
+	UCP_CULL_ONLY_ENA
+	UCP_ENA
 	UNIQUE_TYPE_PER_STREAM
 	USER_SGPR
 	USER_SGPR_MSB
@@ -220,6 +240,7 @@ const (
 	USE_VTX_VRS_RATE
 	VGPRS
 	VGPR_COMP_CNT
+	VPORT_ENA
 	VS_EN
 	VS_EXPORT_COUNT
 	VS_HALF_PACK
@@ -229,10 +250,18 @@ const (
 	VS_OUT_MISC_VEC_ENA
 	VS_W32_EN
 	VS_WAVE_ID_EN
+	VTE_VPORT_PROVOKE_DISABLE
+	VTX_KILL_OR
+	VTX_W0_FMT
+	VTX_XY_FMT
+	VTX_Z_FMT
 	WAVES
 	WAVESIZE
 	WAVE_CNT_EN
 	WGP_MODE
+	ZCLIP_FAR_DISABLE
+	ZCLIP_NEAR_DISABLE
+	ZCLIP_PROG_NEAR_ENA
 	Z_EXPORT_ENABLE
 	Z_EXPORT_FORMAT
 	Z_ORDER
@@ -242,18 +271,22 @@ var fieldNames = [...]string{
 	ALPHA_DESTBLEND:                  "ALPHA_DESTBLEND",
 	ALPHA_SRCBLEND:                   "ALPHA_SRCBLEND",
 	ALPHA_TO_MASK_DISABLE:            "ALPHA_TO_MASK_DISABLE",
+	ALPHA_TO_MASK_ENABLE:             "ALPHA_TO_MASK_ENABLE",
 	ATTR0_VALID:                      "ATTR0_VALID",
 	ATTR1_VALID:                      "ATTR1_VALID",
 	BC_OPTIMIZE_DISABLE:              "BC_OPTIMIZE_DISABLE",
+	BOUNDARY_EDGE_FLAG_ENA:           "BOUNDARY_EDGE_FLAG_ENA",
 	BULKY:                            "BULKY",
 	BYPASS_PRIM_RATE_COMBINER:        "BYPASS_PRIM_RATE_COMBINER",
 	BYPASS_VTX_RATE_COMBINER:         "BYPASS_VTX_RATE_COMBINER",
 	CACHE_CTL:                        "CACHE_CTL",
 	CDBG_USER:                        "CDBG_USER",
+	CLIP_DISABLE:                     "CLIP_DISABLE",
 	CLIP_DIST_ENA:                    "CLIP_DIST_ENA",
 	COLOR_DESTBLEND:                  "COLOR_DESTBLEND",
 	COLOR_SRCBLEND:                   "COLOR_SRCBLEND",
 	COL_EXPORT_FORMATS:               "COL_EXPORT_FORMATS",
+	COMP_SWAP:                        "COMP_SWAP",
 	CONSERVATIVE_Z_EXPORT:            "CONSERVATIVE_Z_EXPORT",
 	COVERAGE_TO_MASK_ENABLE:          "COVERAGE_TO_MASK_ENABLE",
 	COVERAGE_TO_SHADER_SELECT:        "COVERAGE_TO_SHADER_SELECT",
@@ -268,10 +301,14 @@ var fieldNames = [...]string{
 	DEPTH_BEFORE_SHADER:              "DEPTH_BEFORE_SHADER",
 	DISABLE_RESET_ON_EOI:             "DISABLE_RESET_ON_EOI",
 	DISPATCH_DRAW_EN:                 "DISPATCH_DRAW_EN",
+	DIS_CLIP_ERR_DETECT:              "DIS_CLIP_ERR_DETECT",
 	DIS_DEALLOC_ACCUM:                "DIS_DEALLOC_ACCUM",
 	DUAL_QUAD_DISABLE:                "DUAL_QUAD_DISABLE",
 	DUP:                              "DUP",
 	DX10_CLAMP:                       "DX10_CLAMP",
+	DX_CLIP_SPACE_DEF:                "DX_CLIP_SPACE_DEF",
+	DX_LINEAR_ATTR_CLIP_ENA:          "DX_LINEAR_ATTR_CLIP_ENA",
+	DX_RASTERIZATION_KILL:            "DX_RASTERIZATION_KILL",
 	DYNAMIC_HS:                       "DYNAMIC_HS",
 	ENABLE:                           "ENABLE",
 	EN_USER_VGPRS:                    "EN_USER_VGPRS",
@@ -287,6 +324,7 @@ var fieldNames = [...]string{
 	FLAT_SHADE:                       "FLAT_SHADE",
 	FLAT_SHADE_ENA:                   "FLAT_SHADE_ENA",
 	FLOAT_MODE:                       "FLOAT_MODE",
+	FORMAT:                           "FORMAT",
 	FP16_INTERP_MODE:                 "FP16_INTERP_MODE",
 	FP16_OVFL:                        "FP16_OVFL",
 	FRONT_FACE_ALL_BITS:              "FRONT_FACE_ALL_BITS",
@@ -336,6 +374,7 @@ var fieldNames = [...]string{
 	OUTPUT_ENABLES:                   "OUTPUT_ENABLES",
 	PARAM_GEN:                        "PARAM_GEN",
 	PC_BASE_EN:                       "PC_BASE_EN",
+	PERFCOUNTER_REF:                  "PERFCOUNTER_REF",
 	PERSP_CENTER_CNTL:                "PERSP_CENTER_CNTL",
 	PERSP_CENTROID_CNTL:              "PERSP_CENTROID_CNTL",
 	PNT_SPRITE_ENA:                   "PNT_SPRITE_ENA",
@@ -356,10 +395,13 @@ var fieldNames = [...]string{
 	PRIMITIVEID_EN:                   "PRIMITIVEID_EN",
 	PRIMITIVE_ORDERED_PIXEL_SHADER:   "PRIMITIVE_ORDERED_PIXEL_SHADER",
 	PRIM_EXPORT_COUNT:                "PRIM_EXPORT_COUNT",
+	PRIM_TYPE:                        "PRIM_TYPE",
 	PRIORITY:                         "PRIORITY",
 	PRIV:                             "PRIV",
 	PS_ITER_SAMPLE:                   "PS_ITER_SAMPLE",
 	PS_ITER_SAMPLES:                  "PS_ITER_SAMPLES",
+	PS_UCP_MODE:                      "PS_UCP_MODE",
+	PS_UCP_Y_SCALE_NEG:               "PS_UCP_Y_SCALE_NEG",
 	PS_W32_EN:                        "PS_W32_EN",
 	PT_SPRITE_TEX:                    "PT_SPRITE_TEX",
 	PT_SPRITE_TEX_ATTR1:              "PT_SPRITE_TEX_ATTR1",
@@ -381,6 +423,8 @@ var fieldNames = [...]string{
 	TG_SIZE_EN:                       "TG_SIZE_EN",
 	TIDIG_COMP_CNT:                   "TIDIG_COMP_CNT",
 	TRAP_PRESENT:                     "TRAP_PRESENT",
+	UCP_CULL_ONLY_ENA:                "UCP_CULL_ONLY_ENA",
+	UCP_ENA:                          "UCP_ENA",
 	UNIQUE_TYPE_PER_STREAM:           "UNIQUE_TYPE_PER_STREAM",
 	USER_SGPR:                        "USER_SGPR",
 	USER_SGPR_MSB:                    "USER_SGPR_MSB",
@@ -397,6 +441,7 @@ var fieldNames = [...]string{
 	USE_VTX_VRS_RATE:                 "USE_VTX_VRS_RATE",
 	VGPRS:                            "VGPRS",
 	VGPR_COMP_CNT:                    "VGPR_COMP_CNT",
+	VPORT_ENA:                        "VPORT_ENA",
 	VS_EN:                            "VS_EN",
 	VS_EXPORT_COUNT:                  "VS_EXPORT_COUNT",
 	VS_HALF_PACK:                     "VS_HALF_PACK",
@@ -406,10 +451,18 @@ var fieldNames = [...]string{
 	VS_OUT_MISC_VEC_ENA:              "VS_OUT_MISC_VEC_ENA",
 	VS_W32_EN:                        "VS_W32_EN",
 	VS_WAVE_ID_EN:                    "VS_WAVE_ID_EN",
+	VTE_VPORT_PROVOKE_DISABLE:        "VTE_VPORT_PROVOKE_DISABLE",
+	VTX_KILL_OR:                      "VTX_KILL_OR",
+	VTX_W0_FMT:                       "VTX_W0_FMT",
+	VTX_XY_FMT:                       "VTX_XY_FMT",
+	VTX_Z_FMT:                        "VTX_Z_FMT",
 	WAVES:                            "WAVES",
 	WAVESIZE:                         "WAVESIZE",
 	WAVE_CNT_EN:                      "WAVE_CNT_EN",
 	WGP_MODE:                         "WGP_MODE",
+	ZCLIP_FAR_DISABLE:                "ZCLIP_FAR_DISABLE",
+	ZCLIP_NEAR_DISABLE:               "ZCLIP_NEAR_DISABLE",
+	ZCLIP_PROG_NEAR_ENA:              "ZCLIP_PROG_NEAR_ENA",
 	Z_EXPORT_ENABLE:                  "Z_EXPORT_ENABLE",
 	Z_EXPORT_FORMAT:                  "Z_EXPORT_FORMAT",
 	Z_ORDER:                          "Z_ORDER",
@@ -609,7 +662,7 @@ var driverRegisters = [...]DriverRegister{
 		{MASK_EXPORT_ENABLE, 8<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
 		{EXEC_ON_HIER_FAIL, 9<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
 		{EXEC_ON_NOOP, 10<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
-		{ALPHA_TO_MASK_DISABLE, 11<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{ALPHA_TO_MASK_DISABLE, 11<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
 		{DEPTH_BEFORE_SHADER, 12<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
 		{CONSERVATIVE_Z_EXPORT, 13<<firstShift | 2, RegistersGfx7, RegistersGfx103, true},
 		{DUAL_QUAD_DISABLE, 15<<firstShift | 1, RegistersGfx8, RegistersGfx103, true},
@@ -751,6 +804,40 @@ var driverRegisters = [...]DriverRegister{
 	}},
 	{"GE_USER_VGPR_EN", GE_USER_VGPR_EN, 1, 1, false, []RegisterField{
 		{EN_USER_VGPRS, 0<<firstShift | 3, RegistersGfx10, RegistersGfx103, false},
+	}},
+	{"CB_COLORn_INFO", CB_COLORn_INFO, 8, 15, true, []RegisterField{
+		{FORMAT, 2<<firstShift | 5, RegistersGfx7, RegistersGfx103, false},
+		{COMP_SWAP, 11<<firstShift | 2, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"DB_ALPHA_TO_MASK", DB_ALPHA_TO_MASK, 1, 1, true, []RegisterField{
+		{ALPHA_TO_MASK_ENABLE, 0<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"PA_CL_CLIP_CNTL", PA_CL_CLIP_CNTL, 1, 1, false, []RegisterField{
+		{UCP_ENA, 0<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},
+		{PS_UCP_Y_SCALE_NEG, 13<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{PS_UCP_MODE, 14<<firstShift | 2, RegistersGfx7, RegistersGfx103, true},
+		{CLIP_DISABLE, 16<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{UCP_CULL_ONLY_ENA, 17<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{BOUNDARY_EDGE_FLAG_ENA, 18<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{DX_CLIP_SPACE_DEF, 19<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{DIS_CLIP_ERR_DETECT, 20<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{VTX_KILL_OR, 21<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{DX_RASTERIZATION_KILL, 22<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{DX_LINEAR_ATTR_CLIP_ENA, 24<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{VTE_VPORT_PROVOKE_DISABLE, 25<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{ZCLIP_NEAR_DISABLE, 26<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{ZCLIP_FAR_DISABLE, 27<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{ZCLIP_PROG_NEAR_ENA, 28<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
+	}},
+	{"PA_CL_VTE_CNTL", PA_CL_VTE_CNTL, 1, 1, false, []RegisterField{
+		{VPORT_ENA, 0<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},
+		{VTX_XY_FMT, 8<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{VTX_Z_FMT, 9<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{VTX_W0_FMT, 10<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{PERFCOUNTER_REF, 11<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+	}},
+	{"VGT_PRIMITIVE_TYPE", VGT_PRIMITIVE_TYPE, 1, 1, false, []RegisterField{
+		{PRIM_TYPE, 0<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_ES", SPI_SHADER_PGM_RSRC1_ES, 1, 1, false, []RegisterField{
 		{VGPRS, 0<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},

@@ -46,7 +46,7 @@ func (m *msgpack) flatten(list []palValue, key string, depth int) []palValue {
 // palWords has the number of each enumerator.
 var palWords = map[string]uint32{
 	"PointList": uint32(guest.OutPrimitivePoints), "LineStrip": uint32(guest.OutPrimitiveLines), "TriStrip": uint32(guest.OutPrimitiveTriangles),
-	"InputCoverage": 0,
+	"RectList": uint32(guest.OutPrimitiveRectangles), "InputCoverage": 0,
 }
 
 // palFields has the fields that are not named as in the register lists, or that are part of one there.

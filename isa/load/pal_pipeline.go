@@ -13,7 +13,7 @@ import (
 const pipelineFormat = "PAL pipeline"
 
 // setByPAL lists the registers that a pipeline has only in part: the driver completes them when it binds it.
-var setByPAL = []guest.Address{guest.SPI_INTERP_CONTROL_0}
+var setByPAL = []guest.Address{guest.SPI_INTERP_CONTROL_0, guest.PA_CL_CLIP_CNTL, guest.PA_CL_VTE_CNTL}
 
 // telling has for each stage a register that a pipeline's compiler sets, and LLVM alone does not.
 var telling = map[program.Stage]guest.Address{

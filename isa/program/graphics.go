@@ -28,6 +28,10 @@ type Pixel struct {
 	// FrontFaceAllBits makes the face VGPR an integer, zero for a back face.
 	// Otherwise it is a float, positive for a front face.
 	FrontFaceAllBits bool `json:"front_face_all_bits"`
+	// Swaps has the component swap of each render target. The host's attachments then have their channels in plain order.
+	Swaps []Swap `json:"swaps,omitempty"`
+	// MRTZCoverage makes the alpha of the mrtz export decide how many samples a pixel covers.
+	MRTZCoverage bool `json:"mrtz_coverage,omitempty"`
 }
 
 // PixelVGPRs is a set of pixel shader inputs, as in SPI_PS_INPUT_ADDR. They are
@@ -61,6 +65,8 @@ type PixelInput struct {
 	// Param is the number of the previous stage's param export.
 	Param *uint32 `json:"param,omitempty"`
 	Flat  bool    `json:"flat,omitempty"`
+	// PerVertex makes P0, P10 and P20 the values at the three vertices, not differences.
+	PerVertex bool `json:"per_vertex,omitempty"`
 	// FP16 says that each component holds two 16-bit floats.
 	FP16       bool        `json:"fp16,omitempty"`
 	Default    *[4]float32 `json:"default,omitempty"`
@@ -106,6 +112,7 @@ type Vertex struct {
 	// StepRates are VGT_INSTANCE_STEP_RATE_0 and 1. Before generation 10, v1
 	// and v2 hold the instance divided by each. Zero stands for 1.
 	StepRates [2]uint32 `json:"step_rates,omitzero"`
+	DrawState
 	// FedBy, if empty, is FedByVertices. Offchip says that an evaluation shader gets its offset in the off-chip ring.
 	FedBy   Feeder `json:"fed_by,omitempty"`
 	Offchip bool   `json:"offchip,omitempty"`

@@ -43,7 +43,7 @@ func ParseContext(text []byte) (Context, error) {
 // contextFile is a context as a file may give it.
 type contextFile struct {
 	Context
-	Registers map[string]uint32 `json:"registers"`
+	Registers map[string]*uint32 `json:"registers"`
 }
 
 func (f *contextFile) fromRegisters() (Context, error) {
@@ -56,7 +56,9 @@ func (f *contextFile) fromRegisters() (Context, error) {
 		if _, twice := values[register]; twice {
 			return Context{}, fmt.Errorf("registers: %v is given twice", register)
 		}
-		values[register] = f.Registers[name]
+		if value := f.Registers[name]; value != nil {
+			values[register] = *value
+		}
 	}
 	return readRegisters(f.Arch, f.Stage, values)
 }

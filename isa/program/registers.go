@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,7 +93,7 @@ func readRegisters(arch isa.Arch, stage Stage, values Registers) (Context, error
 	r, c := reader{chip: guest.Of(arch), values: values}, Context{Arch: arch, Stage: stage, Wave: isa.Wave64}
 	where, known := registersOf[stage]
 	if c.validateArch(&r.faults); !known {
-		r.add("stage is %q, which is not read from registers", stage)
+		oneOf(&r.faults, "stage", stage, slices.Sorted(maps.Keys(registersOf))...)
 	}
 	if r.faults != nil {
 		return c, r.err()

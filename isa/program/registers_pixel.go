@@ -34,6 +34,7 @@ func (r *reader) pixel(c *Context, _, _ *register) {
 		p.Inputs = append(p.Inputs, r.pixelInput(r.open(guest.SPI_PS_INPUT_CNTL_n.Nth(n))))
 	}
 	r.colors(p)
+	r.colorState(p, depth)
 	r.samples(p)
 	r.places(p)
 }
@@ -61,7 +62,9 @@ func (r *reader) pixelInput(reg *register) PixelInput {
 			require[uint32](r, all, guest.PNT_SPRITE_TOP_1, 0)
 		}
 	case constant && reg.is(guest.FLAT_SHADE):
-		r.refuse(reg, guest.USE_DEFAULT)
+		// Without the rotation the vertices may come in any order, and so in the draw's.
+		reg.ignore(guest.ROTATE_PC_PTR)
+		in.Param, in.PerVertex = &param, true
 	case constant:
 		in.Default = new(defaultInputs[value])
 	default:

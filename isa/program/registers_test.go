@@ -32,6 +32,7 @@ const (
 	colFormat, shaderMask, blend0, shaderControl                 = 0xa1c5, 0xa08f, 0xa1e0, 0xa203
 	aaConfig, modeControl, eqaa                                  = 0xa2f8, 0xa293, 0xa201
 	outConfig, posFormat, outControl, stages                     = 0xa1b1, 0xa1c3, 0xa207, 0xa2d5
+	colorInfo0, alphaToMask, clipControl, vteControl, primType   = 0xa31c, 0xa2dc, 0xa204, 0xa206, 0xc242
 
 	// usual is the RSRC1 of 256 VGPRs in the default float mode.
 	usual = 0x2c003f
@@ -49,6 +50,7 @@ func least(stage program.Stage, more values) values {
 
 func TestFromRegisters(t *testing.T) {
 	const limits = `"max_vertices": 128, "max_primitives": 64, "max_output_vertices": 256`
+	const one = `"pos_exports": 1, "param_exports": 1`
 	for _, c := range []struct {
 		name   string
 		arch   isa.Arch
@@ -96,6 +98,20 @@ func TestFromRegisters(t *testing.T) {
 		{"idle vectors", isa.GFX1030, "vertex", values{outConfig: 1 << 7, posFormat: 0x4444, outControl: 0x10 | 7<<21, stages: 1<<23 | 2<<15},
 			`"wave": 32, "vertex": {"pos_exports": 4, "clip_mask": 16, "idle_misc": true, "idle_distances": true}`},
 		{"vectors that are not exported", isa.GFX700, "vertex", values{posFormat: 4, outControl: 0x1ffff}, `"vertex": {"pos_exports": 1, "param_exports": 1}`},
+		{"swaps of four, one and two channels, and an unused target", isa.GFX700, "pixel", values{
+			colFormat: 0x444, shaderMask: 0xff0f, colorInfo0: 10<<2 | 1<<11, colorInfo0 + 15: 10<<2 | 2<<11, colorInfo0 + 30: 1<<2 | 3<<11, colorInfo0 + 45: 3<<2 | 2<<11,
+		}, `"pixel": {"color_formats": ["fp16_abgr", "fp16_abgr", "fp16_abgr"], "color_targets": [0, 2, 3], "swaps": ["bgra", "", "a", "gr"]}`},
+		{"coverage from mrtz", isa.GFX700, "pixel", values{0xa1c4: 9, shaderControl: 1 << 7, alphaToMask: 0xaa01}, `"pixel": {"z_format": "32_abgr", "mrtz_coverage": true}`},
+		{"coverage vetoed", isa.GFX700, "pixel", values{0xa1c4: 9, shaderControl: 1<<7 | 1<<11, alphaToMask: 1}, `"pixel": {"z_format": "32_abgr"}`},
+		{"each vertex", isa.GFX700, "pixel", values{inControl: 1, input0: 0x23 | 1<<10}, `"pixel": {"inputs": [{"param": 3, "per_vertex": true}]}`},
+		{"Direct3D's clipping", isa.GFX700, "vertex", values{posFormat: 4, clipControl: 1<<19 | 1<<24, vteControl: 0x43f, primType: 4}, `"vertex": {` + one + `}`},
+		{"OpenGL's clipping", isa.GFX700, "vertex", values{posFormat: 4, clipControl: 0x21 | 1<<17, primType: 19},
+			`"vertex": {"signed_depth": true, "clip_planes": 33, "planes_cull": true, "list": "quads", ` + one + `}`},
+		{"pixels as positions", isa.GFX700, "vertex", values{posFormat: 4, clipControl: 1<<16 | 1, vteControl: 0x330, primType: 17},
+			`"vertex": {"unclipped": true, "viewport_off": 15, "divided_xy": true, "divided_z": true, "inverse_w": true, "list": "rectangles", ` + one + `}`},
+		{"stream out", isa.GFX700, "vertex", values{posFormat: 4, vsRsrc2: 5<<8 | 1<<12}, `"vertex": {"stream_out": true, "stream_buffers": 5, ` + one + `}`},
+		{"rectangles from a primitive shader", isa.GFX1030, "primitive", values{0xa29b: 3, 0xa2ab: 1, posFormat: 4},
+			`"primitive": {"topology": "triangles", "list": "rectangles", "gs_vgpr_components": 1, "vertex_index_scale": 1, ` + one + ", " + limits + `}`},
 		{"primitive", isa.GFX1030, "primitive", values{
 			gsRsrc1: usual | 2<<29, gsRsrc2: 5<<1 | 3<<16 | 9<<19, stages: 2<<3 | 1<<13 | 1<<22 | 1<<25, 0xa29b: 2, 0xa2ab: 4, posFormat: 4, 0xa1c2: 1,
 		}, `"wave": 32, "user_sgprs": 5, "lds_bytes": 4608, "primitive": {"vgpr_components": 4, "pos_exports": 1, "param_exports": 1,
@@ -133,6 +149,8 @@ func TestRefusedRegisters(t *testing.T) {
 		{isa.GFX700, "pixel", values{aaConfig: 3, modeControl: 1 << 16, eqaa: 1 << 4}, "PS_ITER_SAMPLES"},
 		{isa.GFX700, "pixel", values{aaConfig: 1, inputEna: 0x102, inputAddr: 0x102, baryc: 1 << 16}, "POS_FLOAT_LOCATION"},
 		{isa.GFX900, "pixel", values{shaderControl: 1 << 16}, "PRIMITIVE_ORDERED_PIXEL_SHADER"},
+		{isa.GFX700, "pixel", values{shaderControl: 1 << 7, alphaToMask: 1}, "has no alpha"},
+		{isa.GFX900, "vertex", values{clipControl: 1 << 28}, "ZCLIP_PROG_NEAR_ENA"},
 		{isa.GFX700, "vertex", values{posFormat: 0x404}, "POS_EXPORT_FORMATS"},
 		{isa.GFX700, "vertex", values{outControl: 1 << 20}, "USE_VTX_KILL_FLAG"},
 		{isa.GFX1030, "vertex", values{stages: 1 << 13}, "PRIMGEN_EN is 0x1"},

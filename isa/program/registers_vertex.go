@@ -6,10 +6,11 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 )
 
-func (r *reader) vertex(c *Context, rsrc1, _ *register) {
+func (r *reader) vertex(c *Context, rsrc1, rsrc2 *register) {
 	stages := r.open(guest.VGT_SHADER_STAGES_EN)
 	stages.ignore(guest.HS_W32_EN, guest.GS_W32_EN)
 	v := r.vertices(rsrc1.get(guest.VGPR_COMP_CNT))
+	v.StreamOut, v.StreamBuffers = rsrc2.is(guest.SO_EN), uint8(rsrc2.get(guest.SO_BASE_EN))
 	c.Wave, c.Vertex = stages.wave(guest.VS_W32_EN), &v
 	if !r.chip.StepRates {
 		return
@@ -46,7 +47,10 @@ func (r *reader) primitive(c *Context, rsrc1, rsrc2 *register) {
 		MaxVertices:      limits.get(guest.ES_VERTS_PER_SUBGRP), MaxPrimitives: limits.get(guest.GS_PRIMS_PER_SUBGRP),
 		MaxOutputVertices: r.open(guest.GE_MAX_OUTPUT_PER_SUBGROUP).get(guest.MAX_VERTS_PER_SUBGROUP),
 	}
-	if c.Primitive.Topology == "" {
+	switch kind := guest.OutPrimitive(out.get(guest.OUTPRIM_TYPE)); {
+	case kind == guest.OutPrimitiveRectangles || kind == guest.OutPrimitiveConsoleRectangles:
+		c.Primitive.Topology, c.Primitive.List = Triangles, Rectangles
+	case c.Primitive.Topology == "":
 		r.refuse(out, guest.OUTPRIM_TYPE)
 	}
 }
@@ -56,7 +60,7 @@ func (r *reader) vertices(lastVGPR uint32) Vertex {
 	config, positions := r.open(guest.SPI_VS_OUT_CONFIG), r.open(guest.SPI_SHADER_POS_FORMAT)
 	v := Vertex{
 		VGPRComponents: lastVGPR + 1, ParamExports: config.get(guest.VS_EXPORT_COUNT) + 1,
-		PrimitiveID: r.open(guest.VGT_PRIMITIVEID_EN).is(guest.PRIMITIVEID_EN),
+		PrimitiveID: r.open(guest.VGT_PRIMITIVEID_EN).is(guest.PRIMITIVEID_EN), DrawState: r.drawState(),
 	}
 	if config.is(guest.NO_PC_EXPORT) {
 		v.ParamExports = 0
@@ -76,6 +80,9 @@ func (r *reader) vertices(lastVGPR uint32) Vertex {
 	v.Layer, v.ViewportIndex = use.is(guest.USE_VTX_RENDER_TARGET_INDX) && misc, use.is(guest.USE_VTX_VIEWPORT_INDX) && misc
 	exported := 0x0f*low | 0xf0*high
 	v.ClipMask, v.CullMask = uint8(use.get(guest.CLIP_DIST_ENA)&exported), uint8(use.get(guest.CULL_DIST_ENA)&exported)
+	if v.Unclipped {
+		v.ClipMask = 0
+	}
 	used := v.ClipMask | v.CullMask
 	v.IdleMisc = misc && !v.PointSize && !v.Layer && !v.ViewportIndex && used != 0
 	v.IdleDistances = low != 0 && used&0x0f == 0 && used != 0

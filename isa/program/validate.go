@@ -91,6 +91,7 @@ func (c *Compute) validate(f *faults) {
 }
 
 func (p *Pixel) validate(f *faults) {
+	p.validateDraw(f)
 	if p.InputEna&^p.InputAddr != 0 {
 		f.add("pixel.input_ena %#x has bits that pixel.input_addr %#x lacks", p.InputEna, p.InputAddr)
 	}
@@ -131,6 +132,7 @@ func (p *Pixel) validate(f *faults) {
 }
 
 func (v *Vertex) validate(f *faults, object string) {
+	v.DrawState.validate(f, object)
 	f.within(object+".vgpr_components", v.VGPRComponents, 1, 4)
 	f.within(object+".pos_exports", v.PosExports, 0, 4)
 	f.within(object+".param_exports", v.ParamExports, 0, 32)
@@ -138,6 +140,7 @@ func (v *Vertex) validate(f *faults, object string) {
 
 func (p *Primitive) validate(f *faults) {
 	p.Vertex.validate(f, "primitive")
+	p.validateDraw(f)
 	oneOf(f, "primitive.topology", p.Topology, Points, Lines, Triangles)
 	f.within("primitive.gs_vgpr_components", p.GSVGPRComponents, 1, 4)
 	f.within("primitive.vertex_index_scale", p.VertexIndexScale, 0, 1<<15-1)

@@ -43,6 +43,9 @@ func (p *Pass) Size(b Batch) (count, instances uint32) {
 
 // Primitives returns the number of primitives or patches in an instance of so many vertices or indices.
 func (p *Plan) Primitives(vertices uint32) uint32 {
+	if p.Quads {
+		return vertices / 4 * 2
+	}
 	if vertices < p.Corners {
 		return 0
 	}

@@ -20,6 +20,8 @@ type Plan struct {
 	// Corners is the number of the draw's vertices in one primitive or patch, and Step the number that each further one adds.
 	Corners uint32 `json:"corners"`
 	Step    uint32 `json:"step"`
+	// Quads says that each four of the draw's vertices are two primitives instead.
+	Quads bool `json:"quads,omitempty"`
 	// BatchPrimitives is the most primitives or patches in a batch, or zero if a draw is never cut. Those of
 	// each instance count as a multiple of Granule.
 	BatchPrimitives uint32 `json:"batch_primitives"`

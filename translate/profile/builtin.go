@@ -28,7 +28,7 @@ var common = slices.Concat(required, features{
 	reflection.ShaderRoundingModeRTEFloat16, reflection.ShaderRoundingModeRTEFloat32,
 	reflection.ShaderSignedZeroInfNanPreserveFloat16, reflection.ShaderSignedZeroInfNanPreserveFloat32,
 	reflection.DualSrcBlend, reflection.SampleRateShading, reflection.ShaderClipDistance, reflection.ShaderOutputLayer,
-	reflection.ShaderOutputViewportIndex, "tessellationShader",
+	reflection.ShaderOutputViewportIndex, reflection.TessellationShader, reflection.DepthClamp,
 	reflection.ImageCubeArray, reflection.ShaderImageGatherExtended, reflection.RobustImageAccess2,
 	reflection.RuntimeDescriptorArray, reflection.ShaderSampledImageArrayNonUniformIndexing,
 	reflection.ShaderStorageImageArrayNonUniformIndexing,

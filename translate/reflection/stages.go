@@ -30,6 +30,11 @@ type Varying struct {
 	Part  Part   `json:"part,omitempty"`
 	// Interpolation is empty in an output.
 	Interpolation Interpolation `json:"interpolation,omitempty"`
+	// Corner, if 1 or 2, makes a flat varying the value at the primitive's second or third vertex.
+	// Weights makes it no param, but the weights of the three vertices. A pixel shader asks for
+	// these on a device without fragmentShaderBarycentric, and the stage before supplies them.
+	Corner  uint32 `json:"corner,omitempty"`
+	Weights bool   `json:"weights,omitempty"`
 }
 
 // Part says which bits of each component of a param a varying carries.
@@ -98,6 +103,12 @@ type Vertex struct {
 	// its primitive's number. Draw the latter as a list without indices, from
 	// vertex 0, with as many vertices as the guest's draw has indices.
 	ReadsIndices bool `json:"reads_indices"`
+	// Unclipped says that the module applies the guest's viewport. The host's must start at 0, 0, cover
+	// the target and have depths of 0 to 1, and depth must be clamped.
+	Unclipped bool `json:"unclipped,omitempty"`
+	// Helpers has the stages that must follow the module. If PatchPoints is not zero, draw patches of that many vertices, from a list.
+	Helpers     []Helper `json:"helpers,omitempty"`
+	PatchPoints uint32   `json:"patch_points,omitempty"`
 }
 
 // Mesh describes a mesh shader. It takes a list, not a strip or a fan.
@@ -130,7 +141,7 @@ const (
 	DrawIndexBytes
 	// DrawIndexOffset is added to each index; without indices it is the first vertex.
 	DrawIndexOffset
-	// DrawPrimitives is the number of primitives in one instance.
+	// DrawPrimitives is the number of primitives in one instance. A quad counts as two triangles.
 	DrawPrimitives
 	// DrawCorners is the number of vertices in a primitive, 1 to 3.
 	DrawCorners

@@ -119,7 +119,13 @@ func (c *Config) judge(ctx context.Context, p *program.Program, descriptors []by
 	if c.Validator == nil {
 		return
 	}
-	switch answer := c.Validator.Validate(ctx, result.Words); answer.Verdict {
+	var answer validate.Result
+	for _, words := range result.Modules() {
+		if answer = c.Validator.Validate(ctx, words); answer.Verdict != validate.Valid {
+			break
+		}
+	}
+	switch answer.Verdict {
 	case validate.Valid:
 		row.Valid = true
 	case validate.Invalid:

@@ -37,6 +37,10 @@ type Draw struct {
 	Avoid       []plan.Path `json:"avoid"`
 	BudgetBytes uint64      `json:"budget_bytes" zero:"default"`
 
+	// ClipPlanes has the user clip planes, and StreamOut the buffers of stream out, each by number.
+	ClipPlanes [][4]float32   `json:"clip_planes"`
+	StreamOut  []StreamBuffer `json:"stream_out"`
+
 	// Width, Height and Layers are those of every target. Zero Layers means one.
 	Width  uint32 `json:"width"`
 	Height uint32 `json:"height"`
@@ -143,8 +147,10 @@ func (d *Draw) check(job *Job) error {
 	switch {
 	case job.Grid != [3]uint32{} || job.Group != [3]uint32{}:
 		return badJob("it has both a draw and a grid or group")
-	case !knownTopology:
-		return badJob("the topology is %q, but it is points, lines or triangles, a strip or a fan, one of those with adjacency, or patches", d.Topology)
+	case len(d.ClipPlanes) > maxClipPlanes || len(d.StreamOut) > maxStreamBuffers:
+		return badJob("the draw has %d clip planes and %d buffers of stream out, but there are %d and %d", len(d.ClipPlanes), len(d.StreamOut), maxClipPlanes, maxStreamBuffers)
+	case !knownTopology && d.Topology != program.Rectangles && d.Topology != program.Quads:
+		return badJob("the topology is %q, but it is points, lines or triangles, a strip or a fan, one of those with adjacency, rectangles, quads or patches", d.Topology)
 	case !knownCull:
 		return badJob("cull is %q, but it is front or back", d.Cull)
 	case d.DepthTest != "" && !slices.Contains(comparisons, d.DepthTest):

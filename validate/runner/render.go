@@ -21,7 +21,7 @@ func (b *binding) drawWords() []byte {
 	for _, word := range []uint32{d.IndexBytes, d.IndexOffset, b.plan.Primitives(d.Count), b.plan.Corners, math.Float32bits(1)} {
 		data = le.AppendUint32(data, word)
 	}
-	return data
+	return append(data, d.stateWords(b.plan.Corners)...)
 }
 
 // draw makes a pipeline for each pass of a plan, and runs them for each batch.
@@ -39,6 +39,9 @@ func (a *attempt) draw(p *planned) error {
 	raster, err := a.raster(pixel)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(p.stages, func(s *stage) bool { return s.Reflection.Vertex != nil && s.Reflection.Vertex.Unclipped }) {
+		raster.ClampDepth, raster.Viewports = true, []vulkan.Viewport{{Width: float32(d.Width), Height: float32(d.Height), MaxDepth: 1}}
 	}
 	var work *vulkan.Buffer
 	if bytes := p.Bytes(firstBatch(p.Plan, d)); bytes > 0 {

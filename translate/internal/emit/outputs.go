@@ -177,7 +177,7 @@ func (e *emitter) describeVarying(location uint32) {
 	out, varying := e.out.Vertex, reflection.Varying{Location: location, Param: location}
 	for _, wanted := range e.u.Varyings {
 		if wanted.Location == location {
-			varying.Param, varying.Part = wanted.Param, wanted.Part
+			varying.Param, varying.Part, varying.Corner, varying.Weights = wanted.Param, wanted.Part, wanted.Corner, wanted.Weights
 		}
 	}
 	at, _ := slices.BinarySearchFunc(out.Outputs, location, func(v reflection.Varying, l uint32) int { return cmp.Compare(v.Location, l) })

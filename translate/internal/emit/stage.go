@@ -80,7 +80,10 @@ func (e *emitter) declareMesh() {
 }
 
 func (e *emitter) describeVertex() {
-	e.out.Vertex = &reflection.Vertex{Outputs: []reflection.Varying{}, ReadsIndices: e.u.ReadsIndices()}
+	e.out.Vertex = &reflection.Vertex{Outputs: []reflection.Varying{}, ReadsIndices: e.u.ReadsIndices(), Unclipped: e.u.Vertex().Unclipped}
+	if e.out.Vertex.Unclipped {
+		e.need(reflection.DepthClamp)
+	}
 }
 
 // startStage does what a graphics stage needs at the top of the function.

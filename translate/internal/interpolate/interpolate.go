@@ -6,8 +6,8 @@
 //   - Where the code only moves those weights about the plane, as it does to
 //     interpolate at an offset, any triangle in that plane gives the same
 //     results. Three pixels of the quad then stand for the primitive's vertices.
-//   - Otherwise the true weights and vertices are needed, which the host gives
-//     only with fragmentShaderBarycentric.
+//   - Otherwise the true weights and vertices are needed, which the host gives with
+//     fragmentShaderBarycentric. Without it, the stage before passes them on as varyings.
 package interpolate
 
 import (
@@ -31,6 +31,8 @@ type Resolver struct {
 	reads []ir.Value
 	// general says that some interpolation is not plain, and barycentric that the host gives the true weights.
 	general, barycentric bool
+	// passedOn says that the true weights and vertices come from the stage before.
+	passedOn bool
 
 	locations
 	prover
@@ -58,7 +60,7 @@ type Result struct {
 func (r *Resolver) Resolve(u *unit.Unit, from, to *ir.Func, lanes Lanes, findings *report.Report) Result {
 	absent, risky, plain := lanes == AbsentLanes, false, true
 	r.u, r.report, r.reads, r.same = u, findings, r.reads[:0], r.same[:0]
-	r.From, r.general, r.barycentric = from, false, false
+	r.From, r.general, r.barycentric, r.passedOn = from, false, false, false
 	for v := range from.Insts {
 		switch in := &from.Insts[v]; {
 		case in.Op.IsStage():
@@ -145,7 +147,11 @@ func (r *Resolver) chooseWay() {
 	has := u.Device.Has(reflection.FragmentShaderBarycentric)
 	switch site, proved := r.prove(); {
 	case !proved && !has && u.Device.Features != nil:
-		r.report.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric")
+		r.barycentric, r.passedOn = true, true
+		if !slices.ContainsFunc([]reflection.Feature{reflection.GeometryShader, reflection.TessellationShader, reflection.MeshShader}, u.Device.Has) {
+			r.report.Refuse(site, "it needs a primitive's own weights or vertices, and the device lacks fragmentShaderBarycentric "+
+				"and has no stage that could pass them on")
+		}
 	case !proved, has && r.leftOver != report.NoSite:
 		r.barycentric = true
 	case r.leftOver != report.NoSite:
@@ -155,7 +161,7 @@ func (r *Resolver) chooseWay() {
 }
 
 // perVertex reports whether the shader does all its interpolation itself.
-func (r *Resolver) perVertex() bool { return r.general && r.barycentric }
+func (r *Resolver) perVertex() bool { return r.general && r.barycentric && !r.passedOn }
 
 // isGeneral reports whether v depends on which triangle the weights refer to.
 func (r *Resolver) isGeneral(v ir.Value) bool {
@@ -257,12 +263,17 @@ func (r *Resolver) weight(which ir.Barycentric) ir.Value {
 	if which&ir.SecondWeight != 0 {
 		component = 2
 	}
+	if r.passedOn {
+		location = uint32(r.weights[location-ir.PerspectiveWeights])
+	}
 	return r.To.Varying(location, component, which.Place())
 }
 
 // corner returns P0, P10 or P20 for a guest's operation.
 func (r *Resolver) corner(v ir.Value, a ir.Attribute) ir.Value {
 	switch {
+	case a&ir.NoDifference != 0:
+		return r.vertex(v, vertexOf(a))
 	case a&ir.ToSecond != 0:
 		return r.To.Float(ir.FSub, ir.F32, r.vertex(v, 1), r.vertex(v, 0))
 	case a&ir.ToThird != 0:
@@ -274,9 +285,12 @@ func (r *Resolver) corner(v ir.Value, a ir.Attribute) ir.Value {
 // vertex returns an attribute at one of the three vertices.
 func (r *Resolver) vertex(v ir.Value, n int) ir.Value {
 	switch {
-	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.perVertex() || r.From.Op(v) == ir.Corner):
+	case ir.Attribute(r.From.At(v).Imm).Param() == ir.PointCoord && (r.barycentric || r.From.Op(v) == ir.Corner):
 		r.report.Refuse(r.From.At(v).Site, "the host does not give the point coordinate at a vertex")
 		return ir.Zero
+	case r.passedOn:
+		a := ir.Attribute(r.From.At(v).Imm)
+		return r.To.Varying(uint32(r.params[a.Param()][cornerWay(a, n)]), a.Component(), ir.AtCenter)
 	case r.perVertex():
 		return r.read(v, ir.AtVertex+ir.Place(n))
 	case r.From.Op(v) == ir.Corner:

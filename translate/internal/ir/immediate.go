@@ -211,7 +211,7 @@ func inputName(kind string, n uint32) string {
 }
 
 func (a Attribute) String() string {
-	return words(inputName("param", a.Param())+componentName(a.Component()), flagNames(a/LowHalf, "low_half", "high_half", "p10", "p20"))
+	return words(inputName("param", a.Param())+componentName(a.Component()), flagNames(a/LowHalf, "low_half", "high_half", "p10", "p20", "per_vertex"))
 }
 
 func (r Reading) String() string {

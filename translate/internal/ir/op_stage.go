@@ -147,6 +147,8 @@ const (
 	// ToSecond and ToThird make a Corner the difference from the first vertex to another.
 	ToSecond
 	ToThird
+	// NoDifference makes it the value at that vertex instead.
+	NoDifference
 )
 
 // The inputs that are not at a location, numbered as if they were.

@@ -170,6 +170,10 @@ func (l *lifter) slotInputs(slot ir.Value) (vgprs [4]ir.Value, exists ir.Value) 
 
 // ownInputs returns the VGPRs of the vertex that the host runs an invocation for.
 func (l *lifter) ownInputs() [4]ir.Value {
+	if l.u.ReadsIndices() {
+		_, position, instance := l.placeInDraw()
+		return l.vertexInputs(l.vertexAt(position, l.present()), instance)
+	}
 	if !l.u.Tessellated {
 		return l.vertexInputs(l.Input(ir.VertexIndex), l.Input(ir.InstanceIndex))
 	}

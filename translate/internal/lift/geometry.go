@@ -97,7 +97,7 @@ func (l *lifter) secondHalf() (p primitive) {
 	for k := range u.InCorners {
 		p.slots[k] = l.slotOf(n, k)
 	}
-	p.id, p.invocation, p.lanes = l.primitiveID(n), l.Add(invocation, l.work.invocation), l.MulK(l.work.count, u.Invocations)
+	p.id, p.invocation, p.lanes = l.guestPrimitive(l.primitiveID(n)), l.Add(invocation, l.work.invocation), l.MulK(l.work.count, u.Invocations)
 	return p
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // stageMeaning returns the meaning of an export or an interpolation, or nil.
@@ -38,7 +39,9 @@ func (l *lifter) interpolate() {
 	input := &p.Inputs[l.inst.Interp.Attr]
 	a, second := l.attribute(input), op == isa.VInterpP2F32 || op == isa.VInterpP2F16 || op == isa.VInterpP2LegacyF16
 	halves := op != isa.VInterpP1F32 && op != isa.VInterpP2F32 && op != isa.VInterpMovF32
-	if a.level == ir.None && op != isa.VInterpMovF32 && halves != input.FP16 {
+	if input.PerVertex && halves {
+		l.refuse("a per-vertex input is not interpolated in 16 bits")
+	} else if a.level == ir.None && op != isa.VInterpMovF32 && halves != input.FP16 {
 		// The hardware has taken the differences between vertices in the other format.
 		l.refuse("its width does not suit the fp16 bit of the context's input")
 	}
@@ -60,7 +63,7 @@ func (l *lifter) interpolate() {
 	var v ir.Value
 	switch {
 	case op == isa.VInterpMovF32:
-		v = l.corner(a, input.FP16)
+		v = l.corner(a, input)
 	case second:
 		v = l.secondStep(l.attributeHalf(a, halves))
 	default:
@@ -86,6 +89,9 @@ func (l *lifter) attribute(input *program.PixelInput) attribute {
 		return attribute{Attribute: ir.AttributeOf(ir.PointCoord, component)}
 	}
 	a := attribute{Attribute: ir.AttributeOf(*input.Param, component)}
+	if input.PerVertex {
+		a.Attribute |= ir.NoDifference
+	}
 	if input.Flat {
 		a.level = l.Make(ir.Corner, ir.F32, uint32(a.Attribute))
 	}
@@ -107,7 +113,7 @@ func (l *lifter) attributeHalf(a attribute, halves bool) attribute {
 }
 
 // corner returns the bits of P0, P10 or P20.
-func (l *lifter) corner(a attribute, halves bool) ir.Value {
+func (l *lifter) corner(a attribute, input *program.PixelInput) ir.Value {
 	to := ir.ToSecond
 	switch which := l.inst.Interp.Param; {
 	case which == isa.P0 && a.level != ir.None:
@@ -115,12 +121,16 @@ func (l *lifter) corner(a attribute, halves bool) ir.Value {
 	case which == isa.P0:
 		return l.Make(ir.Corner, ir.F32, uint32(a.Attribute))
 	case a.level != ir.None:
+		if input.Flat {
+			l.report.Warn(l.Site, reflection.WarnMachineState, "it reads P10 or P20 of a flat input, which are zero; "+
+				"if the register has bit 5 of OFFSET set too, the input is per_vertex")
+		}
 		return ir.Zero
 	case which == isa.P20:
 		to = ir.ToThird
 	}
 	difference := func(part ir.Attribute) ir.Value { return l.Make(ir.Corner, ir.F32, uint32(a.Attribute|part|to)) }
-	if halves {
+	if input.FP16 && !input.PerVertex {
 		return l.joinHalves(l.convert(ir.F16, ir.F32, difference(ir.LowHalf)), l.convert(ir.F16, ir.F32, difference(ir.HighHalf)))
 	}
 	return difference(0)
@@ -148,6 +158,9 @@ func (l *lifter) firstStep(whole attribute, halves bool) ir.Value {
 	if a.level != ir.None {
 		return a.level
 	}
+	if a.Attribute&ir.NoDifference != 0 {
+		return l.fma(ir.F32, l.Make(ir.Corner, ir.F32, uint32(a.Attribute|ir.ToSecond)), weight, l.Make(ir.Corner, ir.F32, uint32(a.Attribute)))
+	}
 	return l.Make(ir.Interp1, ir.F32, uint32(a.Attribute), weight)
 }
 
@@ -155,6 +168,9 @@ func (l *lifter) secondStep(a attribute) ir.Value {
 	weight, sum := l.floatOperand(isa.Src0), l.floatOperand(isa.Src2)
 	if a.level != ir.None {
 		return sum
+	}
+	if a.Attribute&ir.NoDifference != 0 {
+		return l.fma(ir.F32, l.Make(ir.Corner, ir.F32, uint32(a.Attribute|ir.ToThird)), weight, sum)
 	}
 	return l.Make(ir.Interp2, ir.F32, uint32(a.Attribute), weight, sum)
 }

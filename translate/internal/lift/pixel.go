@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"cmp"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -102,7 +104,7 @@ func (l *lifter) leavePixel() {
 	kept := l.And(covered, survives)
 	for mrt, format := range p.ColorFormats {
 		if color := &l.u.Colors[mrt]; color.Number != "" && l.wasExported(1+mrt) {
-			c := l.color(format, color.Number, l.exportedVector(1+mrt))
+			c := l.swapped(color.Target, l.color(format, color.Number, l.exportedVector(1+mrt)))
 			l.output(ir.OutColor+ir.Outlet(mrt), kept, ir.Zero, c[:]...)
 		}
 	}
@@ -172,11 +174,18 @@ func (l *lifter) outputDepth(kept ir.Value) {
 	default:
 		depth = words[0]
 	}
+	if !p.MaskExport {
+		mask = ir.None
+	}
+	if p.MRTZCoverage {
+		covered := l.coverageOf(l.color(p.ZFormat, reflection.ColorFloat, words)[3])
+		mask = l.And(covered, cmp.Or(mask, covered))
+	}
 	for _, out := range [...]struct {
 		enabled bool
 		to      ir.Outlet
 		value   ir.Value
-	}{{p.ZExport, ir.OutDepth, depth}, {p.StencilExport, ir.OutStencil, stencil}, {p.MaskExport, ir.OutSampleMask, mask}} {
+	}{{p.ZExport, ir.OutDepth, depth}, {p.StencilExport, ir.OutStencil, stencil}, {true, ir.OutSampleMask, mask}} {
 		if out.enabled && out.value != ir.None {
 			l.output(out.to, kept, ir.Zero, out.value)
 		}

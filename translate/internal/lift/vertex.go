@@ -14,12 +14,11 @@ func (l *lifter) enterVertex() {
 		l.enterEvaluation()
 		return
 	}
-	l.loadSGPRs()
+	l.loadSGPRs(l.streamOut()...)
 	present, loaded := l.present(), l.ownInputs()
-	if l.u.ReadsIndices() {
-		id, position, instance := l.placeInDraw()
-		loaded = l.vertexInputs(l.vertexAt(position, present), instance)
-		loaded[2] = id
+	if l.u.ReadsIndices() && l.u.Context.Vertex.PrimitiveID {
+		id, _, _ := l.placeInDraw()
+		loaded[2] = l.guestPrimitive(id)
 	}
 	l.loadVGPRs(0, loaded[:l.u.Context.Vertex.VGPRComponents]...)
 	l.setEntryExec(present)
@@ -41,6 +40,7 @@ func (l *lifter) drawWord(index uint32) ir.Value { return l.Param(ir.Draw + ir.P
 
 // vertexAt returns the vertex index at a position in the draw, in the lanes that want one.
 func (l *lifter) vertexAt(position, wanted ir.Value) ir.Value {
+	position = l.listed(position)
 	size := l.drawWord(reflection.DrawIndexBytes)
 	first := l.Pack(l.drawWord(reflection.DrawIndexAddress), l.drawWord(reflection.DrawIndexAddress+1))
 	address, indexed := l.Add(first, l.ZExt(l.Mul(position, size))), l.NonZero(size)
@@ -55,6 +55,10 @@ func (l *lifter) leaveVertex() {
 	present := l.present()
 	l.hideVertex()
 	layer, viewport := l.outputVertex(present, ir.Zero)
+	if l.u.Helpers != unit.NoHelpers {
+		l.carryDestination(present, layer, viewport)
+		return
+	}
 	l.outputDestination(present, ir.Zero, layer, viewport)
 }
 
@@ -69,7 +73,9 @@ func (l *lifter) position(n int) [4]ir.Value {
 // outputVertex writes all that belongs to a vertex, and returns what belongs to the primitives that it provokes.
 func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value) {
 	v := l.u.Vertex()
-	position := l.firstPosition()
+	position := l.homogeneous(l.firstPosition())
+	l.outputPlanes(when, element, position)
+	position = l.hostPosition(position)
 	l.output(ir.OutPosition, when, element, position[:]...)
 
 	if l.u.Points && !v.PointSize {
@@ -101,9 +107,10 @@ func (l *lifter) outputVertex(when, element ir.Value) (layer, viewport ir.Value)
 		}
 		next++
 	}
+	planes, _ := l.u.Planes()
 	for i := 0; i < unit.ViewPlanes && l.u.ClipsToView(); i++ {
 		distance := l.f32([...]ir.Op{ir.FAdd, ir.FSub}[i%2], position[3], position[i/2])
-		l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip)+i), when, element, distance)
+		l.output(ir.OutClipDistance+ir.Outlet(bits.OnesCount8(clip)+bits.OnesCount8(planes)+i), when, element, distance)
 	}
 	l.outputVaryings(when, element)
 	return l.destination()
@@ -135,7 +142,7 @@ func (l *lifter) outputVaryings(when, element ir.Value) {
 	}
 	for _, varying := range l.u.Varyings {
 		words := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}
-		if varying.Param < v.ParamExports {
+		if varying.Param < v.ParamExports && !varying.Weights { // A helper stage writes those, and a point has none.
 			words = l.exportedVector(int(v.PosExports + varying.Param))
 		}
 		for i := 0; i < len(words) && varying.Part != reflection.AllBits; i++ {

@@ -25,6 +25,7 @@ type Graphics struct {
 	OutVertices, OutPrimitives uint32
 
 	Feed
+	DrawState
 }
 
 // Vertex returns the state of the vertices that go to the rasterizer, or nil if the stage has none.
@@ -37,7 +38,7 @@ func (u *Unit) ReadsIndices() bool {
 		return false
 	}
 	v := u.Context.Vertex
-	return u.Stage.Workgroup || u.Form == WholePrimitive || v != nil && v.PrimitiveID && v.VGPRComponents > 2
+	return u.Stage.Workgroup || u.Form == WholePrimitive || v != nil && v.PrimitiveID && v.VGPRComponents > 2 || u.needsList()
 }
 
 // Distances returns the masks of the host's clip and cull distances. The host
@@ -55,10 +56,12 @@ func (u *Unit) CullsByClipping() uint8 {
 	return 0
 }
 
-// DistanceCounts returns the numbers of the host's clip and cull distances.
+// DistanceCounts returns the numbers of the host's clip and cull distances, with those of the user clip planes.
 func (u *Unit) DistanceCounts() (clip, cull uint32) {
 	clipMask, cullMask := u.Distances()
-	if clip, cull = uint32(bits.OnesCount8(clipMask)), uint32(bits.OnesCount8(cullMask)); u.ClipsToView() {
+	clipPlanes, cullPlanes := u.Planes()
+	clip, cull = uint32(bits.OnesCount8(clipMask)+bits.OnesCount8(clipPlanes)), uint32(bits.OnesCount8(cullMask)+bits.OnesCount8(cullPlanes))
+	if u.ClipsToView() {
 		clip += ViewPlanes
 	}
 	return clip, cull
@@ -71,5 +74,5 @@ const ViewPlanes, maxDistances = 4, 8
 func (u *Unit) ClipsToView() bool {
 	clip, cull := u.Distances()
 	return u.Device.Quirks.Has(quirk.UnclippedMeshLines) && u.Stage.Host == stage.HostMesh && u.Corners == 2 &&
-		u.Device.Allows(reflection.ShaderClipDistance) && bits.OnesCount8(clip|cull)+ViewPlanes <= maxDistances
+		u.Device.Allows(reflection.ShaderClipDistance) && bits.OnesCount8(clip|cull)+bits.OnesCount8(u.Vertex().ClipPlanes)+ViewPlanes <= maxDistances
 }

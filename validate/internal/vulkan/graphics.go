@@ -55,6 +55,8 @@ type Raster struct {
 	Cull                           Cull
 	// Clockwise says which way a front face turns.
 	Clockwise bool
+	// ClampDepth clamps depth to the viewport's range, in place of clipping.
+	ClampDepth bool
 	// PerSample runs the fragment shader for each sample.
 	PerSample bool
 	Targets   []ColourTarget
@@ -117,7 +119,7 @@ func (s *Scope) NewGraphicsPipeline(g Graphics, layout *Layout) (*GraphicsPipeli
 		PViewportState: &vk.PipelineViewportStateCreateInfo{
 			ViewportCount: vk.Count(g.Viewports), PViewports: vk.First(g.Viewports), ScissorCount: vk.Count(scissors), PScissors: vk.First(scissors),
 		},
-		PRasterizationState: &vk.PipelineRasterizationStateCreateInfo{CullMode: g.Cull, LineWidth: 1},
+		PRasterizationState: &vk.PipelineRasterizationStateCreateInfo{CullMode: g.Cull, LineWidth: 1, DepthClampEnable: vk.Bool(g.ClampDepth)},
 		PMultisampleState: &vk.PipelineMultisampleStateCreateInfo{
 			RasterizationSamples: vk.SampleCountFlags(g.Samples), SampleShadingEnable: vk.Bool(g.PerSample), MinSampleShading: 1,
 		},

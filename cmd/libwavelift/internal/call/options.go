@@ -30,6 +30,7 @@ type options struct {
 	Colors             []reflection.ColorNumber `json:"colors"`
 	Varyings           []reflection.Varying     `json:"varyings"`
 	Points             bool                     `json:"points"`
+	Lines              bool                     `json:"lines"`
 	PushOffset         uint32                   `json:"push_offset"`
 	Set                uint32                   `json:"set"`
 	Snapshot           reflection.Snapshot      `json:"snapshot"`
@@ -103,7 +104,7 @@ func parseOptions(text string) (translate.Options, error) {
 	out := translate.Options{
 		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
-		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, PushOffset: o.PushOffset, Set: o.Set,
+		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, Lines: o.Lines, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
 		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, PixelLDS: o.PixelLDS,
 		Precision: o.Precision,

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
@@ -215,20 +214,14 @@ func TestTrueWeights(t *testing.T) {
 	}
 }
 
-// TestTrueWeightsAreDrawnOrRefused holds a device with barycentrics to the values, and any other to a refusal.
-func TestTrueWeightsAreDrawnOrRefused(t *testing.T) {
+// TestTrueWeightsAreDrawn takes the device's barycentrics if it has them.
+func TestTrueWeightsAreDrawn(t *testing.T) {
 	t.Parallel()
 	tg := kit.GFX1030W32
 	s := slantedScene(tg.Assemble(t, interpolateWith(7, 0)+`
 		v_mov_b32 v4, v0
 		v_mov_b32 v5, v3
 		v_interp_mov_f32 v6, p20, attr0.x`+suite.ExportColor, suite.OneTarget(program.Pixel{InputAddr: bothWeights, Inputs: kit.Params(1)})))
-	if device := testdevice.Runner(t).Info().Device; !slices.Contains(device.Features, reflection.FragmentShaderBarycentric) {
-		if _, err := translate.Translate(s.Pixel, translate.Options{Device: device}); err == nil || !strings.Contains(err.Error(), "Barycentric") {
-			t.Errorf("got %v, want a refusal", err)
-		}
-		return
-	}
 	suite.WantFloats(t, s.Render(t, tg).Pictures[0], interpolationError, func(x, y int) [4]float64 {
 		cx, cy := float64(x)+0.5, float64(y)+0.5
 		return [4]float64{suite.SlantedWeights(cx, cy, true)[1], suite.SlantedWeights(cx, cy, false)[2], slantedX[2] - slantedX[0], slantedValue(slantedX, cx, cy, true)}
