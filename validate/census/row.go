@@ -67,11 +67,12 @@ func newRow(path string, e load.Entry) *Row {
 	if isKernel || e.Program != nil && len(e.Program.Functions) > 0 {
 		row.Program += ":" + e.Name
 	}
-	if isKernel {
+	switch {
+	case isKernel:
 		row.Context, row.Stage = "descriptor", program.StageCompute
-	} else if e.Assumed {
+	case e.Assumed:
 		row.Context = "assumed"
-	} else if e.Header != "" {
+	case e.Header != "":
 		row.Context = "header"
 	}
 	incomplete, _ := errors.AsType[*load.StateError](e.Err)

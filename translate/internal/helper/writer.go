@@ -51,7 +51,9 @@ func (w *writer) modes(all ...spirv.ExecutionMode) {
 	}
 }
 
-func (w *writer) number(x float32) spirv.Value { return w.Constant(w.float, uint64(math.Float32bits(x))) }
+func (w *writer) number(x float32) spirv.Value {
+	return w.Constant(w.float, uint64(math.Float32bits(x)))
+}
 
 func (w *writer) variable(class spirv.StorageClass, t spirv.Type, decorations ...spirv.Decoration) spirv.Value {
 	v := w.Variable(w.TypePointer(class, t), class)
