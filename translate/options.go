@@ -68,6 +68,9 @@ type Options struct {
 	// MarkPages says what the module is to write down in a [reflection.PageMarks] binding.
 	// It needs paged addressing. A mark is a store, which can delay depth tests.
 	MarkPages reflection.Marks
+	// MarkOnce lets each invocation write down only its last mark, as it ends. That is much less code,
+	// and serves a host that wants to know whether any page was missed, or that runs again until none is.
+	MarkOnce bool
 	// ReportMisses makes the module write down the descriptors that it does not
 	// find in its [reflection.Table]. That is a store, which can delay depth tests.
 	ReportMisses bool

@@ -800,7 +800,11 @@ struct wavelift_options {
     wavelift_precision precision;
     /* lines says that it draws lines, which matters if varyings has corners or weights. */
     bool lines;
-    uint8_t reserved[7];
+    /* mark_once lets each invocation write down only its last mark, as it ends. That is much
+     * less code, and serves a host that wants to know whether any page was missed, or that runs
+     * again until none is. */
+    bool mark_once;
+    uint8_t reserved[6];
 };
 
 /* wavelift_site names a guest instruction. */

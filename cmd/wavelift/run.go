@@ -135,7 +135,7 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	defer r.Close()
 	e := entries[0]
 	if f.options.Addressing == reflection.Paged && !c.Flags().Changed("mark-pages") {
-		f.options.MarkPages = reflection.MarkDropped
+		f.options.MarkPages, f.options.MarkOnce = reflection.MarkDropped, true
 	}
 	var result *runner.Result
 	switch {
@@ -159,7 +159,7 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	} else {
 		defer printPlan(c, entries, result.Plan)
 	}
-	printMarks(c, result)
+	printMarks(c, result, f.options.MarkOnce)
 	if result.Unvalidated != nil {
 		warn(c, "the module ran without validation: %v", result.Unvalidated)
 	}
@@ -169,13 +169,13 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 }
 
 // printMarks warns of the accesses that found no memory, and says which pages were written.
-func printMarks(c *cobra.Command, result *runner.Result) {
+func printMarks(c *cobra.Command, result *runner.Result, once bool) {
 	for _, kind := range []struct {
 		mark reflection.Marks
 		text string
 	}{
 		{reflection.MarkMissed, "loads gave zero from %s that no buffer of the job maps, from %#x on"},
-		{reflection.MarkDropped, "stores were dropped in %s that no buffer of the job maps, from %#x on"},
+		{reflection.MarkDropped, "stores were dropped in %s that no buffer of the job maps, such as %#x"},
 		{reflection.MarkWritten, "stores reached %s, from %#x on"},
 	} {
 		pages := slices.DeleteFunc(slices.Clone(result.Pages), func(p reflection.MarkedPage) bool { return p.Marks&kind.mark == 0 })
@@ -183,8 +183,8 @@ func printMarks(c *cobra.Command, result *runner.Result) {
 			continue
 		}
 		count := plural.Of(len(pages), "page")
-		if result.LostMarks&kind.mark != 0 {
-			count = "more than " + count
+		if once || result.LostMarks&kind.mark != 0 {
+			count = "at least " + count
 		}
 		if kind.mark == reflection.MarkWritten {
 			fmt.Fprintf(c.OutOrStdout(), kind.text+"\n", count, pages[0].Address)

@@ -920,7 +920,8 @@ type cTranslateOptions struct {
 	Pixel_lds            uint32
 	Precision            uint32
 	Lines                bool
-	reserved             [7]uint8
+	Mark_once            bool
+	reserved             [6]uint8
 }
 
 // TranslateOptions writes a wavelift_options.
@@ -960,6 +961,7 @@ func (w *Writer) TranslateOptions(g *translate.Options) Address {
 	c.Pixel_lds = numberOf(w, valuesTranslateLDSPlacement, g.PixelLDS)
 	c.Precision = numberOf(w, valuesReflectionPrecision, g.Precision)
 	c.Lines = g.Lines
+	c.Mark_once = g.MarkOnce
 	return at
 }
 
@@ -996,6 +998,7 @@ func (at Address) TranslateOptions() (g translate.Options) {
 	g.PixelLDS = valueOf(valuesTranslateLDSPlacement, c.Pixel_lds, "wavelift_options.pixel_lds")
 	g.Precision = valueOf(valuesReflectionPrecision, c.Precision, "wavelift_options.precision")
 	g.Lines = c.Lines
+	g.MarkOnce = c.Mark_once
 	checkUnused(c.reserved[:], "wavelift_options")
 	return g
 }

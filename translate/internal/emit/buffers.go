@@ -14,6 +14,7 @@ type bufferState struct {
 	bufferBlock  spirv.Type
 	writesGlobal bool
 	marker       spirv.Func
+	pendingMark  [3]spirv.Value
 }
 
 func isBuffer(b reflection.Binding) bool {

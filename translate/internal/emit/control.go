@@ -123,6 +123,7 @@ func (e *emitter) step(s *structure.Step) {
 	case structure.Hoist:
 		e.values(s.Block)
 	case structure.Return:
+		e.writeLastMark()
 		e.Return()
 	case structure.Unreachable:
 		e.Unreachable()

@@ -13,10 +13,51 @@ import (
 const maxMarkProbes = 32
 
 func (e *emitter) markPage(in *ir.Inst) spirv.Value {
+	words := [...]spirv.Value{e.bits(in.Args[1]), e.bits(in.Args[2]), e.bits(in.Args[3])}
+	if !e.marksOnce() {
+		return e.callMarker(words)
+	}
+	for i, variable := range e.lastMark() {
+		e.Store(variable, words[i])
+	}
+	return 0
+}
+
+func (e *emitter) callMarker(words [3]spirv.Value) spirv.Value {
 	if e.marker == 0 {
 		e.marker = e.NewFunc()
 	}
-	return e.FunctionCall(e.TypeVoid(), e.marker, e.bits(in.Args[1]), e.bits(in.Args[2]), e.bits(in.Args[3]))
+	return e.FunctionCall(e.TypeVoid(), e.marker, words[:]...)
+}
+
+func isPageMarks(b reflection.Binding) bool { return b.Kind == reflection.PageMarks }
+
+// marksOnce is false in a pixel shader, which can write nothing once it has discarded its pixel.
+func (e *emitter) marksOnce() bool {
+	return e.u.MarkOnce && e.out.Pixel == nil && slices.ContainsFunc(e.out.Bindings, isPageMarks)
+}
+
+// lastMark returns the variables that hold an invocation's latest mark: the words of the address, and the marks.
+func (e *emitter) lastMark() [3]spirv.Value {
+	const class = spirv.StorageClassPrivate
+	for i, variable := range e.pendingMark {
+		if variable == 0 {
+			e.pendingMark[i] = e.Variable(e.TypePointer(class, e.typeOf(ir.I32)), class, e.ConstU32(0))
+		}
+	}
+	return e.pendingMark
+}
+
+// writeLastMark comes before each return from the main function.
+func (e *emitter) writeLastMark() {
+	if !e.marksOnce() {
+		return
+	}
+	var words [3]spirv.Value
+	for i, variable := range e.lastMark() {
+		words[i] = e.Load(e.typeOf(ir.I32), variable)
+	}
+	e.onlyIf(e.INotEqual(e.typeOf(ir.Bool), words[2], e.ConstU32(0)), func() { e.callMarker(words) })
 }
 
 // finishMarks writes the function that fills a [reflection.PageMarks] buffer. It reads before it
@@ -26,7 +67,7 @@ func (e *emitter) finishMarks() {
 		return
 	}
 	e.needStores()
-	binding := slices.IndexFunc(e.out.Bindings, func(b reflection.Binding) bool { return b.Kind == reflection.PageMarks })
+	binding := slices.IndexFunc(e.out.Bindings, isPageMarks)
 	buffer := e.bindingVariable(&e.out.Bindings[binding], spirv.StorageClassStorageBuffer, e.wordsBlock())
 	word, truth, k := e.typeOf(ir.I32), e.typeOf(ir.Bool), e.ConstU32
 	zero, one, scope := k(0), k(1), e.ConstScope(spirv.ScopeQueueFamily)

@@ -56,6 +56,7 @@ type Unit struct {
 	UniformBytes uint32
 	ListRanges   bool
 	MarkPages    reflection.Marks
+	MarkOnce     bool
 }
 
 // Device is the host as the program's stage finds it, with every default filled in.

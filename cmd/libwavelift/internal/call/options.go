@@ -39,6 +39,7 @@ type options struct {
 	UniformBufferBytes uint32                   `json:"uniform_buffer_bytes"`
 	ListRanges         bool                     `json:"list_ranges"`
 	MarkPages          reflection.Marks         `json:"mark_pages"`
+	MarkOnce           bool                     `json:"mark_once"`
 	ReportMisses       bool                     `json:"report_misses"`
 	Debug              bool                     `json:"debug"`
 }
@@ -106,7 +107,7 @@ func parseOptions(text string) (translate.Options, error) {
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, Lines: o.Lines, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
-		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, PixelLDS: o.PixelLDS,
+		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, MarkOnce: o.MarkOnce, PixelLDS: o.PixelLDS,
 		Precision: o.Precision,
 		Device: translate.Device{
 			SubgroupSize: d.SubgroupSize, PushConstantBytes: d.PushConstantBytes, Features: d.Features,

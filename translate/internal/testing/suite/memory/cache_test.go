@@ -309,7 +309,9 @@ func TestPageMarks(t *testing.T) {
 		s_endpgm`, kit.Group(64, 1, 1))
 	const missed, dropped, written = reflection.MarkMissed, reflection.MarkDropped, reflection.MarkWritten
 	all := map[uint64]reflection.Marks{1: missed, 2: written, 3: dropped, 18: missed | dropped, 19: dropped}
-	for _, o := range []translate.Options{{MarkPages: missed | dropped | written}, {MarkPages: dropped, Model: reflection.Whole}, {MarkPages: written}} {
+	for _, o := range []translate.Options{
+		{MarkPages: missed | dropped | written}, {MarkPages: dropped, Model: reflection.Whole}, {MarkPages: written}, {MarkPages: dropped, MarkOnce: true},
+	} {
 		job := &runner.Job{
 			Grid: [3]uint32{128, 1, 1}, Args: []runner.Arg{{Buffer: "0"}},
 			Buffers: []runner.Buffer{{Name: "0", Size: memoryPage, Address: base}, {Name: "2", Size: memoryPage, Address: base + 2*memoryPage}},
@@ -323,6 +325,9 @@ func TestPageMarks(t *testing.T) {
 			if marks := all[page] & o.MarkPages; marks != 0 {
 				want = append(want, reflection.MarkedPage{Address: base + page*memoryPage, Marks: marks})
 			}
+		}
+		if o.MarkOnce {
+			want = want[len(want)-1:]
 		}
 		if diff := cmp.Diff(want, result.Pages); diff != "" || result.LostMarks != 0 {
 			t.Errorf("%v: lost %q: %s", o.MarkPages, result.LostMarks, diff)
