@@ -30,7 +30,8 @@ func TestStagesFitThePrimitive(t *testing.T) {
 		{"", 3, unit.TessellationHelpers, []string{"OutputVertices 3", "Triangles"}, reflection.TessellationShader, 3},
 		{"", 2, unit.TessellationHelpers, []string{"OutputVertices 2", "Isolines"}, reflection.TessellationShader, 2},
 	} {
-		u := &unit.Unit{Copy: &program.Vertex{DrawState: program.DrawState{List: c.list}}, DrawState: unit.DrawState{Helpers: c.helpers, ListCorners: c.corners}}
+		u := &unit.Unit{Context: &program.Context{Vertex: &program.Vertex{DrawState: program.DrawState{List: c.list}}}}
+		u.Helpers, u.ListCorners = c.helpers, c.corners
 		out := &reflection.Reflection{EntryPoint: "main", Vertex: &reflection.Vertex{Outputs: []reflection.Varying{{Location: 2}}}}
 		err := helper.Write(u, out)
 		if v := out.Vertex; err != nil || len(v.Helpers) != len(c.modes) || v.PatchPoints != c.patch || !slices.Equal(out.Features, []reflection.Feature{c.feature}) {
