@@ -6,7 +6,7 @@
 #include "check.h"
 
 int main(void) {
-    enum { ADDS = 300000, MIB = 1024 };
+    enum { ADDS = 500000, MIB = 1024 };
     static uint32_t huge[ADDS + sizeof code / 4];
     for (int i = 0; i < ADDS; i++) huge[i] = i % 2 ? 0x06020300 /* v_add_f32 v1, v0, v1 */ : 0x10020301 /* v_mul_f32 v1, v1, v1 */;
     memcpy(huge + ADDS, code + 1, sizeof code - 4);
