@@ -18,6 +18,9 @@ type Options struct {
 	GroupSize [3]uint32
 	// PartialGroups allows a grid that is no multiple of the workgroup size. Only a compute shader has a grid.
 	PartialGroups bool
+	// GridInParts lets a host run a compute shader's grid as several dispatches, as it must past the
+	// device's limit. The module adds the parameter [reflection.FirstGroup] to the host's workgroup ids.
+	GridInParts bool
 	// DynamicLDS is the LDS, in bytes, that the dispatch adds to the program's own.
 	DynamicLDS uint32
 	// DynamicStack is the scratch memory, in bytes for each lane, added for a

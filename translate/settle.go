@@ -128,7 +128,7 @@ func settleMemory(u *unit.Unit, o *Options) error {
 	switch {
 	case o.Buffers != "" && o.Buffers != reflection.Specialized && o.Buffers != reflection.Storage && o.Buffers != reflection.Uniform:
 		return &OptionError{"buffers", fmt.Sprintf("%q is none of specialized, storage and uniform", o.Buffers)}
-	case o.MarkPages&^(reflection.MarkMissed|reflection.MarkDropped|reflection.MarkWritten) != 0:
+	case o.MarkPages&^(reflection.MarkMissed|reflection.MarkDropped|reflection.MarkWritten|reflection.MarkAddress) != 0:
 		return optionError("page marks", "%#x has a bit that is no mark", uint32(o.MarkPages))
 	case o.MarkPages != 0 && !u.Paged:
 		return &OptionError{"page marks", "they need paged addressing"}
@@ -153,7 +153,7 @@ func settleGroup(u *unit.Unit, o *Options, findings *report.Report) error {
 		u.Group = [3]uint32{max(u.Group[0], u.Wave), 1, 1}
 		return nil
 	}
-	u.Partial = o.PartialGroups
+	u.Partial, u.InParts = o.PartialGroups, o.GridInParts
 	var none [3]uint32
 	fixed, limit := u.Context.Compute.Threads, uint32(maxThreads)
 	if k := u.Program.Kernel; k != nil {

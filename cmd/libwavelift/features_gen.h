@@ -198,6 +198,10 @@ static const struct {
     {1000235000, (const char *const[]){
         "shaderQuadControl",
         NULL}},
+    /* VkPhysicalDeviceShaderSMBuiltinsFeaturesNV */
+    {1000154000, (const char *const[]){
+        "shaderSMBuiltins",
+        NULL}},
     /* VkPhysicalDeviceShaderSubgroupExtendedTypesFeatures */
     {1000175000, (const char *const[]){
         "shaderSubgroupExtendedTypes",

@@ -726,6 +726,9 @@ enum {
     WAVELIFT_MARKS_MISSED = 1, /* a load or an atomic found the page unmapped */
     WAVELIFT_MARKS_DROPPED = 2, /* a store or an atomic found it unmapped */
     WAVELIFT_MARKS_WRITTEN = 4, /* a store or an atomic reached it */
+    /* WAVELIFT_MARKS_ADDRESS is no page's mark. It has the module write the address of one
+     * missed or dropped access into two more words after the last slot; see WildAddress. */
+    WAVELIFT_MARKS_ADDRESS = 8,
 };
 
 /* wavelift_options says what to translate for. The zero value suits a common desktop GPU with
@@ -804,7 +807,11 @@ struct wavelift_options {
      * less code, and serves a host that wants to know whether any page was missed, or that runs
      * again until none is. */
     bool mark_once;
-    uint8_t reserved[6];
+    /* grid_in_parts lets a host run a compute shader's grid as several dispatches, as it must
+     * past the device's limit. The module adds the parameter WAVELIFT_SOURCE_FIRST_GROUP to the
+     * host's workgroup ids. */
+    bool grid_in_parts;
+    uint8_t reserved[5];
 };
 
 /* wavelift_site names a guest instruction. */
@@ -991,6 +998,9 @@ typedef enum wavelift_source {
     /* WAVELIFT_SOURCE_BATCH is the source of the words that describe one batch of a draw that
      * runs as a plan. Package plan fills them in. */
     WAVELIFT_SOURCE_BATCH = 16,
+    /* WAVELIFT_SOURCE_FIRST_GROUP is the id along axis index of the dispatch's first workgroup,
+     * in a grid that is run in parts. */
+    WAVELIFT_SOURCE_FIRST_GROUP = 17,
     WAVELIFT_SOURCE_MAX_ENUM = 0x7fffffff
 } wavelift_source;
 
@@ -1475,6 +1485,7 @@ typedef struct wavelift_sources {
     wavelift_words launch_order;
     wavelift_words group_memory;
     wavelift_words batch;
+    wavelift_words first_group;
 } wavelift_sources;
 
 /* The words of WAVELIFT_SOURCE_BATCH. */

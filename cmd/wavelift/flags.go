@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,12 +48,14 @@ func choice[T any](target *T, values ...T) parsed {
 type programFlags struct {
 	load.Options
 	kernel, target string
+	// opened is the file's entries, if several programs are to be picked from it.
+	opened iter.Seq[load.Entry]
 }
 
 func (f *programFlags) register(c *cobra.Command) {
 	f.Zstd = unpack.Zstd
 	flags := c.Flags()
-	flags.StringVar(&f.kernel, "kernel", "", "the kernel's `NAME`, in a file with several")
+	flags.StringVar(&f.kernel, "kernel", "", "the kernel's `NAME` or part of it, mangled or not, in a file with several")
 	flags.Var(parsed{"FILE", func(path string) error {
 		f.Contexts = []string{path}
 		return nil
@@ -69,11 +72,7 @@ func (f *programFlags) register(c *cobra.Command) {
 
 // load reads the one program that a path and the flags stand for.
 func (f *programFlags) load(c *cobra.Command, path string) (load.Entry, error) {
-	entries := load.File(path, f.Options)
-	if path == "-" {
-		entries = load.Reader("stdin", c.InOrStdin(), f.Options)
-	}
-	e, err := load.One(entries, f.kernel, f.target)
+	e, err := f.pick(c, path)
 	if open, ok := errors.AsType[*load.ChoiceError](err); ok {
 		var flags []string
 		for flag, choices := range map[string][]string{"--arch": open.Targets, "--context": open.Contexts, "--kernel": open.Names} {

@@ -42,7 +42,7 @@ func runCommand() *cobra.Command {
 	f.program.register(c)
 	registerOptions(c, &f.options, reflection.Paged)
 	c.Flags().StringVar(&f.job, "job", "", "the job's `FILE`")
-	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin, and each target to NAME.raw and NAME.png")
+	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin (and NAME.npy, if it has a type), and each target to NAME.raw and NAME.png")
 	f.device.register(c)
 	registerTimeout(c, &f.timeout)
 	registerPlan(c, &f.avoid, &f.budget)
@@ -64,7 +64,7 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	}
 	inputs := append([]string{f.job}, paths...)
 	for i, e := range entries {
-		inputs = append(inputs, inputsOf(e, paths[i])...)
+		inputs = append(inputs, inputsOf(e, paths[min(i, len(paths)-1)])...)
 	}
 	for _, b := range job.Buffers {
 		inputs = append(inputs, b.Path)
@@ -96,6 +96,9 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 
 func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]load.Entry, error) {
 	f.program.kernel = cmp.Or(f.program.kernel, job.Kernel)
+	if len(job.Dispatches) > 0 && len(paths) == 1 {
+		return f.loadEach(c, job, paths[0])
+	}
 	first, err := f.program.load(c, paths[0])
 	if err != nil || len(paths) == 1 {
 		return []load.Entry{first}, err
@@ -106,9 +109,28 @@ func (f *runFlags) load(c *cobra.Command, job *runner.Job, paths []string) ([]lo
 	return f.loadLater(c, first, paths[1:])
 }
 
+// loadEach gives the program of each of a job's dispatches. The flag stands in for a kernel that one does not name.
+func (f *runFlags) loadEach(c *cobra.Command, job *runner.Job, path string) (entries []load.Entry, err error) {
+	f.program.opened = f.program.open(c, path)
+	loaded := map[string]load.Entry{}
+	for _, d := range job.Dispatches {
+		one := f.program
+		if one.kernel = cmp.Or(d.Kernel, one.kernel); loaded[one.kernel].Program == nil {
+			if loaded[one.kernel], err = one.load(c, path); err != nil {
+				return nil, err
+			}
+		}
+		entries = append(entries, loaded[one.kernel])
+	}
+	return entries, nil
+}
+
 func (f *runFlags) bufferFiles(job *runner.Job, contents map[string][]byte) (files []atomicfile.File) {
 	for _, b := range job.Buffers {
 		files = append(files, atomicfile.File{Path: filepath.Join(f.out, b.Name+".bin"), Data: contents[b.Name]})
+		if b.NumPy != nil {
+			files = append(files, atomicfile.File{Path: filepath.Join(f.out, b.Name+".npy"), Data: slices.Concat(b.NumPy, contents[b.Name])})
+		}
 	}
 	return files
 }
@@ -133,20 +155,13 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 		return nil, err
 	}
 	defer r.Close()
-	e := entries[0]
 	if f.options.Addressing == reflection.Paged && !c.Flags().Changed("mark-pages") {
 		f.options.MarkPages, f.options.MarkOnce = reflection.MarkDropped, true
 	}
-	var result *runner.Result
-	switch {
-	case job.Draw == nil:
-		result, err = r.Run(c.Context(), e.Program, job, f.options)
-	default:
-		result, err = f.draw(c, r, entries, job)
-	}
+	results, err := f.start(c, r, entries, job)
 	if errors.Is(err, runner.ErrTimeout) {
 		advice := "a longer --timeout"
-		if k := e.Program.Kernel; k != nil && k.DynamicStack {
+		if slices.ContainsFunc(entries, func(e load.Entry) bool { return e.Program.Kernel != nil && e.Program.Kernel.DynamicStack }) {
 			advice += " or a larger --dynamic-stack"
 		}
 		return nil, fmt.Errorf("%w; the kernel may never end, or may need %s", err, advice)
@@ -154,18 +169,38 @@ func (f *runFlags) execute(c *cobra.Command, entries []load.Entry, job *runner.J
 	if err != nil {
 		return nil, err
 	}
-	if result.Plan == nil {
-		printWarnings(c, e, &result.Reflection)
-	} else {
-		defer printPlan(c, entries, result.Plan)
+	last := results[len(results)-1]
+	for i, result := range results {
+		if result.Plan != nil {
+			defer printPlan(c, entries, result.Plan)
+		} else if !slices.ContainsFunc(entries[:i], func(e load.Entry) bool { return e.Program == entries[i].Program }) {
+			printWarnings(c, entries[i], &result.Reflection)
+		}
+		printMarks(c, result, f.options.MarkOnce)
 	}
-	printMarks(c, result, f.options.MarkOnce)
-	if result.Unvalidated != nil {
-		warn(c, "the module ran without validation: %v", result.Unvalidated)
+	if last.Unvalidated != nil {
+		warn(c, "the module ran without validation: %v", last.Unvalidated)
 	}
-	fmt.Fprintf(c.OutOrStdout(), "%s: %s model on %s, compiled in %v, ran in %v\n", e.Name, result.Reflection.Wave.Model,
-		r.Info().Name, result.CompileTime.Round(time.Microsecond), result.Times[0].Round(time.Microsecond))
-	return result, nil
+	for i, result := range results {
+		fmt.Fprintf(c.OutOrStdout(), "%s: %s model on %s, compiled in %v, ran in %v\n", entries[i].Name, result.Reflection.Wave.Model,
+			r.Info().Name, result.CompileTime.Round(time.Microsecond), result.Times[0].Round(time.Microsecond))
+	}
+	return last, nil
+}
+
+// start gives the result of each dispatch, or of the draw.
+func (f *runFlags) start(c *cobra.Command, r *runner.Runner, entries []load.Entry, job *runner.Job) ([]*runner.Result, error) {
+	one := func(result *runner.Result, err error) ([]*runner.Result, error) { return []*runner.Result{result}, err }
+	if job.Draw != nil {
+		return one(f.draw(c, r, entries, job))
+	}
+	results, err := r.RunKernels(c.Context(), entries, job, runner.DeviceConfig{
+		Options: f.options, Stdout: c.OutOrStdout(), Stderr: c.ErrOrStderr(), Warn: func(message string) { warn(c, "%s", message) },
+	})
+	if errors.Is(err, runner.ErrNeedsJob) && len(job.Dispatches) == 0 {
+		return one(r.Run(c.Context(), entries[0].Program, job, f.options))
+	}
+	return results, err
 }
 
 // printMarks warns of the accesses that found no memory, and says which pages were written.

@@ -921,7 +921,8 @@ type cTranslateOptions struct {
 	Precision            uint32
 	Lines                bool
 	Mark_once            bool
-	reserved             [6]uint8
+	Grid_in_parts        bool
+	reserved             [5]uint8
 }
 
 // TranslateOptions writes a wavelift_options.
@@ -962,6 +963,7 @@ func (w *Writer) TranslateOptions(g *translate.Options) Address {
 	c.Precision = numberOf(w, valuesReflectionPrecision, g.Precision)
 	c.Lines = g.Lines
 	c.Mark_once = g.MarkOnce
+	c.Grid_in_parts = g.GridInParts
 	return at
 }
 
@@ -999,6 +1001,7 @@ func (at Address) TranslateOptions() (g translate.Options) {
 	g.Precision = valueOf(valuesReflectionPrecision, c.Precision, "wavelift_options.precision")
 	g.Lines = c.Lines
 	g.MarkOnce = c.Mark_once
+	g.GridInParts = c.Grid_in_parts
 	checkUnused(c.reserved[:], "wavelift_options")
 	return g
 }
@@ -1281,6 +1284,7 @@ var valuesReflectionSource = []reflection.Source{
 	14: reflection.LaunchOrder,
 	15: reflection.GroupMemory,
 	16: reflection.Batch,
+	17: reflection.FirstGroup,
 }
 
 type cReflectionParameter struct {

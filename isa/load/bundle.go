@@ -39,7 +39,7 @@ func (l *loader) bundles(r *io.SectionReader, decompressed bool) error {
 		switch {
 		case err != nil:
 		case string(head) == bundleMagic:
-			size, err = l.bundle(rest)
+			size, err = bundleEntries(rest, l.bundleEntry)
 		case isBundle(head) && !decompressed:
 			size, err = l.compressedBundle(rest)
 		default:
@@ -61,8 +61,8 @@ func skipZeros(r *io.SectionReader, at int64) int64 {
 	return at
 }
 
-// bundle reads the bundle at the start of r and gives its length.
-func (l *loader) bundle(r *io.SectionReader) (int64, error) {
+// bundleEntries visits the entries of the bundle at the start of r, and gives its length.
+func bundleEntries(r *io.SectionReader, visit func(id string, content *io.SectionReader)) (int64, error) {
 	at := uint64(len(bundleMagic))
 	header, err := readRange(r, "a bundle's header", at, 8)
 	if err != nil {
@@ -94,7 +94,7 @@ func (l *loader) bundle(r *io.SectionReader) (int64, error) {
 		if end, total = max(end, offset+size), total+size; total > end {
 			return 0, errOverlap
 		}
-		l.bundleEntry(string(id), content)
+		visit(string(id), content)
 	}
 	return int64(max(at, end)), nil
 }
@@ -119,37 +119,60 @@ func (l *loader) bundleEntry(id string, r *io.SectionReader) {
 
 // compressedBundle reads the compressed bundle at the start of r and gives its length.
 func (l *loader) compressedBundle(r *io.SectionReader) (int64, error) {
-	const what = "a compressed bundle"
-	header, err := readRange(r, what, 0, 32)
+	c, err := readCompressed(r)
 	if err != nil {
 		return 0, err
 	}
-	var start, size, plainSize uint64
+	plain, err := l.decompressAll(c)
+	if err != nil {
+		return 0, err
+	}
+	return int64(c.size), l.bundles(inMemory(plain), true)
+}
+
+const aCompressedBundle = "a compressed bundle"
+
+// compressed is what the header of a compressed bundle says.
+type compressed struct {
+	method          uint16
+	size, plainSize uint64
+	hash            []byte
+	stream          *io.SectionReader
+}
+
+func readCompressed(r *io.SectionReader) (c compressed, err error) {
+	header, err := readRange(r, aCompressedBundle, 0, 32)
+	if err != nil {
+		return c, err
+	}
+	var start uint64
 	switch version := le.Uint16(header[4:]); version {
 	case 1: // It has no length, so it can only be the last.
-		start, size, plainSize = 20, uint64(r.Size()), uint64(le.Uint32(header[8:]))
+		start, c.size, c.plainSize = 20, uint64(r.Size()), uint64(le.Uint32(header[8:]))
 	case 2:
-		start, size, plainSize = 24, uint64(le.Uint32(header[8:])), uint64(le.Uint32(header[12:]))
+		start, c.size, c.plainSize = 24, uint64(le.Uint32(header[8:])), uint64(le.Uint32(header[12:]))
 	case 3:
-		start, size, plainSize = 32, le.Uint64(header[8:]), le.Uint64(header[16:])
+		start, c.size, c.plainSize = 32, le.Uint64(header[8:]), le.Uint64(header[16:])
 	default:
-		return 0, fmt.Errorf("%s has version %d; 1 to 3 are supported", what, version)
+		return c, fmt.Errorf("%s has version %d; 1 to 3 are supported", aCompressedBundle, version)
 	}
-	if plainSize > MaxBundleBytes {
-		return 0, fmt.Errorf("%s holds %d bytes, over the limit of %d", what, plainSize, MaxBundleBytes)
+	if c.plainSize > MaxBundleBytes {
+		return c, fmt.Errorf("%s holds %d bytes, over the limit of %d", aCompressedBundle, c.plainSize, MaxBundleBytes)
 	}
-	stream, err := subrange(r, what, start, max(size, start)-start)
+	c.method, c.hash = le.Uint16(header[6:]), header[start-8:start]
+	c.stream, err = subrange(r, aCompressedBundle, start, max(c.size, start)-start)
+	return c, err
+}
+
+func (l *loader) decompressAll(c compressed) ([]byte, error) {
+	plain, err := l.decompress(c.method, c.stream, int64(c.plainSize))
 	if err != nil {
-		return 0, err
+		return nil, fmt.Errorf("%s: %w", aCompressedBundle, err)
 	}
-	plain, err := l.decompress(le.Uint16(header[6:]), stream, int64(plainSize))
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", what, err)
+	if sum := md5.Sum(plain); !bytes.Equal(sum[:8], c.hash) {
+		return nil, fmt.Errorf("%s is damaged: its content does not match its hash", aCompressedBundle)
 	}
-	if sum := md5.Sum(plain); !bytes.Equal(sum[:8], header[start-8:start]) {
-		return 0, fmt.Errorf("%s is damaged: its content does not match its hash", what)
-	}
-	return int64(size), l.bundles(inMemory(plain), true)
+	return plain, nil
 }
 
 func (l *loader) decompress(method uint16, stream io.Reader, size int64) ([]byte, error) {

@@ -26,6 +26,7 @@ type object struct {
 	arch isa.Arch
 	// descriptors and functions hold symbols whose values are offsets in the image, in that order.
 	descriptors, functions []symbol
+	variables              []symbol
 	metadata               map[string]program.Kernel
 }
 
@@ -124,6 +125,8 @@ func (o *object) findSymbols() error {
 			o.functions = append(o.functions, s)
 		} else if s.kind == elf.STT_OBJECT && strings.HasSuffix(s.name, descriptorSuffix) {
 			o.descriptors = append(o.descriptors, s)
+		} else if s.kind == elf.STT_OBJECT {
+			o.variables = append(o.variables, s)
 		}
 	}
 	byValue := func(a, b symbol) int { return cmp.Compare(a.value, b.value) }

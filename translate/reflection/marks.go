@@ -17,9 +17,12 @@ const (
 	MarkMissed  Marks = 1 << iota // a load or an atomic found the page unmapped
 	MarkDropped                   // a store or an atomic found it unmapped
 	MarkWritten                   // a store or an atomic reached it
+	// MarkAddress is no page's mark. It has the module write the address of one missed or
+	// dropped access into two more words after the last slot; see [WildAddress].
+	MarkAddress
 )
 
-var markNames = []string{"missed", "dropped", "written"}
+var markNames = []string{"missed", "dropped", "written", "address"}
 
 func (m Marks) String() string {
 	var names []string
@@ -40,7 +43,7 @@ func (m *Marks) UnmarshalText(text []byte) error {
 	for name := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == ',' }) {
 		i := slices.Index(markNames, name)
 		if i < 0 {
-			return fmt.Errorf("%.40q is not missed, dropped or written", name)
+			return fmt.Errorf("%.40q is not missed, dropped, written or address", name)
 		}
 		*m |= 1 << i
 	}
@@ -89,4 +92,10 @@ func MarkedPages(buffer []uint32) (pages []MarkedPage, lost Marks) {
 	}
 	slices.SortFunc(pages, func(a, b MarkedPage) int { return cmp.Compare(a.Address, b.Address) })
 	return pages, Marks(buffer[1])
+}
+
+// WildAddress reads the two words that follow the slots under [MarkAddress], which start as zeros. The
+// first is the low word of the address. The second has its next 16 bits, and above them the access's marks.
+func WildAddress(words [2]uint32) (address uint64, marks Marks) {
+	return uint64(words[1]&0xffff)<<32 | uint64(words[0]), Marks(words[1] >> 16)
 }

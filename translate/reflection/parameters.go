@@ -36,6 +36,8 @@ const (
 	DispatchPacket Source = "dispatch_packet"
 	// GridSize is the dispatch's size in lanes along axis Index.
 	GridSize Source = "grid_size"
+	// FirstGroup is the id along axis Index of the dispatch's first workgroup, in a grid that is run in parts.
+	FirstGroup Source = "first_group"
 	// ProgramAddress is the guest address at which the program's image lies.
 	ProgramAddress Source = "program_address"
 	// PageDirectory is the device address of the page directory; see [Paged].

@@ -32,6 +32,8 @@ type Row struct {
 	Instructions int                  `json:"instructions"`
 	Words        int                  `json:"words"`
 	Model        reflection.WaveModel `json:"model"`
+	// Split says why a program has the split model.
+	Split *Refusal `json:"split,omitempty"`
 	// Microseconds is the time that translation took.
 	Microseconds int64                    `json:"microseconds"`
 	Warnings     []reflection.WarningKind `json:"warnings,omitempty"`
@@ -47,7 +49,7 @@ type Row struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Refusal is one reason why a program is refused.
+// Refusal is one reason why a program is refused, or is not given the lane model.
 type Refusal struct {
 	Reason string `json:"reason"`
 	// At is empty if no instruction is at fault.
@@ -112,6 +114,13 @@ func (c *Config) judge(ctx context.Context, p *program.Program, descriptors []by
 		return
 	}
 	row.Instructions, row.Words, row.Model = result.Reflection.Instructions, len(result.Words), result.Reflection.Wave.Model
+	if wave := &result.Reflection.Wave; wave.Model == reflection.Split {
+		if row.Split = (&Refusal{Reason: wave.Reason}); wave.ForcedBy != nil {
+			// The same reason has many causes, which the instruction tells apart.
+			mnemonic, _, _ := strings.Cut(wave.ForcedBy.Text, " ")
+			row.Split = &Refusal{mnemonic + ": " + wave.Reason, *wave.ForcedBy}
+		}
+	}
 	for _, w := range result.Reflection.Warnings {
 		if !slices.Contains(row.Warnings, w.Kind) {
 			row.Warnings = append(row.Warnings, w.Kind)

@@ -27,6 +27,8 @@ type Summary struct {
 	Errors    []*Row `json:"errors"`
 	// Refusals ranks reasons by the programs that they block.
 	Refusals []Blocker `json:"refusals"`
+	// Splits ranks the reasons for the split model in the same way.
+	Splits []Blocker `json:"splits"`
 	// Models and Warnings count programs.
 	Models   map[reflection.WaveModel]int   `json:"models"`
 	Warnings map[reflection.WarningKind]int `json:"warnings"`
@@ -44,13 +46,13 @@ type Blocker struct {
 
 type tally struct {
 	Summary
-	// reasons indexes Refusals.
-	reasons map[string]int
+	// reasons indexes Refusals, and splits Splits.
+	reasons, splits map[string]int
 }
 
 func newTally() *tally {
-	return &tally{reasons: map[string]int{}, Summary: Summary{
-		Invalid: []*Row{}, Unchecked: []*Row{}, Errors: []*Row{}, Refusals: []Blocker{}, Largest: []*Row{}, Slowest: []*Row{},
+	return &tally{reasons: map[string]int{}, splits: map[string]int{}, Summary: Summary{
+		Invalid: []*Row{}, Unchecked: []*Row{}, Errors: []*Row{}, Refusals: []Blocker{}, Splits: []Blocker{}, Largest: []*Row{}, Slowest: []*Row{},
 		Models: map[reflection.WaveModel]int{}, Warnings: map[reflection.WarningKind]int{},
 	}}
 }
@@ -81,6 +83,9 @@ func (t *tally) add(row *Row) {
 	}
 	t.Translated++
 	t.Models[row.Model]++
+	if row.Split != nil {
+		t.Splits = countReason(t.Splits, t.splits, *row.Split, row)
+	}
 	for _, kind := range row.Warnings {
 		t.Warnings[kind]++
 	}
@@ -91,14 +96,20 @@ func (t *tally) add(row *Row) {
 func (t *tally) addRefused(row *Row) {
 	t.Refused++
 	for _, r := range row.Refused {
-		i, ok := t.reasons[r.Reason]
-		if !ok {
-			i = len(t.Refusals)
-			t.reasons[r.Reason] = i
-			t.Refusals = append(t.Refusals, Blocker{Refusal: r, Program: row.Program})
-		}
-		t.Refusals[i].Programs++
+		t.Refusals = countReason(t.Refusals, t.reasons, r, row)
 	}
+}
+
+// countReason counts a program under a reason, in a list with its index.
+func countReason(list []Blocker, index map[string]int, r Refusal, row *Row) []Blocker {
+	i, ok := index[r.Reason]
+	if !ok {
+		i = len(list)
+		index[r.Reason] = i
+		list = append(list, Blocker{Refusal: r, Program: row.Program})
+	}
+	list[i].Programs++
+	return list
 }
 
 func rank(top []*Row, row *Row, measure func(*Row) int64) []*Row {
@@ -109,7 +120,9 @@ func rank(top []*Row, row *Row, measure func(*Row) int64) []*Row {
 }
 
 func (t *tally) summary() *Summary {
-	slices.SortStableFunc(t.Refusals, func(a, b Blocker) int { return cmp.Compare(b.Programs, a.Programs) })
+	for _, list := range [][]Blocker{t.Refusals, t.Splits} {
+		slices.SortStableFunc(list, func(a, b Blocker) int { return cmp.Compare(b.Programs, a.Programs) })
+	}
 	return &t.Summary
 }
 
@@ -126,18 +139,21 @@ func (s *Summary) String() string {
 	if s.Valid+len(s.Invalid) > 0 {
 		section(&b, "No verdict from the validator", s.Unchecked, func(r *Row) string { return r.name() + indented(r.Unchecked) })
 	}
-	section(&b, "Refusals, by programs blocked", s.Refusals, func(r Blocker) string {
-		first := r.Program
-		if r.At.Text != "" {
-			first += fmt.Sprintf(" at %#x: %s", r.At.Offset, r.At.Text)
-		}
-		return fmt.Sprintf("%7d  %s\n           first in %s", r.Programs, escape(r.Reason), escape(first))
-	})
+	section(&b, "Refusals, by programs blocked", s.Refusals, Blocker.entry)
 	counts(&b, "Wave models", s.Models)
+	section(&b, "Reasons for split, by programs", s.Splits, Blocker.entry)
 	counts(&b, "Warnings", s.Warnings)
 	section(&b, "Largest, in words", s.Largest, func(r *Row) string { return fmt.Sprintf("%7d  %s", r.Words, r.name()) })
 	section(&b, "Slowest, in microseconds", s.Slowest, func(r *Row) string { return fmt.Sprintf("%7d  %s", r.Microseconds, r.name()) })
 	return b.String()
+}
+
+func (r Blocker) entry() string {
+	first := r.Program
+	if r.At.Text != "" {
+		first += fmt.Sprintf(" at %#x: %s", r.At.Offset, r.At.Text)
+	}
+	return fmt.Sprintf("%7d  %s\n           first in %s", r.Programs, escape(r.Reason), escape(first))
 }
 
 func (s *Summary) notValidated() int {

@@ -40,6 +40,9 @@ func (a *attempt) bind(stages []*stage) error {
 	m.scope, m.paged = a.scope, stages[0].Reflection.Addressing == reflection.Paged
 	buffers := map[string]uint64{}
 	for _, buffer := range a.job.Buffers {
+		if buffer.Variable != "" {
+			return badJob("buffer %q is a variable, which is only for kernels that use no image or bound buffer", buffer.Name)
+		}
 		r, err := m.allocate(a.ctx, fmt.Sprintf("buffer %q", buffer.Name), buffer.size(), buffer.Address)
 		if err != nil {
 			return err
@@ -92,7 +95,7 @@ func (b *binding) load(ctx context.Context, m *guestMemory) error {
 	}
 	b.at.image, b.at.runtime = image.guest, runtime.guest
 	b.state = b.launch.state(b.at)
-	if err := image.fill(ctx, &Buffer{Data: b.relocatedImage(image.guest)}); err != nil {
+	if err := image.fill(ctx, &Buffer{Data: relocated(b.Image, b.Relocations, image.guest)}); err != nil {
 		return err
 	}
 	return runtime.fill(ctx, &Buffer{Data: b.runtime})

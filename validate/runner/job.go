@@ -14,7 +14,7 @@ import (
 // DefaultTimeout is the time limit of a job that gives none.
 const DefaultTimeout = 60 * time.Second
 
-// Job is one dispatch or draw with its memory.
+// Job is a draw, a dispatch or several dispatches, with their memory.
 type Job struct {
 	// Kernel is the kernel's name in a job file. Running ignores it.
 	Kernel string
@@ -24,6 +24,10 @@ type Job struct {
 	Grid, Group [3]uint32
 	// Dimensions is what a kernel reads as its number of dimensions; zero means 3.
 	Dimensions uint32
+	// Offset is a kernel's global offset.
+	Offset [3]uint64
+	// Dispatches, if there are any, take the place of Grid, Dimensions, Offset and Args. They need [Runner.RunKernels].
+	Dispatches []Dispatch
 	Buffers    []Buffer
 	// Args are a kernel's arguments, without the hidden ones. For a raw
 	// program they fill the user data registers in order, and the rest are zero.
@@ -44,6 +48,30 @@ type Job struct {
 	RepeatFor time.Duration
 }
 
+// Dispatch is one of a job's several. Its fields are as in a [Job], and an empty Kernel or Group stands for the job's.
+type Dispatch struct {
+	Kernel      string
+	Grid, Group [3]uint32
+	Dimensions  uint32
+	Offset      [3]uint64
+	Args        []Arg
+}
+
+// Steps gives a job of one dispatch for each of j's. They share its buffers.
+func (j *Job) Steps() []*Job {
+	if len(j.Dispatches) == 0 {
+		return []*Job{j}
+	}
+	var steps []*Job
+	for _, d := range j.Dispatches {
+		s := *j
+		s.Kernel, s.Grid, s.Group, s.Dimensions = cmp.Or(d.Kernel, j.Kernel), d.Grid, cmp.Or(d.Group, j.Group), d.Dimensions
+		s.Offset, s.Args, s.Dispatches = d.Offset, d.Args, nil
+		steps = append(steps, &s)
+	}
+	return steps
+}
+
 // Buffer is a piece of guest memory. Running a job does not change its Data.
 type Buffer struct {
 	Name string
@@ -57,6 +85,11 @@ type Buffer struct {
 	Address uint64
 	// Path is the file that [ReadJob] took Data from, if any.
 	Path string
+	// Variable, if set, makes the buffer a variable of the code object, whose size is the default. What
+	// Data does not cover keeps the code's own value. It needs [Runner.RunKernels].
+	Variable string
+	// NumPy is a header that makes a .npy file of the buffer's content, if the job file gave it a type. Running ignores it.
+	NumPy []byte
 }
 
 func (b *Buffer) size() uint64 { return cmp.Or(b.Size, uint64(len(b.Data))) }
@@ -136,6 +169,8 @@ func (j *Job) check() error {
 			return badJob("each buffer needs a name of its own, and %q is not one", b.Name)
 		case b.Size != 0 && b.Size < uint64(len(b.Data)) && !b.Tile:
 			return badJob("buffer %q has %d bytes of data but a size of %d", b.Name, len(b.Data), b.Size)
+		case b.Variable != "" && b.Address != 0:
+			return badJob("buffer %q is a variable, and cannot have an address of its own", b.Name)
 		case b.Tile && len(b.Data) == 0:
 			return badJob("buffer %q repeats no data", b.Name)
 		case b.size() > maxBufferBytes:
@@ -145,6 +180,14 @@ func (j *Job) check() error {
 	}
 	if b := j.buffer(j.GDS); j.GDS != "" && (b == nil || b.size() > reflection.GDSBytes) {
 		return badJob("gds names %q, which is not one of its buffers of at most %d bytes", j.GDS, reflection.GDSBytes)
+	}
+	if len(j.Dispatches) > 0 && (j.Draw != nil || j.Grid != [3]uint32{} || j.Offset != [3]uint64{} || len(j.Args) > 0) {
+		return badJob("it has dispatches, so it cannot have a draw, a grid, an offset or arguments of its own")
+	}
+	for i, d := range j.Dispatches {
+		if err := checkArgs(d.Args, names); err != nil {
+			return fmt.Errorf("%w, in dispatches[%d]", err, i)
+		}
 	}
 	if j.Dimensions > 3 {
 		return badJob("it has %d dimensions", j.Dimensions)

@@ -15,6 +15,7 @@ import (
 	"github.com/wavelift/wavelift/internal/textfile"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/validate/internal/npy"
 )
 
 const (
@@ -26,6 +27,8 @@ type jobFile struct {
 	Kernel       string                      `json:"kernel"`
 	Grid         []uint32                    `json:"grid"`
 	Group        []uint32                    `json:"group"`
+	Offset       []uint64                    `json:"offset"`
+	Dispatches   []dispatchSpec              `json:"dispatches"`
 	Buffers      map[string]bufferSpec       `json:"buffers"`
 	Args         []argSpec                   `json:"args"`
 	PixelArgs    []argSpec                   `json:"pixel_args"`
@@ -40,12 +43,24 @@ type stageSpec struct {
 	UserDataAddress string    `json:"user_data_address"`
 }
 
+type dispatchSpec struct {
+	Kernel string    `json:"kernel"`
+	Grid   []uint32  `json:"grid"`
+	Group  []uint32  `json:"group"`
+	Offset []uint64  `json:"offset"`
+	Args   []argSpec `json:"args"`
+}
+
 type bufferSpec struct {
 	File    string   `json:"file"`
 	Tile    string   `json:"tile"`
 	Words   []uint32 `json:"words"`
 	Bytes   *uint64  `json:"bytes"`
 	Address uint64   `json:"address" zero:"default"`
+
+	Variable string   `json:"variable"`
+	Type     string   `json:"type"`
+	Shape    []uint64 `json:"shape"`
 }
 
 type argSpec struct {
@@ -106,12 +121,21 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 	if err := textfile.DecodeJSON(text, &f); err != nil {
 		return nil, badJob("%w", err)
 	}
-	if len(f.Grid) == 0 && f.Draw == nil || len(f.Grid) > 3 || len(f.Group) > 3 || slices.Contains(f.Grid, 0) || slices.Contains(f.Group, 0) {
-		return nil, badJob("grid is %v and group %v, but each is one to three sizes above zero", f.Grid, f.Group)
+	own, err := dispatchSpec{f.Kernel, f.Grid, f.Group, f.Offset, f.Args}.dispatch(f.Draw == nil && len(f.Dispatches) == 0)
+	if err != nil {
+		return nil, err
 	}
-	job := &Job{Kernel: f.Kernel, Dimensions: uint32(len(f.Grid)), GDS: f.GDS, Draw: f.Draw, BorderColors: f.BorderColors}
-	copy(job.Grid[:], f.Grid)
-	copy(job.Group[:], f.Group)
+	job := &Job{
+		Kernel: own.Kernel, Grid: own.Grid, Group: own.Group, Dimensions: own.Dimensions, Offset: own.Offset, Args: own.Args,
+		GDS: f.GDS, Draw: f.Draw, BorderColors: f.BorderColors,
+	}
+	for i, spec := range f.Dispatches {
+		d, err := spec.dispatch(true)
+		if err != nil {
+			return nil, fmt.Errorf("%w, in dispatches[%d]", err, i)
+		}
+		job.Dispatches = append(job.Dispatches, d)
+	}
 	folded := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(f.Buffers)) {
 		if !isFileName(name) || folded[strings.ToLower(name)] {
@@ -124,10 +148,6 @@ func parseJob(text []byte, dir string, read func(name string) ([]byte, error)) (
 		}
 		b.Name = name
 		job.Buffers = append(job.Buffers, b)
-	}
-	var err error
-	if job.Args, err = parseArgs("args", f.Args); err != nil {
-		return nil, err
 	}
 	if f.Draw != nil {
 		f.Draw.trimFormats()
@@ -158,6 +178,21 @@ func (f *jobFile) parseStages() error {
 	return nil
 }
 
+func (s dispatchSpec) dispatch(needsGrid bool) (d Dispatch, err error) {
+	if len(s.Grid) == 0 && needsGrid || len(s.Grid) > 3 || len(s.Group) > 3 || slices.Contains(s.Grid, 0) || slices.Contains(s.Group, 0) {
+		return d, badJob("grid is %v and group %v, but each is one to three sizes above zero", s.Grid, s.Group)
+	}
+	if len(s.Offset) > len(s.Grid) {
+		return d, badJob("offset is %v, with more dimensions than the grid %v", s.Offset, s.Grid)
+	}
+	d = Dispatch{Kernel: s.Kernel, Dimensions: uint32(len(s.Grid))}
+	copy(d.Grid[:], s.Grid)
+	copy(d.Group[:], s.Group)
+	copy(d.Offset[:], s.Offset)
+	d.Args, err = parseArgs("args", s.Args)
+	return d, err
+}
+
 // trimFormats lets a file give a format by its whole name.
 func (d *Draw) trimFormats() {
 	const prefix = "VK_FORMAT_"
@@ -183,8 +218,32 @@ func isFileName(name string) bool {
 		!strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || strings.ContainsRune(`/\:`, r) })
 }
 
-func (s bufferSpec) buffer(dir string, read func(name string) ([]byte, error)) (b Buffer, err error) {
-	b.Address, b.Tile = s.Address, s.Tile != ""
+func (s bufferSpec) buffer(dir string, read func(name string) ([]byte, error)) (Buffer, error) {
+	b, err := s.content(dir, read)
+	if err == nil && strings.EqualFold(filepath.Ext(b.Path), ".npy") {
+		if b.NumPy, b.Data, err = npy.Split(b.Data); err != nil {
+			return b, fmt.Errorf("%s: %w", b.Path, err)
+		}
+		// The file's header no longer describes a buffer of another size.
+		if b.size() != uint64(len(b.Data)) {
+			b.NumPy = nil
+		} else if b.Size == 0 {
+			b.Size = b.size()
+		}
+	}
+	if err != nil || s.Type == "" && s.Shape == nil {
+		return b, err
+	}
+	header, size, err := npy.Header(s.Type, s.Shape, b.size())
+	if err == nil && (size == 0 && s.Shape == nil || b.size() != 0 && b.size() != size) {
+		err = fmt.Errorf("it has %d bytes, which is no array of %s with the shape %v", b.size(), s.Type, s.Shape)
+	}
+	b.NumPy, b.Size = header, size
+	return b, err
+}
+
+func (s bufferSpec) content(dir string, read func(name string) ([]byte, error)) (b Buffer, err error) {
+	b.Address, b.Tile, b.Variable = s.Address, s.Tile != "", s.Variable
 	if s.Bytes != nil {
 		b.Size = *s.Bytes
 	}
@@ -196,7 +255,7 @@ func (s bufferSpec) buffer(dir string, read func(name string) ([]byte, error)) (
 	case s.Words != nil:
 		b.Data = spirv.Bytes(s.Words)
 		return b, nil
-	case s.File == "" && s.Bytes == nil || b.Tile && b.Size == 0:
+	case s.File == "" && s.Bytes == nil && s.Shape == nil && s.Variable == "" || b.Tile && b.Size == 0:
 		return b, errors.New("it needs file, or bytes")
 	case s.File == "" && !b.Tile:
 		return b, nil

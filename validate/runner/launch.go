@@ -28,11 +28,16 @@ type slot struct {
 	offset uint32
 	// lds is the value of a local argument.
 	lds uint32
+	// pointer says that the kernel takes it for one.
+	pointer bool
 }
 
 func newLaunch(p *program.Program, job *Job) (*launch, error) {
 	if err := job.check(); err != nil {
 		return nil, err
+	}
+	if len(job.Dispatches) > 0 {
+		return nil, badJob("a job with several dispatches is for RunKernels")
 	}
 	if job.Draw != nil {
 		return nil, badJob("the job is a draw, but %s is run as a dispatch", p.Name)
@@ -45,18 +50,28 @@ func newLaunch(p *program.Program, job *Job) (*launch, error) {
 	if l.shape, err = job.shape(p.Context.Compute.Threads); err != nil {
 		return nil, err
 	}
-	most := uint32(program.MaxGroupSize)
-	if p.Kernel != nil {
-		most = min(most, cmp.Or(p.Kernel.MaxGroupSize, most))
+	if err := checkGroup(p, l.group); err != nil {
+		return nil, err
 	}
-	if volume(l.group) > uint64(most) {
-		return nil, badJob("the group %v has more than the %d lanes that %s allows", l.group, most, p.Name)
+	if job.Offset != [3]uint64{} && p.Kernel == nil {
+		return nil, badJob("the job has a global offset, but %s is no kernel, and has no argument to take it", p.Name)
 	}
 	declared, err := l.declaredArgs()
 	if err != nil {
 		return nil, err
 	}
 	return l, l.placeArgs(declared)
+}
+
+func checkGroup(p *program.Program, group [3]uint32) error {
+	most := uint32(program.MaxGroupSize)
+	if p.Kernel != nil {
+		most = min(most, cmp.Or(p.Kernel.MaxGroupSize, most))
+	}
+	if volume(group) > uint64(most) {
+		return badJob("the group %v has more than the %d lanes that %s allows", group, most, p.Name)
+	}
+	return nil
 }
 
 // newStageLaunch fits one stage of a draw to its user data.
@@ -121,7 +136,7 @@ func (l *launch) placeArgs(declared []program.Arg) error {
 	const defaultAlign = 16
 	end := uint64(l.Context.LDSBytes)
 	for i, a := range l.job.Args {
-		s := slot{offset: declared[i].Offset}
+		s := slot{offset: declared[i].Offset, pointer: declared[i].Kind == program.ArgGlobalBuffer}
 		if a.Local != 0 {
 			end = alignUp(end, uint64(max(cmp.Or(declared[i].PointeeAlign, defaultAlign), 4)))
 			s.lds, end = uint32(end), end+uint64(a.Local)
@@ -141,8 +156,11 @@ func (l *launch) pointerAlignment() uint32 {
 	for _, b := range l.job.Buffers {
 		bits |= b.Address
 	}
-	for _, a := range l.job.Args {
+	for i, a := range l.job.Args {
 		bits |= a.Offset
+		if l.slots[i].pointer && len(a.Value) > 0 {
+			bits |= uint64(a.Value[0])
+		}
 	}
 	return uint32(bits & -bits)
 }
@@ -174,35 +192,53 @@ func (l *launch) runtimeBytes() uint64 {
 type addresses struct {
 	buffers        map[string]uint64
 	image, runtime uint64
+	// These are the host's services. Each is zero unless the job runs on a [Device].
+	hostcall, printf, heap uint64
+}
+
+func (l *launch) newState() state {
+	return state{userData: make([]byte, 4*l.Context.UserSGPRs), runtime: make([]byte, l.runtimeBytes())}
 }
 
 func (l *launch) state(at addresses) state {
-	s := state{userData: make([]byte, 4*l.Context.UserSGPRs), runtime: make([]byte, l.runtimeBytes())}
+	s := l.newState()
 	if l.Kernel == nil {
 		l.writeArgs(s.userData, at)
-		return s
+	} else {
+		l.writeArgs(s.runtime[kernargOffset:], at)
 	}
-	l.writeArgs(s.runtime[kernargOffset:], at)
+	l.writeRuntime(s, at)
+	return s
+}
+
+// writeRuntime writes all of a kernel's state but the caller's arguments.
+func (l *launch) writeRuntime(s state, at addresses) {
+	if l.Kernel == nil {
+		return
+	}
+	var value [8]byte
 	for _, a := range l.Kernel.Args {
 		if a.Kind.Hidden() {
-			copy(s.runtime[kernargOffset+a.Offset:][:a.Size], le.AppendUint64(nil, l.hiddenArg(a.Kind, at)))
+			copy(s.runtime[kernargOffset+a.Offset:][:a.Size], le.AppendUint64(value[:0], l.hiddenArg(a.Kind, at)))
 		}
 	}
 	l.writePacket(s.runtime[packetOffset:], at)
-	// Before gfx9, a kernel reads its apertures from amd_queue_t.
-	le.PutUint32(s.runtime[queueOffset+0x40:], reflection.SharedAperture)
-	le.PutUint32(s.runtime[queueOffset+0x44:], reflection.PrivateAperture)
-	for value, content := range map[program.UserSGPRs][]byte{
-		program.DispatchPtr:        le.AppendUint64(nil, at.runtime+packetOffset),
-		program.QueuePtr:           le.AppendUint64(nil, at.runtime+queueOffset),
-		program.KernargPtr:         le.AppendUint64(nil, at.runtime+kernargOffset),
-		program.PrivateSegmentSize: le.AppendUint32(nil, alignUp(l.Context.ScratchBytes, 4)),
-	} {
-		if sgpr, ok := l.Kernel.UserSGPRs.First(value); ok && sgpr < l.Context.UserSGPRs {
+	writeQueue(s.runtime[queueOffset:])
+	set := func(which program.UserSGPRs, content []byte) {
+		if sgpr, ok := l.Kernel.UserSGPRs.First(which); ok && sgpr < l.Context.UserSGPRs {
 			copy(s.userData[4*sgpr:], content)
 		}
 	}
-	return s
+	set(program.DispatchPtr, le.AppendUint64(value[:0], at.runtime+packetOffset))
+	set(program.QueuePtr, le.AppendUint64(value[:0], at.runtime+queueOffset))
+	set(program.KernargPtr, le.AppendUint64(value[:0], at.runtime+kernargOffset))
+	set(program.PrivateSegmentSize, le.AppendUint32(value[:0], alignUp(l.Context.ScratchBytes, 4)))
+}
+
+// writeQueue writes the apertures, which before gfx9 a kernel reads from amd_queue_t.
+func writeQueue(queue []byte) {
+	le.PutUint32(queue[0x40:], reflection.SharedAperture)
+	le.PutUint32(queue[0x44:], reflection.PrivateAperture)
 }
 
 func (l *launch) writeArgs(segment []byte, at addresses) {
@@ -218,7 +254,7 @@ func (l *launch) writeArgs(segment []byte, at addresses) {
 	}
 }
 
-// hiddenArg gives zero for the global offset, and for services such as printf, which are then null pointers.
+// hiddenArg gives a null pointer for a service that there is none of.
 func (l *launch) hiddenArg(kind program.ArgKind, at addresses) uint64 {
 	axis := kind[len(kind)-1] - 'x'
 	switch kind {
@@ -238,6 +274,14 @@ func (l *launch) hiddenArg(kind program.ArgKind, at addresses) uint64 {
 		return uint64(reflection.PrivateAperture)
 	case program.ArgHiddenQueuePtr:
 		return at.runtime + queueOffset
+	case program.ArgHiddenGlobalOffsetX, program.ArgHiddenGlobalOffsetY, program.ArgHiddenGlobalOffsetZ:
+		return l.job.Offset[axis]
+	case argHostcall:
+		return at.hostcall
+	case argPrintf:
+		return at.printf
+	case argHeap:
+		return at.heap
 	}
 	return 0
 }
@@ -256,13 +300,12 @@ func (l *launch) writePacket(packet []byte, at addresses) {
 	le.PutUint64(packet[40:], at.runtime+kernargOffset)
 }
 
-// relocatedImage gives the program's image as it is at a guest address.
-func (l *launch) relocatedImage(address uint64) []byte {
-	if len(l.Relocations) == 0 {
-		return l.Image
+// relocated gives an image as it is at a guest address.
+func relocated(image []byte, relocations []program.Relocation, address uint64) []byte {
+	if len(relocations) > 0 {
+		image = slices.Clone(image)
 	}
-	image := slices.Clone(l.Image)
-	for _, r := range l.Relocations {
+	for _, r := range relocations {
 		le.PutUint64(image[r.Offset:], address+uint64(r.Target))
 	}
 	return image

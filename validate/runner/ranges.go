@@ -97,10 +97,13 @@ func (a *attempt) storeCopies() (err error) {
 	return err
 }
 
+// newMarks returns empty page marks, with room for an address after them.
+func newMarks(slots uint32) []uint32 { return append(reflection.NewPageMarks(slots), 0, 0) }
+
 // pageMarks returns the one buffer in which all stages mark pages.
 func (a *attempt) pageMarks() (_ *vulkan.Buffer, err error) {
 	if a.marks == nil {
-		a.marks, err = a.scope.NewFilledBuffer(a.ctx, spirv.Bytes(reflection.NewPageMarks(markSlots)))
+		a.marks, err = a.scope.NewFilledBuffer(a.ctx, spirv.Bytes(newMarks(markSlots)))
 	}
 	return a.marks, err
 }

@@ -180,6 +180,14 @@ func (a *attempt) collectMemory() error {
 // usualPrivateBytes is a little below the most that NVIDIA gives an invocation.
 const usualPrivateBytes = 12 << 10
 
+// explainPipeline adds a likely cause to a driver's failure to make a pipeline.
+func explainPipeline(err error, ref *reflection.Reflection) error {
+	if ref.PrivateBytes > usualPrivateBytes {
+		return fmt.Errorf("%w; each invocation needs %d bytes of its own, which may be more than the driver allows", err, ref.PrivateBytes)
+	}
+	return err
+}
+
 func (a *attempt) dispatch(shader vulkan.Shader, groups [3]uint32) error {
 	layout, err := a.scope.NewLayout(a.resources)
 	if err != nil {
@@ -187,10 +195,7 @@ func (a *attempt) dispatch(shader vulkan.Shader, groups [3]uint32) error {
 	}
 	pipeline, compileTime, err := a.scope.NewComputePipeline(a.ctx, shader, layout)
 	if err != nil {
-		if bytes := a.Reflection.PrivateBytes; bytes > usualPrivateBytes {
-			return fmt.Errorf("%w; each invocation needs %d bytes of its own, which may be more than the driver allows", err, bytes)
-		}
-		return err
+		return explainPipeline(err, &a.Reflection)
 	}
 	a.CompileTime = compileTime
 	return a.run(func(ctx context.Context) (time.Duration, error) { return pipeline.Dispatch(ctx, groups) }, a.collectMemory)

@@ -38,6 +38,9 @@ func (g *Arguments) Start(u *unit.Unit) {
 	if u.Partial {
 		kept += 3
 	}
+	if u.InParts {
+		kept += 3
+	}
 	g.u, g.taken, g.room = u, g.taken[:0], (int(u.Device.PushBytes)-int(u.PushOffset))/4-kept
 	g.ReadsApertures = false
 }

@@ -36,6 +36,7 @@ var sources = [...]reflection.Source{
 	ir.SecondPartAddress >> 24: reflection.SecondPartAddress, ir.TrapReport >> 24: reflection.TrapReport,
 	ir.GlobalDataShare >> 24: reflection.GlobalDataShare, ir.LaunchOrder >> 24: reflection.LaunchOrder, ir.GroupMemory >> 24: reflection.GroupMemory,
 	ir.TraceValue >> 24: reflection.TraceValue, ir.BufferStart >> 24: reflection.BufferOffset,
+	ir.FirstGroup >> 24: reflection.FirstGroup,
 }
 
 func compareParameters(x, y ir.Parameter) int {

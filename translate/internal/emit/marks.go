@@ -105,8 +105,17 @@ func (e *emitter) finishMarks() {
 	e.Into(next).IAdd(word, probes, one)
 	e.Branch(loop)
 
-	// Without a slot, the marks go to the second word of the buffer.
 	e.begin(done)
+	if e.u.MarkPages&reflection.MarkAddress != 0 {
+		// The access that claims the high word writes the low one.
+		wild, after := e.BitwiseAnd(word, marks, k(uint32(reflection.MarkMissed|reflection.MarkDropped))), e.ShiftLeftLogical(word, e.IAdd(word, last, k(2)), one)
+		claim := e.BitwiseOr(word, e.BitwiseAnd(word, high, k(highMask)), e.ShiftLeftLogical(word, wild, k(16)))
+		e.onlyIf(e.INotEqual(truth, wild, zero), func() {
+			before := e.AtomicCompareExchange(word, at(e.IAdd(word, after, one)), scope, zero, zero, claim, zero)
+			e.AtomicOr(word, at(after), scope, zero, e.Select(word, e.IEqual(truth, before, zero), low, zero))
+		})
+	}
+	// Without a slot, the marks go to the second word of the buffer.
 	page := e.BitwiseAnd(word, e.ShiftRightLogical(word, low, k(reflection.PageBits)), k(reflection.MarkSlotPages-1))
 	marks = e.Select(word, found, e.ShiftLeftLogical(word, marks, e.IMul(word, page, k(reflection.MarkBits))), marks)
 	target := at(e.Select(word, found, e.IAdd(word, slot, one), one))

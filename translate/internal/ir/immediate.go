@@ -145,7 +145,7 @@ func labelled(label string, n int) string {
 func (p Parameter) String() string {
 	source := nameOf(p>>24, "user_data", "kernel_argument", "dispatch_packet", "grid_size", "program_address",
 		"page_directory", "draw", "user_data_address", "batch", "second_part_address", "trap_report", "global_data_share", "launch_order",
-		"group_memory", "trace_value", "buffer_offset")
+		"group_memory", "trace_value", "buffer_offset", "first_group")
 	return words(source, strconv.Itoa(int(p.Index())), labelled("align", 1<<p.Alignment()&^1))
 }
 

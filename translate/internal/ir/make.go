@@ -210,3 +210,12 @@ func (f *Func) LoopPhi(entry Value, varying bool) Value {
 	f.Blocks[f.open].Body = v + 1
 	return v
 }
+
+// GroupInGrid returns the workgroup's id along an axis of the whole grid, of which the dispatch may be a part.
+func (f *Func) GroupInGrid(axis uint32, inParts bool) Value {
+	id := f.Make(GroupID, I32, axis)
+	if inParts {
+		return f.Add(id, f.Param(FirstGroup+Parameter(axis)))
+	}
+	return id
+}

@@ -279,6 +279,7 @@ const (
 	GroupMemory
 	TraceValue
 	BufferStart // the reflection's BufferOffset
+	FirstGroup
 )
 
 // Source returns p without its index and alignment.

@@ -63,7 +63,7 @@ func (m *Mapper) extent(axis uint32) ir.Value {
 	if !m.u.Partial || size == 1 {
 		return f.U32(size)
 	}
-	left := f.Sub(f.Param(ir.GridSize+ir.Parameter(axis)), f.MulK(f.Make(ir.GroupID, ir.I32, axis), size))
+	left := f.Sub(f.Param(ir.GridSize+ir.Parameter(axis)), f.MulK(f.GroupInGrid(axis, m.u.InParts), size))
 	return f.Binary(ir.UMin, left, f.U32(size))
 }
 

@@ -33,7 +33,7 @@ func (l *lifter) enterCompute() {
 	next := isa.Reg(u.Context.UserSGPRs)
 	for axis, loaded := range c.GroupIDs {
 		if loaded {
-			l.setScalar(next, l.Make(ir.GroupID, ir.I32, uint32(axis)))
+			l.setScalar(next, l.GroupInGrid(uint32(axis), u.InParts))
 			next++
 		}
 	}

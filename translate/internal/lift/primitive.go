@@ -158,6 +158,8 @@ func (l *lifter) sendMessage() {
 		l.setExported(exportCounts, l.scalar(isa.M0))
 	case (message == guest.MessageGS || message == guest.MessageGSDone) && exports == stage.Emits:
 		l.emitOrCut(imm)
+	case message == guest.MessageInterrupt && l.u.Program.Kernel != nil:
+		// It wakes a host that sleeps on a signal, and changes nothing that a kernel can see. A host here polls.
 	default:
 		l.refuse("this message to fixed-function hardware has no meaning in a " + string(l.u.Context.Stage) + " shader")
 	}

@@ -30,6 +30,8 @@ type Unit struct {
 	// Group is the guest's workgroup. Partial says that the last along an axis may be smaller.
 	Group   [3]uint32
 	Partial bool
+	// InParts says that a dispatch may be only a part of the grid.
+	InParts bool
 	// LDSBytes and ScratchBytes are the sizes that the hardware checks addresses against.
 	LDSBytes, ScratchBytes uint32
 	// PrivateLDS is the size of LDS in a stage without a workgroup, if its lanes may have it in private memory.

@@ -20,6 +20,8 @@ type Adapter struct {
 	Portability vk.PhysicalDevicePortabilitySubsetPropertiesKHR
 	// MaxAllocation limits one buffer, in bytes.
 	MaxAllocation uint64
+	// Processors counts the multiprocessors or compute units, and is zero if the driver does not say.
+	Processors uint32
 	// DenormIndependence and RoundingIndependence say which float widths can have different modes.
 	DenormIndependence, RoundingIndependence vk.ShaderFloatControlsIndependence
 	// Features names the features, float controls, subgroup operations and
@@ -32,6 +34,8 @@ type Adapter struct {
 	extensions []*byte
 	robust     bool
 	withheld   []string
+	// importAlignment is the size of the pages in which the host's memory is imported.
+	importAlignment uint64
 }
 
 // Subgroups says which subgroup sizes a pipeline can have.
@@ -109,6 +113,10 @@ func (a *Adapter) queryProperties(offered []vk.ExtensionProperties) {
 		v11 vk.PhysicalDeviceVulkan11Properties
 		v12 vk.PhysicalDeviceVulkan12Properties
 		v13 vk.PhysicalDeviceVulkan13Properties
+
+		host   vk.PhysicalDeviceExternalMemoryHostPropertiesEXT
+		amd    vk.PhysicalDeviceShaderCorePropertiesAMD
+		nvidia vk.PhysicalDeviceShaderSMBuiltinsPropertiesNV
 	)
 	all.Extend(&v11)
 	all.Extend(&v12)
@@ -119,7 +127,16 @@ func (a *Adapter) queryProperties(offered []vk.ExtensionProperties) {
 	if hasExtension(offered, vk.KHRPortabilitySubset) {
 		all.Extend(&a.Portability)
 	}
+	for name, properties := range map[string]vk.ExtendsPhysicalDeviceProperties2{
+		vk.EXTExternalMemoryHost: &host, vk.AMDShaderCoreProperties: &amd, vk.NVShaderSmBuiltins: &nvidia,
+	} {
+		if hasExtension(offered, name) {
+			all.Extend(properties)
+		}
+	}
 	a.instance.vk.GetPhysicalDeviceProperties2(a.handle, &all)
+	a.importAlignment = uint64(host.MinImportedHostPointerAlignment)
+	a.Processors = max(nvidia.ShaderSMCount, amd.ShaderEngineCount*amd.ShaderArraysPerEngineCount*amd.ComputeUnitsPerShaderArray)
 
 	a.Driver, a.DriverID = vk.GoString(v12.DriverName[:])+" "+vk.GoString(v12.DriverInfo[:]), v12.DriverID
 	a.Subgroups = Subgroups{

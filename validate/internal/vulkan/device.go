@@ -3,6 +3,7 @@ package vulkan
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/wavelift/wavelift/validate/internal/vulkan/vk"
 )
@@ -14,6 +15,7 @@ type Device struct {
 	adapter       *Adapter
 	memory        vk.PhysicalDeviceMemoryProperties
 	queue         vk.Queue
+	family        uint32
 	timestampBits uint32
 	graphics      bool
 	// own holds what lasts as long as the device.
@@ -25,6 +27,8 @@ type Device struct {
 	stagingBytes  []byte
 	// abandoned says why nothing more may be submitted or destroyed.
 	abandoned error
+	// queueMu lets timelines share the queue with jobs.
+	queueMu sync.Mutex
 }
 
 // Open creates a device with all of the adapter's Features.
@@ -50,7 +54,7 @@ func (a *Adapter) Open() (*Device, error) {
 		EnabledExtensionCount: vk.Count(a.extensions), PpEnabledExtensionNames: vk.First(a.extensions),
 	}
 	info.Extend(&a.features)
-	d := &Device{adapter: a, timestampBits: families[family].TimestampValidBits, graphics: families[family].QueueFlags&vk.QueueGraphicsBit != 0}
+	d := &Device{adapter: a, family: uint32(family), timestampBits: families[family].TimestampValidBits, graphics: families[family].QueueFlags&vk.QueueGraphicsBit != 0}
 	d.own = d.NewScope()
 	if err := in.vk.CreateDevice(a.handle, info, &d.handle); err != nil {
 		return nil, err
@@ -70,6 +74,9 @@ func (a *Adapter) Open() (*Device, error) {
 // Abandoned gives the error after which the device cannot be used, or nil.
 // Vulkan cannot stop work in flight, so such a device lives until the process ends.
 func (d *Device) Abandoned() error { return d.abandoned }
+
+// Abandon leaves the device to work that has not ended.
+func (d *Device) Abandon(reason error) { d.abandoned = reason }
 
 // Close destroys the device, unless it was abandoned.
 func (d *Device) Close() {

@@ -51,10 +51,16 @@ func (d *Device) submit(ctx context.Context, record func(vk.CommandBuffer)) erro
 	if err := errors.Join(d.vk.EndCommandBuffer(d.commandBuffer), d.adapter.instance.Misuse()); err != nil {
 		return err
 	}
-	if d.abandoned = d.vk.QueueSubmit(d.queue, []vk.SubmitInfo{{CommandBufferCount: 1, PCommandBuffers: &d.commandBuffer}}, d.fence); d.abandoned == nil {
+	if d.abandoned = d.queueSubmit([]vk.SubmitInfo{{CommandBufferCount: 1, PCommandBuffers: &d.commandBuffer}}, d.fence); d.abandoned == nil {
 		d.abandoned = d.wait(ctx)
 	}
 	return errors.Join(d.abandoned, d.adapter.instance.Misuse())
+}
+
+func (d *Device) queueSubmit(work []vk.SubmitInfo, fence vk.Fence) error {
+	d.queueMu.Lock()
+	defer d.queueMu.Unlock()
+	return d.vk.QueueSubmit(d.queue, work, fence)
 }
 
 func (d *Device) wait(ctx context.Context) error {

@@ -133,7 +133,7 @@ func TestKeep(t *testing.T) {
 
 func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 	got, err := (&Request{Options: `{
-		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "dynamic_lds": 512,
+		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "grid_in_parts": true, "dynamic_lds": 512,
 		"dynamic_stack": 64, "pointer_alignment": 16, "exact_denormals": true, "colors": ["", "uint"],
 		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3, "points": true, "lines": true,
 		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true,
@@ -147,7 +147,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := translate.Options{
-		Model: reflection.Split, Addressing: reflection.Paged, GroupSize: [3]uint32{8, 4, 2}, PartialGroups: true, DynamicLDS: 512,
+		Model: reflection.Split, Addressing: reflection.Paged, GroupSize: [3]uint32{8, 4, 2}, PartialGroups: true, GridInParts: true, DynamicLDS: 512,
 		DynamicStack: 64, PointerAlignment: 16, ExactDenormals: true, Colors: [8]reflection.ColorNumber{1: reflection.ColorUint},
 		Varyings:   []reflection.Varying{{Location: 1, Param: 2, Part: reflection.LowHalf, Interpolation: reflection.Flat}},
 		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}},

@@ -20,6 +20,7 @@ type options struct {
 	Device             device                   `json:"device"`
 	GroupSize          [3]uint32                `json:"group_size"`
 	PartialGroups      bool                     `json:"partial_groups"`
+	GridInParts        bool                     `json:"grid_in_parts"`
 	DynamicLDS         uint32                   `json:"dynamic_lds"`
 	DynamicStack       uint32                   `json:"dynamic_stack"`
 	PointerAlignment   uint32                   `json:"pointer_alignment"`
@@ -103,7 +104,7 @@ func parseOptions(text string) (translate.Options, error) {
 	}
 	d := &o.Device
 	out := translate.Options{
-		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups,
+		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups, GridInParts: o.GridInParts,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, Lines: o.Lines, PushOffset: o.PushOffset, Set: o.Set,
 		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,

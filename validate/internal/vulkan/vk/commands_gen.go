@@ -141,77 +141,86 @@ func (c *InstanceCommands) CreateDevice(physicalDevice PhysicalDevice, pCreateIn
 
 // DeviceCommands holds the addresses of the commands of that level.
 type DeviceCommands struct {
-	destroyDevice               uintptr
-	getDeviceQueue              uintptr
-	queueSubmit                 uintptr
-	createCommandPool           uintptr
-	destroyCommandPool          uintptr
-	allocateCommandBuffers      uintptr
-	beginCommandBuffer          uintptr
-	endCommandBuffer            uintptr
-	cmdPipelineBarrier2         uintptr
-	createFence                 uintptr
-	destroyFence                uintptr
-	waitForFences               uintptr
-	resetFences                 uintptr
-	createQueryPool             uintptr
-	destroyQueryPool            uintptr
-	cmdResetQueryPool           uintptr
-	cmdWriteTimestamp2          uintptr
-	getQueryPoolResults         uintptr
-	allocateMemory              uintptr
-	freeMemory                  uintptr
-	mapMemory                   uintptr
-	createBuffer                uintptr
-	destroyBuffer               uintptr
-	getBufferMemoryRequirements uintptr
-	bindBufferMemory            uintptr
-	getBufferDeviceAddress      uintptr
-	createBufferView            uintptr
-	destroyBufferView           uintptr
-	cmdFillBuffer               uintptr
-	cmdCopyBuffer               uintptr
-	createImage                 uintptr
-	destroyImage                uintptr
-	getImageMemoryRequirements  uintptr
-	bindImageMemory             uintptr
-	createImageView             uintptr
-	destroyImageView            uintptr
-	createSampler               uintptr
-	destroySampler              uintptr
-	cmdCopyBufferToImage        uintptr
-	cmdCopyImageToBuffer        uintptr
-	cmdCopyImage                uintptr
-	cmdClearColorImage          uintptr
-	cmdClearDepthStencilImage   uintptr
-	createDescriptorSetLayout   uintptr
-	destroyDescriptorSetLayout  uintptr
-	createPipelineLayout        uintptr
-	destroyPipelineLayout       uintptr
-	createDescriptorPool        uintptr
-	destroyDescriptorPool       uintptr
-	allocateDescriptorSets      uintptr
-	updateDescriptorSets        uintptr
-	cmdBindDescriptorSets       uintptr
-	cmdPushConstants            uintptr
-	createShaderModule          uintptr
-	destroyShaderModule         uintptr
-	createComputePipelines      uintptr
-	createGraphicsPipelines     uintptr
-	destroyPipeline             uintptr
-	cmdBindPipeline             uintptr
-	cmdDispatch                 uintptr
-	cmdDispatchIndirect         uintptr
-	cmdBeginRendering           uintptr
-	cmdEndRendering             uintptr
-	cmdBindVertexBuffers        uintptr
-	cmdBindIndexBuffer          uintptr
-	cmdDraw                     uintptr
-	cmdDrawIndexed              uintptr
-	cmdDrawIndexedIndirect      uintptr
-	cmdDrawIndirect             uintptr
-	cmdDrawMeshTasksEXT         uintptr
-	cmdDrawMeshTasksIndirectEXT uintptr
+	destroyDevice                     uintptr
+	getDeviceQueue                    uintptr
+	queueSubmit                       uintptr
+	createCommandPool                 uintptr
+	destroyCommandPool                uintptr
+	allocateCommandBuffers            uintptr
+	beginCommandBuffer                uintptr
+	endCommandBuffer                  uintptr
+	cmdPipelineBarrier2               uintptr
+	createFence                       uintptr
+	destroyFence                      uintptr
+	waitForFences                     uintptr
+	resetFences                       uintptr
+	createSemaphore                   uintptr
+	destroySemaphore                  uintptr
+	waitSemaphores                    uintptr
+	getSemaphoreCounterValue          uintptr
+	createQueryPool                   uintptr
+	destroyQueryPool                  uintptr
+	cmdResetQueryPool                 uintptr
+	cmdWriteTimestamp2                uintptr
+	getQueryPoolResults               uintptr
+	allocateMemory                    uintptr
+	freeMemory                        uintptr
+	mapMemory                         uintptr
+	getMemoryHostPointerPropertiesEXT uintptr
+	createBuffer                      uintptr
+	destroyBuffer                     uintptr
+	getBufferMemoryRequirements       uintptr
+	bindBufferMemory                  uintptr
+	getBufferDeviceAddress            uintptr
+	createBufferView                  uintptr
+	destroyBufferView                 uintptr
+	cmdFillBuffer                     uintptr
+	cmdUpdateBuffer                   uintptr
+	cmdCopyBuffer                     uintptr
+	createImage                       uintptr
+	destroyImage                      uintptr
+	getImageMemoryRequirements        uintptr
+	bindImageMemory                   uintptr
+	createImageView                   uintptr
+	destroyImageView                  uintptr
+	createSampler                     uintptr
+	destroySampler                    uintptr
+	cmdCopyBufferToImage              uintptr
+	cmdCopyImageToBuffer              uintptr
+	cmdCopyImage                      uintptr
+	cmdClearColorImage                uintptr
+	cmdClearDepthStencilImage         uintptr
+	createDescriptorSetLayout         uintptr
+	destroyDescriptorSetLayout        uintptr
+	createPipelineLayout              uintptr
+	destroyPipelineLayout             uintptr
+	createDescriptorPool              uintptr
+	destroyDescriptorPool             uintptr
+	allocateDescriptorSets            uintptr
+	updateDescriptorSets              uintptr
+	cmdBindDescriptorSets             uintptr
+	cmdPushConstants                  uintptr
+	createShaderModule                uintptr
+	destroyShaderModule               uintptr
+	createPipelineCache               uintptr
+	destroyPipelineCache              uintptr
+	getPipelineCacheData              uintptr
+	createComputePipelines            uintptr
+	createGraphicsPipelines           uintptr
+	destroyPipeline                   uintptr
+	cmdBindPipeline                   uintptr
+	cmdDispatch                       uintptr
+	cmdDispatchIndirect               uintptr
+	cmdBeginRendering                 uintptr
+	cmdEndRendering                   uintptr
+	cmdBindVertexBuffers              uintptr
+	cmdBindIndexBuffer                uintptr
+	cmdDraw                           uintptr
+	cmdDrawIndexed                    uintptr
+	cmdDrawIndexedIndirect            uintptr
+	cmdDrawIndirect                   uintptr
+	cmdDrawMeshTasksEXT               uintptr
+	cmdDrawMeshTasksIndirectEXT       uintptr
 }
 
 func (c *DeviceCommands) load(f *finder) {
@@ -228,6 +237,10 @@ func (c *DeviceCommands) load(f *finder) {
 	c.destroyFence = f.core("vkDestroyFence")
 	c.waitForFences = f.core("vkWaitForFences")
 	c.resetFences = f.core("vkResetFences")
+	c.createSemaphore = f.core("vkCreateSemaphore")
+	c.destroySemaphore = f.core("vkDestroySemaphore")
+	c.waitSemaphores = f.core("vkWaitSemaphores")
+	c.getSemaphoreCounterValue = f.core("vkGetSemaphoreCounterValue")
 	c.createQueryPool = f.core("vkCreateQueryPool")
 	c.destroyQueryPool = f.core("vkDestroyQueryPool")
 	c.cmdResetQueryPool = f.core("vkCmdResetQueryPool")
@@ -236,6 +249,7 @@ func (c *DeviceCommands) load(f *finder) {
 	c.allocateMemory = f.core("vkAllocateMemory")
 	c.freeMemory = f.core("vkFreeMemory")
 	c.mapMemory = f.core("vkMapMemory")
+	c.getMemoryHostPointerPropertiesEXT = f.extension("vkGetMemoryHostPointerPropertiesEXT")
 	c.createBuffer = f.core("vkCreateBuffer")
 	c.destroyBuffer = f.core("vkDestroyBuffer")
 	c.getBufferMemoryRequirements = f.core("vkGetBufferMemoryRequirements")
@@ -244,6 +258,7 @@ func (c *DeviceCommands) load(f *finder) {
 	c.createBufferView = f.core("vkCreateBufferView")
 	c.destroyBufferView = f.core("vkDestroyBufferView")
 	c.cmdFillBuffer = f.core("vkCmdFillBuffer")
+	c.cmdUpdateBuffer = f.core("vkCmdUpdateBuffer")
 	c.cmdCopyBuffer = f.core("vkCmdCopyBuffer")
 	c.createImage = f.core("vkCreateImage")
 	c.destroyImage = f.core("vkDestroyImage")
@@ -270,6 +285,9 @@ func (c *DeviceCommands) load(f *finder) {
 	c.cmdPushConstants = f.core("vkCmdPushConstants")
 	c.createShaderModule = f.core("vkCreateShaderModule")
 	c.destroyShaderModule = f.core("vkDestroyShaderModule")
+	c.createPipelineCache = f.core("vkCreatePipelineCache")
+	c.destroyPipelineCache = f.core("vkDestroyPipelineCache")
+	c.getPipelineCacheData = f.core("vkGetPipelineCacheData")
 	c.createComputePipelines = f.core("vkCreateComputePipelines")
 	c.createGraphicsPipelines = f.core("vkCreateGraphicsPipelines")
 	c.destroyPipeline = f.core("vkDestroyPipeline")
@@ -367,6 +385,31 @@ func (c *DeviceCommands) ResetFences(device Device, pFences []Fence) error {
 	return Result(r).of("vkResetFences")
 }
 
+// CreateSemaphore calls vkCreateSemaphore.
+func (c *DeviceCommands) CreateSemaphore(device Device, pCreateInfo *SemaphoreCreateInfo, pSemaphore *Semaphore) error {
+	tagAll(pCreateInfo, 1)
+	r, _, _ := purego.SyscallN(c.createSemaphore, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pSemaphore)))
+	return Result(r).of("vkCreateSemaphore")
+}
+
+// DestroySemaphore calls vkDestroySemaphore.
+func (c *DeviceCommands) DestroySemaphore(device Device, semaphore Semaphore) {
+	purego.SyscallN(c.destroySemaphore, uintptr(device), uintptr(semaphore), 0)
+}
+
+// WaitSemaphores calls vkWaitSemaphores.
+func (c *DeviceCommands) WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) error {
+	tagAll(pWaitInfo, 1)
+	r, _, _ := purego.SyscallN(c.waitSemaphores, uintptr(device), uintptr(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
+	return Result(r).of("vkWaitSemaphores")
+}
+
+// GetSemaphoreCounterValue calls vkGetSemaphoreCounterValue.
+func (c *DeviceCommands) GetSemaphoreCounterValue(device Device, semaphore Semaphore, pValue *uint64) error {
+	r, _, _ := purego.SyscallN(c.getSemaphoreCounterValue, uintptr(device), uintptr(semaphore), uintptr(unsafe.Pointer(pValue)))
+	return Result(r).of("vkGetSemaphoreCounterValue")
+}
+
 // CreateQueryPool calls vkCreateQueryPool.
 func (c *DeviceCommands) CreateQueryPool(device Device, pCreateInfo *QueryPoolCreateInfo, pQueryPool *QueryPool) error {
 	tagAll(pCreateInfo, 1)
@@ -411,6 +454,13 @@ func (c *DeviceCommands) FreeMemory(device Device, memory DeviceMemory) {
 func (c *DeviceCommands) MapMemory(device Device, memory DeviceMemory, offset DeviceSize, size DeviceSize, flags MemoryMapFlags, ppData *unsafe.Pointer) error {
 	r, _, _ := purego.SyscallN(c.mapMemory, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), uintptr(unsafe.Pointer(ppData)))
 	return Result(r).of("vkMapMemory")
+}
+
+// GetMemoryHostPointerPropertiesEXT calls vkGetMemoryHostPointerPropertiesEXT.
+func (c *DeviceCommands) GetMemoryHostPointerPropertiesEXT(device Device, handleType ExternalMemoryHandleTypeFlags, pHostPointer unsafe.Pointer, pMemoryHostPointerProperties *MemoryHostPointerPropertiesEXT) error {
+	tagAll(pMemoryHostPointerProperties, 1)
+	r, _, _ := purego.SyscallN(c.getMemoryHostPointerPropertiesEXT, uintptr(device), uintptr(handleType), uintptr(unsafe.Pointer(pHostPointer)), uintptr(unsafe.Pointer(pMemoryHostPointerProperties)))
+	return Result(r).of("vkGetMemoryHostPointerPropertiesEXT")
 }
 
 // CreateBuffer calls vkCreateBuffer.
@@ -458,6 +508,11 @@ func (c *DeviceCommands) DestroyBufferView(device Device, bufferView BufferView)
 // CmdFillBuffer calls vkCmdFillBuffer.
 func (c *DeviceCommands) CmdFillBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset DeviceSize, size DeviceSize, data uint32) {
 	purego.SyscallN(c.cmdFillBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(size), uintptr(data))
+}
+
+// CmdUpdateBuffer calls vkCmdUpdateBuffer.
+func (c *DeviceCommands) CmdUpdateBuffer(commandBuffer CommandBuffer, dstBuffer Buffer, dstOffset DeviceSize, dataSize DeviceSize, pData unsafe.Pointer) {
+	purego.SyscallN(c.cmdUpdateBuffer, uintptr(commandBuffer), uintptr(dstBuffer), uintptr(dstOffset), uintptr(dataSize), uintptr(unsafe.Pointer(pData)))
 }
 
 // CmdCopyBuffer calls vkCmdCopyBuffer.
@@ -607,6 +662,24 @@ func (c *DeviceCommands) CreateShaderModule(device Device, pCreateInfo *ShaderMo
 // DestroyShaderModule calls vkDestroyShaderModule.
 func (c *DeviceCommands) DestroyShaderModule(device Device, shaderModule ShaderModule) {
 	purego.SyscallN(c.destroyShaderModule, uintptr(device), uintptr(shaderModule), 0)
+}
+
+// CreatePipelineCache calls vkCreatePipelineCache.
+func (c *DeviceCommands) CreatePipelineCache(device Device, pCreateInfo *PipelineCacheCreateInfo, pPipelineCache *PipelineCache) error {
+	tagAll(pCreateInfo, 1)
+	r, _, _ := purego.SyscallN(c.createPipelineCache, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), 0, uintptr(unsafe.Pointer(pPipelineCache)))
+	return Result(r).of("vkCreatePipelineCache")
+}
+
+// DestroyPipelineCache calls vkDestroyPipelineCache.
+func (c *DeviceCommands) DestroyPipelineCache(device Device, pipelineCache PipelineCache) {
+	purego.SyscallN(c.destroyPipelineCache, uintptr(device), uintptr(pipelineCache), 0)
+}
+
+// GetPipelineCacheData calls vkGetPipelineCacheData.
+func (c *DeviceCommands) GetPipelineCacheData(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) error {
+	r, _, _ := purego.SyscallN(c.getPipelineCacheData, uintptr(device), uintptr(pipelineCache), uintptr(unsafe.Pointer(pDataSize)), uintptr(unsafe.Pointer(pData)))
+	return Result(r).of("vkGetPipelineCacheData")
 }
 
 // CreateComputePipelines calls vkCreateComputePipelines.

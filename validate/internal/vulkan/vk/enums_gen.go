@@ -404,6 +404,22 @@ const (
 	DynamicStatePrimitiveRestartEnable   DynamicState = 1000377004
 )
 
+// ExternalMemoryHandleTypeFlags is VkExternalMemoryHandleTypeFlags.
+type ExternalMemoryHandleTypeFlags uint32
+
+// The values of ExternalMemoryHandleTypeFlags.
+const (
+	ExternalMemoryHandleTypeOpaqueFdBit                   ExternalMemoryHandleTypeFlags = 1 << 0
+	ExternalMemoryHandleTypeOpaqueWIN32Bit                ExternalMemoryHandleTypeFlags = 1 << 1
+	ExternalMemoryHandleTypeOpaqueWIN32KmtBit             ExternalMemoryHandleTypeFlags = 1 << 2
+	ExternalMemoryHandleTypeD3D11TextureBit               ExternalMemoryHandleTypeFlags = 1 << 3
+	ExternalMemoryHandleTypeD3D11TextureKmtBit            ExternalMemoryHandleTypeFlags = 1 << 4
+	ExternalMemoryHandleTypeD3D12HeapBit                  ExternalMemoryHandleTypeFlags = 1 << 5
+	ExternalMemoryHandleTypeD3D12ResourceBit              ExternalMemoryHandleTypeFlags = 1 << 6
+	ExternalMemoryHandleTypeHostAllocationBitEXT          ExternalMemoryHandleTypeFlags = 1 << 7
+	ExternalMemoryHandleTypeHostMappedForeignMemoryBitEXT ExternalMemoryHandleTypeFlags = 1 << 8
+)
+
 // Fence is VkFence.
 type Fence uint64
 
@@ -1021,6 +1037,14 @@ const (
 // PipelineCache is VkPipelineCache.
 type PipelineCache uint64
 
+// PipelineCacheCreateFlags is VkPipelineCacheCreateFlags.
+type PipelineCacheCreateFlags uint32
+
+// The values of PipelineCacheCreateFlags.
+const (
+	PipelineCacheCreateExternallySynchronizedBit PipelineCacheCreateFlags = 1 << 0
+)
+
 // PipelineColorBlendStateCreateFlags is VkPipelineColorBlendStateCreateFlags.
 type PipelineColorBlendStateCreateFlags uint32
 
@@ -1363,6 +1387,26 @@ const (
 // Semaphore is VkSemaphore.
 type Semaphore uint64
 
+// SemaphoreCreateFlags is VkSemaphoreCreateFlags.
+type SemaphoreCreateFlags uint32
+
+// SemaphoreType is VkSemaphoreType.
+type SemaphoreType int32
+
+// The values of SemaphoreType.
+const (
+	SemaphoreTypeBinary   SemaphoreType = 0
+	SemaphoreTypeTimeline SemaphoreType = 1
+)
+
+// SemaphoreWaitFlags is VkSemaphoreWaitFlags.
+type SemaphoreWaitFlags uint32
+
+// The values of SemaphoreWaitFlags.
+const (
+	SemaphoreWaitAnyBit SemaphoreWaitFlags = 1 << 0
+)
+
 // ShaderFloatControlsIndependence is VkShaderFloatControlsIndependence.
 type ShaderFloatControlsIndependence int32
 
@@ -1446,6 +1490,7 @@ const (
 	StructureTypeDescriptorSetLayoutCreateInfo                             StructureType = 32
 	StructureTypeDeviceCreateInfo                                          StructureType = 3
 	StructureTypeDeviceQueueCreateInfo                                     StructureType = 2
+	StructureTypeExternalMemoryBufferCreateInfo                            StructureType = 1000072000
 	StructureTypeFenceCreateInfo                                           StructureType = 8
 	StructureTypeFormatProperties2                                         StructureType = 1000059002
 	StructureTypeFormatProperties3                                         StructureType = 1000360000
@@ -1455,13 +1500,16 @@ const (
 	StructureTypeImageViewCreateInfo                                       StructureType = 15
 	StructureTypeImageViewMinLodCreateInfoEXT                              StructureType = 1000391001
 	StructureTypeImageViewUsageCreateInfo                                  StructureType = 1000117002
+	StructureTypeImportMemoryHostPointerInfoEXT                            StructureType = 1000178000
 	StructureTypeInstanceCreateInfo                                        StructureType = 1
 	StructureTypeLayerSettingsCreateInfoEXT                                StructureType = 1000496000
 	StructureTypeMemoryAllocateFlagsInfo                                   StructureType = 1000060000
 	StructureTypeMemoryAllocateInfo                                        StructureType = 5
 	StructureTypeMemoryBarrier2                                            StructureType = 1000314000
+	StructureTypeMemoryHostPointerPropertiesEXT                            StructureType = 1000178001
 	StructureTypePhysicalDeviceBorderColorSwizzleFeaturesEXT               StructureType = 1000411000
 	StructureTypePhysicalDeviceCustomBorderColorFeaturesEXT                StructureType = 1000287002
+	StructureTypePhysicalDeviceExternalMemoryHostPropertiesEXT             StructureType = 1000178002
 	StructureTypePhysicalDeviceFeatures2                                   StructureType = 1000059000
 	StructureTypePhysicalDeviceFragmentShaderBarycentricFeaturesKHR        StructureType = 1000203000
 	StructureTypePhysicalDeviceImageViewMinLodFeaturesEXT                  StructureType = 1000391000
@@ -1474,11 +1522,14 @@ const (
 	StructureTypePhysicalDeviceRobustness2FeaturesKHR                      StructureType = 1000286000
 	StructureTypePhysicalDeviceShaderAtomicFloatFeaturesEXT                StructureType = 1000260000
 	StructureTypePhysicalDeviceShaderClockFeaturesKHR                      StructureType = 1000181000
+	StructureTypePhysicalDeviceShaderCorePropertiesAMD                     StructureType = 1000185000
 	StructureTypePhysicalDeviceShaderFloatControls2Features                StructureType = 1000528000
 	StructureTypePhysicalDeviceShaderFmaFeaturesKHR                        StructureType = 1000579000
 	StructureTypePhysicalDeviceShaderImageAtomicINT64FeaturesEXT           StructureType = 1000234000
 	StructureTypePhysicalDeviceShaderMaximalReconvergenceFeaturesKHR       StructureType = 1000434000
 	StructureTypePhysicalDeviceShaderQuadControlFeaturesKHR                StructureType = 1000235000
+	StructureTypePhysicalDeviceShaderSmBuiltinsFeaturesNV                  StructureType = 1000154000
+	StructureTypePhysicalDeviceShaderSmBuiltinsPropertiesNV                StructureType = 1000154001
 	StructureTypePhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR StructureType = 1000323000
 	StructureTypePhysicalDeviceVulkan11Features                            StructureType = 49
 	StructureTypePhysicalDeviceVulkan11Properties                          StructureType = 50
@@ -1487,6 +1538,7 @@ const (
 	StructureTypePhysicalDeviceVulkan13Features                            StructureType = 53
 	StructureTypePhysicalDeviceVulkan13Properties                          StructureType = 54
 	StructureTypePhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR    StructureType = 1000336000
+	StructureTypePipelineCacheCreateInfo                                   StructureType = 17
 	StructureTypePipelineColorBlendStateCreateInfo                         StructureType = 26
 	StructureTypePipelineDepthStencilStateCreateInfo                       StructureType = 25
 	StructureTypePipelineDynamicStateCreateInfo                            StructureType = 27
@@ -1506,8 +1558,12 @@ const (
 	StructureTypeSamplerCreateInfo                                         StructureType = 31
 	StructureTypeSamplerCustomBorderColorCreateInfoEXT                     StructureType = 1000287000
 	StructureTypeSamplerReductionModeCreateInfo                            StructureType = 1000130001
+	StructureTypeSemaphoreCreateInfo                                       StructureType = 9
+	StructureTypeSemaphoreTypeCreateInfo                                   StructureType = 1000207002
+	StructureTypeSemaphoreWaitInfo                                         StructureType = 1000207004
 	StructureTypeShaderModuleCreateInfo                                    StructureType = 16
 	StructureTypeSubmitInfo                                                StructureType = 4
+	StructureTypeTimelineSemaphoreSubmitInfo                               StructureType = 1000207003
 	StructureTypeWriteDescriptorSet                                        StructureType = 35
 )
 

@@ -6,8 +6,11 @@ package vk
 const (
 	EXTDebugUtils                       = "VK_EXT_debug_utils"
 	EXTShaderStencilExport              = "VK_EXT_shader_stencil_export"
+	NVShaderSmBuiltins                  = "VK_NV_shader_sm_builtins"
 	KHRPortabilitySubset                = "VK_KHR_portability_subset"
+	EXTExternalMemoryHost               = "VK_EXT_external_memory_host"
 	KHRShaderClock                      = "VK_KHR_shader_clock"
+	AMDShaderCoreProperties             = "VK_AMD_shader_core_properties"
 	EXTShaderImageAtomicint64           = "VK_EXT_shader_image_atomic_int64"
 	KHRShaderQuadControl                = "VK_KHR_shader_quad_control"
 	EXTShaderAtomicFloat                = "VK_EXT_shader_atomic_float"
@@ -31,8 +34,11 @@ const (
 func DeviceExtensions() []Extension {
 	return []Extension{
 		{EXTShaderStencilExport, nil},
+		{NVShaderSmBuiltins, new(PhysicalDeviceShaderSMBuiltinsFeaturesNV)},
 		{KHRPortabilitySubset, new(PhysicalDevicePortabilitySubsetFeaturesKHR)},
+		{EXTExternalMemoryHost, nil},
 		{KHRShaderClock, new(PhysicalDeviceShaderClockFeaturesKHR)},
+		{AMDShaderCoreProperties, nil},
 		{EXTShaderImageAtomicint64, new(PhysicalDeviceShaderImageAtomicInt64FeaturesEXT)},
 		{KHRShaderQuadControl, new(PhysicalDeviceShaderQuadControlFeaturesKHR)},
 		{EXTShaderAtomicFloat, new(PhysicalDeviceShaderAtomicFloatFeaturesEXT)},
@@ -270,6 +276,13 @@ func (s *PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR) Booleans() []Boole
 func (s *PhysicalDeviceShaderQuadControlFeaturesKHR) Booleans() []Boolean {
 	return []Boolean{
 		{"shaderQuadControl", &s.ShaderQuadControl},
+	}
+}
+
+// Booleans lists the members of type Bool32.
+func (s *PhysicalDeviceShaderSMBuiltinsFeaturesNV) Booleans() []Boolean {
+	return []Boolean{
+		{"shaderSMBuiltins", &s.ShaderSMBuiltins},
 	}
 }
 

@@ -54,6 +54,17 @@ func (s *BufferCreateInfo) tag() {
 	s.sType = StructureTypeBufferCreateInfo
 }
 
+// ExtendsBufferCreateInfo is a structure that the chain of VkBufferCreateInfo may hold.
+type ExtendsBufferCreateInfo interface {
+	linker
+	extendsBufferCreateInfo()
+}
+
+// Extend adds a structure, with its own chain, to the chain.
+func (s *BufferCreateInfo) Extend(next ExtendsBufferCreateInfo) {
+	next.link(&s.pNext)
+}
+
 // BufferDeviceAddressInfo is VkBufferDeviceAddressInfo.
 type BufferDeviceAddressInfo struct {
 	_      structs.HostLayout
@@ -479,6 +490,25 @@ type Extent3D struct {
 	Depth  uint32
 }
 
+// ExternalMemoryBufferCreateInfo is VkExternalMemoryBufferCreateInfo.
+type ExternalMemoryBufferCreateInfo struct {
+	_           structs.HostLayout
+	sType       StructureType
+	pNext       unsafe.Pointer
+	HandleTypes ExternalMemoryHandleTypeFlags
+}
+
+func (s *ExternalMemoryBufferCreateInfo) tag() {
+	s.sType = StructureTypeExternalMemoryBufferCreateInfo
+}
+
+func (s *ExternalMemoryBufferCreateInfo) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *ExternalMemoryBufferCreateInfo) extendsBufferCreateInfo() {}
+
 // FenceCreateInfo is VkFenceCreateInfo.
 type FenceCreateInfo struct {
 	_     structs.HostLayout
@@ -742,6 +772,26 @@ func (s *ImageViewUsageCreateInfo) link(next *unsafe.Pointer) {
 
 func (s *ImageViewUsageCreateInfo) extendsImageViewCreateInfo() {}
 
+// ImportMemoryHostPointerInfoEXT is VkImportMemoryHostPointerInfoEXT.
+type ImportMemoryHostPointerInfoEXT struct {
+	_            structs.HostLayout
+	sType        StructureType
+	pNext        unsafe.Pointer
+	HandleType   ExternalMemoryHandleTypeFlags
+	PHostPointer unsafe.Pointer
+}
+
+func (s *ImportMemoryHostPointerInfoEXT) tag() {
+	s.sType = StructureTypeImportMemoryHostPointerInfoEXT
+}
+
+func (s *ImportMemoryHostPointerInfoEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *ImportMemoryHostPointerInfoEXT) extendsMemoryAllocateInfo() {}
+
 // InstanceCreateInfo is VkInstanceCreateInfo.
 type InstanceCreateInfo struct {
 	_                       structs.HostLayout
@@ -867,6 +917,18 @@ type MemoryHeap struct {
 	Flags MemoryHeapFlags
 }
 
+// MemoryHostPointerPropertiesEXT is VkMemoryHostPointerPropertiesEXT.
+type MemoryHostPointerPropertiesEXT struct {
+	_              structs.HostLayout
+	sType          StructureType
+	pNext          unsafe.Pointer
+	MemoryTypeBits uint32
+}
+
+func (s *MemoryHostPointerPropertiesEXT) tag() {
+	s.sType = StructureTypeMemoryHostPointerPropertiesEXT
+}
+
 // MemoryRequirements is VkMemoryRequirements.
 type MemoryRequirements struct {
 	_              structs.HostLayout
@@ -940,6 +1002,25 @@ func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) link(next *unsafe.Pointer) 
 func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) extendsPhysicalDeviceFeatures2() {}
 
 func (s *PhysicalDeviceCustomBorderColorFeaturesEXT) extendsDeviceCreateInfo() {}
+
+// PhysicalDeviceExternalMemoryHostPropertiesEXT is VkPhysicalDeviceExternalMemoryHostPropertiesEXT.
+type PhysicalDeviceExternalMemoryHostPropertiesEXT struct {
+	_                               structs.HostLayout
+	sType                           StructureType
+	pNext                           unsafe.Pointer
+	MinImportedHostPointerAlignment DeviceSize
+}
+
+func (s *PhysicalDeviceExternalMemoryHostPropertiesEXT) tag() {
+	s.sType = StructureTypePhysicalDeviceExternalMemoryHostPropertiesEXT
+}
+
+func (s *PhysicalDeviceExternalMemoryHostPropertiesEXT) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceExternalMemoryHostPropertiesEXT) extendsPhysicalDeviceProperties2() {}
 
 // PhysicalDeviceFeatures is VkPhysicalDeviceFeatures.
 type PhysicalDeviceFeatures struct {
@@ -1453,6 +1534,38 @@ func (s *PhysicalDeviceShaderClockFeaturesKHR) extendsPhysicalDeviceFeatures2() 
 
 func (s *PhysicalDeviceShaderClockFeaturesKHR) extendsDeviceCreateInfo() {}
 
+// PhysicalDeviceShaderCorePropertiesAMD is VkPhysicalDeviceShaderCorePropertiesAMD.
+type PhysicalDeviceShaderCorePropertiesAMD struct {
+	_                          structs.HostLayout
+	sType                      StructureType
+	pNext                      unsafe.Pointer
+	ShaderEngineCount          uint32
+	ShaderArraysPerEngineCount uint32
+	ComputeUnitsPerShaderArray uint32
+	SimdPerComputeUnit         uint32
+	WavefrontsPerSimd          uint32
+	WavefrontSize              uint32
+	SgprsPerSimd               uint32
+	MinSgprAllocation          uint32
+	MaxSgprAllocation          uint32
+	SgprAllocationGranularity  uint32
+	VgprsPerSimd               uint32
+	MinVgprAllocation          uint32
+	MaxVgprAllocation          uint32
+	VgprAllocationGranularity  uint32
+}
+
+func (s *PhysicalDeviceShaderCorePropertiesAMD) tag() {
+	s.sType = StructureTypePhysicalDeviceShaderCorePropertiesAMD
+}
+
+func (s *PhysicalDeviceShaderCorePropertiesAMD) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceShaderCorePropertiesAMD) extendsPhysicalDeviceProperties2() {}
+
 // PhysicalDeviceShaderFloatControls2Features is VkPhysicalDeviceShaderFloatControls2Features.
 type PhysicalDeviceShaderFloatControls2Features struct {
 	_                    structs.HostLayout
@@ -1560,6 +1673,47 @@ func (s *PhysicalDeviceShaderQuadControlFeaturesKHR) link(next *unsafe.Pointer) 
 func (s *PhysicalDeviceShaderQuadControlFeaturesKHR) extendsPhysicalDeviceFeatures2() {}
 
 func (s *PhysicalDeviceShaderQuadControlFeaturesKHR) extendsDeviceCreateInfo() {}
+
+// PhysicalDeviceShaderSMBuiltinsFeaturesNV is VkPhysicalDeviceShaderSMBuiltinsFeaturesNV.
+type PhysicalDeviceShaderSMBuiltinsFeaturesNV struct {
+	_                structs.HostLayout
+	sType            StructureType
+	pNext            unsafe.Pointer
+	ShaderSMBuiltins Bool32
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsFeaturesNV) tag() {
+	s.sType = StructureTypePhysicalDeviceShaderSmBuiltinsFeaturesNV
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsFeaturesNV) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsFeaturesNV) extendsPhysicalDeviceFeatures2() {}
+
+func (s *PhysicalDeviceShaderSMBuiltinsFeaturesNV) extendsDeviceCreateInfo() {}
+
+// PhysicalDeviceShaderSMBuiltinsPropertiesNV is VkPhysicalDeviceShaderSMBuiltinsPropertiesNV.
+type PhysicalDeviceShaderSMBuiltinsPropertiesNV struct {
+	_                structs.HostLayout
+	sType            StructureType
+	pNext            unsafe.Pointer
+	ShaderSMCount    uint32
+	ShaderWarpsPerSM uint32
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsPropertiesNV) tag() {
+	s.sType = StructureTypePhysicalDeviceShaderSmBuiltinsPropertiesNV
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsPropertiesNV) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *PhysicalDeviceShaderSMBuiltinsPropertiesNV) extendsPhysicalDeviceProperties2() {}
 
 // PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR is VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR.
 type PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR struct {
@@ -1916,6 +2070,20 @@ func (s *PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR) link(next *unsa
 func (s *PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR) extendsPhysicalDeviceFeatures2() {}
 
 func (s *PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR) extendsDeviceCreateInfo() {}
+
+// PipelineCacheCreateInfo is VkPipelineCacheCreateInfo.
+type PipelineCacheCreateInfo struct {
+	_               structs.HostLayout
+	sType           StructureType
+	pNext           unsafe.Pointer
+	Flags           PipelineCacheCreateFlags
+	InitialDataSize uintptr
+	PInitialData    unsafe.Pointer
+}
+
+func (s *PipelineCacheCreateInfo) tag() {
+	s.sType = StructureTypePipelineCacheCreateInfo
+}
 
 // PipelineColorBlendAttachmentState is VkPipelineColorBlendAttachmentState.
 type PipelineColorBlendAttachmentState struct {
@@ -2323,6 +2491,64 @@ func (s *SamplerReductionModeCreateInfo) link(next *unsafe.Pointer) {
 
 func (s *SamplerReductionModeCreateInfo) extendsSamplerCreateInfo() {}
 
+// SemaphoreCreateInfo is VkSemaphoreCreateInfo.
+type SemaphoreCreateInfo struct {
+	_     structs.HostLayout
+	sType StructureType
+	pNext unsafe.Pointer
+	Flags SemaphoreCreateFlags
+}
+
+func (s *SemaphoreCreateInfo) tag() {
+	s.sType = StructureTypeSemaphoreCreateInfo
+}
+
+// ExtendsSemaphoreCreateInfo is a structure that the chain of VkSemaphoreCreateInfo may hold.
+type ExtendsSemaphoreCreateInfo interface {
+	linker
+	extendsSemaphoreCreateInfo()
+}
+
+// Extend adds a structure, with its own chain, to the chain.
+func (s *SemaphoreCreateInfo) Extend(next ExtendsSemaphoreCreateInfo) {
+	next.link(&s.pNext)
+}
+
+// SemaphoreTypeCreateInfo is VkSemaphoreTypeCreateInfo.
+type SemaphoreTypeCreateInfo struct {
+	_             structs.HostLayout
+	sType         StructureType
+	pNext         unsafe.Pointer
+	SemaphoreType SemaphoreType
+	InitialValue  uint64
+}
+
+func (s *SemaphoreTypeCreateInfo) tag() {
+	s.sType = StructureTypeSemaphoreTypeCreateInfo
+}
+
+func (s *SemaphoreTypeCreateInfo) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *SemaphoreTypeCreateInfo) extendsSemaphoreCreateInfo() {}
+
+// SemaphoreWaitInfo is VkSemaphoreWaitInfo.
+type SemaphoreWaitInfo struct {
+	_              structs.HostLayout
+	sType          StructureType
+	pNext          unsafe.Pointer
+	Flags          SemaphoreWaitFlags
+	SemaphoreCount uint32
+	PSemaphores    *Semaphore
+	PValues        *uint64
+}
+
+func (s *SemaphoreWaitInfo) tag() {
+	s.sType = StructureTypeSemaphoreWaitInfo
+}
+
 // ShaderModuleCreateInfo is VkShaderModuleCreateInfo.
 type ShaderModuleCreateInfo struct {
 	_        structs.HostLayout
@@ -2390,6 +2616,39 @@ type SubmitInfo struct {
 func (s *SubmitInfo) tag() {
 	s.sType = StructureTypeSubmitInfo
 }
+
+// ExtendsSubmitInfo is a structure that the chain of VkSubmitInfo may hold.
+type ExtendsSubmitInfo interface {
+	linker
+	extendsSubmitInfo()
+}
+
+// Extend adds a structure, with its own chain, to the chain.
+func (s *SubmitInfo) Extend(next ExtendsSubmitInfo) {
+	next.link(&s.pNext)
+}
+
+// TimelineSemaphoreSubmitInfo is VkTimelineSemaphoreSubmitInfo.
+type TimelineSemaphoreSubmitInfo struct {
+	_                         structs.HostLayout
+	sType                     StructureType
+	pNext                     unsafe.Pointer
+	WaitSemaphoreValueCount   uint32
+	PWaitSemaphoreValues      *uint64
+	SignalSemaphoreValueCount uint32
+	PSignalSemaphoreValues    *uint64
+}
+
+func (s *TimelineSemaphoreSubmitInfo) tag() {
+	s.sType = StructureTypeTimelineSemaphoreSubmitInfo
+}
+
+func (s *TimelineSemaphoreSubmitInfo) link(next *unsafe.Pointer) {
+	s.tag()
+	splice(next, unsafe.Pointer(s))
+}
+
+func (s *TimelineSemaphoreSubmitInfo) extendsSubmitInfo() {}
 
 // VertexInputAttributeDescription is VkVertexInputAttributeDescription.
 type VertexInputAttributeDescription struct {
