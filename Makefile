@@ -17,13 +17,21 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build speed lib dist wine test lint api cross generate fuzz sequences buffers
+.PHONY: build speed lib hip hip-speed dist wine test lint api cross generate fuzz sequences buffers
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
 
 lib:
 	cmd/libwavelift/build '$(PREFIX)' '$(VERSION)'
+
+hip hip-speed: PREFIX = dist/hip
+hip:
+	cmd/libamdhip64/build '$(PREFIX)' '$(VERSION)'
+
+# Times programs on the HIP runtime against their builds by nvcc.
+hip-speed: hip
+	cmd/libamdhip64/testdata/speed/compare '$(PREFIX)'
 
 dist:
 	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
@@ -38,7 +46,7 @@ test:
 
 lint:
 	go vet $(PACKAGES)
-	CGO_ENABLED=1 go vet ./cmd/libwavelift
+	CGO_ENABLED=1 go vet ./cmd/libwavelift ./cmd/libamdhip64
 	.ci/with-tools lint golangci-lint run $(PACKAGES)
 
 # Holds the public packages to the last release. A release renews the record with `.ci/api record`.

@@ -80,4 +80,9 @@ func TestReleaseArchive(t *testing.T) {
 		t.Errorf("the version is %q", version)
 	}
 	runsAKernel(t, wavelift, filepath.Join(s.dir, name, "testdata", "kernels"))
+	for _, library := range []string{"libamdhip64.so.5", "libamdhip64.so.6"} {
+		if runtime.GOOS == "linux" && !strings.Contains(read(t, s.dir, name, "hip", "lib", library), "v0.1.2") {
+			t.Errorf("%s is not of this release", library)
+		}
+	}
 }

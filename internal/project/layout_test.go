@@ -100,7 +100,7 @@ func faults(imports map[string][]string) []string {
 			case strings.Contains(host, "."):
 				ok = slices.Contains(allowed, thirdParty)
 			default:
-				ok = imported != "testing" && (imported != "C" || dir == "cmd/libwavelift")
+				ok = imported != "testing" && (imported != "C" || dir == "cmd/libwavelift" || dir == "cmd/libamdhip64")
 			}
 			if !ok {
 				found = append(found, dir+" imports "+other)
