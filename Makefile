@@ -17,7 +17,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build speed lib hip hip-speed dist wine test lint api cross generate fuzz sequences buffers
+.PHONY: build speed lib hip hip-speed dist wine test lint api cross generate fuzz sequences buffers pipelines
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -72,6 +72,11 @@ sequences:
 # Holds random accesses through traced descriptors to the hardware's rules, for each target and way to reach a buffer.
 buffers:
 	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/memory -run '^TestTracedBuffers$$' -buffers.count 10 $(TESTFLAGS)
+
+# Draws every bundled pipeline for each target, path and profile, and every combination of the tessellator's and a geometry shader's state.
+pipelines:
+	.ci/with-tools test go test -timeout 0 ./validate/roundtrip -run '^TestPipelines$$' -pipelines.all $(TESTFLAGS)
+	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/pipeline -pipelines.all $(TESTFLAGS)
 
 # Runs each fuzz target for FUZZTIME. Their seeds are part of `make test`.
 # By default, shrinking each new input would take most of that time.
