@@ -24,10 +24,13 @@ type runFlags struct {
 	program  programFlags
 	options  translate.Options
 	job, out string
+	keep     string
 	device   deviceFlags
 	timeout  time.Duration
 	avoid    []plan.Path
 	budget   uint64
+	// contexts has that of each program after the first, if a store has named them.
+	contexts []string
 }
 
 func runCommand() *cobra.Command {
@@ -43,6 +46,7 @@ func runCommand() *cobra.Command {
 	registerOptions(c, &f.options, reflection.Paged)
 	c.Flags().StringVar(&f.job, "job", "", "the job's `FILE`")
 	c.Flags().StringVar(&f.out, "out", "", "write each buffer to `DIR`/NAME.bin (and NAME.npy, if it has a type), and each target to NAME.raw and NAME.png")
+	c.Flags().StringVar(&f.keep, "keep", "", "also keep a draw's programs together in the store in `DIR`")
 	f.device.register(c)
 	registerTimeout(c, &f.timeout)
 	registerPlan(c, &f.avoid, &f.budget)
@@ -58,7 +62,13 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 		return err
 	}
 	job.Timeout, job.Group = f.timeout, cmp.Or(job.Group, f.options.GroupSize)
+	if paths, err = f.unlist(paths); err != nil {
+		return err
+	}
 	entries, err := f.load(c, job, paths)
+	if err == nil && f.keep != "" {
+		err = f.keepDraw(c, entries, job)
+	}
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ const (
 	Marker = "wavelift-store.json"
 	// ObjectFolder holds code objects, which carry their own contexts.
 	ObjectFolder = "objects"
+	// DrawFolder holds the lists of programs that are drawn together, each with DrawExtension.
+	DrawFolder, DrawExtension = "draws", ".draw"
 	// CodeDigits is the length of the code's digest in a name.
 	CodeDigits = 32
 	// ContextDigits is that of the context's.
