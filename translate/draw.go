@@ -14,9 +14,9 @@ import (
 // Draw is the programs of a draw, and what the host asks of its plan.
 type Draw struct {
 	// Programs has the stages before the rasterizer in order, and then the pixel shader if there is one.
-	Programs []*program.Program
+	Programs []*program.Program `c:"-"`
 	// Snapshots has one for each of the first programs, in the place of [Options.Snapshot].
-	Snapshots []reflection.Snapshot
+	Snapshots []reflection.Snapshot `c:"-"`
 	// Topology is that of the draw. If empty, it is what the contexts say, or else triangles.
 	Topology program.Topology
 	// Avoid lists the fast paths that are not to be taken.

@@ -7,7 +7,7 @@
 
 #define MAX_CODE_BYTES (256 << 20)
 
-typedef enum core_work { CORE_TRANSLATE, CORE_KEEP, CORE_FROM_REGISTERS, CORE_REFLECT, CORE_PROFILE } core_work;
+typedef enum core_work { CORE_TRANSLATE, CORE_KEEP, CORE_FROM_REGISTERS, CORE_REFLECT, CORE_PROFILE, CORE_PLAN, CORE_KEEP_DRAW } core_work;
 
 /* The arguments of any call. The host's pointers may hold anything, so Go takes them for numbers. */
 typedef struct core_call {
@@ -20,6 +20,9 @@ typedef struct core_call {
     uint32_t arch, stage;
     uintptr_t runs;
     size_t run_count;
+    const struct core_call *programs; /* a draw's, each with its own typed_options */
+    size_t program_count;
+    uintptr_t draw;
 } core_call;
 
 /* A result with the memory that it points into: blocks from malloc, each of which starts with the address of the next. */

@@ -51,8 +51,26 @@ func serve(c *C.core_call) (call.Result, error) {
 		return call.Reflect(text)
 	case C.CORE_PROFILE:
 		return call.Profile(text)
+	case C.CORE_KEEP:
+		return requestOf(c).Keep(text)
+	case C.CORE_PLAN:
+		return call.Plan(programsOf(c), cabi.Address(c.draw).TranslateDraw(), requestOf(c))
+	case C.CORE_KEEP_DRAW:
+		return call.KeepDraw(programsOf(c), text)
 	}
-	request := call.Request{
+	return requestOf(c).Translate()
+}
+
+func programsOf(c *C.core_call) (requests []*call.Request) {
+	programs := unsafe.Slice(c.programs, c.program_count)
+	for i := range programs {
+		requests = append(requests, requestOf(&programs[i]))
+	}
+	return requests
+}
+
+func requestOf(c *C.core_call) *call.Request {
+	request := &call.Request{
 		Code: C.GoBytes(c.code, C.int(c.code_size)), FetchShader: C.GoBytes(c.fetch_shader, C.int(c.fetch_shader_size)),
 		SecondPart: C.GoBytes(c.second_part, C.int(c.second_part_size)),
 		Context:    cabi.Address(c.context).Text("the context"), Name: cabi.Address(c.name).Text("the name"),
@@ -64,10 +82,7 @@ func serve(c *C.core_call) (call.Result, error) {
 	if request.Unfit != nil {
 		request.Values = cabi.Address(c.values).Words(uintptr(len(request.Unfit.Trace)), "the list of values")
 	}
-	if c.work == C.CORE_KEEP {
-		return request.Keep(text)
-	}
-	return request.Translate()
+	return request
 }
 
 func write(result call.Result, owned *C.core_result) {
@@ -77,6 +92,7 @@ func write(result call.Result, owned *C.core_result) {
 	out.typed_reflection = (*C.wavelift_reflection)(w.ReflectionReflection(result.TypedReflection).Pointer())
 	out.typed_context = (*C.wavelift_context)(w.ProgramContext(result.TypedContext).Pointer())
 	out.typed_options = (*C.wavelift_options)(w.TranslateOptions(result.TypedOptions).Pointer())
+	out.plan, out.failed_program = (*C.wavelift_plan)(w.PlanPlan(result.Plan).Pointer()), C.size_t(result.FailedProgram)
 	if result.Key != "" {
 		out.key = text(string(result.Key))
 	}

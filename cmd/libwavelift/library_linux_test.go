@@ -59,6 +59,7 @@ func TestLibrary(t *testing.T) {
 		l.pass(t, l.compile(t, "cc -std=c11 -pedantic testdata/typed.c "+shared), t.TempDir())
 	})
 	t.Run("typed/static", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/typed.c "+static), t.TempDir()) })
+	t.Run("plan", func(t *testing.T) { l.plan(t, l.compile(t, "cc -std=c11 -pedantic testdata/plan.c "+shared)) })
 	t.Run("triangle", l.triangle)
 	t.Run("device", func(t *testing.T) { l.device(t, shared) })
 	t.Run("huge program", func(t *testing.T) { l.pass(t, l.compile(t, "cc testdata/huge.c "+shared)) })

@@ -12,7 +12,7 @@
 #define FIRST_PROGRAM_SIZE (offsetof(wavelift_program, fetch_shader_size) + sizeof(size_t))
 
 /* The failures that are found here need no memory. */
-enum { NO_PROGRAM, OLD_SIZE, NEW_FIELDS, NO_BYTES, TOO_LARGE, NO_FOLDER, NO_REFLECTION, NO_MEMORY, FAILURES };
+enum { NO_PROGRAM, OLD_SIZE, NEW_FIELDS, NO_BYTES, TOO_LARGE, NO_FOLDER, NO_REFLECTION, NO_DRAW, NO_MEMORY, FAILURES };
 static const wavelift_result failures[FAILURES] = {
     [NO_PROGRAM] = {.status = WAVELIFT_BAD_CALL, .message = "the program is NULL"},
     [OLD_SIZE] = {.status = WAVELIFT_BAD_CALL, .message = "struct_size is not sizeof(wavelift_program)"},
@@ -21,6 +21,7 @@ static const wavelift_result failures[FAILURES] = {
     [TOO_LARGE] = {.status = WAVELIFT_BAD_PROGRAM, .message = "the code, the fetch shader or the second part is over the limit of 256 MiB"},
     [NO_FOLDER] = {.status = WAVELIFT_BAD_CALL, .message = "the store's folder is NULL or empty"},
     [NO_REFLECTION] = {.status = WAVELIFT_BAD_CALL, .message = "the reflection is NULL"},
+    [NO_DRAW] = {.status = WAVELIFT_BAD_CALL, .message = "the list of programs is NULL or empty, or longer than any draw's"},
     [NO_MEMORY] = {.status = WAVELIFT_NO_MEMORY, .message = "out of memory"},
 };
 
@@ -70,22 +71,44 @@ static const wavelift_result *enter(core_call *call) {
     return &out->result;
 }
 
-static const wavelift_result *enter_with(const wavelift_program *given, core_call call) {
+/* Puts a program into a call, with its code in a copy that the caller frees. Returns why it cannot, or NULL. */
+static const wavelift_result *take(const wavelift_program *given, core_call *call, char **copy) {
     wavelift_program p;
-    const wavelift_result *result = adopt(given, &p);
-    if (result) return result;
-    char *copy = malloc(p.code_size + p.fetch_shader_size + p.second_part_size + 1);
-    if (!copy) return &failures[NO_MEMORY];
+    const wavelift_result *failure = adopt(given, &p);
+    if (failure) return failure;
+    if (!(*copy = malloc(p.code_size + p.fetch_shader_size + p.second_part_size + 1))) return &failures[NO_MEMORY];
 
     /* Guest memory can be protected. A fault here goes to the host's handler; one in Go might not. */
-    if (p.code_size) call.code = memcpy(copy, p.code, p.code_size);
-    if (p.fetch_shader_size) call.fetch_shader = memcpy(copy + p.code_size, p.fetch_shader, p.fetch_shader_size);
-    if (p.second_part_size) call.second_part = memcpy(copy + p.code_size + p.fetch_shader_size, p.second_part, p.second_part_size);
-    call.code_size = p.code_size, call.fetch_shader_size = p.fetch_shader_size, call.second_part_size = p.second_part_size;
-    call.context = (uintptr_t)p.context, call.typed_context = (uintptr_t)p.typed_context;
-    call.name = (uintptr_t)p.name, call.target = (uintptr_t)p.target;
-    result = enter(&call);
+    if (p.code_size) call->code = memcpy(*copy, p.code, p.code_size);
+    if (p.fetch_shader_size) call->fetch_shader = memcpy(*copy + p.code_size, p.fetch_shader, p.fetch_shader_size);
+    if (p.second_part_size) call->second_part = memcpy(*copy + p.code_size + p.fetch_shader_size, p.second_part, p.second_part_size);
+    call->code_size = p.code_size, call->fetch_shader_size = p.fetch_shader_size, call->second_part_size = p.second_part_size;
+    call->context = (uintptr_t)p.context, call->typed_context = (uintptr_t)p.typed_context;
+    call->name = (uintptr_t)p.name, call->target = (uintptr_t)p.target;
+    return NULL;
+}
+
+static const wavelift_result *enter_with(const wavelift_program *given, core_call call) {
+    char *copy = NULL;
+    const wavelift_result *result = take(given, &call, &copy);
+    if (!result) result = enter(&call);
     free(copy);
+    return result;
+}
+
+static const wavelift_result *enter_with_draw(const wavelift_draw_program *given, size_t count, core_call call) {
+    enum { MOST = 8 };
+    if (!given || count == 0 || count > MOST) return &failures[NO_DRAW];
+    core_call programs[MOST] = {{0}};
+    char *copies[MOST] = {0};
+    const wavelift_result *result = NULL;
+    for (size_t i = 0; i < count && !result; i++) {
+        programs[i].typed_options = (uintptr_t)given[i].seen;
+        result = take(given[i].program, &programs[i], &copies[i]);
+    }
+    call.programs = programs, call.program_count = count;
+    if (!result) result = enter(&call);
+    for (size_t i = 0; i < count; i++) free(copies[i]);
     return result;
 }
 
@@ -115,6 +138,16 @@ const wavelift_result *wavelift_specialize(const wavelift_program *program, cons
     if (!reflection) return &failures[NO_REFLECTION];
     return enter_with(program, (core_call){.work = CORE_TRANSLATE, .typed_options = (uintptr_t)options,
                                            .reflection = (uintptr_t)reflection, .values = (uintptr_t)values});
+}
+
+const wavelift_result *wavelift_plan_draw(const wavelift_draw_program *programs, size_t program_count,
+                                          const wavelift_draw *draw, const wavelift_options *options) {
+    return enter_with_draw(programs, program_count, (core_call){.work = CORE_PLAN, .draw = (uintptr_t)draw, .typed_options = (uintptr_t)options});
+}
+
+const wavelift_result *wavelift_keep_draw(const wavelift_draw_program *programs, size_t program_count, const char *folder) {
+    if (!folder || !*folder) return &failures[NO_FOLDER];
+    return enter_with_draw(programs, program_count, (core_call){.work = CORE_KEEP_DRAW, .text = (uintptr_t)folder});
 }
 
 const wavelift_result *wavelift_from_registers(wavelift_arch arch, wavelift_stage stage, const wavelift_registers *runs, size_t run_count) {

@@ -98,7 +98,17 @@ typedef struct wavelift_result {
     /* What a module was translated under, or what wavelift_from_registers or wavelift_profile made. */
     const wavelift_context *typed_context;
     const wavelift_options *typed_options;
+
+    const wavelift_plan *plan; /* what wavelift_plan_draw made */
+    size_t failed_program;     /* which of a draw's programs a failure concerns, from 1; zero if it is no single one */
 } wavelift_result;
+
+/* One of a draw's programs. */
+typedef struct wavelift_draw_program {
+    const wavelift_program *program;
+    /* Optional: options whose snapshot is this program's, such as those that wavelift_specialize gave. Nothing else of them counts. */
+    const wavelift_options *seen;
+} wavelift_draw_program;
 
 /* The values of some registers in a row. */
 typedef struct wavelift_registers {
@@ -133,6 +143,14 @@ WAVELIFT_API const wavelift_result *wavelift_keep_typed(const wavelift_program *
  * The result's typed_options have the draw's descriptors in their snapshot. */
 WAVELIFT_API const wavelift_result *wavelift_specialize(const wavelift_program *program, const wavelift_options *options,
                                                         const wavelift_reflection *reflection, const uint32_t *values);
+
+/* Translates all the programs of a draw, and says how to run them. They are the stages before the rasterizer
+ * in order, and then the pixel shader if there is one. The draw and the options may be NULL. docs/plans.md has the rest. */
+WAVELIFT_API const wavelift_result *wavelift_plan_draw(const wavelift_draw_program *programs, size_t program_count,
+                                                       const wavelift_draw *draw, const wavelift_options *options);
+
+/* Keeps each of a draw's programs as wavelift_keep does, and a list of them, which the result's key names. */
+WAVELIFT_API const wavelift_result *wavelift_keep_draw(const wavelift_draw_program *programs, size_t program_count, const char *folder);
 
 /* Makes the typed_context of a stage from raw registers, which may be all that an emulator
  * holds. The stage's RSRC1 is needed. Of a register that is given twice, the later value counts.

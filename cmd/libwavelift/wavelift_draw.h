@@ -162,6 +162,27 @@ WAVELIFT_API bool wavelift_next_marked_page(const uint32_t *marks, size_t words,
 /* The marks that some further page would have, had there been a slot for it. */
 WAVELIFT_API wavelift_marks wavelift_lost_marks(const uint32_t *marks);
 
+/* Plans */
+
+/* The program of a module that stands for fixed-function hardware. */
+#define WAVELIFT_NO_PROGRAM (-1)
+/* This must divide the device address of the work memory. */
+#define WAVELIFT_WORK_ALIGNMENT 16
+
+/* Moves to the next batch of a draw of so many vertices or indices in each instance, or returns false
+ * after the last. The batch starts as zeros, but for its struct_size. No batch needs more memory than the first. */
+WAVELIFT_API bool wavelift_next_batch(const wavelift_plan *plan, uint32_t vertices, uint32_t instances, wavelift_batch *batch);
+
+/* The work memory that a batch needs, and where a buffer starts in it. */
+WAVELIFT_API uint64_t wavelift_work_bytes(const wavelift_plan *plan, const wavelift_batch *batch);
+WAVELIFT_API uint64_t wavelift_work_offset(const wavelift_plan *plan, wavelift_content content, const wavelift_batch *batch);
+
+/* Fills the WAVELIFT_BATCH_WORDS words of WAVELIFT_SOURCE_BATCH, given the device address of the work memory. */
+WAVELIFT_API void wavelift_batch_words(const wavelift_plan *plan, const wavelift_batch *batch, uint64_t address, uint32_t *words);
+
+/* The two counts of a direct pass's command: its workgroups along x and y, or its vertices or indices and its instances. */
+WAVELIFT_API void wavelift_pass_size(const wavelift_pass *pass, const wavelift_batch *batch, uint32_t *count, uint32_t *instances);
+
 #ifdef __cplusplus
 }
 #endif

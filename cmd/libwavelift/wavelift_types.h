@@ -53,6 +53,14 @@ typedef struct wavelift_access wavelift_access;
 typedef struct wavelift_key_word wavelift_key_word;
 typedef struct wavelift_warning wavelift_warning;
 typedef struct wavelift_reflection wavelift_reflection;
+typedef struct wavelift_draw wavelift_draw;
+typedef struct wavelift_module wavelift_module;
+typedef struct wavelift_amount wavelift_amount;
+typedef struct wavelift_pass wavelift_pass;
+typedef struct wavelift_plan_buffer wavelift_plan_buffer;
+typedef struct wavelift_declined wavelift_declined;
+typedef struct wavelift_plan wavelift_plan;
+typedef struct wavelift_batch wavelift_batch;
 
 /* wavelift_arch is an instruction set. Processors that run the same instructions share one,
  * named after the first of them that is widely used. */
@@ -1459,6 +1467,193 @@ struct wavelift_reflection {
     /* relaxed lists what relaxed precision has changed. */
     const wavelift_relaxation *relaxed;
     size_t relaxed_count;
+};
+
+/* wavelift_path is a way to use more of the device than compute and vertex shaders, or fewer
+ * passes. */
+typedef enum wavelift_path {
+    WAVELIFT_PATH_UNSET = 0,
+    /* WAVELIFT_PATH_VERTEX makes a plain vertex or evaluation shader of a primitive shader. */
+    WAVELIFT_PATH_VERTEX = 1,
+    /* WAVELIFT_PATH_TESSELLATOR uses the device's tessellator. */
+    WAVELIFT_PATH_TESSELLATOR = 2,
+    /* WAVELIFT_PATH_GEOMETRY makes one geometry shader of the geometry and copy stages. */
+    WAVELIFT_PATH_GEOMETRY = 3,
+    /* WAVELIFT_PATH_MESH makes a mesh shader of a primitive shader. */
+    WAVELIFT_PATH_MESH = 4,
+    WAVELIFT_PATH_MAX_ENUM = 0x7fffffff
+} wavelift_path;
+
+/* wavelift_draw is the programs of a draw, and what the host asks of its plan. */
+struct wavelift_draw {
+    size_t struct_size;
+    /* topology is that of the draw. If empty, it is what the contexts say, or else triangles. */
+    wavelift_topology topology;
+    /* avoid lists the fast paths that are not to be taken. */
+    const wavelift_path *avoid;
+    size_t avoid_count;
+    /* budget_bytes limits the work memory of a batch. Zero means 64 MiB, and no more than 256
+     * MiB is ever used. */
+    uint64_t budget_bytes;
+};
+
+/* wavelift_plan_stage is a shader stage of Vulkan. */
+typedef enum wavelift_plan_stage {
+    WAVELIFT_PLAN_STAGE_UNSET = 0,
+    WAVELIFT_PLAN_STAGE_COMPUTE = 1,
+    WAVELIFT_PLAN_STAGE_VERTEX = 2,
+    WAVELIFT_PLAN_STAGE_TESSELLATION_CONTROL = 3,
+    WAVELIFT_PLAN_STAGE_TESSELLATION_EVALUATION = 4,
+    WAVELIFT_PLAN_STAGE_GEOMETRY = 5,
+    WAVELIFT_PLAN_STAGE_MESH = 6,
+    WAVELIFT_PLAN_STAGE_FRAGMENT = 7,
+    WAVELIFT_PLAN_STAGE_MAX_ENUM = 0x7fffffff
+} wavelift_plan_stage;
+
+/* wavelift_module is one stage of a pass's pipeline. The modules of a pass have descriptor sets
+ * and push constants that do not overlap, and their varyings fit together. */
+struct wavelift_module {
+    size_t struct_size;
+    wavelift_plan_stage stage;
+    /* program is the place, among the draw's programs, of the one whose user data and address
+     * the module takes. It is WAVELIFT_NO_PROGRAM if the module stands for fixed-function
+     * hardware. */
+    int32_t program;
+    const uint32_t *words;
+    size_t word_count;
+    const wavelift_reflection *reflection;
+};
+
+/* wavelift_command is what a pass records. All first vertices, indices and instances are zero,
+ * except in a WAVELIFT_COMMAND_GUEST_DRAW. */
+typedef enum wavelift_command {
+    WAVELIFT_COMMAND_UNSET = 0,
+    WAVELIFT_COMMAND_DISPATCH = 1,
+    /* WAVELIFT_COMMAND_GUEST_DRAW is the guest's draw as it is, with its own indices and counts;
+     * see wavelift_vertex. */
+    WAVELIFT_COMMAND_GUEST_DRAW = 2,
+    WAVELIFT_COMMAND_DRAW = 3,
+    WAVELIFT_COMMAND_DRAW_INDEXED = 4,
+    WAVELIFT_COMMAND_DRAW_MESH = 5,
+    WAVELIFT_COMMAND_MAX_ENUM = 0x7fffffff
+} wavelift_command;
+
+/* wavelift_amount is a size or a count as a function of a batch: fixed, and each for every group
+ * of up to primitives primitives. With by_instance, no group has primitives of two instances. */
+struct wavelift_amount {
+    size_t struct_size;
+    uint64_t fixed;
+    uint64_t each;
+    uint32_t primitives;
+    bool by_instance;
+    uint8_t reserved[3];
+};
+
+/* wavelift_content says what a buffer holds. */
+typedef enum wavelift_content {
+    WAVELIFT_CONTENT_UNSET = 0,
+    /* The contents. The first four are the guest's rings, and need no place in guest memory. */
+    WAVELIFT_CONTENT_FACTORS = 1,
+    WAVELIFT_CONTENT_OFFCHIP = 2,
+    WAVELIFT_CONTENT_ESGS = 3,
+    WAVELIFT_CONTENT_GSVS = 4,
+    /* WAVELIFT_CONTENT_CONTROL_POINTS is the LDS of each hull workgroup, on its way from a local
+     * shader or to an evaluation shader. */
+    WAVELIFT_CONTENT_CONTROL_POINTS = 5,
+    /* WAVELIFT_CONTENT_PATCH_STARTS, WAVELIFT_CONTENT_DOMAIN_POINTS and
+     * WAVELIFT_CONTENT_DOMAIN_INDICES are the tessellator's: where each patch's output begins,
+     * and that output. */
+    WAVELIFT_CONTENT_PATCH_STARTS = 6,
+    WAVELIFT_CONTENT_DOMAIN_POINTS = 7,
+    WAVELIFT_CONTENT_DOMAIN_INDICES = 8,
+    /* WAVELIFT_CONTENT_EMITTED lists the primitives that each lane of a geometry shader made. */
+    WAVELIFT_CONTENT_EMITTED = 9,
+    /* WAVELIFT_CONTENT_EXPORTED_VERTICES and WAVELIFT_CONTENT_EXPORTED_INDICES are what a
+     * primitive shader exported. */
+    WAVELIFT_CONTENT_EXPORTED_VERTICES = 10,
+    WAVELIFT_CONTENT_EXPORTED_INDICES = 11,
+    WAVELIFT_CONTENT_COMMANDS = 12,
+    WAVELIFT_CONTENT_MAX_ENUM = 0x7fffffff
+} wavelift_content;
+
+/* wavelift_pass is one dispatch or draw. */
+struct wavelift_pass {
+    size_t struct_size;
+    wavelift_command command;
+    /* modules has places in the plan's modules, in the order of the pipeline. */
+    const uint32_t *modules;
+    size_t module_count;
+    /* topology is that of a pipeline with a vertex shader, as the draw's is named. patch_points
+     * is set if that is "patches". */
+    wavelift_topology topology;
+    uint32_t patch_points;
+    /* count is the number of workgroups along x, of vertices or of indices. In an indirect pass
+     * it is the most there can be. */
+    const wavelift_amount *count;
+    /* instanced says that count is for each instance. The batch's instances are then the
+     * workgroups along y, or the instances of the draw. Otherwise there is one of those. */
+    bool instanced;
+    /* indirect says that the device has written the command, at command_offset in the buffer
+     * WAVELIFT_CONTENT_COMMANDS. */
+    bool indirect;
+    uint32_t command_offset;
+    /* indices is the buffer that WAVELIFT_COMMAND_DRAW_INDEXED takes its 32-bit indices from. */
+    wavelift_content indices;
+    uint8_t reserved[4];
+};
+
+/* wavelift_plan_buffer is memory between passes. */
+struct wavelift_plan_buffer {
+    size_t struct_size;
+    wavelift_content content;
+    /* word is the index of the low word of its device address in the source
+     * WAVELIFT_SOURCE_BATCH. */
+    uint32_t word;
+    const wavelift_amount *bytes;
+};
+
+/* wavelift_declined is a fast path that was not taken. */
+struct wavelift_declined {
+    size_t struct_size;
+    wavelift_path path;
+    const char *reason;
+};
+
+/* wavelift_plan is the host's work for any draw with one set of programs. */
+struct wavelift_plan {
+    size_t struct_size;
+    const wavelift_module *const *modules;
+    size_t module_count;
+    /* passes ends with the only one that draws. */
+    const wavelift_pass *const *passes;
+    size_t pass_count;
+    /* buffers lie one after the other in the work memory. They need no initial content. */
+    const wavelift_plan_buffer *const *buffers;
+    size_t buffer_count;
+    /* corners is the number of the draw's vertices in one primitive or patch, and step the
+     * number that each further one adds. */
+    uint32_t corners;
+    uint32_t step;
+    /* batch_primitives is the most primitives or patches in a batch, or zero if a draw is never
+     * cut. Those of each instance count as a multiple of granule. */
+    uint32_t batch_primitives;
+    uint32_t granule;
+    /* paths lists the fast paths that were taken, and declined those that apply to such programs
+     * but were not. */
+    const wavelift_path *paths;
+    size_t path_count;
+    const wavelift_declined *const *declined;
+    size_t declined_count;
+};
+
+/* wavelift_batch is a part of a draw: some of the primitives of one instance, or all those of
+ * several. */
+struct wavelift_batch {
+    size_t struct_size;
+    uint32_t first_primitive;
+    uint32_t primitives;
+    uint32_t first_instance;
+    uint32_t instances;
 };
 
 /* A run of words. */

@@ -6,6 +6,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -1895,5 +1896,323 @@ func (at Address) ReflectionReflection() (g reflection.Reflection) {
 	g.Relaxed = readList(c.Relaxed, c.Relaxed_count, "wavelift_reflection.relaxed", func(e uint32) reflection.Relaxation {
 		return valueOf(valuesReflectionRelaxation, e, "wavelift_reflection.relaxed")
 	})
+	return g
+}
+
+var valuesPlanPath = []plan.Path{
+	1: plan.VertexPath,
+	2: plan.TessellatorPath,
+	3: plan.GeometryPath,
+	4: plan.MeshPath,
+}
+
+type cTranslateDraw struct {
+	structSize   uintptr
+	Topology     uint32
+	Avoid        Address
+	Avoid_count  uintptr
+	Budget_bytes uint64
+}
+
+// TranslateDraw writes a wavelift_draw.
+func (w *Writer) TranslateDraw(g *translate.Draw) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cTranslateDraw](w)
+	c.Topology = numberOf(w, valuesProgramTopology, g.Topology)
+	c.Avoid, c.Avoid_count = WriteList(w, g.Avoid, func(e *plan.Path) uint32 { return numberOf(w, valuesPlanPath, (*e)) })
+	c.Budget_bytes = g.BudgetBytes
+	return at
+}
+
+// TranslateDraw reads a wavelift_draw, or gives the zero value for NULL.
+func (at Address) TranslateDraw() (g translate.Draw) {
+	c := readStructure[cTranslateDraw](at, "wavelift_draw")
+	g.Topology = valueOf(valuesProgramTopology, c.Topology, "wavelift_draw.topology")
+	g.Avoid = readList(c.Avoid, c.Avoid_count, "wavelift_draw.avoid", func(e uint32) plan.Path { return valueOf(valuesPlanPath, e, "wavelift_draw.avoid") })
+	g.BudgetBytes = c.Budget_bytes
+	return g
+}
+
+var valuesPlanStage = []plan.Stage{
+	1: plan.Compute,
+	2: plan.Vertex,
+	3: plan.Control,
+	4: plan.Evaluation,
+	5: plan.Geometry,
+	6: plan.Mesh,
+	7: plan.Fragment,
+}
+
+type cPlanModule struct {
+	structSize uintptr
+	Stage      uint32
+	Program    int32
+	Words      Address
+	Word_count uintptr
+	Reflection Address
+}
+
+// PlanModule writes a wavelift_module.
+func (w *Writer) PlanModule(g *plan.Module) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanModule](w)
+	c.Stage = numberOf(w, valuesPlanStage, g.Stage)
+	c.Program = g.Program
+	c.Words, c.Word_count = WriteList(w, g.Words, func(e *uint32) uint32 { return (*e) })
+	c.Reflection = w.ReflectionReflection(&g.Reflection)
+	return at
+}
+
+// PlanModule reads a wavelift_module, or gives the zero value for NULL.
+func (at Address) PlanModule() (g plan.Module) {
+	c := readStructure[cPlanModule](at, "wavelift_module")
+	g.Stage = valueOf(valuesPlanStage, c.Stage, "wavelift_module.stage")
+	g.Program = c.Program
+	g.Words = readList(c.Words, c.Word_count, "wavelift_module.words", func(e uint32) uint32 { return e })
+	g.Reflection = c.Reflection.ReflectionReflection()
+	return g
+}
+
+var valuesPlanCommand = []plan.Command{
+	1: plan.Dispatch,
+	2: plan.GuestDraw,
+	3: plan.Draw,
+	4: plan.DrawIndexed,
+	5: plan.DrawMesh,
+}
+
+type cPlanAmount struct {
+	structSize  uintptr
+	Fixed       uint64
+	Each        uint64
+	Primitives  uint32
+	By_instance bool
+	reserved    [3]uint8
+}
+
+// PlanAmount writes a wavelift_amount.
+func (w *Writer) PlanAmount(g *plan.Amount) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanAmount](w)
+	c.Fixed = g.Fixed
+	c.Each = g.Each
+	c.Primitives = g.Primitives
+	c.By_instance = g.ByInstance
+	return at
+}
+
+// PlanAmount reads a wavelift_amount, or gives the zero value for NULL.
+func (at Address) PlanAmount() (g plan.Amount) {
+	c := readStructure[cPlanAmount](at, "wavelift_amount")
+	g.Fixed = c.Fixed
+	g.Each = c.Each
+	g.Primitives = c.Primitives
+	g.ByInstance = c.By_instance
+	checkUnused(c.reserved[:], "wavelift_amount")
+	return g
+}
+
+var valuesPlanContent = []plan.Content{
+	1:  plan.Factors,
+	2:  plan.Offchip,
+	3:  plan.ESGS,
+	4:  plan.GSVS,
+	5:  plan.ControlPoints,
+	6:  plan.PatchStarts,
+	7:  plan.DomainPoints,
+	8:  plan.DomainIndices,
+	9:  plan.Emitted,
+	10: plan.ExportedVertices,
+	11: plan.ExportedIndices,
+	12: plan.Commands,
+}
+
+type cPlanPass struct {
+	structSize     uintptr
+	Command        uint32
+	Modules        Address
+	Module_count   uintptr
+	Topology       uint32
+	Patch_points   uint32
+	Count          Address
+	Instanced      bool
+	Indirect       bool
+	Command_offset uint32
+	Indices        uint32
+	reserved       [4]uint8
+}
+
+// PlanPass writes a wavelift_pass.
+func (w *Writer) PlanPass(g *plan.Pass) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanPass](w)
+	c.Command = numberOf(w, valuesPlanCommand, g.Command)
+	c.Modules, c.Module_count = WriteList(w, g.Modules, func(e *uint32) uint32 { return (*e) })
+	c.Topology = numberOfName(w, valuesProgramTopology, g.Topology)
+	c.Patch_points = g.PatchPoints
+	c.Count = w.PlanAmount(&g.Count)
+	c.Instanced = g.Instanced
+	c.Indirect = g.Indirect
+	c.Command_offset = g.CommandOffset
+	c.Indices = numberOf(w, valuesPlanContent, g.Indices)
+	return at
+}
+
+// PlanPass reads a wavelift_pass, or gives the zero value for NULL.
+func (at Address) PlanPass() (g plan.Pass) {
+	c := readStructure[cPlanPass](at, "wavelift_pass")
+	g.Command = valueOf(valuesPlanCommand, c.Command, "wavelift_pass.command")
+	g.Modules = readList(c.Modules, c.Module_count, "wavelift_pass.modules", func(e uint32) uint32 { return e })
+	g.Topology = nameOf(valueOf(valuesProgramTopology, c.Topology, "wavelift_pass.topology"))
+	g.PatchPoints = c.Patch_points
+	g.Count = c.Count.PlanAmount()
+	g.Instanced = c.Instanced
+	g.Indirect = c.Indirect
+	g.CommandOffset = c.Command_offset
+	g.Indices = valueOf(valuesPlanContent, c.Indices, "wavelift_pass.indices")
+	checkUnused(c.reserved[:], "wavelift_pass")
+	return g
+}
+
+type cPlanBuffer struct {
+	structSize uintptr
+	Content    uint32
+	Word       uint32
+	Bytes      Address
+}
+
+// PlanBuffer writes a wavelift_plan_buffer.
+func (w *Writer) PlanBuffer(g *plan.Buffer) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanBuffer](w)
+	c.Content = numberOf(w, valuesPlanContent, g.Content)
+	c.Word = g.Word
+	c.Bytes = w.PlanAmount(&g.Bytes)
+	return at
+}
+
+// PlanBuffer reads a wavelift_plan_buffer, or gives the zero value for NULL.
+func (at Address) PlanBuffer() (g plan.Buffer) {
+	c := readStructure[cPlanBuffer](at, "wavelift_plan_buffer")
+	g.Content = valueOf(valuesPlanContent, c.Content, "wavelift_plan_buffer.content")
+	g.Word = c.Word
+	g.Bytes = c.Bytes.PlanAmount()
+	return g
+}
+
+type cPlanDeclined struct {
+	structSize uintptr
+	Path       uint32
+	Reason     Address
+}
+
+// PlanDeclined writes a wavelift_declined.
+func (w *Writer) PlanDeclined(g *plan.Declined) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanDeclined](w)
+	c.Path = numberOf(w, valuesPlanPath, g.Path)
+	c.Reason = w.Text(string(g.Reason))
+	return at
+}
+
+// PlanDeclined reads a wavelift_declined, or gives the zero value for NULL.
+func (at Address) PlanDeclined() (g plan.Declined) {
+	c := readStructure[cPlanDeclined](at, "wavelift_declined")
+	g.Path = valueOf(valuesPlanPath, c.Path, "wavelift_declined.path")
+	g.Reason = string(c.Reason.Text("wavelift_declined.reason"))
+	return g
+}
+
+type cPlanPlan struct {
+	structSize       uintptr
+	Modules          Address
+	Module_count     uintptr
+	Passes           Address
+	Pass_count       uintptr
+	Buffers          Address
+	Buffer_count     uintptr
+	Corners          uint32
+	Step             uint32
+	Batch_primitives uint32
+	Granule          uint32
+	Paths            Address
+	Path_count       uintptr
+	Declined         Address
+	Declined_count   uintptr
+}
+
+// PlanPlan writes a wavelift_plan.
+func (w *Writer) PlanPlan(g *plan.Plan) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanPlan](w)
+	c.Modules, c.Module_count = WriteList(w, g.Modules, func(e *plan.Module) Address { return w.PlanModule(&(*e)) })
+	c.Passes, c.Pass_count = WriteList(w, g.Passes, func(e *plan.Pass) Address { return w.PlanPass(&(*e)) })
+	c.Buffers, c.Buffer_count = WriteList(w, g.Buffers, func(e *plan.Buffer) Address { return w.PlanBuffer(&(*e)) })
+	c.Corners = g.Corners
+	c.Step = g.Step
+	c.Batch_primitives = g.BatchPrimitives
+	c.Granule = g.Granule
+	c.Paths, c.Path_count = WriteList(w, g.Paths, func(e *plan.Path) uint32 { return numberOf(w, valuesPlanPath, (*e)) })
+	c.Declined, c.Declined_count = WriteList(w, g.Declined, func(e *plan.Declined) Address { return w.PlanDeclined(&(*e)) })
+	return at
+}
+
+// PlanPlan reads a wavelift_plan, or gives the zero value for NULL.
+func (at Address) PlanPlan() (g plan.Plan) {
+	c := readStructure[cPlanPlan](at, "wavelift_plan")
+	g.Modules = readList(c.Modules, c.Module_count, "wavelift_plan.modules", func(e Address) plan.Module { return e.PlanModule() })
+	g.Passes = readList(c.Passes, c.Pass_count, "wavelift_plan.passes", func(e Address) plan.Pass { return e.PlanPass() })
+	g.Buffers = readList(c.Buffers, c.Buffer_count, "wavelift_plan.buffers", func(e Address) plan.Buffer { return e.PlanBuffer() })
+	g.Corners = c.Corners
+	g.Step = c.Step
+	g.BatchPrimitives = c.Batch_primitives
+	g.Granule = c.Granule
+	g.Paths = readList(c.Paths, c.Path_count, "wavelift_plan.paths", func(e uint32) plan.Path { return valueOf(valuesPlanPath, e, "wavelift_plan.paths") })
+	g.Declined = readList(c.Declined, c.Declined_count, "wavelift_plan.declined", func(e Address) plan.Declined { return e.PlanDeclined() })
+	return g
+}
+
+type cPlanBatch struct {
+	structSize      uintptr
+	First_primitive uint32
+	Primitives      uint32
+	First_instance  uint32
+	Instances       uint32
+}
+
+// PlanBatch writes a wavelift_batch.
+func (w *Writer) PlanBatch(g *plan.Batch) Address {
+	if g == nil {
+		return 0
+	}
+	c, at := newStructure[cPlanBatch](w)
+	c.First_primitive = g.FirstPrimitive
+	c.Primitives = g.Primitives
+	c.First_instance = g.FirstInstance
+	c.Instances = g.Instances
+	return at
+}
+
+// PlanBatch reads a wavelift_batch, or gives the zero value for NULL.
+func (at Address) PlanBatch() (g plan.Batch) {
+	c := readStructure[cPlanBatch](at, "wavelift_batch")
+	g.FirstPrimitive = c.First_primitive
+	g.Primitives = c.Primitives
+	g.FirstInstance = c.First_instance
+	g.Instances = c.Instances
 	return g
 }

@@ -38,6 +38,14 @@ var mirrors = map[string]reflect.Type{
 	"wavelift_key_word":          reflect.TypeFor[cReflectionKeyWord](),
 	"wavelift_warning":           reflect.TypeFor[cReflectionWarning](),
 	"wavelift_reflection":        reflect.TypeFor[cReflectionReflection](),
+	"wavelift_draw":              reflect.TypeFor[cTranslateDraw](),
+	"wavelift_module":            reflect.TypeFor[cPlanModule](),
+	"wavelift_amount":            reflect.TypeFor[cPlanAmount](),
+	"wavelift_pass":              reflect.TypeFor[cPlanPass](),
+	"wavelift_plan_buffer":       reflect.TypeFor[cPlanBuffer](),
+	"wavelift_declined":          reflect.TypeFor[cPlanDeclined](),
+	"wavelift_plan":              reflect.TypeFor[cPlanPlan](),
+	"wavelift_batch":             reflect.TypeFor[cPlanBatch](),
 }
 
 var enumerations = []reflect.Value{
@@ -70,4 +78,8 @@ var enumerations = []reflect.Value{
 	reflect.ValueOf(valuesReflectionKeyKind),
 	reflect.ValueOf(valuesReflectionRelaxation),
 	reflect.ValueOf(valuesReflectionWarningKind),
+	reflect.ValueOf(valuesPlanPath),
+	reflect.ValueOf(valuesPlanStage),
+	reflect.ValueOf(valuesPlanCommand),
+	reflect.ValueOf(valuesPlanContent),
 }

@@ -36,10 +36,10 @@ type plan struct {
 }
 
 var product = plan{
-	folders:   []string{"isa", "isa/program", "translate/reflection", "translate"},
-	roots:     []string{"program.Context", "translate.Options", "reflection.Reflection"},
+	folders:   []string{"isa", "isa/program", "translate/reflection", "translate/plan", "translate"},
+	roots:     []string{"program.Context", "translate.Options", "reflection.Reflection", "translate.Draw", "plan.Plan", "plan.Batch"},
 	open:      []string{"reflection.Feature"},
-	spelled:   map[string]string{"reflection.Reflection.Arch": "isa.Arch", "reflection.Reflection.Stage": "program.Stage"},
+	spelled:   map[string]string{"reflection.Reflection.Arch": "isa.Arch", "reflection.Reflection.Stage": "program.Stage", "plan.Pass.Topology": "program.Topology"},
 	constants: "reflection",
 	sources:   "reflection.Source",
 }

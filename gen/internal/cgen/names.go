@@ -46,7 +46,7 @@ func fieldName(goName string, tag reflect.StructTag) string {
 }
 
 // handWritten lists the names in the other headers that a type from Go is likely to want.
-var handWritten = strings.Fields("blocker descriptor extent image load miss program registers result sampler sources status words")
+var handWritten = strings.Fields("blocker buffer descriptor extent image load miss program registers result sampler sources status words")
 
 // nameTypes names the types that the record does not. One whose name is taken gets its package's too.
 func (m *model) nameTypes() {
@@ -84,6 +84,7 @@ var calls = map[string]string{
 	"BufferRange": "wavelift_buffer_extent", "Range.Extent": "wavelift_list_ranges", "Table": "table (see wavelift_table_init)",
 	"Misses": "wavelift_next_miss", "NewPageMarks": "wavelift_marks_init", "MarkedPages": "wavelift_next_marked_page",
 	"FromRegisters": "wavelift_from_registers", "Snapshot": "snapshot", "Profile": "wavelift_profile",
+	"NoProgram": "WAVELIFT_NO_PROGRAM",
 }
 
 // indexNames fills cNames, and checks that no two things have one name in C.

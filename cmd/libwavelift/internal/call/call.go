@@ -14,6 +14,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/isa/store"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/plan"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -42,6 +43,10 @@ type Result struct {
 	TypedReflection *reflection.Reflection
 	TypedContext    *program.Context
 	TypedOptions    *translate.Options
+
+	Plan *plan.Plan
+	// FailedProgram counts from 1.
+	FailedProgram int
 }
 
 // Translate is wavelift_translate.
@@ -66,28 +71,40 @@ func (r *Request) Translate() (Result, error) {
 
 // Keep is wavelift_keep.
 func (r *Request) Keep(folder string) (Result, error) {
+	record, err := r.record()
+	if err != nil {
+		return Result{}, err
+	}
+	return keepIn(folder, func(s *store.Store) (store.Key, error) { return s.Put(record) })
+}
+
+func keepIn(folder string, put func(*store.Store) (store.Key, error)) (Result, error) {
+	var key store.Key
+	s, err := store.Create(folder)
+	if err == nil {
+		key, err = put(s)
+	}
+	return Result{Key: key}, as(StoreFailed, err)
+}
+
+func (r *Request) record() (store.Record, error) {
 	e, o, err := r.read()
 	if other, ok := errors.AsType[*isa.ArchError](err); ok && other.Unsupported && r.Context == "" && r.Target == "" && isELF(r.Code) {
 		e.Source, err = r.Code, nil // A later build may translate it.
 	}
 	if err != nil {
-		return Result{}, err
+		return store.Record{}, err
 	}
 	record := store.Record{Code: e.Source}
 	if r.Context != "" || isConsoleShader(&e) {
 		record.Context, record.FetchShader, record.SecondPart = &e.Program.Context, e.Program.Fetch, e.Program.SecondPart
 		if len(o.Snapshot) > 0 {
 			if record.Descriptors, err = json.Marshal(o.Snapshot); err != nil {
-				return Result{}, err
+				return store.Record{}, err
 			}
 		}
 	}
-	var key store.Key
-	s, err := store.Create(folder)
-	if err == nil {
-		key, err = s.Put(record)
-	}
-	return Result{Key: key}, as(StoreFailed, err)
+	return record, nil
 }
 
 func (r *Request) read() (load.Entry, translate.Options, error) {

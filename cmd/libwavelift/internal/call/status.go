@@ -72,7 +72,7 @@ func failed(err error) Result {
 		result.Status = e.status
 	} else if e, ok := errors.AsType[*translate.OptionError](err); ok {
 		switch e.Option {
-		case "program":
+		case "program", "programs":
 			result.Status = BadProgram
 		case "context":
 			result.Status = BadContext
