@@ -152,9 +152,9 @@ func (a *Analysis) evaluate(v ir.Value) (value, solo cond) {
 		value = cond(in.Max)
 	case ir.Present:
 		value = a.present
-	case ir.LaneBit:
-		// A wave of one vertex has it in the first lane, and the code of a merged stage makes that mask itself.
-		if value = a.atom(v); a.f.IsConst(x, 1) && !a.u.Stage.Workgroup && !a.u.Stage.Quads {
+	case ir.LaneBit, ir.ULt, ir.Eq:
+		// A wave of one vertex has it in the first lane, and the code of a merged stage picks that lane itself.
+		if value = a.atom(v); !a.u.Stage.Workgroup && !a.u.Stage.Quads && a.isFirstLane(in) {
 			value = a.present
 		}
 	case ir.Covered:
@@ -181,6 +181,14 @@ func (a *Analysis) evaluate(v ir.Value) (value, solo cond) {
 		value = a.atom(v)
 	}
 	return value, value
+}
+
+func (a *Analysis) isFirstLane(in *ir.Inst) bool {
+	f, x, y := a.f, in.Args[0], in.Args[1]
+	if in.Op == ir.LaneBit {
+		return f.IsConst(x, 1)
+	}
+	return a.u.Stage.Merged && f.Op(x) == ir.LaneID && (in.Op == ir.ULt && f.IsConst(y, 1) || in.Op == ir.Eq && f.IsConst(y, 0))
 }
 
 // differs reports whether other lanes have a say in a boolean.

@@ -15,6 +15,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/report"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // Redirector redirects accesses. It keeps its storage between uses.
@@ -82,6 +83,9 @@ func (r *Redirector) value(v ir.Value) ir.Value {
 		}
 	case in.Access().Space() != ir.LDS:
 	case u.LDS == unit.LDSInWindow:
+		if u.Tessellated {
+			r.Report.Warn(report.NoSite, reflection.WarnUnconfirmed, "on chip, an evaluation shader is taken to read the LDS that its hull workgroup left")
+		}
 		return r.inWindow(ir.ControlPoints, r.accessOf(v), w.Get(in.Args[1]))
 	case u.LDS == unit.LDSInVaryings:
 		return r.ldsAsVaryings(v)

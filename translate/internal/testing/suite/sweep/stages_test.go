@@ -89,7 +89,7 @@ func (s sweepStage) optionsFor(i int, tg kit.Target) []translate.Options {
 	switch {
 	case s.options == nil:
 		return suite.SweepOptions
-	case s.name == string(program.StagePrimitive) && tg.Arch.Generation() < 10:
+	case s.name == string(program.StagePrimitive) && tg.Arch.Generation() < 10, s.only != kit.Target{} && s.only != tg:
 		return nil
 	}
 	return s.options[i%len(s.options):][:1]
@@ -103,6 +103,10 @@ func TestStageSequences(t *testing.T) {
 	for seed := *sequencesFirst; seed < *sequencesFirst+count; seed++ {
 		r := rand.New(rand.NewPCG(seed, 1))
 		stage, tg := stages[seed%3], targets[r.IntN(len(targets))]
+		if seed%4 == 3 {
+			stage = pipelineStages()[seed/4%uint64(len(pipelineStages()))]
+			tg = stage.only
+		}
 		if stage.optionsFor(0, tg) == nil {
 			tg = kit.GFX1030W32
 		}

@@ -33,6 +33,8 @@ type sweepStage struct {
 	suit func(*isa.Inst, *rand.Rand)
 	// options, if set, takes the place of sweepOptions, and each target gets one of them.
 	options []translate.Options
+	// only, if set, is the one target on which the stage is swept.
+	only kit.Target
 }
 
 var sweepCompute = sweepStage{
@@ -46,7 +48,7 @@ var sweepCompute = sweepStage{
 	settings: []kit.Setting{kit.LDS(1024), kit.Scratch(64)},
 }
 
-var sweepStages = []sweepStage{sweepPixel, sweepVertex, sweepPrimitive, sweepCompute}
+var sweepStages = append(pipelineStages(), sweepPixel, sweepVertex, sweepPrimitive, sweepCompute)
 
 func (s sweepStage) has(op isa.Op) bool {
 	return slices.Contains(s.families, op.Family()) && !slices.Contains(s.foreign, op)
@@ -66,6 +68,9 @@ func (s sweepStage) forms(tg kit.Target) []isa.Form {
 func (s sweepStage) validate(t *testing.T, p *probe.Program, o translate.Options) error {
 	t.Helper()
 	code, err := p.Finish(s.settings...)
+	if err == nil && code.Context.Pipeline != nil {
+		err = forgetRings(code)
+	}
 	if err == nil {
 		_, err = kit.Validate(t, code, o)
 	}
