@@ -148,7 +148,13 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 		if space != ir.Global {
 			at = l.Lo(address)
 		}
-		if here := l.And(when, inAperture(l.Func, address, space, l.ordering.Apertures)); here != ir.False {
+		switch here := l.And(when, inAperture(l.Func, address, space, l.ordering.Apertures)); {
+		case here == ir.False:
+		case space == ir.LDS && l.Unit.LDS != unit.OwnLDS:
+			if l.ReadsApertures {
+				l.Report.Refuse(l.Site, "a flat address may lie in LDS, which this stage shares with another")
+			}
+		default:
 			result = l.merge(result, l.access(in.Op, l.ordering.InSpace(in.Op, a, space), here, at, args[2], args[3]))
 		}
 	}
