@@ -11,8 +11,8 @@ static uint64_t amount_of(const wavelift_amount *a, uint64_t primitives, uint64_
 }
 
 bool wavelift_next_batch(const wavelift_plan *plan, uint32_t vertices, uint32_t instances, wavelift_batch *batch) {
-    if (vertices < plan->corners) return false;
-    const uint64_t all = (vertices - plan->corners) / plan->step + 1, most = plan->batch_primitives;
+    if (vertices < (plan->quads ? 4 : plan->corners)) return false;
+    const uint64_t all = plan->quads ? vertices / 4 * 2 : (vertices - plan->corners) / plan->step + 1, most = plan->batch_primitives;
     uint64_t first = (uint64_t)batch->first_primitive + batch->primitives, instance = batch->first_instance;
     if (first >= all) first = 0, instance += batch->instances;
     if (instance >= instances) return false;

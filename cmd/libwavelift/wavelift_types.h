@@ -1644,6 +1644,9 @@ struct wavelift_plan {
     size_t path_count;
     const wavelift_declined *const *declined;
     size_t declined_count;
+    /* quads says that each four of the draw's vertices are two primitives instead. */
+    bool quads;
+    uint8_t reserved[7];
 };
 
 /* wavelift_batch is a part of a draw: some of the primitives of one instance, or all those of

@@ -2151,6 +2151,8 @@ type cPlanPlan struct {
 	Path_count       uintptr
 	Declined         Address
 	Declined_count   uintptr
+	Quads            bool
+	reserved         [7]uint8
 }
 
 // PlanPlan writes a wavelift_plan.
@@ -2168,6 +2170,7 @@ func (w *Writer) PlanPlan(g *plan.Plan) Address {
 	c.Granule = g.Granule
 	c.Paths, c.Path_count = WriteList(w, g.Paths, func(e *plan.Path) uint32 { return numberOf(w, valuesPlanPath, (*e)) })
 	c.Declined, c.Declined_count = WriteList(w, g.Declined, func(e *plan.Declined) Address { return w.PlanDeclined(&(*e)) })
+	c.Quads = g.Quads
 	return at
 }
 
@@ -2183,6 +2186,8 @@ func (at Address) PlanPlan() (g plan.Plan) {
 	g.Granule = c.Granule
 	g.Paths = readList(c.Paths, c.Path_count, "wavelift_plan.paths", func(e uint32) plan.Path { return valueOf(valuesPlanPath, e, "wavelift_plan.paths") })
 	g.Declined = readList(c.Declined, c.Declined_count, "wavelift_plan.declined", func(e Address) plan.Declined { return e.PlanDeclined() })
+	g.Quads = c.Quads
+	checkUnused(c.reserved[:], "wavelift_plan")
 	return g
 }
 

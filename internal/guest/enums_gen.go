@@ -218,6 +218,16 @@ const (
 	ESStageReal   ESStage = 2
 )
 
+// VSStage is a VS_EN field.
+type VSStage uint32
+
+// The values of VSStage.
+const (
+	VSStageReal   VSStage = 0
+	VSStageDomain VSStage = 1
+	VSStageCopy   VSStage = 2
+)
+
 // Export is the format of a colour or depth export.
 type Export uint32
 
@@ -291,12 +301,64 @@ const (
 	OutPrimitiveConsoleRectangles OutPrimitive = 4
 )
 
-// Primitive is a PRIM_TYPE that changes a module. The lists have the first only from gfx10.3, and the PS5 has it too.
+// Primitive is a PRIM_TYPE that changes a module. The lists have Rectangles2D only from gfx10.3, and the PS5 has it too.
 type Primitive uint32
 
 // The values of Primitive.
 const (
-	PrimitiveRectangles2D Primitive = 7
-	PrimitiveRectangles   Primitive = 17
-	PrimitiveQuads        Primitive = 19
+	PrimitivePoints                 Primitive = 1
+	PrimitiveLines                  Primitive = 2
+	PrimitiveLineStrip              Primitive = 3
+	PrimitiveTriangles              Primitive = 4
+	PrimitiveTriangleFan            Primitive = 5
+	PrimitiveTriangleStrip          Primitive = 6
+	PrimitiveRectangles2D           Primitive = 7
+	PrimitivePatches                Primitive = 9
+	PrimitiveLinesAdjacency         Primitive = 10
+	PrimitiveLineStripAdjacency     Primitive = 11
+	PrimitiveTrianglesAdjacency     Primitive = 12
+	PrimitiveTriangleStripAdjacency Primitive = 13
+	PrimitiveRectangles             Primitive = 17
+	PrimitiveQuads                  Primitive = 19
+)
+
+// TessType is a TYPE of VGT_TF_PARAM.
+type TessType uint32
+
+// The values of TessType.
+const (
+	TessTypeIsoline  TessType = 0
+	TessTypeTriangle TessType = 1
+	TessTypeQuad     TessType = 2
+)
+
+// TessPartition is a PARTITIONING field.
+type TessPartition uint32
+
+// The values of TessPartition.
+const (
+	TessPartitionInteger        TessPartition = 0
+	TessPartitionPow2           TessPartition = 1
+	TessPartitionFractionalOdd  TessPartition = 2
+	TessPartitionFractionalEven TessPartition = 3
+)
+
+// TessTopology is a TOPOLOGY field.
+type TessTopology uint32
+
+// The values of TessTopology.
+const (
+	TessTopologyPoint            TessTopology = 0
+	TessTopologyLine             TessTopology = 1
+	TessTopologyClockwise        TessTopology = 2
+	TessTopologyCounterClockwise TessTopology = 3
+)
+
+// GSMode is a MODE of VGT_GS_MODE.
+type GSMode uint32
+
+// The values of GSMode.
+const (
+	GSModeOff       GSMode = 0
+	GSModeScenarioG GSMode = 3
 )

@@ -62,6 +62,24 @@ const (
 	SPI_SHADER_PGM_RSRC2_HS    Address = 0x2d0b
 	SPI_SHADER_PGM_RSRC1_LS    Address = 0x2d4a
 	SPI_SHADER_PGM_RSRC2_LS    Address = 0x2d4b
+	VGT_TF_PARAM               Address = 0xa2db
+	VGT_LS_HS_CONFIG           Address = 0xa2d6
+	VGT_HS_OFFCHIP_PARAM       Address = 0xc24f
+	VGT_HOS_MAX_TESS_LEVEL     Address = 0xa286
+	VGT_HOS_MIN_TESS_LEVEL     Address = 0xa287
+	VGT_GS_MODE                Address = 0xa290
+	VGT_GS_MAX_VERT_OUT        Address = 0xa2ce
+	VGT_GS_INSTANCE_CNT        Address = 0xa2e4
+	VGT_GS_VERT_ITEMSIZE       Address = 0xa2d7
+	VGT_GS_VERT_ITEMSIZE_1     Address = 0xa2d8
+	VGT_GS_VERT_ITEMSIZE_2     Address = 0xa2d9
+	VGT_GS_VERT_ITEMSIZE_3     Address = 0xa2da
+	VGT_GSVS_RING_OFFSET_1     Address = 0xa298
+	VGT_GSVS_RING_OFFSET_2     Address = 0xa299
+	VGT_GSVS_RING_OFFSET_3     Address = 0xa29a
+	VGT_GSVS_RING_ITEMSIZE     Address = 0xa2ac
+	GE_NGG_SUBGRP_CNTL         Address = 0xa2d3
+	VGT_STRMOUT_CONFIG         Address = 0xa2e5
 )
 
 // The names of their fields. A name may stand for other bits in each register.
@@ -82,6 +100,7 @@ const (
 	CDBG_USER
 	CLIP_DISABLE
 	CLIP_DIST_ENA
+	CNT
 	COLOR_DESTBLEND
 	COLOR_SRCBLEND
 	COL_EXPORT_FORMATS
@@ -91,6 +110,7 @@ const (
 	COVERAGE_TO_SHADER_SELECT
 	CS_W32_EN
 	CULL_DIST_ENA
+	CUT_MODE
 	CU_GROUP_DISABLE
 	CU_GROUP_ENABLE
 	CYL_WRAP
@@ -110,10 +130,14 @@ const (
 	DX_RASTERIZATION_KILL
 	DYNAMIC_HS
 	ENABLE
+	EN_MAX_VERT_OUT_PER_GS_INSTANCE
+	EN_PRIMS_NEEDED_CNT
 	EN_USER_VGPRS
 	ES_EN
+	ES_PASSTHRU
 	ES_VERTS_PER_SUBGRP
 	ES_VGPR_COMP_CNT
+	ES_WRITE_OPTIMIZE
 	EXCP_EN
 	EXCP_EN_MSB
 	EXEC_IF_OVERLAPPED
@@ -128,13 +152,17 @@ const (
 	FP16_OVFL
 	FRONT_FACE_ALL_BITS
 	FWD_PROGRESS
+	GS_C_PACK_EN
 	GS_EN
 	GS_FAST_LAUNCH
 	GS_INST_PRIMS_IN_SUBGRP
 	GS_PRIMS_PER_SUBGRP
 	GS_VGPR_COMP_CNT
 	GS_W32_EN
+	GS_WRITE_OPTIMIZE
 	HS_EN
+	HS_NUM_INPUT_CP
+	HS_NUM_OUTPUT_CP
 	HS_W32_EN
 	IDX0_EXPORT_FORMAT
 	IEEE_MODE
@@ -153,18 +181,23 @@ const (
 	MASK_EXPORT_ENABLE
 	MAX_PRIMGRP_IN_WAVE
 	MAX_VERTS_PER_SUBGROUP
+	MAX_VERT_OUT
 	MEM_ORDERED
+	MODE
 	MSAA_NUM_SAMPLES
 	NGG_DISABLE_PROVOK_REUSE
 	NGG_WAVE_ID_EN
 	NO_PC_EXPORT
 	NUM_INTERP
+	NUM_PATCHES
 	NUM_PRIM_INTERP
 	NUM_THREAD_FULL
 	NUM_THREAD_PARTIAL
 	OC_LDS_EN
+	OFFCHIP_GRANULARITY
 	OFFCHIP_PARAM_EN
 	OFFSET
+	ONCHIP
 	ORDERED_ID_MODE
 	OUTPRIM_TYPE
 	OUTPRIM_TYPE_1
@@ -172,6 +205,8 @@ const (
 	OUTPRIM_TYPE_3
 	OUTPUT_ENABLES
 	PARAM_GEN
+	PARTIAL_THD_AT_EOI
+	PARTITIONING
 	PC_BASE_EN
 	PERFCOUNTER_REF
 	PERSP_CENTER_CNTL
@@ -193,6 +228,7 @@ const (
 	PRIMGEN_PASSTHRU_NO_MSG
 	PRIMITIVEID_EN
 	PRIMITIVE_ORDERED_PIXEL_SHADER
+	PRIM_AMP_FACTOR
 	PRIM_EXPORT_COUNT
 	PRIM_TYPE
 	PRIORITY
@@ -204,6 +240,9 @@ const (
 	PS_W32_EN
 	PT_SPRITE_TEX
 	PT_SPRITE_TEX_ATTR1
+	RAST_STREAM
+	RAST_STREAM_MASK
+	RESERVED_REDUC_AXIS
 	ROTATE_PC_PTR
 	SAMPLE_COVERAGE_ENCODING
 	SCRATCH_EN
@@ -216,12 +255,18 @@ const (
 	STENCIL_OP_VAL_EXPORT_ENABLE
 	STENCIL_TEST_VAL_EXPORT_ENABLE
 	STEP_RATE
+	STREAMOUT_EN
+	SUPPRESS_CUTS
+	TESS_LEVEL
 	TGID_X_EN
 	TGID_Y_EN
 	TGID_Z_EN
 	TG_SIZE_EN
+	THDS_PER_SUBGRP
 	TIDIG_COMP_CNT
+	TOPOLOGY
 	TRAP_PRESENT
+	TYPE
 	UCP_CULL_ONLY_ENA
 	UCP_ENA
 	UNIQUE_TYPE_PER_STREAM
@@ -229,6 +274,7 @@ const (
 	USER_SGPR_MSB
 	USE_DEFAULT
 	USE_DEFAULT_ATTR1
+	USE_RAST_STREAM_MASK
 	USE_VTX_EDGE_FLAG
 	USE_VTX_GS_CUT_FLAG
 	USE_VTX_KILL_FLAG
@@ -283,6 +329,7 @@ var fieldNames = [...]string{
 	CDBG_USER:                        "CDBG_USER",
 	CLIP_DISABLE:                     "CLIP_DISABLE",
 	CLIP_DIST_ENA:                    "CLIP_DIST_ENA",
+	CNT:                              "CNT",
 	COLOR_DESTBLEND:                  "COLOR_DESTBLEND",
 	COLOR_SRCBLEND:                   "COLOR_SRCBLEND",
 	COL_EXPORT_FORMATS:               "COL_EXPORT_FORMATS",
@@ -292,6 +339,7 @@ var fieldNames = [...]string{
 	COVERAGE_TO_SHADER_SELECT:        "COVERAGE_TO_SHADER_SELECT",
 	CS_W32_EN:                        "CS_W32_EN",
 	CULL_DIST_ENA:                    "CULL_DIST_ENA",
+	CUT_MODE:                         "CUT_MODE",
 	CU_GROUP_DISABLE:                 "CU_GROUP_DISABLE",
 	CU_GROUP_ENABLE:                  "CU_GROUP_ENABLE",
 	CYL_WRAP:                         "CYL_WRAP",
@@ -311,10 +359,14 @@ var fieldNames = [...]string{
 	DX_RASTERIZATION_KILL:            "DX_RASTERIZATION_KILL",
 	DYNAMIC_HS:                       "DYNAMIC_HS",
 	ENABLE:                           "ENABLE",
+	EN_MAX_VERT_OUT_PER_GS_INSTANCE:  "EN_MAX_VERT_OUT_PER_GS_INSTANCE",
+	EN_PRIMS_NEEDED_CNT:              "EN_PRIMS_NEEDED_CNT",
 	EN_USER_VGPRS:                    "EN_USER_VGPRS",
 	ES_EN:                            "ES_EN",
+	ES_PASSTHRU:                      "ES_PASSTHRU",
 	ES_VERTS_PER_SUBGRP:              "ES_VERTS_PER_SUBGRP",
 	ES_VGPR_COMP_CNT:                 "ES_VGPR_COMP_CNT",
+	ES_WRITE_OPTIMIZE:                "ES_WRITE_OPTIMIZE",
 	EXCP_EN:                          "EXCP_EN",
 	EXCP_EN_MSB:                      "EXCP_EN_MSB",
 	EXEC_IF_OVERLAPPED:               "EXEC_IF_OVERLAPPED",
@@ -329,13 +381,17 @@ var fieldNames = [...]string{
 	FP16_OVFL:                        "FP16_OVFL",
 	FRONT_FACE_ALL_BITS:              "FRONT_FACE_ALL_BITS",
 	FWD_PROGRESS:                     "FWD_PROGRESS",
+	GS_C_PACK_EN:                     "GS_C_PACK_EN",
 	GS_EN:                            "GS_EN",
 	GS_FAST_LAUNCH:                   "GS_FAST_LAUNCH",
 	GS_INST_PRIMS_IN_SUBGRP:          "GS_INST_PRIMS_IN_SUBGRP",
 	GS_PRIMS_PER_SUBGRP:              "GS_PRIMS_PER_SUBGRP",
 	GS_VGPR_COMP_CNT:                 "GS_VGPR_COMP_CNT",
 	GS_W32_EN:                        "GS_W32_EN",
+	GS_WRITE_OPTIMIZE:                "GS_WRITE_OPTIMIZE",
 	HS_EN:                            "HS_EN",
+	HS_NUM_INPUT_CP:                  "HS_NUM_INPUT_CP",
+	HS_NUM_OUTPUT_CP:                 "HS_NUM_OUTPUT_CP",
 	HS_W32_EN:                        "HS_W32_EN",
 	IDX0_EXPORT_FORMAT:               "IDX0_EXPORT_FORMAT",
 	IEEE_MODE:                        "IEEE_MODE",
@@ -354,18 +410,23 @@ var fieldNames = [...]string{
 	MASK_EXPORT_ENABLE:               "MASK_EXPORT_ENABLE",
 	MAX_PRIMGRP_IN_WAVE:              "MAX_PRIMGRP_IN_WAVE",
 	MAX_VERTS_PER_SUBGROUP:           "MAX_VERTS_PER_SUBGROUP",
+	MAX_VERT_OUT:                     "MAX_VERT_OUT",
 	MEM_ORDERED:                      "MEM_ORDERED",
+	MODE:                             "MODE",
 	MSAA_NUM_SAMPLES:                 "MSAA_NUM_SAMPLES",
 	NGG_DISABLE_PROVOK_REUSE:         "NGG_DISABLE_PROVOK_REUSE",
 	NGG_WAVE_ID_EN:                   "NGG_WAVE_ID_EN",
 	NO_PC_EXPORT:                     "NO_PC_EXPORT",
 	NUM_INTERP:                       "NUM_INTERP",
+	NUM_PATCHES:                      "NUM_PATCHES",
 	NUM_PRIM_INTERP:                  "NUM_PRIM_INTERP",
 	NUM_THREAD_FULL:                  "NUM_THREAD_FULL",
 	NUM_THREAD_PARTIAL:               "NUM_THREAD_PARTIAL",
 	OC_LDS_EN:                        "OC_LDS_EN",
+	OFFCHIP_GRANULARITY:              "OFFCHIP_GRANULARITY",
 	OFFCHIP_PARAM_EN:                 "OFFCHIP_PARAM_EN",
 	OFFSET:                           "OFFSET",
+	ONCHIP:                           "ONCHIP",
 	ORDERED_ID_MODE:                  "ORDERED_ID_MODE",
 	OUTPRIM_TYPE:                     "OUTPRIM_TYPE",
 	OUTPRIM_TYPE_1:                   "OUTPRIM_TYPE_1",
@@ -373,6 +434,8 @@ var fieldNames = [...]string{
 	OUTPRIM_TYPE_3:                   "OUTPRIM_TYPE_3",
 	OUTPUT_ENABLES:                   "OUTPUT_ENABLES",
 	PARAM_GEN:                        "PARAM_GEN",
+	PARTIAL_THD_AT_EOI:               "PARTIAL_THD_AT_EOI",
+	PARTITIONING:                     "PARTITIONING",
 	PC_BASE_EN:                       "PC_BASE_EN",
 	PERFCOUNTER_REF:                  "PERFCOUNTER_REF",
 	PERSP_CENTER_CNTL:                "PERSP_CENTER_CNTL",
@@ -394,6 +457,7 @@ var fieldNames = [...]string{
 	PRIMGEN_PASSTHRU_NO_MSG:          "PRIMGEN_PASSTHRU_NO_MSG",
 	PRIMITIVEID_EN:                   "PRIMITIVEID_EN",
 	PRIMITIVE_ORDERED_PIXEL_SHADER:   "PRIMITIVE_ORDERED_PIXEL_SHADER",
+	PRIM_AMP_FACTOR:                  "PRIM_AMP_FACTOR",
 	PRIM_EXPORT_COUNT:                "PRIM_EXPORT_COUNT",
 	PRIM_TYPE:                        "PRIM_TYPE",
 	PRIORITY:                         "PRIORITY",
@@ -405,6 +469,9 @@ var fieldNames = [...]string{
 	PS_W32_EN:                        "PS_W32_EN",
 	PT_SPRITE_TEX:                    "PT_SPRITE_TEX",
 	PT_SPRITE_TEX_ATTR1:              "PT_SPRITE_TEX_ATTR1",
+	RAST_STREAM:                      "RAST_STREAM",
+	RAST_STREAM_MASK:                 "RAST_STREAM_MASK",
+	RESERVED_REDUC_AXIS:              "RESERVED_REDUC_AXIS",
 	ROTATE_PC_PTR:                    "ROTATE_PC_PTR",
 	SAMPLE_COVERAGE_ENCODING:         "SAMPLE_COVERAGE_ENCODING",
 	SCRATCH_EN:                       "SCRATCH_EN",
@@ -417,12 +484,18 @@ var fieldNames = [...]string{
 	STENCIL_OP_VAL_EXPORT_ENABLE:     "STENCIL_OP_VAL_EXPORT_ENABLE",
 	STENCIL_TEST_VAL_EXPORT_ENABLE:   "STENCIL_TEST_VAL_EXPORT_ENABLE",
 	STEP_RATE:                        "STEP_RATE",
+	STREAMOUT_EN:                     "STREAMOUT_EN",
+	SUPPRESS_CUTS:                    "SUPPRESS_CUTS",
+	TESS_LEVEL:                       "TESS_LEVEL",
 	TGID_X_EN:                        "TGID_X_EN",
 	TGID_Y_EN:                        "TGID_Y_EN",
 	TGID_Z_EN:                        "TGID_Z_EN",
 	TG_SIZE_EN:                       "TG_SIZE_EN",
+	THDS_PER_SUBGRP:                  "THDS_PER_SUBGRP",
 	TIDIG_COMP_CNT:                   "TIDIG_COMP_CNT",
+	TOPOLOGY:                         "TOPOLOGY",
 	TRAP_PRESENT:                     "TRAP_PRESENT",
+	TYPE:                             "TYPE",
 	UCP_CULL_ONLY_ENA:                "UCP_CULL_ONLY_ENA",
 	UCP_ENA:                          "UCP_ENA",
 	UNIQUE_TYPE_PER_STREAM:           "UNIQUE_TYPE_PER_STREAM",
@@ -430,6 +503,7 @@ var fieldNames = [...]string{
 	USER_SGPR_MSB:                    "USER_SGPR_MSB",
 	USE_DEFAULT:                      "USE_DEFAULT",
 	USE_DEFAULT_ATTR1:                "USE_DEFAULT_ATTR1",
+	USE_RAST_STREAM_MASK:             "USE_RAST_STREAM_MASK",
 	USE_VTX_EDGE_FLAG:                "USE_VTX_EDGE_FLAG",
 	USE_VTX_GS_CUT_FLAG:              "USE_VTX_GS_CUT_FLAG",
 	USE_VTX_KILL_FLAG:                "USE_VTX_KILL_FLAG",
@@ -915,5 +989,80 @@ var driverRegisters = [...]DriverRegister{
 		{TRAP_PRESENT, 6<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
 		{LDS_SIZE, 7<<firstShift | 9, RegistersGfx7, RegistersGfx103, false},
 		{EXCP_EN, 16<<firstShift | 9, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_TF_PARAM", VGT_TF_PARAM, 1, 1, true, []RegisterField{
+		{TYPE, 0<<firstShift | 2, RegistersGfx7, RegistersGfx103, false},
+		{PARTITIONING, 2<<firstShift | 3, RegistersGfx7, RegistersGfx103, false},
+		{TOPOLOGY, 5<<firstShift | 3, RegistersGfx7, RegistersGfx103, false},
+		{RESERVED_REDUC_AXIS, 8<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_LS_HS_CONFIG", VGT_LS_HS_CONFIG, 1, 1, false, []RegisterField{
+		{NUM_PATCHES, 0<<firstShift | 8, RegistersGfx7, RegistersGfx103, false},
+		{HS_NUM_INPUT_CP, 8<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},
+		{HS_NUM_OUTPUT_CP, 14<<firstShift | 6, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_HS_OFFCHIP_PARAM", VGT_HS_OFFCHIP_PARAM, 1, 1, true, []RegisterField{
+		{OFFCHIP_GRANULARITY, 9<<firstShift | 2, RegistersGfx7, RegistersGfx10, false},
+		{OFFCHIP_GRANULARITY, 10<<firstShift | 2, RegistersGfx103, RegistersGfx103, false},
+	}},
+	{"VGT_HOS_MAX_TESS_LEVEL", VGT_HOS_MAX_TESS_LEVEL, 1, 1, false, []RegisterField{
+		{TESS_LEVEL, 0<<firstShift | 32, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_HOS_MIN_TESS_LEVEL", VGT_HOS_MIN_TESS_LEVEL, 1, 1, false, []RegisterField{
+		{TESS_LEVEL, 0<<firstShift | 32, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_MODE", VGT_GS_MODE, 1, 1, false, []RegisterField{
+		{MODE, 0<<firstShift | 3, RegistersGfx7, RegistersGfx103, false},
+		{CUT_MODE, 4<<firstShift | 2, RegistersGfx7, RegistersGfx103, true},
+		{GS_C_PACK_EN, 11<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{ES_PASSTHRU, 13<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{PARTIAL_THD_AT_EOI, 17<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{SUPPRESS_CUTS, 18<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{ES_WRITE_OPTIMIZE, 19<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{GS_WRITE_OPTIMIZE, 20<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{ONCHIP, 21<<firstShift | 2, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_MAX_VERT_OUT", VGT_GS_MAX_VERT_OUT, 1, 1, false, []RegisterField{
+		{MAX_VERT_OUT, 0<<firstShift | 11, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_INSTANCE_CNT", VGT_GS_INSTANCE_CNT, 1, 1, false, []RegisterField{
+		{ENABLE, 0<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{CNT, 2<<firstShift | 7, RegistersGfx7, RegistersGfx103, false},
+		{EN_MAX_VERT_OUT_PER_GS_INSTANCE, 31<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
+	}},
+	{"VGT_GS_VERT_ITEMSIZE", VGT_GS_VERT_ITEMSIZE, 1, 1, false, []RegisterField{
+		{ITEMSIZE, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_VERT_ITEMSIZE_1", VGT_GS_VERT_ITEMSIZE_1, 1, 1, false, []RegisterField{
+		{ITEMSIZE, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_VERT_ITEMSIZE_2", VGT_GS_VERT_ITEMSIZE_2, 1, 1, false, []RegisterField{
+		{ITEMSIZE, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GS_VERT_ITEMSIZE_3", VGT_GS_VERT_ITEMSIZE_3, 1, 1, false, []RegisterField{
+		{ITEMSIZE, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GSVS_RING_OFFSET_1", VGT_GSVS_RING_OFFSET_1, 1, 1, false, []RegisterField{
+		{OFFSET, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GSVS_RING_OFFSET_2", VGT_GSVS_RING_OFFSET_2, 1, 1, false, []RegisterField{
+		{OFFSET, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GSVS_RING_OFFSET_3", VGT_GSVS_RING_OFFSET_3, 1, 1, false, []RegisterField{
+		{OFFSET, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"VGT_GSVS_RING_ITEMSIZE", VGT_GSVS_RING_ITEMSIZE, 1, 1, false, []RegisterField{
+		{ITEMSIZE, 0<<firstShift | 15, RegistersGfx7, RegistersGfx103, false},
+	}},
+	{"GE_NGG_SUBGRP_CNTL", GE_NGG_SUBGRP_CNTL, 1, 1, false, []RegisterField{
+		{PRIM_AMP_FACTOR, 0<<firstShift | 9, RegistersGfx10, RegistersGfx103, false},
+		{THDS_PER_SUBGRP, 9<<firstShift | 9, RegistersGfx10, RegistersGfx103, true},
+	}},
+	{"VGT_STRMOUT_CONFIG", VGT_STRMOUT_CONFIG, 1, 1, false, []RegisterField{
+		{STREAMOUT_EN, 0<<firstShift | 4, RegistersGfx7, RegistersGfx103, true},
+		{RAST_STREAM, 4<<firstShift | 3, RegistersGfx7, RegistersGfx103, false},
+		{RAST_STREAM_MASK, 8<<firstShift | 4, RegistersGfx7, RegistersGfx103, true},
+		{USE_RAST_STREAM_MASK, 31<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
+		{EN_PRIMS_NEEDED_CNT, 7<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
 	}},
 }

@@ -78,6 +78,11 @@ var registersOf = map[Stage]stageRegisters{
 	StagePixel:     {guest.SPI_SHADER_PGM_RSRC1_PS, guest.SPI_SHADER_PGM_RSRC2_PS, guest.SPI_TMPRING_SIZE, (*reader).pixel},
 	StageVertex:    {guest.SPI_SHADER_PGM_RSRC1_VS, guest.SPI_SHADER_PGM_RSRC2_VS, guest.SPI_TMPRING_SIZE, (*reader).vertex},
 	StagePrimitive: {guest.SPI_SHADER_PGM_RSRC1_GS, guest.SPI_SHADER_PGM_RSRC2_GS, guest.SPI_TMPRING_SIZE, (*reader).primitive},
+	StageLocal:     {guest.SPI_SHADER_PGM_RSRC1_LS, guest.SPI_SHADER_PGM_RSRC2_LS, guest.SPI_TMPRING_SIZE, (*reader).local},
+	StageHull:      {guest.SPI_SHADER_PGM_RSRC1_HS, guest.SPI_SHADER_PGM_RSRC2_HS, guest.SPI_TMPRING_SIZE, (*reader).hull},
+	StageExport:    {guest.SPI_SHADER_PGM_RSRC1_ES, guest.SPI_SHADER_PGM_RSRC2_ES, guest.SPI_TMPRING_SIZE, (*reader).export},
+	StageGeometry:  {guest.SPI_SHADER_PGM_RSRC1_GS, guest.SPI_SHADER_PGM_RSRC2_GS, guest.SPI_TMPRING_SIZE, (*reader).geometry},
+	StageCopy:      {guest.SPI_SHADER_PGM_RSRC1_VS, guest.SPI_SHADER_PGM_RSRC2_VS, guest.SPI_TMPRING_SIZE, (*reader).vertex},
 }
 
 // The units in which registers count.
@@ -107,7 +112,7 @@ func readRegisters(arch isa.Arch, stage Stage, values Registers) (Context, error
 	c.FloatMode = FloatMode(rsrc1.get(guest.FLOAT_MODE))
 	c.IEEE, c.DX10Clamp, c.FP16Overflow = rsrc1.is(guest.IEEE_MODE), rsrc1.is(guest.DX10_CLAMP), rsrc1.is(guest.FP16_OVFL)
 	c.UserSGPRs = rsrc2.get(guest.USER_SGPR) + 32*rsrc2.get(guest.USER_SGPR_MSB)
-	c.LDSBytes = ldsBlockBytes * (rsrc2.get(guest.LDS_SIZE) + rsrc2.get(guest.EXTRA_LDS_SIZE))
+	c.LDSBytes += ldsBlockBytes * (rsrc2.get(guest.LDS_SIZE) + rsrc2.get(guest.EXTRA_LDS_SIZE))
 	if c.SharedVGPRs += sharedVGPRBlock * rsrc2.get(guest.SHARED_VGPR_CNT); c.Wave == isa.Wave32 {
 		c.SharedVGPRs = 0
 	}

@@ -11,18 +11,30 @@ func (r *reader) vertex(c *Context, rsrc1, rsrc2 *register) {
 	stages.ignore(guest.HS_W32_EN, guest.GS_W32_EN)
 	v := r.vertices(rsrc1.get(guest.VGPR_COMP_CNT))
 	v.StreamOut, v.StreamBuffers = rsrc2.is(guest.SO_EN), uint8(rsrc2.get(guest.SO_BASE_EN))
-	c.Wave, c.Vertex = stages.wave(guest.VS_W32_EN), &v
-	if !r.chip.StepRates {
-		return
+	if c.Wave, v.FedBy = stages.wave(guest.VS_W32_EN), r.pipeline(c); v.FedBy == FedByTessellator {
+		v.Offchip = rsrc2.is(guest.OC_LDS_EN)
 	}
-	for n := range min(v.VGPRComponents-1, uint32(len(v.StepRates))) {
+	if v.StepRates = r.stepRates(v.FedBy, v.VGPRComponents); c.Stage == StageCopy {
+		c.Copy = &v
+	} else {
+		c.Vertex = &v
+	}
+}
+
+// stepRates reads as many as a stage has VGPRs for, after its first.
+func (r *reader) stepRates(fed Feeder, vgprs uint32) (rates [2]uint32) {
+	if !r.chip.StepRates || fed != "" && fed != FedByVertices {
+		return rates
+	}
+	for n := range min(vgprs-1, uint32(len(rates))) {
 		switch rate := r.open(guest.VGT_INSTANCE_STEP_RATE_n.Nth(n)); {
 		case rate.get(guest.STEP_RATE) > 1:
-			v.StepRates[n] = rate.value
+			rates[n] = rate.value
 		case rate.given && rate.value == 0: // The quotient never steps.
-			v.StepRates[n] = math.MaxUint32
+			rates[n] = math.MaxUint32
 		}
 	}
+	return rates
 }
 
 var topologies = map[guest.OutPrimitive]Topology{
@@ -32,9 +44,11 @@ var topologies = map[guest.OutPrimitive]Topology{
 func (r *reader) primitive(c *Context, rsrc1, rsrc2 *register) {
 	stages, limits, out := r.open(guest.VGT_SHADER_STAGES_EN), r.open(guest.VGT_GS_ONCHIP_CNTL), r.open(guest.VGT_GS_OUT_PRIM_TYPE)
 	stages.ignore(guest.HS_W32_EN, guest.VS_W32_EN)
+	fed := r.pipeline(c)
 	if stages.given {
-		require[uint32](r, stages, guest.PRIMGEN_EN, 1)
-		require(r, stages, guest.ES_EN, guest.ESStageOff, guest.ESStageReal)
+		if require[uint32](r, stages, guest.PRIMGEN_EN, 1); c.Pipeline == nil {
+			require(r, stages, guest.ES_EN, guest.ESStageOff, guest.ESStageReal)
+		}
 	}
 	r.open(guest.GE_USER_VGPR_EN)
 	require(r, r.open(guest.SPI_SHADER_IDX_FORMAT), guest.IDX0_EXPORT_FORMAT, guest.ComponentsNone, guest.ComponentsOne)
@@ -46,6 +60,9 @@ func (r *reader) primitive(c *Context, rsrc1, rsrc2 *register) {
 		VertexIndexScale: r.open(guest.VGT_ESGS_RING_ITEMSIZE).get(guest.ITEMSIZE),
 		MaxVertices:      limits.get(guest.ES_VERTS_PER_SUBGRP), MaxPrimitives: limits.get(guest.GS_PRIMS_PER_SUBGRP),
 		MaxOutputVertices: r.open(guest.GE_MAX_OUTPUT_PER_SUBGROUP).get(guest.MAX_VERTS_PER_SUBGROUP),
+	}
+	if c.Primitive.FedBy = fed; fed == FedByTessellator {
+		c.Primitive.Offchip = rsrc2.is(guest.OC_LDS_EN)
 	}
 	switch kind := guest.OutPrimitive(out.get(guest.OUTPRIM_TYPE)); {
 	case kind == guest.OutPrimitiveRectangles || kind == guest.OutPrimitiveConsoleRectangles:
