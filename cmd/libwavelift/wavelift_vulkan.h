@@ -133,6 +133,19 @@ static inline VkShaderStageFlagBits wavelift_vk_stage(const wavelift_reflection 
     return r->pixel ? VK_SHADER_STAGE_FRAGMENT_BIT : r->vertex ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
+/* The stage of a plan's module, which its reflection does not tell. Give it to the calls below whose names end in _in. */
+static inline VkShaderStageFlagBits wavelift_vk_plan_stage(const wavelift_module *m) {
+    switch (m->stage) {
+    case WAVELIFT_PLAN_STAGE_VERTEX: return VK_SHADER_STAGE_VERTEX_BIT;
+    case WAVELIFT_PLAN_STAGE_TESSELLATION_CONTROL: return VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    case WAVELIFT_PLAN_STAGE_TESSELLATION_EVALUATION: return VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+    case WAVELIFT_PLAN_STAGE_GEOMETRY: return VK_SHADER_STAGE_GEOMETRY_BIT;
+    case WAVELIFT_PLAN_STAGE_MESH: return VK_SHADER_STAGE_MESH_BIT_EXT;
+    case WAVELIFT_PLAN_STAGE_FRAGMENT: return VK_SHADER_STAGE_FRAGMENT_BIT;
+    default: return VK_SHADER_STAGE_COMPUTE_BIT;
+    }
+}
+
 /* It gives VK_DESCRIPTOR_TYPE_MAX_ENUM for a kind that is newer than this header. */
 static inline VkDescriptorType wavelift_vk_descriptor_type(const wavelift_binding *b) {
     switch (b->kind) {
@@ -152,10 +165,9 @@ static inline VkDescriptorType wavelift_vk_descriptor_type(const wavelift_bindin
 
 /* The layout of the module's set, with its parameters if they are a uniform buffer. The list needs room for
  * binding_count + 1 entries. An array of images or samplers gets array_length elements. */
-static inline VkDescriptorSetLayoutCreateInfo wavelift_vk_set_layout(const wavelift_reflection *r, uint32_t array_length,
-                                                                     VkDescriptorSetLayoutBinding *list) {
+static inline VkDescriptorSetLayoutCreateInfo wavelift_vk_set_layout_in(VkShaderStageFlags stage, const wavelift_reflection *r,
+                                                                        uint32_t array_length, VkDescriptorSetLayoutBinding *list) {
     WAVELIFT_VK_START(VkDescriptorSetLayoutCreateInfo, info, DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
-    const VkShaderStageFlags stage = wavelift_vk_stage(r);
     for (size_t i = 0; i < r->binding_count; i++) {
         const wavelift_binding *b = r->bindings[i];
         const bool is_array = !b->word_count && (b->view->dim || b->kind == WAVELIFT_BINDING_KIND_SAMPLER);
@@ -171,12 +183,19 @@ static inline VkDescriptorSetLayoutCreateInfo wavelift_vk_set_layout(const wavel
     return info;
 }
 
+static inline VkDescriptorSetLayoutCreateInfo wavelift_vk_set_layout(const wavelift_reflection *r, uint32_t array_length,
+                                                                     VkDescriptorSetLayoutBinding *list) {
+    return wavelift_vk_set_layout_in(wavelift_vk_stage(r), r, array_length, list);
+}
+
 /* The module's push constants. Leave out a range of size zero. */
-static inline VkPushConstantRange wavelift_vk_push_range(const wavelift_reflection *r) {
+static inline VkPushConstantRange wavelift_vk_push_range_in(VkShaderStageFlags stage, const wavelift_reflection *r) {
     const wavelift_parameters *p = r->parameters;
-    const VkPushConstantRange range = {(VkShaderStageFlags)wavelift_vk_stage(r), p->push_offset, p->uniform ? 0 : 4 * (uint32_t)p->word_count};
+    const VkPushConstantRange range = {stage, p->push_offset, p->uniform ? 0 : 4 * (uint32_t)p->word_count};
     return range;
 }
+
+static inline VkPushConstantRange wavelift_vk_push_range(const wavelift_reflection *r) { return wavelift_vk_push_range_in(wavelift_vk_stage(r), r); }
 
 static inline VkShaderModuleCreateInfo wavelift_vk_module_info(const wavelift_result *result) {
     WAVELIFT_VK_START(VkShaderModuleCreateInfo, info, SHADER_MODULE_CREATE_INFO);
@@ -185,15 +204,20 @@ static inline VkShaderModuleCreateInfo wavelift_vk_module_info(const wavelift_re
 }
 
 /* The module as a stage of a pipeline, with the subgroups that it needs. */
-static inline VkPipelineShaderStageCreateInfo wavelift_vk_stage_info(const wavelift_vk_device *device, const wavelift_reflection *r,
-                                                                     VkShaderModule module) {
+static inline VkPipelineShaderStageCreateInfo wavelift_vk_stage_info_in(VkShaderStageFlagBits stage, const wavelift_vk_device *device,
+                                                                        const wavelift_reflection *r, VkShaderModule module) {
     WAVELIFT_VK_START(VkPipelineShaderStageCreateInfo, info, PIPELINE_SHADER_STAGE_CREATE_INFO);
-    info.stage = wavelift_vk_stage(r), info.module = module, info.pName = r->entry_point;
+    info.stage = stage, info.module = module, info.pName = r->entry_point;
     if (r->wave->subgroup_size && info.stage & (VK_SHADER_STAGE_COMPUTE_BIT | VK_SHADER_STAGE_MESH_BIT_EXT))
         info.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     for (uint32_t i = 0; i < 8; i++)
         if (r->wave->subgroup_size == 1u << i && device->requirable_stages & info.stage) info.pNext = &device->subgroup_sizes[i];
     return info;
+}
+
+static inline VkPipelineShaderStageCreateInfo wavelift_vk_stage_info(const wavelift_vk_device *device, const wavelift_reflection *r,
+                                                                     VkShaderModule module) {
+    return wavelift_vk_stage_info_in(wavelift_vk_stage(r), device, r, module);
 }
 
 /* For each descriptor */

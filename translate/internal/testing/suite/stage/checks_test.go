@@ -47,7 +47,7 @@ func TestStageRefusals(t *testing.T) {
 	}{
 		{"", named(program.StageGeometry), "the geometry stage is not translated"},
 		{"", named(program.StageTessellation), "the tessellation stage is not translated"},
-		{"s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0)", plainPrimitive, "geometry stage"},
+		{"s_sendmsg sendmsg(MSG_GS, GS_OP_EMIT, 0)", plainPrimitive, "no meaning in a primitive shader"},
 		{"s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)", plainVertex, "no meaning in a vertex shader"},
 		{"exp mrt0 v0, v0, v0, v0", compute, "nowhere to export"},
 		{"exp pos0 v0, v0, v0, v0", plainPixel, "only colours and depth"},

@@ -227,6 +227,8 @@ func TestCullingPrimitiveShader(t *testing.T) {
 			s_mov_{b} {exec}, -1
 			v_mbcnt_lo_u32_b32 v30, -1, 0
 			v_mbcnt_hi_u32_b32 v30, -1, v30
+			s_bfe_u32 s34, s3, 0x40018
+			v_mad_u32_u24 v30, s34, WAVE, v30
 			v_cmpx_gt_u32 s30, v30
 			v_sub_nc_u32 v31, s33, v30
 			v_lshlrev_b32 v31, 2, v31
