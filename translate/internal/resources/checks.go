@@ -45,16 +45,16 @@ type usage struct {
 // largestElement is the size of a format that is not known.
 const largestElement = 16
 
-func (p *planner) usageOf(all []access) (u usage) {
+func (p *planner) usageOf(all []access) (found usage) {
 	for i := range all {
 		x, args := &all[i], p.f.Args(all[i].value)
 		offset, scalarOffset := p.f.At(args[ir.BufferOffset]), p.f.At(args[ir.BufferScalarOffset])
-		c, bytes, piece := &u.classes[byOffset], x.Bytes(), min(x.Bytes(), 4)
+		c, bytes, piece := &found.classes[byOffset], x.Bytes(), min(x.Bytes(), 4)
 		switch format, constant := p.f.Constant(args[ir.BufferFormat]); {
 		case !constant:
-			u.converts, bytes, piece = true, largestElement, largestElement
-			if u.components |= p.routes[x.value].components; x.op.IsStore() {
-				u.components = allComponents
+			found.converts, bytes, piece = true, largestElement, largestElement
+			if found.components |= p.routes[x.value].components; x.op.IsStore() {
+				found.components = allComponents
 			}
 		case x.Has(ir.Formatted):
 			bytes = descriptor.ElementBytes(p.chip, uint32(format))
@@ -64,19 +64,19 @@ func (p *planner) usageOf(all []access) (u usage) {
 		}
 		slack := max(piece, 1) - 1
 		if x.Has(ir.Scalar) {
-			c = &u.classes[scalar]
+			c = &found.classes[scalar]
 		} else if x.Has(ir.Indexed) {
-			c = &u.classes[byIndex]
+			c = &found.classes[byIndex]
 		}
 		if x.Has(ir.Scalar) && piece <= 4 || !x.Has(ir.Indexed) && 4%max(piece, 1) == 0 && min(offset.Align, scalarOffset.Align) >= alignment(piece) {
 			slack = 0
 		}
 		*c = class{true, max(c.end, offset.Max+uint64(bytes)), max(c.scalarOffset, scalarOffset.Max), max(c.piece, piece), max(c.slack, slack)}
-		u.changes = u.changes || !x.op.IsLoad() || x.Has(ir.Coherent)
-		u.shared = u.shared || x.shared
-		u.reachesMemory = u.reachesMemory || p.u.ScratchBytes == 0 || x.Has(ir.Formatted|ir.Scalar)
+		found.changes = found.changes || !x.op.IsLoad() || x.Has(ir.Coherent)
+		found.shared = found.shared || x.shared
+		found.reachesMemory = found.reachesMemory || p.u.ScratchBytes == 0 || x.Has(ir.Formatted|ir.Scalar)
 	}
-	return u
+	return found
 }
 
 func (u *usage) isVector() bool { return u.classes[byOffset].used || u.classes[byIndex].used }
