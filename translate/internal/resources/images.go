@@ -68,18 +68,18 @@ func (b *Binder) keyTreatments(f *ir.Func, out *Result) {
 	for _, v := range b.accesses {
 		image, sampler := f.At(v).ImageAccess().Bindings()
 		s := b.slots[image]
-		u := use{image: s.path, flags: s.use & (ir.UseStorage | ir.UseRaw | ir.UseCompare)}
+		how := use{image: s.path, flags: s.use & (ir.UseStorage | ir.UseRaw | ir.UseCompare)}
 		if view, _ := s.use.Shapes(); !s.use.Has(ir.UseShaped) && (view == ir.ShapeCube || s.use.Has(ir.UsePartialCube)) {
-			u.flags |= ir.UsePartialCube
+			how.flags |= ir.UsePartialCube
 		}
 		word := reflection.KeyWord{Kind: reflection.KeyImageFormat, Binding: uint32(image)}
 		if !f.Op(v).IsTexelAccess() {
-			u.sampler = b.slots[sampler].path
-			add(use{sampler: u.sampler, flags: ir.UseSampler}, reflection.KeyWord{Kind: reflection.KeySampler, Binding: uint32(sampler)})
-			if u.sampler != untraced && !s.use.Has(ir.UseCompare) {
+			how.sampler = b.slots[sampler].path
+			add(use{sampler: how.sampler, flags: ir.UseSampler}, reflection.KeyWord{Kind: reflection.KeySampler, Binding: uint32(sampler)})
+			if how.sampler != untraced && !s.use.Has(ir.UseCompare) {
 				word.Sampler = uint32(sampler + 1)
 			}
 		}
-		add(u, word)
+		add(how, word)
 	}
 }
