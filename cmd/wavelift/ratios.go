@@ -2,8 +2,11 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"time"
+
+	"github.com/wavelift/wavelift/validate/roundtrip"
 )
 
 // ratios sums up the ratios of several times to their yardsticks.
@@ -27,4 +30,30 @@ func (r *ratios) mean() float64 { return math.Exp(r.logs / float64(r.count)) }
 
 func (r *ratios) String() string {
 	return fmt.Sprintf("geometric mean %.2f of %d, at most %.2f (%s)", r.mean(), r.count, r.worst, r.worstName)
+}
+
+// timings sums up the times of a round trip.
+type timings struct{ draws, dispatches, compiles ratios }
+
+// add takes in the times of one shader, and describes them.
+func (t *timings) add(name string, r *roundtrip.Report) string {
+	runs := &t.draws
+	if r.Dispatch {
+		runs = &t.dispatches
+	}
+	runs.add(name, r.Translated, r.Native)
+	t.compiles.add(name, r.TranslatedCompile, r.NativeCompile)
+	return fmt.Sprintf("GLSL %.3f ms, translated %.3f ms, ratio %.2f; compiled in %.1f and %.1f ms", 1000*r.Native.Seconds(), 1000*r.Translated.Seconds(),
+		float64(r.Translated)/float64(r.Native), 1000*r.NativeCompile.Seconds(), 1000*r.TranslatedCompile.Seconds())
+}
+
+func (t *timings) print(w io.Writer) {
+	for _, sum := range []struct {
+		what string
+		*ratios
+	}{{"draw", &t.draws}, {"dispatch", &t.dispatches}, {"compile", &t.compiles}} {
+		if sum.count > 0 {
+			fmt.Fprintf(w, "%s time over the GLSL's: %v\n", sum.what, sum.ratios)
+		}
+	}
 }

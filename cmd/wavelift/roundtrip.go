@@ -72,7 +72,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 	}
 	warnIfUnfit(c, tester.Info())
 	next, matched, all := 0, 0, 0
-	var run, compile ratios
+	var times timings
 	for next < len(cases) {
 		err := supervise(c, next, len(cases), func(report roundtrip.Report) {
 			rc := cases[next]
@@ -83,10 +83,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 				report.Reason += "; " + describePlan(report.Passes, report.Paths)
 			}
 			if report.Translated > 0 {
-				report.Reason += fmt.Sprintf("; GLSL %.3f ms, translated %.3f ms, ratio %.2f",
-					1000*report.Native.Seconds(), 1000*report.Translated.Seconds(), float64(report.Translated)/float64(report.Native))
-				run.add(rc.Name, report.Translated, report.Native)
-				compile.add(rc.Name, report.TranslatedCompile, report.NativeCompile)
+				report.Reason += "; " + times.add(rc.Name, &report)
 			}
 			fmt.Fprintf(c.OutOrStdout(), "%-20s %-8s %s\n", rc.Name, report.Verdict, report.Reason)
 		})
@@ -94,9 +91,7 @@ func (f *roundtripFlags) run(c *cobra.Command, sources, captures string) error {
 			return err
 		}
 	}
-	if run.count > 0 {
-		fmt.Fprintf(c.OutOrStdout(), "time over the GLSL's: %v\ncompile time over the GLSL's: %v\n", &run, &compile)
-	}
+	times.print(c.OutOrStdout())
 	fmt.Fprintf(c.OutOrStdout(), "%d of %s matched on %s\n", matched, plural.Of(all, "shader"), tester.Info().Name)
 	if matched < all {
 		return withStatus(statusRefused, fmt.Errorf("%d of %s did not match", all-matched, plural.Of(all, "shader")))

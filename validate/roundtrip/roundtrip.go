@@ -70,6 +70,8 @@ type Report struct {
 	Native, Translated time.Duration
 	// NativeCompile and TranslatedCompile are then what the driver took to make each pipeline.
 	NativeCompile, TranslatedCompile time.Duration
+	// Dispatch says that those are the times of a compute shader.
+	Dispatch bool
 	// Passes and Paths describe the plan of a draw with tessellation or a geometry shader.
 	Passes int
 	Paths  []plan.Path

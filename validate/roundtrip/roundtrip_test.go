@@ -12,6 +12,8 @@ import (
 	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/spirv"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 var sources = testenv.Testdata("shaders", "src")
@@ -87,6 +89,13 @@ func TestCorpus(t *testing.T) {
 				t.Errorf("there are no such shaders: %v", slices.Collect(maps.Keys(left)))
 			}
 		})
+	}
+}
+
+func TestShapes(t *testing.T) {
+	tester := open(t, Config{Options: translate.Options{Buffers: reflection.UniformBuffers}})
+	for _, c := range must(Find(testenv.Testdata("shapes", "src"), testenv.Testdata("shapes", "store", "gfx700"))) {
+		t.Run(c.Name, func(t *testing.T) { expectation{verdict: Match}.check(t, tester, c) })
 	}
 }
 

@@ -12,7 +12,7 @@ func TestTiming(t *testing.T) {
 		tester *Tester
 		name   string
 		timed  bool
-	}{{timed, "sprite", true}, {timed, "array_copy", false}, {plain, "sprite", false}} {
+	}{{timed, "sprite", true}, {timed, "array_copy", true}, {plain, "sprite", false}} {
 		got := must(c.tester.Run(t.Context(), named(cases, c.name)))
 		if got.Verdict != Match || got.Native > 0 != c.timed || got.Translated > 0 != c.timed {
 			t.Errorf("%s: %s %s, in %v and %v; want a match, timed: %v", c.name, got.Verdict, got.Reason, got.Native, got.Translated, c.timed)

@@ -41,7 +41,7 @@ type Analysis struct {
 
 // Run finds the conditions of f, which it does not change. What the other methods return holds until the next Run.
 func (a *Analysis) Run(u *unit.Unit, f *ir.Func) {
-	a.u = u
+	a.u, a.skipped = u, a.skipped[:0]
 	a.findConditions(f)
 }
 

@@ -26,8 +26,13 @@ func (n Needs) Copy(to *ir.Func) {
 	} else {
 		r.MarkLive(nil)
 	}
+	ends := a.skipped
 	for v := range r.All() {
-		switch in := a.f.At(v); {
+		switch in, last := a.f.At(v), len(ends)-1; {
+		case last >= 0 && v == ends[last].vote:
+			to.Make(ir.Discard, ir.Void, 0, to.Not(r.Get(ends[last].live)))
+			r.Set(v, ir.True)
+			ends = ends[:last]
 		case known && a.instead[v] != ir.None && in.Op.Is(ir.Predicated):
 			r.Set(v, r.CopyUnder(v, a.instead[v]))
 		case known && a.instead[v] != ir.None:
@@ -44,6 +49,10 @@ func (n Needs) Copy(to *ir.Func) {
 // moves it to to. It is the last that can be done with the analysis, and with the function.
 func (n Needs) Move(from, to *ir.Func) {
 	a, w := n.a, &n.a.forwarder
+	if len(a.skipped) > 0 {
+		n.Copy(to) // which has room for their discards
+		return
+	}
 	if a.workOn(true); a.f != from {
 		from.Insts, a.f.Insts = a.f.Insts, from.Insts // with the votes
 	}

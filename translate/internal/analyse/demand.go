@@ -55,6 +55,10 @@ func (a *Analysis) findDemands() {
 			a.want(v, a.reached(in.Block))
 		}
 	}
+	for _, end := range a.skipped {
+		a.want(end.vote, always)
+		a.use(end.live, a.reached(end.block))
+	}
 	for b := range ir.BlockID(len(f.Blocks)) {
 		if block := &f.Blocks[b]; block.Kind == ir.Branch {
 			if a.outcome[b] = a.settled(block.Cond, a.reached(b)); a.outcome[b] == ir.None {

@@ -1,6 +1,10 @@
 package analyse
 
-import "github.com/wavelift/wavelift/translate/internal/ir"
+import (
+	"slices"
+
+	"github.com/wavelift/wavelift/translate/internal/ir"
+)
 
 // logic is the forward half of the analysis. An atom from a loop stands for its
 // value in the present iteration, and after the loop for that in the last one.
@@ -28,6 +32,7 @@ type guess uint8
 const (
 	constant  guess = iota // it keeps its entry value
 	flips                  // it changes just when the lane leaves EXEC
+	lingers                // it changes only once the lane has left EXEC, as a pixel's live mask does
 	confined               // it changes only in the lanes that entered active
 	arbitrary              // nothing is known
 )
@@ -209,11 +214,13 @@ func (a *Analysis) combine(in *ir.Inst, of []cond) cond {
 	return a.choose(x, y, of[in.Args[2]])
 }
 
+// joinPhi does without the condition of the last edge, which has the most atoms.
 func (a *Analysis) joinPhi(v ir.Value) cond {
 	b, args := a.f.At(v).Block, a.f.Args(v)
-	result := a.value[args[0]]
-	for i, p := range a.f.Blocks[b].Preds[1:] {
-		if arg := a.value[args[i+1]]; arg != result {
+	last := len(args) - 1
+	result := a.value[args[last]]
+	for i, p := range slices.Backward(a.f.Blocks[b].Preds[:last]) {
+		if arg := a.value[args[i]]; arg != result {
 			result = a.choose(a.edge(p, b, a.path, a.value), arg, result)
 		}
 	}
@@ -247,6 +254,8 @@ func (a *Analysis) loopPhi(v ir.Value) cond {
 		return entry
 	case flips:
 		return a.xor(entry, a.andNot(entered, a.value[a.execPhi(header)]))
+	case lingers:
+		return a.choose(a.andNot(entered, a.value[a.execPhi(header)]), a.atom(v), entry)
 	case confined:
 		return a.choose(entered, a.atom(v), entry)
 	}
@@ -299,6 +308,9 @@ func (a *Analysis) holds(phi ir.Value) bool {
 		case flips:
 			exec, _ := a.execOnEdge(header, i+1)
 			want = a.xor(want, a.andNot(entered, exec))
+		case lingers:
+			exec, _ := a.execOnEdge(header, i+1)
+			care = a.andNot(care, a.andNot(entered, exec))
 		case confined:
 			care = a.andNot(care, entered)
 		}
@@ -314,7 +326,7 @@ func (a *Analysis) nextGuess(phi ir.Value, giveUp bool) guess {
 	switch next := a.guesses[phi] + 1; {
 	case giveUp || !a.f.At(phi).Varying:
 		return arbitrary
-	case next == flips && (exec == ir.None || exec == phi):
+	case next == flips && (exec == ir.None || exec == phi), next == lingers && !a.u.Stage.Quads:
 		return confined
 	default:
 		return next

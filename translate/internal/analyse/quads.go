@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 // A pixel shader's wave may be a single quad, in which Any is QuadAny. So a
@@ -16,10 +17,13 @@ const voteRounds = 4
 type votes struct {
 	// voting says that a branch which fails its check is to get a vote, and stuck that one could not.
 	voting, stuck bool
-	// voted counts the votes. Once there is one, the analysis is of edited, in which each has become a QuadAny.
-	// plainVotes counts those that needed no proof.
+	// voted counts the votes, and the early ends that were taken out. Once there is one, the analysis
+	// is of edited, in which each has become a QuadAny or true. plainVotes counts those that needed no walk.
 	voted, plainVotes int
 	edited            ir.Func
+	ending            ending
+	// skipped lists those early ends, from the last to the first.
+	skipped []skippedEnd
 	// needsQuad marks the blocks that dominate an operation on the quad.
 	needsQuad []bool
 	// shared marks each Any that serves more than the branch of its own block.
@@ -44,6 +48,7 @@ func (a *Analysis) proveInQuads() Proof {
 	}
 	a.voting = false
 	if !proof.Independent && a.voted > 0 {
+		a.skipped = a.skipped[:0]
 		a.findConditions(original)
 	}
 	return proof
@@ -54,16 +59,23 @@ func (a *Analysis) proveInQuads() Proof {
 func (a *Analysis) voteAroundQuads() (first Dependence) {
 	f := a.f
 	a.plainVotes, a.needsQuad = 0, ir.Cleared(a.needsQuad, len(f.Blocks))
+	last := ir.NoBlock // that an operation on the quad can follow
 	for _, v := range a.acts {
 		if in := f.At(v); a.inQuad(in) {
-			a.needsQuad[in.Block] = true
+			a.needsQuad[in.Block], last = true, max(last, in.Block)
+			for loop := f.Blocks[in.Block].Loop; loop != ir.NoBlock; loop = f.Blocks[loop].Outer {
+				last = max(last, f.Blocks[loop].End+1)
+			}
 		}
 	}
 	for b := ir.BlockID(len(f.Blocks) - 1); b > 0 && !a.hopeless; b-- {
 		block := &f.Blocks[b]
-		if inside := block.Succs[0]; block.Kind == ir.Branch && inside > b && a.needsQuad[inside] && len(f.Blocks[inside].Preds) == 1 &&
-			a.isInDoubt(b) && a.leaveToQuad(b) {
+		switch inside := block.Succs[0]; {
+		case block.Kind != ir.Branch || b >= last || a.skipEnd(b):
+		case inside > b && a.needsQuad[inside] && len(f.Blocks[inside].Preds) == 1 && a.isInDoubt(b) && a.leaveToQuad(b):
 			first = Dependence{block.Site, actsOnIdleLanes}
+		case a.u.Device.Quirks.Has(quirk.HelperLoops) && a.leavesLoop(b) && a.isInDoubt(b) && a.leaveToQuad(b):
+			first = Dependence{block.Site, "the driver would not keep its helpers in the loop"}
 		}
 		a.needsQuad[a.dom.Parent(b)] = a.needsQuad[a.dom.Parent(b)] || a.needsQuad[b]
 	}
@@ -73,25 +85,42 @@ func (a *Analysis) voteAroundQuads() (first Dependence) {
 	return first
 }
 
+// leavesLoop reports whether one side of a block's branch lies outside its loop.
+func (a *Analysis) leavesLoop(b ir.BlockID) bool {
+	block := &a.f.Blocks[b]
+	return !a.f.Encloses(block.Loop, block.Succs[0]) || !a.f.Encloses(block.Loop, block.Succs[1])
+}
+
 // leaveToQuad turns the condition of a block's branch into a vote, and reports whether it could.
 func (a *Analysis) leaveToQuad(b ir.BlockID) bool {
+	if a.stuck = !a.isOwnVote(b); a.stuck {
+		return false
+	}
+	in := a.edit(b)
+	in.Op, in.Varying, in.Block = ir.QuadAny, true, b
+	return true
+}
+
+// isOwnVote reports whether a block's branch is on an Any that serves nothing else, and in which absent lanes have no say.
+func (a *Analysis) isOwnVote(b ir.BlockID) bool {
 	if len(a.shared) == 0 {
 		a.findShared()
 	}
 	v := a.f.Blocks[b].Cond
-	a.stuck = a.f.Op(v) != ir.Any || a.shared[v] || !a.implies(a.value[a.f.Arg(v, 0)], a.present)
-	if a.stuck {
-		return false
-	}
+	return a.f.Op(v) == ir.Any && !a.shared[v] && a.implies(a.value[a.f.Arg(v, 0)], a.present)
+}
+
+// edit returns the condition of a block's branch, for the caller to change.
+func (a *Analysis) edit(b ir.BlockID) *ir.Inst {
 	if a.voted++; a.voted == 1 {
 		a.f.Fork(&a.edited)
 		a.f = &a.edited
 	}
-	in := a.f.At(v)
-	if in.Op, in.Varying, in.Block = ir.QuadAny, true, b; int(v) < len(a.instead) {
+	v := a.f.Blocks[b].Cond
+	if int(v) < len(a.instead) {
 		a.instead[v] = ir.None
 	}
-	return true
+	return a.f.At(v)
 }
 
 func (a *Analysis) findShared() {

@@ -125,6 +125,9 @@ func (e *emitter) step(s *structure.Step) {
 	case structure.Return:
 		e.writeLastMark()
 		e.Return()
+	case structure.Drop:
+		e.discard()
+		e.Return()
 	case structure.Unreachable:
 		e.Unreachable()
 	case structure.Enter:

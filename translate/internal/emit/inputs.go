@@ -118,7 +118,7 @@ func (e *emitter) hostInput(which ir.HostInput) spirv.Value {
 	case ir.LocalIndex:
 		return e.builtin(spirv.BuiltInLocalInvocationIndex, word)
 	case ir.Helper:
-		return e.Select(word, e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)), e.ConstU32(1), e.ConstU32(0))
+		return e.Select(word, e.isHelper(), e.ConstU32(1), e.ConstU32(0))
 	case ir.NoGroups:
 		groups := e.CompositeExtract(word, e.builtin(spirv.BuiltInNumWorkgroups, e.typeOf(ir.Vec3)), 0)
 		return e.Select(word, e.IEqual(e.typeOf(ir.Bool), groups, e.ConstU32(0)), e.ConstU32(1), e.ConstU32(0))

@@ -18,7 +18,7 @@ func (e *emitter) machine(in *ir.Inst) spirv.Value {
 	case ir.Builtin:
 		return e.hostInput(ir.HostInput(in.Imm))
 	case ir.Covered:
-		return e.LogicalNot(e.typeOf(ir.Bool), e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)))
+		return e.LogicalNot(e.typeOf(ir.Bool), e.isHelper())
 	case ir.GroupID:
 		return e.groupID(in.Imm)
 	case ir.GroupNumber:

@@ -104,3 +104,18 @@ func (e *emitter) readAt(location uint32, variable spirv.Value, t spirv.Type, pl
 		}
 	}
 }
+
+// isHelper returns whether the invocation started as a helper.
+func (e *emitter) isHelper() spirv.Value {
+	if e.helper != 0 {
+		return e.helper
+	}
+	return e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool))
+}
+
+// discard drops the pixel, but keeps it for its quad. Unlike OpTerminateInvocation, that needs no block of its own.
+func (e *emitter) discard() {
+	e.DemoteToHelperInvocation()
+	e.need(reflection.ShaderDemoteToHelperInvocation)
+	e.out.Pixel.Discards = true
+}

@@ -14,6 +14,8 @@ type stageState struct {
 	outlets  []outlet
 	// elements is an array of the lanes' numbers; see [emitter.element].
 	elements spirv.Value
+	// helper is the built-in as it was at the start, if a discard may change it.
+	helper spirv.Value
 	// ring has the locations of a vertex between the host's geometry shader and the stage before it.
 	ring []spirv.Value
 }
@@ -26,7 +28,7 @@ var executionModels = [stage.NumHosts]spirv.ExecutionModel{
 
 func (e *emitter) declareStage() {
 	s := e.u.Stage
-	e.outlets, e.elements = e.outlets[:0], 0
+	e.outlets, e.elements, e.helper = e.outlets[:0], 0, 0
 	e.EntryPoint(executionModels[s.Host], e.main, EntryPoint)
 	if s.Workgroup {
 		e.declareWorkgroup()
@@ -98,6 +100,8 @@ func (e *emitter) startStage() {
 		case in.Op == ir.Varying:
 			location, _, at := ir.Reading(in.Imm).Parts()
 			places[location] |= 1 << at
+		case in.Op == ir.Discard && int(home) < len(e.f.Blocks)-1:
+			e.helper = e.isHelper()
 		case in.Op.Is(ir.Effect) && (in.Op.IsImage() || in.Op.IsMemory() && in.Op != ir.Fence && in.Access().Space() == ir.Global):
 			e.needStores()
 		}
@@ -125,12 +129,9 @@ func (e *emitter) stageOp(v ir.Value, in *ir.Inst) spirv.Value {
 		args := e.f.Args(v)
 		e.output(ir.Outlet(in.Imm), args[1], args[2:])
 	case ir.Discard:
-		// Nothing follows, so this ends the pixel as surely as OpTerminateInvocation, and needs no block of its own.
-		e.DemoteToHelperInvocation()
-		e.need(reflection.ShaderDemoteToHelperInvocation)
-		e.out.Pixel.Discards = true
+		e.discard()
 	case ir.EndHelper:
-		helper, end, merge := e.builtin(spirv.BuiltInHelperInvocation, e.typeOf(ir.Bool)), e.NewLabel(), e.NewLabel()
+		helper, end, merge := e.isHelper(), e.NewLabel(), e.NewLabel()
 		e.SelectionMerge(merge, spirv.SelectionControlNone)
 		e.BranchConditional(helper, end, merge)
 		e.begin(end)

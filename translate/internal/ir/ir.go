@@ -1,7 +1,7 @@
 // Package ir is the translator's SSA form.
 //
 // A [Func] is two flat slices, of values and of blocks. Pure values float:
-// they are folded and numbered as they are made, belong to no block, and are
+// they are folded and mostly numbered as they are made, belong to no block, and are
 // placed by a [Schedule]. Phis, memory accesses and lane reads are pinned.
 //
 // Values are bits. Wherever 32 bits are expected, an I32, an F32 or an F16 (the

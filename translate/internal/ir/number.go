@@ -7,6 +7,9 @@ package ir
 // maxListed is the longest that a list of users gets.
 const maxListed = 6
 
+// unlisted is the owner of a value that is not numbered.
+const unlisted Value = -1
+
 type numbering struct {
 	// table is open addressing over hashed.
 	table, hashed []Value
@@ -28,6 +31,9 @@ func (in *Inst) sameAs(other *Inst) bool {
 // find returns the value that in describes. If there is none, it returns the
 // operand to list it with, or None if it belongs in the table.
 func (f *Func) find(in *Inst) (found, owner Value) {
+	if isPlainArithmetic(in.Op, in.Type) {
+		return None, unlisted
+	}
 	if owner = max(in.Args[0], in.Args[1], in.Args[2], in.Args[3]); owner != None {
 		listed := 0
 		for v := f.Insts[owner].user; v != None; v = f.Insts[v].nextUser {
@@ -45,11 +51,13 @@ func (f *Func) find(in *Inst) (found, owner Value) {
 
 // enter records a new value where find said.
 func (f *Func) enter(v, owner Value) {
-	if owner == None {
+	switch owner {
+	case unlisted:
+	case None:
 		f.enterHashed(v)
-		return
+	default:
+		f.Insts[v].nextUser, f.Insts[owner].user = f.Insts[owner].user, v
 	}
-	f.Insts[v].nextUser, f.Insts[owner].user = f.Insts[owner].user, v
 }
 
 func (f *Func) enterHashed(v Value) {

@@ -21,7 +21,7 @@ const (
 	// Output (predicate, element, components) writes the [Outlet] in Imm. The
 	// element is the vertex or the primitive of a mesh shader.
 	Output
-	// Discard (predicate) drops the pixel. Nothing may follow it.
+	// Discard (predicate) drops the pixel, which goes on as a helper. Covered stays what it was at the start.
 	Discard
 	// EndHelper ends a helper invocation, for which the code that follows does not hold.
 	EndHelper
@@ -70,6 +70,29 @@ const (
 	UnpackHigh uint32 = 1 << iota
 	UnpackSigned
 )
+
+// Survival takes the predicate of a Discard apart, which is covered & ^survives, or its second half alone.
+// It gives None for one of another form.
+func (f *Func) Survival(discard Value) (covered, survives Value) {
+	covered, dropped := True, f.Arg(discard, 0)
+	if f.Op(dropped) == And && f.isCoverage(f.Arg(dropped, 0)) {
+		covered, dropped = f.Arg(dropped, 0), f.Arg(dropped, 1)
+	}
+	if f.Op(dropped) != Not {
+		return None, None
+	}
+	return covered, f.Arg(dropped, 0)
+}
+
+// isCoverage reports whether v is Covered, or what mapping the lanes makes of that.
+func (f *Func) isCoverage(v Value) bool {
+	in := f.At(v)
+	if in.Op == Eq && in.Args[1] == Zero {
+		in = f.At(in.Args[0])
+		return in.Op == Builtin && HostInput(in.Imm) == Helper
+	}
+	return in.Op == Covered
+}
 
 // StageInput names an input that is no varying.
 type StageInput uint32

@@ -3,7 +3,8 @@ package ir
 import "slices"
 
 // Schedule places the live values in blocks. A floating value goes as late as
-// its uses allow, but into no loop in which it does not change. Within a block
+// its uses allow, but into no loop in which it does not change. Arithmetic moves
+// only to where it runs less often, since it keeps its operands alive until then. Within a block
 // the phis come first, and the rest keep the order in which they were made.
 // It keeps its storage between uses.
 type Schedule struct {
@@ -13,6 +14,9 @@ type Schedule struct {
 
 	values []Value
 	starts []int32
+	// peers has, for each block, the first of those that run exactly when it does.
+	peers []BlockID
+	open  [][2]BlockID
 	Liveness
 }
 
@@ -31,6 +35,7 @@ func (s *Schedule) Build(f *Func) {
 	}
 	s.useOnEdges(f)
 	s.starts = Cleared(s.starts, len(f.Blocks)+2)
+	s.findPeers(f)
 	s.findHomes(f)
 	for b := range f.Blocks {
 		s.starts[b+2] += s.starts[b+1]
@@ -58,6 +63,7 @@ func (s *Schedule) Build(f *Func) {
 func (s *Schedule) findHomes(f *Func) {
 	all := f.Insts
 	homes, live, counts := s.Home[:len(all)], s.live[:len(all)], s.starts[2:]
+	made := BlockID(len(f.Blocks) - 1)
 	for v := len(all) - 1; v > 0; v-- {
 		if !live[v] {
 			continue
@@ -74,7 +80,12 @@ func (s *Schedule) findHomes(f *Func) {
 		case in.Op.Is(Pinned):
 			home = in.Block
 		case home != in.Block:
-			home = s.hoist(f, home, in.Block)
+			if home = s.hoist(f, home, in.Block); in.Op.IsFloat() || in.Op == Select || in.Op == Masked || in.Op == Call {
+				for f.Blocks[made].First > Value(v) {
+					made--
+				}
+				home = s.earliestPeer(home, made)
+			}
 		}
 		homes[v] = home
 		counts[home]++
@@ -128,6 +139,40 @@ func (s *Schedule) move(f *Func, v Value, b BlockID) {
 func (s *Schedule) hoist(f *Func, place, earliest BlockID) BlockID {
 	for loop := f.Blocks[place].Loop; loop > earliest; loop = f.Blocks[place].Loop {
 		place = f.Blocks[loop].Preds[0]
+	}
+	return place
+}
+
+// findPeers follows the edges that are open at each block. If none comes from its dominator or later, all ways from there lead to it.
+func (s *Schedule) findPeers(f *Func) {
+	s.peers, s.open = Cleared(s.peers, len(f.Blocks)), s.open[:0]
+	for b := range BlockID(len(f.Blocks)) {
+		block, top := &f.Blocks[b], s.Parent(b)
+		for len(s.open) > 0 && s.open[len(s.open)-1][1] <= b {
+			s.open = s.open[:len(s.open)-1]
+		}
+		for loop := f.Blocks[top].Loop; !f.Encloses(loop, b); loop = f.Blocks[top].Loop {
+			top = f.Blocks[loop].Preds[0]
+		}
+		if s.peers[b] = b; len(block.Preds) > 0 && !f.IsHeader(b) && (len(s.open) == 0 || s.open[len(s.open)-1][0] < top) {
+			s.peers[b] = s.peers[top]
+		}
+		for _, to := range block.Targets() {
+			if to <= b {
+				to = f.Blocks[to].End + 1
+			}
+			s.open = append(s.open, [2]BlockID{b, to})
+		}
+	}
+}
+
+// earliestPeer returns the first block that runs exactly when a place does, and is not before the one in which a value was made.
+func (s *Schedule) earliestPeer(place, made BlockID) BlockID {
+	switch first := s.peers[place]; {
+	case first >= made:
+		return first
+	case s.peers[made] == first:
+		return min(made, place)
 	}
 	return place
 }

@@ -83,7 +83,7 @@ func TestVerifierHoldsValuesToTheOpTable(t *testing.T) {
 func TestEveryOpHasARow(t *testing.T) {
 	for _, family := range [][2]Op{{Const, SlotStore}, {FAdd, FIsNaN}, {Load, Outcome}, {Input, EndStrip}, {ImageDescriptor, BufferWords}} {
 		for op := family[0]; op <= family[1]; op++ {
-			if row := &ops[op]; row.name == "" || row.phases == 0 || (row.signature.result == 0) != (row.immediate == aRoutine) {
+			if row := &ops[op]; row.name == "" || row.phases == 0 != (op == Foreign) || (row.signature.result == 0) != (row.immediate == aRoutine) {
 				t.Errorf("op %d (%s) has the row %+v", op, op, *row)
 			}
 		}

@@ -19,37 +19,51 @@ func (m *Mapper) quadOr(x ir.Value) ir.Value {
 
 // quadRead returns x as it is in the source, an invocation of the quad.
 func (m *Mapper) quadRead(x, source ir.Value) ir.Value {
-	f, t := m.to, m.to.Type(x).Bits()
+	f := m.to
 	var read uint8 // has a bit for each invocation that may be a source
-	swaps := uint8(0xf)
+	// differs has the bits in which the number of each invocation differs from that of its source.
+	var differs [4]uint32
 	for invocation := range uint32(4) {
 		if k, known := f.Constant(m.asInvocation(source, invocation, maxPatternDepth)); known {
-			read, swaps = read|1<<k, swaps&(1<<(uint32(k)^invocation))
+			read, differs[invocation] = read|1<<k, uint32(k)^invocation
 		} else {
-			read, swaps = 0xf, 0
+			read, differs[invocation] = 0xf, 4+invocation
 		}
 	}
-	for bits := range uint32(4) {
-		switch {
-		case swaps>>bits&1 == 0:
-		case bits == 0:
-			return x
-		default:
-			return f.Make(ir.QuadSwap, t, bits, x)
-		}
+	switch bits := max(differs[0], differs[3]); differs {
+	case [4]uint32{}:
+		return x
+	case [4]uint32{bits, bits, bits, bits}:
+		return m.quadOp(ir.QuadSwap, bits, x)
+	case [4]uint32{0, 1, 0, 1}, [4]uint32{0, 0, 2, 2}: // the two ends of a fine derivative, which share one swap
+		return f.Select(f.EqK(f.AndK(m.invocation(), uint64(bits)), 0), x, m.quadOp(ir.QuadSwap, bits, x))
+	case [4]uint32{1, 0, 1, 0}, [4]uint32{2, 2, 0, 0}:
+		return f.Select(f.EqK(f.AndK(m.invocation(), uint64(bits)), 0), m.quadOp(ir.QuadSwap, bits, x), x)
 	}
 	result := ir.None
 	for invocation := range uint32(4) {
 		if read>>invocation&1 == 0 {
 			continue
 		}
-		if offered := f.Make(ir.QuadBroadcast, t, invocation, x); result == ir.None {
+		if offered := m.quadOp(ir.QuadBroadcast, invocation, x); result == ir.None {
 			result = offered
 		} else {
 			result = f.Select(f.EqK(source, uint64(invocation)), offered, result)
 		}
 	}
 	return result
+}
+
+// quadOp makes a QuadSwap or a QuadBroadcast, unless the same was made a little earlier in the block.
+func (m *Mapper) quadOp(op ir.Op, imm uint32, x ir.Value) ir.Value {
+	const recent = 32
+	f := m.to
+	for _, v := range f.Pinned[max(len(f.Pinned)-recent, 0):] {
+		if in := f.At(v); in.Op == op && in.Imm == imm && in.Args[0] == x && in.Block == f.Current() {
+			return v
+		}
+	}
+	return f.Make(op, f.Type(x).Bits(), imm, x)
 }
 
 // maxPatternDepth is as deep as the expression for a swizzle's source goes.

@@ -70,8 +70,19 @@ func (l *lifter) toInteger(t ir.Type, x ir.Value, signed bool) ir.Value {
 	if signed {
 		kind = ir.ToSigned
 	}
-	l.host(t)
+	if l.host(t); t == ir.F32 && l.isPosition(x) {
+		return l.FloatTo(ir.FToU, ir.I32, t, x)
+	}
 	return l.Call(ir.FloatRoutine{Kind: kind, From: t, To: ir.I32}, x)
+}
+
+// isPosition reports whether x is a pixel's place in its target, which any integer type holds.
+func (l *lifter) isPosition(x ir.Value) bool {
+	in := l.At(x)
+	if in.Op == ir.FFloor || in.Op == ir.FTrunc {
+		in = l.At(in.Args[0])
+	}
+	return in.Op == ir.Input && ir.StageInput(in.Imm) <= ir.FragY
 }
 
 func vToInteger(l *lifter, x, _, _ ir.Value) ir.Value {

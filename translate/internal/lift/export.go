@@ -120,8 +120,23 @@ func (l *lifter) exportPixel(target int) {
 	case format == program.ExportZero || fields.Enable == 0:
 	case fields.Compr != isCompressed(format):
 		l.refuse(fmt.Sprintf("its compr bit does not suit the context's format, %s", format))
+	case fields.Compr && target != targetDepth:
+		l.exportHalves(vector, format)
 	default:
 		l.exportVector(vector)
+	}
+}
+
+// exportHalves writes a compressed colour as its four components, since only here is it plain how they were packed.
+func (l *lifter) exportHalves(n int, format program.ExportFormat) {
+	for i, role := range [...]isa.Role{isa.Src0, isa.Src1} {
+		if !l.has(role) {
+			continue
+		}
+		for half := range uint32(2) {
+			l.exportWord(exportVectors+4*n+2*i+int(half), l.component(format, l.read(role), half))
+		}
+		l.vectorsWritten |= 1 << n
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/quirk"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // The guest's float arithmetic under the current mode, on sources that are already flushed.
@@ -52,12 +53,20 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 		l.traits &^= coarse
 		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
 		v = l.limited(t, l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power)))), in)
-		v = l.Select(l.compareFloats(equal, t, v, l.Const(t, 0)), l.Const(t, 0), v)
+		v = l.withoutNegativeZero(t, v)
 	}
 	if l.inst.Clamp {
 		v = l.clamp(t, v)
 	}
 	return v
+}
+
+// withoutNegativeZero makes +0 of a -0. A sum with +0 does that, on a host that can be told to keep the sign of zero.
+func (l *lifter) withoutNegativeZero(t ir.Type, v ir.Value) ir.Value {
+	if t == ir.F32 && l.isServed() && l.u.Device.Has(reflection.ShaderSignedZeroInfNanPreserveFloat32) {
+		return l.Float(ir.FAdd, t, v, ir.Zero)
+	}
+	return l.Select(l.compareFloats(equal, t, v, l.Const(t, 0)), l.Const(t, 0), v)
 }
 
 // limited applies FP16_OVFL: an infinity becomes the largest number, unless
@@ -252,7 +261,7 @@ func vMedianF(l *lifter, x, y, z ir.Value) ir.Value {
 	t := l.ft
 	least := func(a, b ir.Value) ir.Value { return l.extreme(ir.FMin, t, a, b) }
 	greatest := func(a, b ir.Value) ir.Value { return l.extreme(ir.FMax, t, a, b) }
-	for _, order := range [...][3]ir.Value{{x, y, z}, {y, x, z}, {z, x, y}} {
+	for _, order := range [...][3]ir.Value{{x, y, z}, {x, z, y}, {y, x, z}, {y, z, x}, {z, x, y}, {z, y, x}} {
 		lo, knownLo := l.Constant(order[1])
 		hi, knownHi := l.Constant(order[2])
 		if knownLo && knownHi && t.Number(lo) < t.Number(hi) && t.Number(hi) != 0 && !l.maySignal(t, order[0]) {

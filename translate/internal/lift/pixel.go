@@ -127,28 +127,34 @@ func (l *lifter) color(format program.ExportFormat, number reflection.ColorNumbe
 		return [4]ir.Value{words[0], words[1], ir.Zero, one}
 	case program.Export32AR:
 		return [4]ir.Value{words[0], ir.Zero, ir.Zero, l.alphaOfPair(words)}
-	case program.Export32ABGR:
-		return words
 	}
-	for i := range uint32(4) {
-		switch word, half := words[i/2], i%2; format {
-		case program.ExportFP16ABGR:
-			if l.u.Relaxed {
-				c[i] = l.Call(ir.FloatRoutine{Kind: ir.WidenColor, From: ir.F16, To: ir.F32}, l.FieldU(word, 16*half, 16))
-			} else {
-				c[i] = l.widenHalf(word, half == 1)
-			}
-		case program.ExportUnorm16ABGR:
-			c[i] = l.Make(ir.Unpack, ir.F32, half*ir.UnpackHigh, word)
-		case program.ExportSnorm16ABGR:
-			c[i] = l.Make(ir.Unpack, ir.F32, half*ir.UnpackHigh|ir.UnpackSigned, word)
-		case program.ExportUint16ABGR:
-			c[i] = l.FieldU(word, 16*half, 16)
-		default:
-			c[i] = l.FieldS(word, 16*half, 16)
+	return words
+}
+
+// component returns the low or the high half of a word of a compressed export, as a whole one.
+func (l *lifter) component(format program.ExportFormat, word ir.Value, half uint32) ir.Value {
+	switch format {
+	case program.ExportFP16ABGR:
+		if in := *l.At(word); in.Op == ir.Masked {
+			// The mask will most likely go, and the rounding that it hides then folds with the widening.
+			return l.Make(ir.Masked, ir.I32, 0, in.Args[0], l.floatComponent(in.Args[1], half), l.floatComponent(in.Args[2], half))
 		}
+		return l.floatComponent(word, half)
+	case program.ExportUnorm16ABGR:
+		return l.Make(ir.Unpack, ir.F32, half*ir.UnpackHigh, word)
+	case program.ExportSnorm16ABGR:
+		return l.Make(ir.Unpack, ir.F32, half*ir.UnpackHigh|ir.UnpackSigned, word)
+	case program.ExportUint16ABGR:
+		return l.FieldU(word, 16*half, 16)
 	}
-	return c
+	return l.FieldS(word, 16*half, 16)
+}
+
+func (l *lifter) floatComponent(word ir.Value, half uint32) ir.Value {
+	if l.u.Relaxed {
+		return l.Call(ir.FloatRoutine{Kind: ir.WidenColor, From: ir.F16, To: ir.F32}, l.FieldU(word, 16*half, 16))
+	}
+	return l.widenHalf(word, half == 1)
 }
 
 // alphaOfPair returns the alpha of a 32_ar export.

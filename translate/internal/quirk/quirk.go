@@ -21,6 +21,7 @@ const (
 	WrappedCounter
 	UnguardedLoad
 	UnclippedMeshLines
+	HelperLoops
 	Count
 )
 
@@ -105,6 +106,11 @@ var Table = [Count]Row{
 		"unguarded-load", Lavapipe, "26.2", [2]uint32{1, 16},
 		"loads from an address that is the same in a whole subgroup even if no invocation takes the branch to the load",
 		"adds a zero that seems to vary to the direct address of each load that a branch can lead around",
+	},
+	HelperLoops: {
+		"helper-loops", Lavapipe, "26.2", [2]uint32{1, 16},
+		"ends a loop once only helper invocations are left in it",
+		"lets a quad leave a loop together if its helpers are needed afterwards",
 	},
 	UnclippedMeshLines: {
 		"unclipped-mesh-lines", Lavapipe, "26.2", [2]uint32{1, 16},

@@ -51,15 +51,16 @@ func (f builder) halfTowardZero(x ir.Value) ir.Value {
 	return f.Or(f.Select(f.isFinite(ir.F32, x), v, special), f.SignOf(ir.F16, f.ShrK(x, 16)))
 }
 
+// cutToHalf drops the bits that a normal half lacks, and then those below the last place of a subnormal one.
 func (f builder) cutToHalf(x ir.Value) ir.Value {
 	const t = ir.F32
 	drop, lastPlace := t.Fraction()-ir.F16.Fraction(), 1-ir.F16.Bias()-int32(ir.F16.Fraction())
 	largest := ir.F16.Number(ir.F16.Inf() - 1)
 	limited := f.Float(ir.FMin, t, f.Float(ir.FMax, t, x, f.FloatConst(t, -largest)), f.FloatConst(t, largest))
-	units := f.Float(ir.FTrunc, t, f.Float(ir.FMul, t, x, f.Const(t, t.Power(-lastPlace))))
-	below := func(limit uint64) ir.Value { return f.FloatTest(ir.FLt, t, f.Float(ir.FAbs, t, x), f.Const(t, limit)) }
-	v := f.Select(below(t.Power(1-ir.F16.Bias())), f.Float(ir.FMul, t, units, f.Const(t, t.Power(lastPlace))), f.AndK(limited, ^uint64(0)<<drop))
-	return f.Select(below(t.Inf()), v, x)
+	// This brings an infinity or a NaN back. What it adds to a number lies within the bits that are dropped.
+	limited = f.Float(ir.FMA, t, x, f.Const(t, t.MinNormal()), limited)
+	units := f.Float(ir.FTrunc, t, f.Float(ir.FMul, t, f.AndK(limited, ^uint64(0)<<drop), f.Const(t, t.Power(-lastPlace))))
+	return f.Float(ir.FMul, t, units, f.Const(t, t.Power(lastPlace)))
 }
 
 // halfFMA works in 32 bits, where the product is exact. It rounds the sum to

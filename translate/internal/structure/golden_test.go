@@ -65,6 +65,8 @@ func describe(s structure.Step) string {
 		return fmt.Sprintf("once L%d, merge L%d", s.Sides[0].Label, s.Label)
 	case structure.Return:
 		return "return"
+	case structure.Drop:
+		return "drop"
 	case structure.Unreachable:
 		return "unreachable"
 	}

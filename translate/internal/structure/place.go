@@ -24,7 +24,7 @@ func (p *Plan) region(in bundle, base int) bundle {
 		return in
 	}
 	if in.target == p.exit {
-		p.add(Step{Kind: Return})
+		p.add(Step{Kind: p.leaving})
 		return bundle{}
 	}
 	if label := p.reach(in); label != 0 {
@@ -43,7 +43,7 @@ func (p *Plan) direct(target ir.BlockID) Label {
 		return p.onceMerge
 	case target == p.header:
 		return p.continueAt
-	case !p.f.Encloses(p.header, target):
+	case !p.inLoop(target):
 		return p.merge
 	}
 	return 0
@@ -165,7 +165,7 @@ func (p *Plan) breakable(b, target ir.BlockID) bundle {
 
 // owns reports whether only the edge from b leads to its successor s, within the same loop.
 func (p *Plan) owns(b, s ir.BlockID) bool {
-	return s > b && p.need[s] == 1 && p.f.Encloses(p.header, s)
+	return s > b && p.need[s] == 1 && p.inLoop(s)
 }
 
 // onward starts the label that one side of b's branch goes to, and queues its target if it can be placed.

@@ -46,6 +46,8 @@ const (
 	TakeCase
 	Hoist
 	Return
+	// Drop discards the pixel and returns.
+	Drop
 	Unreachable
 	// Enter and Leave bracket steps that do not dominate those after them.
 	Enter
@@ -88,9 +90,13 @@ type Plan struct {
 	need, size               []int32
 	todo                     []ir.BlockID
 	breaks                   []bundle
-	exit                     ir.BlockID // the last block if it is empty, so that edges to it can return
-	depth                    int
-	tooDeep                  ir.BlockID
+	// beforeBreak marks the blocks that are placed in the loop which leads to them.
+	beforeBreak []bool
+	// exit is a block that is not placed, since each edge to it can take the step leaving at once.
+	exit    ir.BlockID
+	leaving Kind
+	depth   int
+	tooDeep ir.BlockID
 	scope
 }
 
@@ -117,12 +123,18 @@ func (p *Plan) Build(f *ir.Func, s *ir.Schedule) (ir.BlockID, bool) {
 	p.f, p.Steps, p.Labels, p.depth, p.tooDeep = f, p.Steps[:0], 1, 0, ir.NoBlock
 	p.Far, p.need, p.size = ir.Cleared(p.Far, n), ir.Cleared(p.need, n), ir.Cleared(p.size, n)
 	p.children, p.after, p.sibling = ir.Cleared(p.children, n), ir.Cleared(p.after, n), ir.Cleared(p.sibling, n)
+	p.beforeBreak = ir.Cleared(p.beforeBreak, n)
 	p.todo, p.breaks, p.schedule, p.Tables, p.uses = p.todo[:0], p.breaks[:0], s, nil, p.uses[:0]
 	p.scope = scope{header: ir.NoBlock, once: ir.NoBlock}
-	if p.exit = ir.BlockID(n - 1); len(s.Values(p.exit)) > 0 || n == 1 {
-		p.exit = ir.NoBlock
+	last := ir.BlockID(n - 1)
+	if p.exit, p.leaving = last, Return; len(s.Values(last)) > 0 || n == 1 {
+		p.exit, p.leaving = p.findDrop(), Drop
 	}
-	for b := ir.BlockID(n - 1); b > 0; b-- {
+	if p.exit != ir.NoBlock && p.exit != last {
+		p.adoptEnd()
+		last--
+	}
+	for b := last; b > 0; b-- {
 		if f.Blocks[b].Kind != ir.Dead && len(f.Blocks[b].Preds) > 0 && b != p.exit {
 			p.adopt(b, s.Parent(b))
 		}
@@ -142,12 +154,34 @@ func (p *Plan) adopt(b, parent ir.BlockID) {
 		p.need[b] = 1
 	}
 	list := p.children
-	for loop := f.Blocks[parent].Loop; !f.Encloses(loop, b); loop = f.Blocks[loop].Outer {
+	p.beforeBreak[b] = !f.Encloses(f.Blocks[parent].Loop, b) && p.isTrivialExit(b)
+	for loop := f.Blocks[parent].Loop; !f.Encloses(loop, b) && !p.beforeBreak[b]; loop = f.Blocks[loop].Outer {
 		parent, list = loop, p.after
 	}
 	p.sibling[b], list[parent] = list[parent], b
 	p.size[parent] += p.size[b] + 1
 }
+
+// isTrivialExit reports whether a block after a loop does next to nothing on its way to a join.
+// It can then stand before the break, so that the loop's exits have one target and need no selector.
+func (p *Plan) isTrivialExit(b ir.BlockID) bool {
+	const maxWork = 4
+	f, work := p.f, 0
+	if block := &f.Blocks[b]; block.Kind != ir.Jump || len(block.Preds) != 1 || p.children[b] != 0 || f.Blocks[block.Preds[0]].Kind != ir.Branch {
+		return false
+	}
+	for _, v := range p.schedule.Values(b) {
+		if op := f.Op(v); op != ir.Phi {
+			if work++; work > maxWork || op.Is(ir.Pinned) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// inLoop reports whether a block is placed within the present loop.
+func (p *Plan) inLoop(b ir.BlockID) bool { return p.f.Encloses(p.header, b) || p.beforeBreak[b] }
 
 func (p *Plan) add(s Step) int {
 	p.Steps = append(p.Steps, s)

@@ -113,7 +113,7 @@ func (p *Plan) carriesSame(x, y edge) bool {
 // placeSwitch places a search whose first block's values have been computed, and returns the edges that go on from it.
 func (p *Plan) placeSwitch(s *search) bundle {
 	miss, misses := s.misses[0], int32(len(s.misses))
-	ownsDefault := miss.to > miss.from && p.need[miss.to] == misses && p.f.Encloses(p.header, miss.to)
+	ownsDefault := miss.to > miss.from && p.need[miss.to] == misses && p.inLoop(miss.to)
 	base := len(p.todo)
 	for i, b := range s.tests {
 		p.push(p.children[b], func(c ir.BlockID) bool { return p.need[c] > 1 && (c != miss.to || !ownsDefault) })

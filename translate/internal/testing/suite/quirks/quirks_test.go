@@ -28,6 +28,8 @@ type proof struct {
 
 const lanes = 64
 
+const withX = program.PerspectiveCenter | program.PositionX
+
 func doubles(all ...float64) (bits []uint64) {
 	for _, x := range all {
 		bits = append(bits, math.Float64bits(x))
@@ -68,6 +70,20 @@ var proofs = [quirk.Count]proof{
 		text:     "s_mov_b32 m0, 0x1003\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",
 		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}})}, model: reflection.Whole,
 		sign: "OpConstantComposite", // the tests of primitive shaders draw with it
+	},
+	quirk.HelperLoops: {
+		text: `s_wqm_b32 exec_lo, exec_lo
+			s_mov_b32 s20, exec_lo
+			v_cvt_u32_f32 v4, v2
+		top:
+			v_lshrrev_b32 v4, 1, v4
+			v_cmpx_lt_u32 3, v4
+			s_cbranch_execnz top
+			s_mov_b32 exec_lo, s20
+			v_mov_b32_dpp v4, v4 quad_perm:[0,0,0,0] row_mask:0xf bank_mask:0xf
+			exp mrt0 v4, v4, v4, v4 done vm`,
+		settings: []kit.Setting{suite.OneTarget(program.Pixel{InputAddr: withX, InputEna: withX})},
+		sign:     "OpGroupNonUniformQuadSwap", // TestEarlyEnds draws with it
 	},
 	quirk.UnclippedMeshLines: {
 		text:     "s_mov_b32 m0, 0x1002\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",

@@ -68,7 +68,7 @@ func TestIdiomsInPixelShaders(t *testing.T) {
 		w.readOnly = true
 		source, in := w.finish(), randomWords(seed, suite.Side*suite.Side*maskOutputs)
 		want, ends := runQuads(source, in)
-		scene := maskScene(t, target, source, "exp mrt0 v1, v2, v3, v4 done vm\ns_endpgm", in)
+		scene := maskScene(t, target, source, exportData, in)
 		if !ends || !isIdiomatic(t, scene.Pixel) {
 			return false
 		}

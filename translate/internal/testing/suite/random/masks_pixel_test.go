@@ -15,6 +15,10 @@ import (
 // onQuads reads a neighbour in whole-quad mode, or drops some pixels and ends the wave if none is left.
 func (w *maskWriter) onQuads(depth int) {
 	d, x := w.data(), w.data()
+	if w.discards {
+		w.discard(depth)
+		return
+	}
 	if w.readOnly && w.IntN(2) == 0 {
 		w.above("vcc", x, w.threshold())
 		w.logic("andn2", "60", "60", "vcc")
@@ -28,6 +32,11 @@ func (w *maskWriter) onQuads(depth int) {
 		w.branch("scc0", "end")
 		return
 	}
+	w.addNeighbour(d, x)
+}
+
+// addNeighbour adds to a VGPR what another has in the next lane of the quad.
+func (w *maskWriter) addNeighbour(d, x int) {
 	const neighbour = 8
 	w.move("vcc", "exec")
 	w.do(fmt.Sprintf("s_wqm_b%d %s, %[2]s", w.lanes, w.spell("exec")), func(m *maskMachine) {

@@ -27,8 +27,10 @@ type maskWriter struct {
 	// quads is the chance that a statement works on a pixel shader's quads.
 	quads float64
 	// plain leaves out the loops that lanes leave one by one.
-	plain  bool
-	labels int
+	plain bool
+	// discards gives the program an early end with an export of its own.
+	discards bool
+	labels   int
 	// anchors are labels that a jump may go to from anywhere.
 	anchors []string
 }
