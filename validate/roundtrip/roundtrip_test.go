@@ -93,7 +93,7 @@ func TestCorpus(t *testing.T) {
 }
 
 func TestShapes(t *testing.T) {
-	tester := open(t, Config{Options: translate.Options{Buffers: reflection.UniformBuffers}})
+	tester := open(t, Config{Options: translate.Options{Buffers: reflection.Uniform}})
 	for _, c := range must(Find(testenv.Testdata("shapes", "src"), testenv.Testdata("shapes", "store", "gfx700"))) {
 		t.Run(c.Name, func(t *testing.T) { expectation{verdict: Match}.check(t, tester, c) })
 	}

@@ -108,6 +108,8 @@ func (tr Trial) runSome(t *testing.T, inputs []row, cases []Case, tally *Tally) 
 		t.Errorf("%v and the cases after it: subnormals were to be exact, but: %+v", cases[0].Inst, outcome.Reflection.Warnings)
 	}
 	tally.Programs++
+	// The bit is reserved before the Vega manual, and setting it there must change nothing.
+	tr.Mode.FP16Overflow = tr.Mode.FP16Overflow && tr.Target.Arch.Generation() >= 9
 	for i, v := range p.compare(tr.Mode, inputs, rows, outcome.Buffers["out"], !warned) {
 		tally.Cases, tally.Values = tally.Cases+1, tally.Values+v.compared
 		// Only a subnormal constant, under a warning, can leave nothing to compare.
