@@ -37,8 +37,10 @@ func settleDrawState(u *unit.Unit, o *Options) error {
 		return &OptionError{"lines", "a draw is not both of points and of lines"}
 	case v.List != "" && u.ListCorners != 3:
 		return &OptionError{"context", "its list is of " + string(v.List) + ", but the draw is of points or lines"}
-	case u.Context.Pipeline != nil && (v.List != "" || v.StreamOut || v.StreamBuffers != 0):
-		return refuseUnit(u, "rectangles, quads and stream out are not translated after tessellation or a geometry shader")
+	case u.Context.Pipeline != nil && v.List != "":
+		return refuseUnit(u, "rectangles and quads are not translated after tessellation or a geometry shader")
+	case u.StreamsOut && (u.Grafted || u.Stage.Host != stage.HostVertex):
+		return refuseUnit(u, "stream out needs each vertex's number in the draw, which only the general path counts")
 	case clip+cull > maxDistances:
 		return refuseUnit(u, "its distances and user clip planes are more than the eight that a device has")
 	case v.Unclipped && v.ViewportIndex:

@@ -46,6 +46,12 @@ func inputTopology(c *program.Context) program.Topology {
 	return ""
 }
 
+// streamsOut reports whether a context is that of a pipeline's last stage, and has stream out.
+func streamsOut(c *program.Context) bool {
+	v := c.LastStage()
+	return c.Pipeline != nil && v != nil && v.StreamOut
+}
+
 // settleFeed settles how a stage before the rasterizer gets its work.
 func settleFeed(u *unit.Unit, r *role, findings *report.Report) error {
 	c := u.Context
@@ -54,6 +60,7 @@ func settleFeed(u *unit.Unit, r *role, findings *report.Report) error {
 	}
 	u.Topology, u.Batched = cmp.Or(r.topology, inputTopology(c)), r.topology != "" || c.Pipeline != nil
 	u.Invocations, u.GroupsEach, u.Form, u.Grafted, u.Copy = 1, 1, r.form, r.grafted, r.copyState
+	u.StreamsOut = r.streamsOut || streamsOut(c)
 	if c.Local != nil || c.Hull != nil {
 		return settleHull(u, r, findings)
 	}
@@ -148,7 +155,7 @@ func settleGeometry(u *unit.Unit, r *role) error {
 		u.Windows[ir.ESGS] = 4 * vertices * max(g.InputDwords, 1)
 	}
 	if c.Export == nil {
-		u.Windows[ir.Emitted] = alignUp(4*u.Primitives*g.Instances*(1+u.MostEmitted(g)), 1<<ir.RingAlignment)
+		u.Windows[ir.Emitted] = alignUp(4*u.Primitives*g.Instances*uint32(len(u.ListedStreams(g)))*u.ListWords(g), 1<<ir.RingAlignment)
 		if u.Windows[ir.GSVS] = 4 * lanes * g.OutputDwords; unit.HasSeveralStreams(g) {
 			u.Windows[ir.GSVS] = 1 << bits.Len32(u.Windows[ir.GSVS]-1)
 		}

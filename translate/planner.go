@@ -109,6 +109,7 @@ func (p *planner) pipeline() program.Pipeline {
 
 func (p *planner) build() error {
 	p.common.topology, p.pushEnd = p.Topology, p.options.PushOffset
+	p.common.streamsOut = streamsOut(&p.Programs[p.last].Context)
 	p.options.Varyings, p.options.Points, p.options.Lines = []reflection.Varying{}, false, false
 	hull := slices.Index(p.pipeline().Stages, program.StageHull)
 	for _, prog := range p.Programs[:hull+1] {
@@ -194,6 +195,9 @@ func (p *planner) drawVertices(with translator, i int, pushOffset uint32) ([]ste
 	case t != nil:
 		list := t.Topology.List()
 		s.Pass = plan.Pass{Command: plan.DrawIndexed, Topology: string(list), Indices: plan.DomainIndices}
+		if p.common.streamsOut {
+			s.Command, s.Indices = plan.Draw, ""
+		}
 		p.count(&s, &unit.Graphics{Primitives: 1, Feed: unit.Feed{Tessellated: true, GroupsEach: 1}}, list.Corners())
 	case v != nil && v.ReadsIndices:
 		s.Pass = plan.Pass{Command: plan.Draw, Topology: listOf(p.out.Corners), Instanced: true, Count: plan.Amount{Each: uint64(p.out.Corners), Primitives: 1}}

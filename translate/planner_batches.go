@@ -40,7 +40,11 @@ func (p *planner) assemble(steps []step) error {
 	out.Declined = slices.DeleteFunc(out.Declined, func(d plan.Declined) bool { return slices.Contains(out.Paths, d.Path) })
 	for ring := range ir.NumRings {
 		if reads(steps, ring) {
-			out.Buffers = append(out.Buffers, plan.Buffer{Content: plan.Content(ring.String()), Word: ring.Word(), Bytes: sizes[ring]})
+			at := len(out.Buffers)
+			if ring == ir.StreamCounts {
+				at = 0 // It outlasts a batch, so its offset must not depend on one.
+			}
+			out.Buffers = slices.Insert(out.Buffers, at, plan.Buffer{Content: plan.Content(ring.String()), Word: ring.Word(), Bytes: sizes[ring]})
 		}
 	}
 	if len(steps) == 1 && draw.Command == plan.GuestDraw {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate/internal/fixed"
+	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/plan"
@@ -41,10 +43,28 @@ func (p *planner) computeGeometry() (steps []step, err error) {
 	}
 	g, copying := &r.settled, p.common.on(stage.HostVertex)
 	copying.before = g
+	if g.StreamsOut {
+		s, err := p.numberPrimitives(g)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, s)
+	}
 	m, err := p.module(translateAs, p.last, copying, firstSet, p.pushEnd)
 	draw := step{Pass: plan.Pass{Command: plan.Draw, Topology: listOf(g.Corners)}, modules: []plan.Module{m}}
-	p.count(&draw, g, g.Primitives*g.Invocations*g.MostEmitted(p.pipeline().Geometry)*g.Corners)
+	state := p.pipeline().Geometry
+	p.count(&draw, g, g.Primitives*g.Invocations*uint32(len(g.ListedStreams(state)))*g.MostEmitted(state)*g.Corners)
 	return append(steps, draw), err
+}
+
+// numberPrimitives plans the pass that finds where in its stream each lane's list starts.
+func (p *planner) numberPrimitives(g *unit.Graphics) (step, error) {
+	made, err := fixed.NumberPrimitives(g, p.pipeline().Geometry, p.options.PushOffset)
+	m, err := p.fixedModule(plan.Compute, made, err)
+	return step{
+		Pass: plan.Pass{Command: plan.Dispatch, Count: plan.Amount{Fixed: 1}}, modules: []plan.Module{m},
+		rings: map[ir.Ring]plan.Amount{ir.StreamCounts: {Fixed: ir.StreamCountBytes}},
+	}, err
 }
 
 // hostGeometry plans the host's own geometry shader, which takes the copy shader in.

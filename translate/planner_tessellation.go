@@ -61,12 +61,13 @@ func (p *planner) tessellate(later []step, hull int) (steps []step, err error) {
 
 	var commands []fixed.Command
 	for i := range later {
-		s := &later[i]
-		s.CommandOffset = uint32(i) * fixed.CommandBytes
-		commands = append(commands, fixed.Command{Each: s.each, Groups: s.Command == plan.Dispatch || s.Command == plan.DrawMesh})
+		if s := &later[i]; s.Indirect {
+			s.CommandOffset = uint32(len(commands)) * fixed.CommandBytes
+			commands = append(commands, fixed.Command{Each: s.each, Groups: s.Command == plan.Dispatch || s.Command == plan.DrawMesh})
+		}
 	}
 	t, group := tessellatorOf(&p.Programs[0].Context), later[0].group
-	t.PushOffset = p.options.PushOffset
+	t.PushOffset, t.StreamsOut = p.options.PushOffset, p.common.streamsOut && p.pipeline().Geometry == nil
 	made, err := t.Count(group, commands)
 	count, err := p.fixedModule(plan.Compute, made, err)
 	if err != nil {
@@ -77,7 +78,9 @@ func (p *planner) tessellate(later []step, hull int) (steps []step, err error) {
 	points, primitives := t.Most()
 	return slices.Concat(steps, []step{{
 		Pass: plan.Pass{Command: plan.Dispatch, Count: plan.Amount{Fixed: 1}}, modules: []plan.Module{count},
-		rings: map[ir.Ring]plan.Amount{ir.PatchStarts: perPatch(fixed.StartBytes), ir.Commands: {Fixed: uint64(len(commands)) * fixed.CommandBytes}},
+		rings: map[ir.Ring]plan.Amount{
+			ir.PatchStarts: perPatch(fixed.StartBytes), ir.Commands: {Fixed: uint64(len(commands)) * fixed.CommandBytes}, ir.StreamCounts: {Fixed: ir.StreamCountBytes},
+		},
 	}, {
 		Pass: plan.Pass{Command: plan.Dispatch, Count: perPatch(1)}, modules: []plan.Module{generate},
 		rings: map[ir.Ring]plan.Amount{

@@ -20,6 +20,8 @@ type role struct {
 	// controlBytes is the LDS of a hull workgroup, and keepsLDS says that an evaluation shader reads it.
 	controlBytes uint32
 	keepsLDS     bool
+	// streamsOut says that the draw's last stage does.
+	streamsOut bool
 	// grafted asks for no module, but for the copy shader as a geometry shader takes it in: copy, whose state is copyState.
 	grafted   bool
 	copy      *rings.Copy

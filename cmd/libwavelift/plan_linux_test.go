@@ -31,7 +31,7 @@ func (l library) plan(t *testing.T, host string) {
 		t.Fatal(err)
 	}
 	var want []string
-	for _, draw := range [][2]uint32{{13, 1000}, {3000, 2}} {
+	for _, draw := range [][2]uint32{{13, 1000}, {9000, 2}} {
 		for b := range p.Batches(draw[0], draw[1]) {
 			line := fmt.Sprint(p.Bytes(b), p.Offset(plan.Commands, b), " ", strings.Trim(fmt.Sprint(p.Words(b, 0xfffff000)), "[]"))
 			for i := range p.Passes {

@@ -1573,6 +1573,10 @@ typedef enum wavelift_content {
     WAVELIFT_CONTENT_EXPORTED_VERTICES = 10,
     WAVELIFT_CONTENT_EXPORTED_INDICES = 11,
     WAVELIFT_CONTENT_COMMANDS = 12,
+    /* WAVELIFT_CONTENT_STREAM_COUNTS starts the work memory of a draw with stream out, which
+     * must be the same for all its batches. After the last, word n is the number of primitives
+     * in stream n, whether or not there was room for them. */
+    WAVELIFT_CONTENT_STREAM_COUNTS = 13,
     WAVELIFT_CONTENT_MAX_ENUM = 0x7fffffff
 } wavelift_content;
 
@@ -1719,6 +1723,9 @@ typedef struct wavelift_sources {
 /* WAVELIFT_DRAW_STREAM_OFFSETS starts the four VGT_STRMOUT_BUFFER_OFFSET registers, which count
  * dwords. */
 #define WAVELIFT_DRAW_STREAM_OFFSETS 40
+/* WAVELIFT_DRAW_LATER_ROOMS starts what WAVELIFT_DRAW_STREAM_ROOM is for stream 0, for the three
+ * other streams of a geometry shader. */
+#define WAVELIFT_DRAW_LATER_ROOMS 44
 
 /* The layout of a WAVELIFT_BINDING_KIND_PAGE_MARKS buffer, in pairs of words. The first pair
  * holds the number of slots less one, and the marks that found no slot. Each other pair is a

@@ -2031,6 +2031,7 @@ var valuesPlanContent = []plan.Content{
 	10: plan.ExportedVertices,
 	11: plan.ExportedIndices,
 	12: plan.Commands,
+	13: plan.StreamCounts,
 }
 
 type cPlanPass struct {

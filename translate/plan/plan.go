@@ -123,6 +123,9 @@ const (
 	ExportedVertices Content = "exported_vertices"
 	ExportedIndices  Content = "exported_indices"
 	Commands         Content = "commands"
+	// StreamCounts starts the work memory of a draw with stream out, which must be the same for all its batches.
+	// After the last, word n is the number of primitives in stream n, whether or not there was room for them.
+	StreamCounts Content = "stream_counts"
 )
 
 // Path is a way to use more of the device than compute and vertex shaders, or fewer passes.

@@ -29,6 +29,8 @@ const (
 	DrawStreamRoom = DrawTargetSize + 2
 	// DrawStreamOffsets starts the four VGT_STRMOUT_BUFFER_OFFSET registers, which count dwords.
 	DrawStreamOffsets = DrawStreamRoom + 1
+	// DrawLaterRooms starts what DrawStreamRoom is for stream 0, for the three other streams of a geometry shader.
+	DrawLaterRooms = DrawStreamOffsets + 4
 )
 
 // DepthClamp is the feature that unclipped vertices need.

@@ -147,6 +147,8 @@ func (d *Draw) check(job *Job) error {
 	switch {
 	case job.Grid != [3]uint32{} || job.Group != [3]uint32{}:
 		return badJob("it has both a draw and a grid or group")
+	case slices.ContainsFunc(d.StreamOut, func(b StreamBuffer) bool { return b.Stream >= maxStreamBuffers }):
+		return badJob("a buffer of stream out takes a stream past the last, which is %d", maxStreamBuffers-1)
 	case len(d.ClipPlanes) > maxClipPlanes || len(d.StreamOut) > maxStreamBuffers:
 		return badJob("the draw has %d clip planes and %d buffers of stream out, but there are %d and %d", len(d.ClipPlanes), len(d.StreamOut), maxClipPlanes, maxStreamBuffers)
 	case !knownTopology && d.Topology != program.Rectangles && d.Topology != program.Quads:

@@ -12,13 +12,15 @@ type StreamBuffer struct {
 	Size   uint32 `json:"size"`
 	Stride uint32 `json:"stride"`
 	Offset uint32 `json:"offset"`
+	// Stream is that of a geometry shader which it takes.
+	Stream uint32 `json:"stream"`
 }
 
-// streamRoom is the number of vertices, in whole primitives of some corners, for which every buffer has room.
-func (d *Draw) streamRoom(corners uint32) uint32 {
+// streamRoom is the number of vertices, in whole primitives of some corners, for which every buffer of a stream has room.
+func (d *Draw) streamRoom(stream, corners uint32) uint32 {
 	var rooms []uint32
 	for _, b := range d.StreamOut {
-		if b.Stride != 0 {
+		if b.Stride != 0 && b.Stream == stream {
 			rooms = append(rooms, (max(b.Size, b.Offset)-b.Offset)/b.Stride)
 		}
 	}
@@ -45,9 +47,12 @@ func (d *Draw) stateWords(corners uint32) (data []byte) {
 	}
 	var buffers [maxStreamBuffers]StreamBuffer
 	copy(buffers[:], d.StreamOut)
-	data = le.AppendUint32(data, d.streamRoom(corners))
+	data = le.AppendUint32(data, d.streamRoom(0, corners))
 	for _, b := range buffers {
 		data = le.AppendUint32(data, b.Offset)
+	}
+	for stream := uint32(1); stream < maxStreamBuffers; stream++ {
+		data = le.AppendUint32(data, d.streamRoom(stream, corners))
 	}
 	return data
 }

@@ -21,7 +21,11 @@ func (b *binding) drawWords() []byte {
 	for _, word := range []uint32{d.IndexBytes, d.IndexOffset, b.plan.Primitives(d.Count), b.plan.Corners, math.Float32bits(1)} {
 		data = le.AppendUint32(data, word)
 	}
-	return append(data, d.stateWords(b.plan.Corners)...)
+	corners := b.plan.Corners
+	if p := b.Context.Pipeline; p != nil {
+		corners = p.OutputTopology.Corners()
+	}
+	return append(data, d.stateWords(corners)...)
 }
 
 // draw makes a pipeline for each pass of a plan, and runs them for each batch.

@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
     const wavelift_module *pixel = r->plan->modules[last->modules[last->module_count - 1]];
     CHECK(last->topology == WAVELIFT_TOPOLOGY_TRIANGLES && pixel->stage == WAVELIFT_PLAN_STAGE_FRAGMENT && pixel->program == (int32_t)count - 1);
     CHECK(pixel->word_count > 5 && pixel->words[0] == 0x07230203 && pixel->reflection->pixel);
-    record(r->plan, 2, 1), record(r->plan, 12, 0), record(r->plan, 13, 1000), record(r->plan, 3000, 2);
+    record(r->plan, 2, 1), record(r->plan, 12, 0), record(r->plan, 13, 1000), record(r->plan, 9000, 2);
     wavelift_free(r);
 
     r = wavelift_keep_draw(list, count, argv[1]);

@@ -27,6 +27,9 @@ type Command struct {
 // output starts and writes the commands of later passes. Each hull workgroup's primitives start a group of the given size.
 func (t Tessellator) Count(group uint32, commands []Command) (Module, error) {
 	parameters := append(addressWords(ir.Factors, ir.PatchStarts, ir.Commands), reflection.BatchPrimitives, reflection.BatchInstances)
+	if t.StreamsOut {
+		parameters = append(parameters, streamWords...)
+	}
 	w := start(spirv.ExecutionModelGLCompute, "tessellator_count", t.PushOffset, parameters...)
 	patches := t.HullPatches
 	w.workgroup(patches)
@@ -50,10 +53,14 @@ func (t Tessellator) Count(group uint32, commands []Command) (Module, error) {
 		number.below(all).then(func() {
 			w.ring(ir.PatchStarts).at(number.times(StartBytes/4)).store(firstPoint.get(), firstPrimitive.get(), primitives.get())
 		})
-		primitives.set(primitives.get().plus(int32(group - 1)).over(group).times(group))
+		primitives.set(primitives.get().overUp(group).times(group))
 		w.barrier()
 	})
 	own.is(0).then(func() {
+		if t.StreamsOut {
+			before, none := w.countedBefore(0), w.k(0)
+			w.ring(ir.StreamCounts).store(before.add(primitives.get()), none, none, none, before)
+		}
 		for i, c := range commands {
 			w.ring(ir.Commands).at(w.k(uint32(i)*CommandBytes/4)).store(primitives.get().over(group).times(c.Each), w.k(1), w.truth(c.Groups).bit(), w.k(0), w.k(0))
 		}

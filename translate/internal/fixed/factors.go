@@ -17,6 +17,8 @@ type Tessellator struct {
 	HullPatches uint32
 	// ControlWord says that one comes before the factors of each hull workgroup.
 	ControlWord bool
+	// StreamsOut says that its primitives go straight to stream out.
+	StreamsOut bool
 	// PushOffset is where a module's parameters start.
 	PushOffset uint32
 }

@@ -128,6 +128,7 @@ func (x word) shl(y word) word        { return word{x.w, x.w.ShiftLeftLogical(x.
 func (x word) plus(n int32) word      { return x.add(x.w.k(uint32(n))) }
 func (x word) times(n uint32) word    { return x.mul(x.w.k(n)) }
 func (x word) over(n uint32) word     { return x.div(x.w.k(n)) }
+func (x word) overUp(n uint32) word   { return x.plus(int32(n - 1)).over(n) }
 func (x word) modulo(n uint32) word   { return x.rem(x.w.k(n)) }
 func (x word) least(y word) word      { return x.below(y).pick(x, y) }
 func (x word) most(y word) word       { return x.below(y).pick(y, x) }

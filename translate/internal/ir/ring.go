@@ -24,16 +24,21 @@ const (
 	ExportedVertices
 	ExportedIndices
 	Commands
+	StreamCounts
 	NumRings
 )
 
 func (r Ring) String() string {
 	return nameOf(r, "factors", "offchip", "esgs", "gsvs", "control_points", "patch_starts", "domain_points", "domain_indices",
-		"emitted", "exported_vertices", "exported_indices", "commands")
+		"emitted", "exported_vertices", "exported_indices", "commands", "stream_counts")
 }
 
 // Word is the index of the low word of the ring's address among the parameters of a batch.
 func (r Ring) Word() uint32 { return reflection.BatchBuffers + 2*uint32(r) }
+
+// StreamCounts has the primitives that each stream has had so far in the draw. After those, the word at
+// BatchStartBytes has the number that the tessellator had made before the present batch.
+const BatchStartBytes, StreamCountBytes = 16, 32
 
 // RingAlignment is the number of low bits that are zero in a ring's address, and in the size of a window.
 const RingAlignment = 4

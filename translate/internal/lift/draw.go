@@ -28,20 +28,30 @@ func (l *lifter) guestPrimitive(id ir.Value) ir.Value {
 	return id
 }
 
-// streamOut returns the SGPRs of stream out, for a wave of one vertex.
-func (l *lifter) streamOut() (sgprs []ir.Value) {
-	const countShift = 16
-	v := l.u.Vertex()
-	if v.StreamOut {
-		// Each instance writes all the vertices of its primitives, in order.
-		id, _, instance := l.placeInDraw()
-		corners := l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))
-		primitive := l.Add(l.Mul(instance, l.drawWord(reflection.DrawPrimitives)), id)
-		index := l.Add(l.Mul(primitive, corners), l.Binary(ir.URem, l.Input(ir.VertexIndex), corners))
-		index = l.Make(ir.ReadLane, ir.I32, 0, index, ir.Zero)
-		sgprs = append(sgprs, l.ShlK(l.Bit(l.ULt(index, l.drawWord(reflection.DrawStreamRoom))), countShift), index)
+// streamOut returns the SGPRs of stream out for a vertex shader. Each instance writes all the vertices of its primitives, in order.
+func (l *lifter) streamOut() []ir.Value {
+	if !l.u.Vertex().StreamOut {
+		return l.streamOffsets()
 	}
-	for left := v.StreamBuffers; left != 0; left &= left - 1 {
+	id, _, instance := l.placeInDraw()
+	corners := l.Binary(ir.UMax, l.drawWord(reflection.DrawCorners), l.U32(1))
+	primitive := l.Add(l.Mul(instance, l.drawWord(reflection.DrawPrimitives)), id)
+	return l.streamSGPRs(ir.Zero, l.Add(l.Mul(primitive, corners), l.Binary(ir.URem, l.Input(ir.VertexIndex), corners)))
+}
+
+// streamSGPRs returns them for a wave of one vertex, given its stream and its number there.
+func (l *lifter) streamSGPRs(stream, index ir.Value) []ir.Value {
+	const countShift, streamShift = 16, 24
+	stream, index = l.Make(ir.ReadLane, ir.I32, 0, stream, ir.Zero), l.Make(ir.ReadLane, ir.I32, 0, index, ir.Zero)
+	room := l.drawWord(reflection.DrawStreamRoom)
+	for n := range uint32(3) {
+		room = l.Select(l.EqK(stream, uint64(n+1)), l.drawWord(reflection.DrawLaterRooms+n), room)
+	}
+	return append([]ir.Value{l.Or(l.ShlK(l.Bit(l.ULt(index, room)), countShift), l.ShlK(stream, streamShift)), index}, l.streamOffsets()...)
+}
+
+func (l *lifter) streamOffsets() (sgprs []ir.Value) {
+	for left := l.u.Vertex().StreamBuffers; left != 0; left &= left - 1 {
 		sgprs = append(sgprs, l.drawWord(reflection.DrawStreamOffsets+uint32(bits.TrailingZeros8(left))))
 	}
 	return sgprs

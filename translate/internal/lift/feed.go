@@ -179,7 +179,11 @@ func (l *lifter) ownInputs() [4]ir.Value {
 	}
 	u, v, patch := l.Input(ir.DomainU), l.Input(ir.DomainV), l.Input(ir.PrimitiveID)
 	if l.u.Stage.Host != stage.HostEvaluation {
-		point := l.domainPoint(l.Input(ir.VertexIndex), ir.True)
+		number := l.Input(ir.VertexIndex)
+		if l.u.StreamsOut { // It is drawn without indices, so that each corner has an invocation.
+			number = l.loadRing(ir.True, l.inRing(ir.DomainIndices, l.ShlK(number, 2)), 1)
+		}
+		point := l.domainPoint(number, ir.True)
 		u, v, patch = l.Word(point, pointU), l.Word(point, pointV), l.Word(point, pointPatch)
 	}
 	l.openHullWindows(patch)

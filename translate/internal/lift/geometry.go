@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -12,7 +14,7 @@ import (
 // it has emitted. In a compute shader it lists its primitives for the copy shader. In the host's
 // geometry shader it marks the vertices that start a strip, and emits them all when it ends.
 
-// A geometry shader's export registers.
+// A geometry shader's export registers. Each stream that is listed has its own of the first three.
 const (
 	// emitCount counts the vertices so far, stripLength those of the present strip, and madeCount the primitives.
 	emitCount = iota
@@ -32,8 +34,10 @@ func (l *lifter) geometryRegisters() int {
 	if l.u.Stage.Host == stage.HostGeometry {
 		return stripStarts + int(l.u.Geometry().MaxVerticesOut+31)/32
 	}
-	return stripStarts
+	return stripStarts * len(l.listedStreams())
 }
+
+func (l *lifter) listedStreams() []uint32 { return l.u.ListedStreams(l.u.Geometry()) }
 
 // waveShare returns where this wave's part of a window starts, given the size of a lane's.
 func (l *lifter) waveShare(ring ir.Ring, dwords uint32) ir.Value {
@@ -115,13 +119,18 @@ func (l *lifter) startEmitting() {
 	}
 	if l.u.Stage.Workgroup {
 		l.openWindows(l.work.number, ir.GSVS)
-		l.emitted = l.emittedList(l.work.number, l.thread())
+		l.emitted = l.emittedList(l.work.number, l.MulK(l.thread(), uint32(len(l.listedStreams()))))
 	}
 }
 
-// emittedList returns the address of a lane's list: its length, and then a word for each primitive.
-func (l *lifter) emittedList(group, lane ir.Value) ir.Value {
-	return l.Add(l.window(ir.Emitted, group), l.ZExt(l.MulK(lane, 4*(1+l.u.MostEmitted(l.u.Geometry())))))
+// emittedList returns the address of one of a workgroup's lists.
+func (l *lifter) emittedList(group, list ir.Value) ir.Value {
+	return l.Add(l.window(ir.Emitted, group), l.ZExt(l.MulK(list, 4*l.u.ListWords(l.u.Geometry()))))
+}
+
+// inList returns the address of a word in this lane's list number n.
+func (l *lifter) inList(n int, word ir.Value) ir.Value {
+	return l.Add(l.emitted, l.ZExt(l.ShlK(l.AddK(word, int64(n)*int64(l.u.ListWords(l.u.Geometry()))), 2)))
 }
 
 func (l *lifter) enterGeometry() {
@@ -166,47 +175,48 @@ func (l *lifter) enterMergedGeometry() {
 	l.startEmitting()
 }
 
-// emitOrCut lifts a geometry shader's message. Only the stream that is drawn has any effect.
+// emitOrCut lifts a geometry shader's message. Only a stream that is listed has any effect.
 func (l *lifter) emitOrCut(imm uint32) {
 	operation := guest.GSOperation(guest.SendmsgOperation.In(imm))
-	switch {
+	switch n := slices.Index(l.listedStreams(), guest.SendmsgStream.In(imm)); {
 	case operation > guest.GSOperationEmitCut:
 		l.refuse("its operation is reserved")
-	case guest.SendmsgStream.In(imm) != l.u.Geometry().RasterStream:
+	case n < 0:
 	case operation&guest.GSOperationEmit != 0:
-		l.emit()
+		l.emit(n)
 		fallthrough
 	default:
 		if operation&guest.GSOperationCut != 0 {
-			l.exportWord(stripLength, ir.Zero)
+			l.exportWord(n*stripStarts+stripLength, ir.Zero)
 		}
 	}
 }
 
-func (l *lifter) emit() {
-	u, count, length := l.u, l.exported(emitCount), l.exported(stripLength)
+func (l *lifter) emit(n int) {
+	own := n * stripStarts
+	u, count, length := l.u, l.exported(own+emitCount), l.exported(own+stripLength)
 	fits := l.ULt(count, l.U32(u.Geometry().MaxVerticesOut))
 	if u.Stage.Workgroup {
-		made, before := l.exported(madeCount), u.Corners-1
+		made, before := l.exported(own+madeCount), u.Corners-1
 		completes, record := l.And(fits, l.ULe(l.U32(before), length)), count
 		if u.Corners == 3 {
 			record = l.Or(count, l.MulK(length, oddPrimitive))
 		}
-		l.storeRing(l.And(l.exec(), completes), l.Add(l.emitted, l.ZExt(l.ShlK(l.AddK(made, 1), 2))), record)
-		l.exportWord(madeCount, l.Add(made, l.Bit(completes)))
+		l.storeRing(l.And(l.exec(), completes), l.inList(n, l.AddK(made, 1)), record)
+		l.exportWord(own+madeCount, l.Add(made, l.Bit(completes)))
 	}
-	for i := stripStarts; i < l.geometryRegisters(); i++ {
+	for i := stripStarts; !u.Stage.Workgroup && i < l.geometryRegisters(); i++ {
 		starts := l.And(l.EqK(length, 0), l.EqK(l.ShrK(count, 5), uint64(i-stripStarts)))
 		l.exportWord(i, l.Or(l.exported(i), l.Shl(l.Bit(starts), count)))
 	}
-	l.exportWord(emitCount, l.Add(count, l.Bit(fits)))
-	l.exportWord(stripLength, l.AddK(length, 1))
+	l.exportWord(own+emitCount, l.Add(count, l.Bit(fits)))
+	l.exportWord(own+stripLength, l.AddK(length, 1))
 }
 
 func (l *lifter) leaveGeometry() {
 	u := l.u
-	if u.Stage.Workgroup {
-		l.storeRing(l.ULt(l.thread(), l.U32(u.Primitives*u.Invocations)), l.emitted, l.exported(madeCount))
+	for n := 0; u.Stage.Workgroup && n < len(l.listedStreams()); n++ {
+		l.storeRing(l.ULt(l.thread(), l.U32(u.Primitives*u.Invocations)), l.inList(n, ir.Zero), l.exported(n*stripStarts+madeCount))
 	}
 	for n := uint32(0); u.Stage.Host == stage.HostGeometry && n < u.Geometry().MaxVerticesOut; n++ {
 		emitted := l.And(l.present(), l.ULt(l.U32(n), l.exported(emitCount)))
@@ -215,37 +225,6 @@ func (l *lifter) leaveGeometry() {
 		}
 		l.Make(ir.EmitVertex, ir.Void, n, emitted)
 	}
-}
-
-// enterCopy gives an invocation one corner of one place in a lane's list of primitives.
-func (l *lifter) enterCopy() {
-	u, exists := l.u, l.present()
-	l.loadSGPRs()
-	if u.Grafted {
-		l.loadVGPRs(0, l.ringOffset(ir.GSVS, l.Input(ir.VertexIndex)))
-		l.setEntryExec(exists)
-		return
-	}
-	place, corner := l.divide(l.Input(ir.VertexIndex), u.Corners)
-	list, place := l.divide(place, u.MostEmitted(u.Geometry()))
-	group, thread := l.divide(list, u.Primitives*u.Invocations)
-	l.openWindows(group, ir.GSVS)
-	l.emitted = l.emittedList(group, thread)
-	l.shown = l.ULt(place, l.loadRing(exists, l.emitted, 1))
-	exists = l.And(exists, l.shown)
-	record := l.loadRing(exists, l.Add(l.emitted, l.ZExt(l.ShlK(l.AddK(place, 1), 2))), 1)
-	if u.Corners == 3 {
-		corner = l.stripCorner(corner, l.NonZero(l.AndK(record, oddPrimitive)))
-	}
-	vertex := l.AddK(l.Add(l.AndK(record, oddPrimitive-1), corner), 1-int64(u.Corners))
-
-	// A wave's part of the ring has its streams in turn. In each, rows of lanes have their dwords interleaved.
-	wave, lane := l.divide(thread, unit.RingLanes)
-	row, column := l.divide(lane, unit.RowLanes)
-	start, dwords := unit.Stream(u.Geometry(), u.Geometry().RasterStream)
-	inWave := l.Add(l.MulK(l.Add(l.MulK(row, dwords), vertex), unit.RowLanes), column)
-	l.loadVGPRs(0, l.ringOffset(ir.GSVS, l.Add(l.MulK(l.AddK(l.MulK(wave, u.Geometry().OutputDwords), int64(start)), unit.RingLanes), inWave)))
-	l.setEntryExec(exists)
 }
 
 // hideVertex moves the vertex of an invocation that has none outside every clip plane.

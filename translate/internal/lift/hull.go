@@ -42,11 +42,17 @@ func (l *lifter) openHullWindows(patch ir.Value) {
 // enterEvaluation starts a vertex stage that the tessellator feeds.
 func (l *lifter) enterEvaluation() {
 	v, vgprs := l.u.Vertex(), l.ownInputs()
-	if v.Offchip {
-		l.loadSGPRs(ir.Zero, l.ringOffset(ir.Offchip, ir.Zero))
-	} else {
-		l.loadSGPRs()
+	sgprs := l.streamOffsets()
+	if v.StreamOut {
+		before := l.loadRing(ir.True, l.inRing(ir.StreamCounts, l.U32(ir.BatchStartBytes)), 1)
+		sgprs = l.streamSGPRs(ir.Zero, l.Add(l.MulK(before, l.u.InCorners), l.Input(ir.VertexIndex)))
+	} else if v.Offchip {
+		sgprs = append([]ir.Value{ir.Zero}, sgprs...)
 	}
+	if v.Offchip {
+		sgprs = append(sgprs, l.ringOffset(ir.Offchip, ir.Zero))
+	}
+	l.loadSGPRs(sgprs...)
 	l.loadVGPRs(0, vgprs[:v.VGPRComponents]...)
 	l.setEntryExec(l.present())
 }

@@ -33,6 +33,9 @@ type Feed struct {
 	GuestLDSBytes uint32
 	BorrowsLDS    bool
 
+	// StreamsOut says that the last stage of a pipeline writes its vertices to the buffers of stream out.
+	StreamsOut bool
+
 	// Form is how a primitive shader runs in a stage without workgroups.
 	Form Form
 	// Grafted says that a copy shader becomes part of the host's geometry shader.
@@ -132,6 +135,24 @@ func Stream(g *program.Geometry, n uint32) (offset, dwords uint32) {
 func HasSeveralStreams(g *program.Geometry) bool {
 	_, drawn := Stream(g, g.RasterStream)
 	return drawn != g.OutputDwords
+}
+
+// ListedStreams returns those whose primitives a lane of the geometry shader lists, one stream after the other.
+func (g *Graphics) ListedStreams(state *program.Geometry) (streams []uint32) {
+	for n := range uint32(len(state.StreamOffsets)) {
+		if _, dwords := Stream(state, n); n == state.RasterStream || g.StreamsOut && dwords != 0 {
+			streams = append(streams, n)
+		}
+	}
+	return streams
+}
+
+// ListWords is the size of such a list: its length, a word for each primitive and, with stream out, the first one's number in its stream.
+func (g *Graphics) ListWords(state *program.Geometry) uint32 {
+	if g.StreamsOut {
+		return g.MostEmitted(state) + 2
+	}
+	return g.MostEmitted(state) + 1
 }
 
 // MostEmitted is the most primitives that a lane of the geometry shader can make.

@@ -198,16 +198,7 @@ func TestStripsAndStreams(t *testing.T) {
 				g.VertexDwords[1], g.StreamOffsets, g.OutputDwords, g.RasterStream = 4, [4]uint32{0, 32, 64, 64}, 64, c.stream
 			}
 			s := withGeometry(t, c.tg, p, emitAt+c.body)
-			// Each stream's descriptor has its size in a lane as the stride, and starts after a wave's share of those before it.
-			const base, stride = 0x12345600, 128
-			streams := []uint32{base, stride << 16, 64, 0, base + 64*stride, stride << 16, 64, 0}
-			if !c.tg.Merges() {
-				streams = append(make([]uint32, 8), streams...)
-			}
-			s.draw = runner.Draw{Count: rows, Stages: map[program.Stage]runner.StageArgs{
-				program.StageGeometry: {Args: []runner.Arg{{Value: kit.Bytes(streams)}}},
-				program.StageCopy:     {Args: []runner.Arg{{Value: kit.Bytes([]uint32{4: base})}}},
-			}}
+			s.draw = runner.Draw{Count: rows, Stages: twoStreams(c.tg)}
 			wantPixels(t, s.render(t, c.path), func(n uint32) (texel [4]uint32, fixed bool) {
 				if n/side < rows && slices.Contains(c.columns, n%side&^3) {
 					texel = [4]uint32{n &^ 3, n / side, 0, 1}
@@ -215,5 +206,19 @@ func TestStripsAndStreams(t *testing.T) {
 				return texel, n%4 != 0 // A line's ends are the device's to round.
 			})
 		})
+	}
+}
+
+// twoStreams gives a geometry shader a descriptor for each, at s8 and s12. Its stride is the stream's
+// size in a lane, and it starts after a wave's share of the stream before.
+func twoStreams(tg kit.Target) map[program.Stage]runner.StageArgs {
+	const base, stride = 0x12345600, 128
+	streams := []uint32{base, stride << 16, 64, 0, base + 64*stride, stride << 16, 64, 0}
+	if !tg.Merges() {
+		streams = append(make([]uint32, 8), streams...)
+	}
+	return map[program.Stage]runner.StageArgs{
+		program.StageGeometry: {Args: []runner.Arg{{Value: kit.Bytes(streams)}}},
+		program.StageCopy:     {Args: []runner.Arg{{Value: kit.Bytes([]uint32{4: base})}}},
 	}
 }

@@ -39,7 +39,9 @@ type scene struct {
 	programs []*program.Program
 	// words lie where suite.LoadCorner reads.
 	words []uint32
-	draw  runner.Draw
+	// out is the size in words of a buffer of zeros at 2<<32.
+	out  int
+	draw runner.Draw
 }
 
 // render draws the scene by one fast path, or with "" by the general path, and fails if the plan took another.
@@ -52,6 +54,7 @@ func (s scene) render(t *testing.T, path plan.Path) *runner.Result {
 	}
 	s.draw.Avoid = slices.DeleteFunc(plan.FastPaths(), func(p plan.Path) bool { return p == path })
 	job := &runner.Job{Draw: &s.draw, Buffers: []runner.Buffer{{Name: "words", Data: kit.Bytes(append(s.words, 0)), Address: 1 << 32}}}
+	job.Buffers = append(job.Buffers, runner.Buffer{Name: "out", Data: make([]byte, 4*s.out+4), Address: 2 << 32})
 	result, err := testdevice.Runner(t).DrawAll(t.Context(), s.programs, job, translate.Options{})
 	if err != nil {
 		t.Fatal(err)
