@@ -16,6 +16,9 @@ import (
 
 var rt = hip.New(hip.Host{
 	Major: int(C.wavelift_hip_major), Stdout: stdio(0), Stderr: stdio(1), Build: build(), Opened: func() { C.wavelift_opened() },
+	Mapped: func(at hip.Pointer, size uint64) bool {
+		return bool(C.wavelift_mapped(C.uint64_t(at), C.uint64_t(size)))
+	},
 })
 
 // These fail to compile unless the structures that C and Go share have the same size in both.

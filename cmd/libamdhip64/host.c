@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "_cgo_export.h"
 
@@ -34,8 +35,32 @@ void wavelift_print(int to_stderr, const char *text, size_t size) {
     fflush(to);
 }
 
-/* Handlers run in reverse, so this one runs before those that the driver installed as it was loaded. */
-void wavelift_opened(void) { atexit(waveliftExit); }
+/* A child of fork has none of Go's threads. */
+static pid_t owner;
+
+static void finish(void) {
+    if (getpid() == owner) waveliftExit();
+}
+
+static void finish_thread(void *unused) { finish(); }
+
+int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
+extern void *__dso_handle;
+
+/* The queue must end before the driver's exit handlers run, and the driver can add those at any
+   time. The main thread's destructors come before them all, if that is the thread that exits. */
+__attribute__((constructor)) static void loaded(void) {
+    if ((owner = getpid()) == gettid()) __cxa_thread_atexit_impl(finish_thread, NULL, &__dso_handle);
+}
+
+/* For any other thread: handlers run in reverse, so this one precedes those that the driver has by now. */
+void wavelift_opened(void) { atexit(finish); }
+
+/* Touching the memory would tell too, but a program may have taken over the handling of faults. */
+bool wavelift_mapped(uint64_t at, uint64_t size) {
+    const uint64_t lead = at % getpagesize();
+    return size <= INT64_MAX && msync((void *)(at - lead), lead + size, MS_ASYNC) == 0;
+}
 
 const char *wavelift_library(void) {
     Dl_info self;

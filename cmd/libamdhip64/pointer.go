@@ -42,8 +42,8 @@ func pointerAttributes(into *C.struct_pointer_attributes, p hip.Pointer) error {
 	return err
 }
 
-// pointerAttribute answers a hipPointer_attribute, in a type that depends on it.
-func pointerAttribute(into unsafe.Pointer, which uint32, p hip.Pointer) error {
+// pointerAttribute answers a hipPointer_attribute, in a type that depends on it. If it is lenient, device memory has a null host pointer.
+func pointerAttribute(into unsafe.Pointer, which uint32, p hip.Pointer, lenient bool) error {
 	const (
 		memory, onDevice, onHost, synchronous, id, managed, device = 2, 3, 4, 6, 7, 8, 9
 		start, size, mapped, access, last                          = 11, 12, 13, 16, 17
@@ -58,7 +58,7 @@ func pointerAttribute(into unsafe.Pointer, which uint32, p hip.Pointer) error {
 	case onDevice:
 		return set(wide, uint64(l.Device))
 	case onHost:
-		return cmp.Or(valid(l.Host != 0), set(wide, uint64(l.Host)))
+		return cmp.Or(valid(l.Host != 0 || lenient), set(wide, uint64(l.Host)))
 	case synchronous, mapped:
 		return set((*bool)(into), true)
 	case id:
@@ -91,7 +91,7 @@ func hipPointerGetAttributes(into *C.struct_pointer_attributes, p uint64) int32 
 
 //export hipPointerGetAttribute
 func hipPointerGetAttribute(into unsafe.Pointer, which uint32, p uint64) int32 {
-	return call(func() error { return pointerAttribute(into, which, hip.Pointer(p)) })
+	return call(func() error { return pointerAttribute(into, which, hip.Pointer(p), false) })
 }
 
 //export hipDrvPointerGetAttributes
@@ -99,7 +99,7 @@ func hipDrvPointerGetAttributes(n uint32, which *uint32, into *unsafe.Pointer, p
 	return call(func() error {
 		err := valid(n > 0 && which != nil && into != nil)
 		for i := uint32(0); i < n && err == nil; i++ {
-			err = pointerAttribute(unsafe.Slice(into, n)[i], unsafe.Slice(which, n)[i], hip.Pointer(p))
+			err = pointerAttribute(unsafe.Slice(into, n)[i], unsafe.Slice(which, n)[i], hip.Pointer(p), true)
 		}
 		return err
 	})

@@ -321,11 +321,15 @@ func (d *Device) Passed(m Mark) bool {
 // Wait returns when the device has passed a mark, and kernels before it have printed all that they print.
 // It does not report what went wrong in them: see [Device.Faults].
 func (d *Device) Wait(ctx context.Context, m Mark) error {
-	for !d.Passed(m) {
+	// Waking from a wait in the driver takes longer than a short kernel does. A software device needs the processor.
+	const spin = 100 * time.Microsecond
+	for start := time.Now(); !d.Passed(m); {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		d.timeline.Await(m.tick, waitSlice)
+		if d.r.info.Software || time.Since(start) > spin {
+			d.timeline.Await(m.tick, waitSlice)
+		}
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

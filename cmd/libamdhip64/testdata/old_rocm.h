@@ -5,6 +5,9 @@
 #define WAVE_SIZE 32
 #endif
 
+#define __llvm_amdgcn_rcp_f16(x) (_Float16(1) / (x))
+#define __llvm_amdgcn_rcp_2f16(x) (_Float16(1) / static_cast<__half2_raw>(x).data)
+
 #include <hip/hip_runtime.h>
 
 #ifdef __HIP_DEVICE_COMPILE__

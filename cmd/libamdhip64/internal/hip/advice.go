@@ -68,7 +68,7 @@ func (r *Runtime) Advise(p Pointer, size uint64, kind uint32, device int32) erro
 	switch {
 	case !ok:
 		return ErrInvalidValue
-	case given.attribute != rangeReadMostly && device != cpuDevice && device != 0:
+	case device != cpuDevice && device != 0:
 		return ErrInvalidDevice
 	}
 	return r.advise(p, size, given.attribute, given.value)

@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"os"
-	"runtime"
 	"unsafe"
 
 	"github.com/wavelift/wavelift/validate/runner"
@@ -159,16 +157,11 @@ func (r *Runtime) FreeAsync(p Pointer, s Stream) error {
 
 // Register lets kernels and asynchronous copies reach the host's own memory.
 func (r *Runtime) Register(p Pointer, size uint64, flags uint32) error {
-	if p == 0 || size == 0 || flags&^registeredFlags != 0 || size > r.device.Capacity().TotalBytes {
+	// A driver need not check that the pages exist.
+	if size == 0 || flags&^registeredFlags != 0 || !r.host.Mapped(p, size) {
 		return ErrInvalidValue
 	}
-	// A driver need not check that the pages exist.
-	host, sum := p.bytes(size), byte(0)
-	for at := 0; at < len(host); at += os.Getpagesize() {
-		sum += host[at]
-	}
-	runtime.KeepAlive(sum + host[size-1])
-	m, err := r.device.Register(host)
+	m, err := r.device.Register(p.bytes(size))
 	switch {
 	case errors.Is(err, runner.ErrJob):
 		return ErrHostMemoryAlreadyRegistered

@@ -17,6 +17,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
@@ -29,6 +30,8 @@ type Host struct {
 	Build string
 	// Opened is called when the driver has been loaded.
 	Opened func()
+	// Mapped reports whether the process has some memory.
+	Mapped func(at Pointer, size uint64) bool
 }
 
 // Thread is a host thread's state. It lies in C's thread-local storage.
@@ -110,6 +113,9 @@ func (r *Runtime) compiled(kernel string, c *runner.Compiled) {
 	ref := &c.Reflection
 	r.note("kernel %s: %s, for %s, groups of %v, the %s model and %s addressing", kernel, how, ref.Arch, ref.GuestGroupSize, ref.Wave.Model, ref.Addressing)
 	for _, w := range ref.Warnings {
+		if w.Kind == reflection.WarnDenormals {
+			w.Message += ", with " + prefix + "EXACT_DENORMALS=1"
+		}
 		r.warn(string(w.Kind), fmt.Sprintf("kernel %s, and perhaps others: %s", kernel, w.Message))
 	}
 }
@@ -157,7 +163,10 @@ func Unsupported(what string) error { return explain(ErrNotSupported, "%s is not
 // Exit lets the queue end before the driver is torn down, and reports what no call has.
 func (r *Runtime) Exit() {
 	if !r.exiting.Swap(true) && r.opened.Load() {
-		r.code(r.device.Finish(forever))
+		// What the driver kept for this thread may be gone already.
+		done := make(chan error)
+		go func() { done <- r.device.Finish(forever) }()
+		r.code(<-done)
 	}
 }
 

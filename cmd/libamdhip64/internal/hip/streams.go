@@ -51,8 +51,9 @@ func (h hold) released() bool {
 type queues struct {
 	streams map[Stream]*stream
 	events  map[Event]*event
-	// null's end is that of every stream that blocks.
-	null *stream
+	// null's end is that of every stream that blocks, and nullsOwn that of its own work.
+	null     *stream
+	nullsOwn runner.Mark
 	// holds has the last hold of each stream that has any.
 	holds map[*stream]hold
 	// latest is the stream whose work was last to join the queue.
@@ -202,6 +203,9 @@ func (r *Runtime) issue(s *stream, w work) error {
 	if s.end = r.device.Mark(); s.blocks() {
 		r.null.end = s.end
 	}
+	if s == r.null {
+		r.nullsOwn = s.end
+	}
 	return err
 }
 
@@ -232,13 +236,20 @@ func (r *Runtime) wait(m runner.Mark) error {
 // Synchronize waits for every stream.
 func (r *Runtime) Synchronize() error { return r.wait(r.release(nil)) }
 
-// SynchronizeStream waits for a stream.
+// SynchronizeStream waits for a stream. As any call on a stream that blocks does, it comes after the null stream's work.
 func (r *Runtime) SynchronizeStream(handle Stream) error {
 	s, err := r.stream(handle)
 	if err != nil {
 		return err
 	}
-	return r.wait(r.release(s))
+	end := r.release(s)
+	r.mu.Lock()
+	null := r.nullsOwn
+	r.mu.Unlock()
+	if s.blocks() {
+		err = r.device.Wait(forever, null)
+	}
+	return cmp.Or(err, r.wait(end))
 }
 
 // QueryStream is like [Runtime.SynchronizeStream], but gives [ErrNotReady] where that would wait.

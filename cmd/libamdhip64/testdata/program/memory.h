@@ -81,6 +81,7 @@ CASE(shared_pointers) {
     std::vector<int> sum(3000);
     OK(hipHostRegister(&sum[1], 8000, 0));
     CHECK(hipHostRegister(&sum[2], 4, 0) == hipErrorHostMemoryAlreadyRegistered);
+    CHECK(hipHostRegister((void *)0x1000, 4, 0) == hipErrorInvalidValue);
     const Node middle = {managed + 4000, 20};
     OK(hipMemcpyHtoD(device, (void *)&middle, sizeof middle));
     managed[0] = {pinned, 1}, *pinned = {device, 300}, managed[4000] = {nullptr, 4000};

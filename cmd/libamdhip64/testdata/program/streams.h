@@ -36,6 +36,10 @@ CASE(order) {
     OK(hipStreamSynchronize(second));
     CHECK(*p == 12345);
 
+    append_digit<<<1, 1>>>(p + 1, 8);
+    OK(hipStreamSynchronize(first));
+    CHECK(p[1] == 8);
+
     OK(hipStreamWaitValue32(first, p + 1, 9, hipStreamWaitValueEq));
     append_digit<<<1, 1, 0, first>>>(p, 7);
     append_digit<<<1, 1, 0, apart>>>(p, 6);
