@@ -121,11 +121,12 @@ func (o *object) findSymbols() error {
 		if s.value = a.value; err != nil || !a.inImage || s.value >= uint64(len(o.bytes)) {
 			continue
 		}
-		if s.kind == elf.STT_FUNC || s.kind == kernelSymbol {
+		switch {
+		case s.kind == elf.STT_FUNC || s.kind == kernelSymbol:
 			o.functions = append(o.functions, s)
-		} else if s.kind == elf.STT_OBJECT && strings.HasSuffix(s.name, descriptorSuffix) {
+		case s.kind == elf.STT_OBJECT && strings.HasSuffix(s.name, descriptorSuffix):
 			o.descriptors = append(o.descriptors, s)
-		} else if s.kind == elf.STT_OBJECT {
+		case s.kind == elf.STT_OBJECT:
 			o.variables = append(o.variables, s)
 		}
 	}

@@ -22,7 +22,7 @@ type DeviceConfig struct {
 	// Options are completed for each launch. With paged addressing, each allocation has pages of its own,
 	// and a wild access reads zero or is dropped. The default is direct addressing wherever it is exact.
 	Options translate.Options
-	// Checked is paged addressing under which a wild access is a [Fault].
+	// Checked is paged addressing under which a wild access is a [FaultError].
 	Checked bool
 	// Stdout and Stderr take what kernels print; nil discards it.
 	Stdout, Stderr io.Writer

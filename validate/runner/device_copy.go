@@ -50,11 +50,12 @@ func runs(to, from Place, e Extent) iter.Seq[run] {
 		for z := range e.Depth {
 			for y := range e.Height {
 				next := run{z*to.SlicePitch + y*to.Pitch, z*from.SlicePitch + y*from.Pitch, e.Width}
-				if next.to == open.to+open.size && next.from == open.from+open.size {
+				switch {
+				case next.to == open.to+open.size && next.from == open.from+open.size:
 					open.size += next.size
-				} else if !yield(open) {
+				case !yield(open):
 					return
-				} else {
+				default:
 					open = next
 				}
 			}

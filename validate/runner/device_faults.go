@@ -3,13 +3,14 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// Fault is something that went wrong in a kernel. The other waves ran on, and the device is still of use.
-type Fault struct {
+// FaultError is something that went wrong in a kernel. The other waves ran on, and the device is still of use.
+type FaultError struct {
 	Kernel string
 	// Trap is the instruction that ended a wave, or nil for a wild access.
 	Trap *reflection.Site
@@ -22,10 +23,10 @@ type Fault struct {
 	beside string
 }
 
-func (f *Fault) Error() string { return f.Kernel + ": " + f.Cause() }
+func (f *FaultError) Error() string { return f.Kernel + ": " + f.Cause() }
 
 // Cause says what happened, without the kernel's name.
-func (f *Fault) Cause() string {
+func (f *FaultError) Cause() string {
 	switch {
 	case f.Assertion != "":
 		return "an assertion failed: " + f.Assertion
@@ -37,7 +38,7 @@ func (f *Fault) Cause() string {
 	return fmt.Sprintf("a read of %#x, which is in no allocation%s", f.Address, f.beside)
 }
 
-// Faults returns each [*Fault] of the kernels that the device has passed, joined, and forgets them.
+// Faults returns each [*FaultError] of the kernels that the device has passed, joined, and forgets them.
 // Launches of a kernel that are passed together have one fault of each kind between them.
 func (d *Device) Faults() error {
 	d.mu.Lock()
@@ -58,9 +59,9 @@ func (v *variant) prepareReports() (err error) {
 	d, empty := v.kernel.code.d, make([]byte, marksOffset)
 	switch {
 	case d.config.Checked:
-		empty = append(empty, spirv.Bytes(newMarks(1))...)
+		empty = slices.Concat(empty, spirv.Bytes(newMarks(1)))
 	case d.config.Options.MarkPages != 0:
-		empty = append(empty, spirv.Bytes(newMarks(markSlots))...)
+		empty = slices.Concat(empty, spirv.Bytes(newMarks(markSlots)))
 	case len(v.Reflection.Traps) == 0:
 		return nil
 	}
@@ -75,7 +76,7 @@ func (v *variant) prepareReports() (err error) {
 // readReports turns what the module wrote down into faults. A later launch may be adding to it meanwhile.
 func (v *variant) readReports() {
 	d, reports := v.kernel.code.d, v.reports.Host
-	add := func(f *Fault) {
+	add := func(f *FaultError) {
 		if f.Kernel = v.kernel.Name; len(d.faults) < maxFaults {
 			d.faults = append(d.faults, f)
 		}
@@ -83,14 +84,14 @@ func (v *variant) readReports() {
 	if last := reports[len(reports)-8:]; d.config.Checked {
 		if address, marks := reflection.WildAddress([2]uint32{le.Uint32(last), le.Uint32(last[4:])}); marks != 0 {
 			clear(last)
-			add(&Fault{Address: address, Write: marks&reflection.MarkDropped != 0, beside: d.describeNear(address)})
+			add(&FaultError{Address: address, Write: marks&reflection.MarkDropped != 0, beside: d.describeNear(address)})
 		}
 	}
 	if site := v.Reflection.Trap(le.Uint32(reports)); site != nil {
 		le.PutUint32(reports, 0)
 		d.answering.Lock()
 		defer d.answering.Unlock()
-		add(&Fault{Trap: site, Assertion: d.assertion})
+		add(&FaultError{Trap: site, Assertion: d.assertion})
 		d.assertion = ""
 	}
 }

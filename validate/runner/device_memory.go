@@ -186,10 +186,11 @@ func (d *Device) cut(kind MemoryKind, size, align uint64) (*block, spans.Span, e
 func (d *Device) newBlock(kind MemoryKind, size uint64) (b *block, err error) {
 	const maxTries = 16
 	for try := 1; ; try++ {
-		switch b = (&block{kind: kind, scope: d.host.NewScope()}); {
-		case kind == DeviceMemory:
+		b = &block{kind: kind, scope: d.host.NewScope()}
+		switch kind {
+		case DeviceMemory:
 			b.buffer, err = b.scope.NewRawBuffer(size)
-		case kind == SharedMemory:
+		case SharedMemory:
 			b.buffer, b.host, err = b.scope.NewSharedBuffer(size)
 		default:
 			b.buffer, b.host, err = b.scope.NewMappedBuffer(size)

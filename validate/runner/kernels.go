@@ -213,7 +213,7 @@ func (s *session) dispatch(i int) (*Result, error) {
 	result.Times = []time.Duration{elapsed}
 	result.Pages, result.LostMarks = compiled.takeMarks()
 	err = d.Faults()
-	if fault, ok := errors.AsType[*Fault](err); ok && fault.Trap != nil {
+	if fault, ok := errors.AsType[*FaultError](err); ok && fault.Trap != nil {
 		result.Trap, err = fault.Trap, nil
 	}
 	return result, err

@@ -155,7 +155,8 @@ func (s *Server) receive(row []byte) uint64 {
 		s.lastID++
 		id = s.lastID
 	}
-	message := append(s.messages[id], content(row)...)
+	message := s.messages[id]
+	message = append(message, content(row)...)
 	if descriptor&EndsMessage == 0 {
 		s.messages[id] = message
 		return id << IDShift

@@ -30,9 +30,8 @@ type Table struct {
 	Heap, HeapSize uint64
 }
 
-// The words of the state, by offset.
+// The words of the state, by offset. The count of the log is at 0.
 const (
-	logCount = 0
 	// failures counts the calls of malloc that returned null.
 	failures = 4
 	// CountBytes is the size of those two, which the host reads.

@@ -17,7 +17,7 @@ type Error int32
 
 // The codes that the runtime returns.
 const (
-	Success                        Error = 0
+	Success                        Error = 0 //nolint:errname // It is HIP's code for no error.
 	ErrInvalidValue                Error = 1
 	ErrOutOfMemory                 Error = 2
 	ErrInvalidConfiguration        Error = 9
@@ -130,7 +130,7 @@ func (r *Runtime) code(err error) Error {
 	if code, ok := errors.AsType[Error](err); ok {
 		return code
 	}
-	if _, ok := errors.AsType[*runner.Fault](err); ok {
+	if _, ok := errors.AsType[*runner.FaultError](err); ok {
 		return r.reportFaults(err)
 	}
 	e, ok := errors.AsType[*explainedError](err)
@@ -151,7 +151,7 @@ func (r *Runtime) code(err error) Error {
 
 // reportFaults prints each of some joined faults, and gives the code of the first.
 func (r *Runtime) reportFaults(err error) (first Error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // Each of them is wanted, not the first that fits.
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for i, one := range joined.Unwrap() {
 			if code := r.code(one); i == 0 {
 				first = code
@@ -159,7 +159,7 @@ func (r *Runtime) reportFaults(err error) (first Error) {
 		}
 		return first
 	}
-	f, _ := errors.AsType[*runner.Fault](err)
+	f, _ := errors.AsType[*runner.FaultError](err)
 	switch first = ErrIllegalAddress; {
 	case f.Assertion != "":
 		first = ErrAssert

@@ -166,14 +166,14 @@ func (r *Runtime) Exit() {
 		// What the driver kept for this thread may be gone already.
 		done := make(chan error)
 		go func() { done <- r.device.Finish(forever) }()
-		r.code(<-done)
+		_ = r.code(<-done)
 	}
 }
 
 // Reset frees all that the program has made, and gives its variables their first values again.
 func (r *Runtime) Reset() error {
 	// The faults are printed, and go with the rest.
-	r.code(r.Synchronize())
+	_ = r.code(r.Synchronize())
 	r.unloadAll()
 	r.mu.Lock()
 	defer r.mu.Unlock()
