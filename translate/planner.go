@@ -238,7 +238,7 @@ func (p *planner) workgroups(with translator, i int, r *role) (step, error) {
 	p.count(&s, &r.settled, 1)
 	for ring, bytes := range r.settled.Windows {
 		// What an evaluation shader reads has the windows of the hull's workgroups.
-		if ring := ir.Ring(ring); bytes != 0 && !(r.settled.Tessellated && (ring == ir.Offchip || ring == ir.ControlPoints)) {
+		if ring := ir.Ring(ring); bytes != 0 && (!r.settled.Tessellated || ring != ir.Offchip && ring != ir.ControlPoints) {
 			s.rings[ring] = p.groups(&r.settled, bytes)
 		}
 	}

@@ -38,7 +38,10 @@ func (r Ring) Word() uint32 { return reflection.BatchBuffers + 2*uint32(r) }
 
 // StreamCounts has the primitives that each stream has had so far in the draw. After those, the word at
 // BatchStartBytes has the number that the tessellator had made before the present batch.
-const BatchStartBytes, StreamCountBytes = 16, 32
+const (
+	BatchStartBytes  = 16
+	StreamCountBytes = 32
+)
 
 // RingAlignment is the number of low bits that are zero in a ring's address, and in the size of a window.
 const RingAlignment = 4

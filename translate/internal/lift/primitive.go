@@ -19,7 +19,7 @@ const (
 // enterPrimitive gives lane n the workgroup's primitive n and the vertex in its slot n.
 func (l *lifter) enterPrimitive() {
 	u, state := l.u, l.u.Context.Primitive
-	vgprs, vertices, primitives := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}, ir.Zero, ir.Zero
+	vgprs, vertices := [4]ir.Value{ir.Zero, ir.Zero, ir.Zero, ir.Zero}, ir.Zero
 	if u.Form != unit.OnePrimitive {
 		vgprs, _, vertices = l.firstHalf()
 	}
@@ -28,6 +28,7 @@ func (l *lifter) enterPrimitive() {
 			l.setWholeVGPR(5+isa.Reg(i), v)
 		}
 	}
+	primitives := l.Bit(ir.Truth(u.Form == unit.OnePrimitive))
 	if u.Stage.Workgroup || u.Form == unit.WholePrimitive {
 		p := l.secondHalf()
 		l.loadMergedPrimitive(p, state.VertexIndexScale)
@@ -37,7 +38,6 @@ func (l *lifter) enterPrimitive() {
 	} else {
 		unknown := l.Input(ir.UnknownPrimitive)
 		l.loadVGPRs(0, l.unknownCorners(), unknown, unknown, unknown)
-		primitives = l.Bit(ir.Truth(u.Form == unit.OnePrimitive))
 	}
 	l.enterMerged(vertices, primitives)
 	if g := u.Geometry(); g != nil {

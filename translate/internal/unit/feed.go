@@ -74,7 +74,10 @@ const (
 
 // The hardware lays out the geometry rings for waves of RingLanes. The ring that a
 // geometry shader writes has the dwords of RowLanes lanes side by side, and the one that it reads those of all.
-const RingLanes, RowLanes = 64, 16
+const (
+	RingLanes = 64
+	RowLanes  = 16
+)
 
 // HandOverBytes is the LDS in which the waves of a primitive shader tell each other what they export.
 const HandOverBytes = 1536

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wavelift/wavelift/isa/program"
@@ -205,6 +206,27 @@ func TestStripsAndStreams(t *testing.T) {
 				}
 				return texel, n%4 != 0 // A line's ends are the device's to round.
 			})
+		})
+	}
+}
+
+// TestViewportOfAGeometryShader sends each point to one of four viewports, which lie a quarter of the target apart.
+func TestViewportOfAGeometryShader(t *testing.T) {
+	t.Parallel()
+	const count, quarter = 100, side * side / 4
+	tg := kit.GFX700
+	s := withGeometry(t, tg, tg.WithGeometry(program.Points, program.Points), "v_mov_b32 v40, v2\nvertex 0, 8\ns_sendmsg 0x22")
+	s.programs[2].Image = tg.Assemble(t, strings.Replace(copyText, "exp pos0", "v_and_b32 v12, 3, v4\nexp pos1 off, off, off, v12\nexp pos0", 1)).Image
+	s.programs[2].Context.Copy.PosExports, s.programs[2].Context.Copy.ViewportIndex, s.draw.Count = 2, true, count
+	for n := range 4 {
+		s.draw.Viewports = append(s.draw.Viewports, runner.Viewport{Y: float32(n * side / 4), Width: side, Height: side})
+	}
+	for _, path := range []plan.Path{"", plan.GeometryPath} {
+		wantPixels(t, s.render(t, path), func(n uint32) ([4]uint32, bool) {
+			if id := n % quarter; id < count && id%4 == n/quarter {
+				return [4]uint32{id, id, 0, 1}, true
+			}
+			return [4]uint32{}, true
 		})
 	}
 }

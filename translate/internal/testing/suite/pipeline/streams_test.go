@@ -72,13 +72,19 @@ func TestGeometryStreamsOut(t *testing.T) {
 	want := make([]uint32, 2*second+1)
 	copy(want[3:], streams[0])
 	copy(want[second:], streams[1][:room/2*2])
-	for topology, tg := range map[program.Topology]kit.Target{program.Points: kit.GFX700, program.LineStrip: kit.GFX900} {
+	// The first is cut into batches, and the second has both instances in one.
+	for _, c := range []struct {
+		tg       kit.Target
+		topology program.Topology
+		budget   uint64
+	}{{kit.GFX700, program.Points, 24 << 10}, {kit.GFX900, program.LineStrip, 1 << 20}} {
+		tg, topology := c.tg, c.topology
 		p := tg.WithGeometry(topology, program.Lines)
 		p.Geometry.VertexDwords[1], p.Geometry.StreamOffsets, p.Geometry.OutputDwords = 4, [4]uint32{0, 32, 64, 64}, 64
 		s := withGeometry(t, tg, p, body)
 		s.streamOut(t, copyText, "v4")
 		s.out, s.draw = 2*second, runner.Draw{
-			Count: count + topology.Corners() - 1, Instances: instances, Stages: twoStreams(tg), BudgetBytes: map[bool]uint64{true: 1 << 20, false: 24 << 10}[tg.Merges()],
+			Count: count + topology.Corners() - 1, Instances: instances, Stages: twoStreams(tg), BudgetBytes: c.budget,
 			StreamOut: []runner.StreamBuffer{0: {Size: second, Stride: 1, Offset: 3}, 2: {Size: second + room, Stride: 1, Offset: second, Stream: 1}},
 		}
 		result := s.render(t, "")
@@ -99,7 +105,7 @@ func TestEvaluationStreamsOut(t *testing.T) {
 	t.Parallel()
 	tg := kit.GFX700
 	var patches []factors
-	want := make([]uint32, 5)
+	want := []uint32{4: 0}
 	for n := range cells * cells {
 		segments := []float32{1, 0, 4, 2}[n%4]
 		for k := range int(segments) {
