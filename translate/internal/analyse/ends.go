@@ -47,7 +47,11 @@ type skippedEnd struct {
 
 // skipEnd takes out a block's branch if that is an early end which need not be taken, and reports whether it did.
 func (a *Analysis) skipEnd(b ir.BlockID) bool {
-	if !a.endsEarly(b) || !a.isInDoubt(b) || !a.isOwnVote(b) || !a.hasOtherExits(b) || !a.staysDropped(b) {
+	if !a.endsEarly(b) || !a.isInDoubt(b) || !a.isOwnVote(b) || !a.hasOtherExits(b) {
+		return false
+	}
+	// If what all lanes share can drop them all, the code that follows may never have been meant to run, and could load from anywhere.
+	if live := a.value[a.f.Arg(a.f.Blocks[b].Cond, 0)]; !a.implies(a.path[b], a.forgetLanes(live)) || !a.staysDropped(b) {
 		return false
 	}
 	in := a.edit(b)

@@ -51,7 +51,7 @@ type choice struct {
 	operand         uint8
 }
 
-const numChoices = 64
+const numChoices = 128
 
 // A receipt is what a phi has received in one walk.
 type receipt struct {
@@ -276,11 +276,20 @@ func (a *Analysis) symbolOf(v ir.Value, here cond) symbol {
 				return s
 			}
 			return a.symbolOfCond(a.value[v], here)
-		case (in.Op == ir.Masked || in.Op == ir.Select) && a.chosen(in.Args[0], here) != 0:
-			v = in.Args[a.choices[in.Args[0]%numChoices].operand]
-		case in.Block > a.start, in.Block == a.summarising && in.Op != ir.Phi:
-			return various
+		case in.Op == ir.Masked || in.Op == ir.Select:
+			operand := a.chosen(in.Args[0], a.care)
+			if operand == 0 && here != a.care {
+				operand = a.chosen(in.Args[0], here)
+			}
+			if operand != 0 {
+				v = in.Args[operand]
+				continue
+			}
+			fallthrough
 		default:
+			if in.Block > a.start || in.Block == a.summarising && in.Op != ir.Phi {
+				return various
+			}
 			return symbol(v)
 		}
 	}
@@ -289,7 +298,8 @@ func (a *Analysis) symbolOf(v ir.Value, here cond) symbol {
 // chosen returns the operand that a choice on a condition takes wherever here holds, or 0 if that varies.
 // All the phis of an edge ask about the same few masks, so the last answers are kept.
 func (a *Analysis) chosen(condition ir.Value, here cond) uint8 {
-	last, c := &a.choices[condition%numChoices], a.value[condition]
+	c := a.value[condition]
+	last := &a.choices[mix(c, here, never)%numChoices]
 	if last.condition != c || last.here != here || here == never {
 		if *last = (choice{condition: c, here: here}); a.implies(here, c) {
 			last.operand = 1

@@ -119,3 +119,19 @@ func (e *emitter) discard() {
 	e.need(reflection.ShaderDemoteToHelperInvocation)
 	e.out.Pixel.Discards = true
 }
+
+// endHelper returns from the invocations in which a condition holds, or without one from the helpers.
+func (e *emitter) endHelper(when ir.Value) {
+	var ends spirv.Value
+	if when == ir.None {
+		ends = e.isHelper()
+	} else {
+		ends = e.bits(when)
+	}
+	end, merge := e.NewLabel(), e.NewLabel()
+	e.SelectionMerge(merge, spirv.SelectionControlNone)
+	e.BranchConditional(ends, end, merge)
+	e.begin(end)
+	e.Return()
+	e.begin(merge)
+}

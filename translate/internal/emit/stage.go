@@ -131,12 +131,7 @@ func (e *emitter) stageOp(v ir.Value, in *ir.Inst) spirv.Value {
 	case ir.Discard:
 		e.discard()
 	case ir.EndHelper:
-		helper, end, merge := e.isHelper(), e.NewLabel(), e.NewLabel()
-		e.SelectionMerge(merge, spirv.SelectionControlNone)
-		e.BranchConditional(helper, end, merge)
-		e.begin(end)
-		e.Return()
-		e.begin(merge)
+		e.endHelper(in.Args[0])
 	case ir.InputWord:
 		return e.inputWord(in.InputWord())
 	case ir.EmitVertex:

@@ -24,6 +24,7 @@ const (
 	// Discard (predicate) drops the pixel, which goes on as a helper. Covered stays what it was at the start.
 	Discard
 	// EndHelper ends a helper invocation, for which the code that follows does not hold.
+	// Given a boolean, it ends those for which that is true instead, which must have been discarded.
 	EndHelper
 	// SetOutputs (vertices, primitives) comes once, before a mesh shader's outputs.
 	SetOutputs
@@ -52,7 +53,7 @@ var stageOps = [firstImageOp]opInfo{
 	Unpack:        {"unpack", 0, gives(float, word), unpackFlags, inProgram},
 	Output:        {"output", Pinned | Predicated | Effect | Listed | PerLane, outputSignature, anOutlet, inProgram},
 	Discard:       {"discard", Pinned | Predicated | Effect | PerLane, gives(nothing, boolean), noImmediate, inProgram},
-	EndHelper:     {"end_helper", Pinned | Effect, gives(nothing), noImmediate, inProgram},
+	EndHelper:     {"end_helper", Pinned | Effect, gives(nothing, boolean).orFewer(1), noImmediate, inProgram},
 	SetOutputs:    {"set_outputs", Pinned | Effect, gives(nothing, word, word), noImmediate, inProgram},
 	RingOffset:    {"ring_offset", 0, ofWord, aRing, untilInterpolated},
 	RingWindow:    {"ring_window", Pinned | Predicated | Effect, gives(nothing, boolean, wide), aRing, untilInterpolated},

@@ -2,6 +2,7 @@ package lift
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -25,6 +26,8 @@ type aloneState struct {
 	facts   []fact
 	// launched is the list that holds at the entry, and for the whole of the lane's quad.
 	launched assumptions
+	// kept holds unless the pixel has been discarded.
+	kept ir.Value
 }
 
 // assumptions is a list of facts. Two lists share their ends, and the longer has the greater number.
@@ -47,7 +50,7 @@ func (l *lifter) needQuad() {
 }
 
 func (l *lifter) startAlone() {
-	l.gaveUp, l.assumed, l.facts = false, 0, append(l.facts[:0], fact{holds: ir.True})
+	l.gaveUp, l.kept, l.assumed, l.facts = false, ir.True, 0, append(l.facts[:0], fact{holds: ir.True})
 	if l.Divergent = l.alone; l.alone && l.u.HasAbsentLanes() {
 		l.assume(l.Make(ir.Present, ir.Bool, 0))
 	}
@@ -68,7 +71,10 @@ func (l *lifter) forgetHelpers() {
 	if here.block <= l.idioms.lastRisky {
 		l.Make(ir.EndHelper, ir.Void, 0) // with values that were not meant for it, a helper could loop for ever, or fault
 	}
-	l.assume(l.Make(ir.Covered, ir.Bool, 0))
+	if l.assume(l.Make(ir.Covered, ir.Bool, 0)); l.kept != ir.True && here.block < l.idioms.firstEnd {
+		l.Make(ir.EndHelper, ir.Void, 0, l.Not(l.kept))
+		l.assume(l.kept)
+	}
 }
 
 // enterAlone keeps what all the edges into a block have in common, and adds what a single one tells.
@@ -103,12 +109,50 @@ func (l *lifter) branchAlone() bool {
 	if !idiom.ownBit {
 		return false
 	}
-	if idiom.bit = l.plainBit(idiom.tested); idiom.bit == ir.None {
+	bit, exec := l.plainBit(idiom.tested), l.plainBit(isa.ExecLo)
+	switch {
+	case bit == ir.None:
 		return false
+	case idiom.ifInactive && (exec == ir.None || !l.isWithin(l.And(l.Make(ir.Covered, ir.Bool, 0), exec), bit, maxMaskDepth)):
+		return false
+	case !idiom.discards:
+		l.forgetHelpers()
+		idiom.bit, l.taken = bit, l.notIf(idiom.takenIfEmpty, l.known(bit))
+	case l.mayAllAgree(bit, false, maxMaskDepth):
+		return false // the code that follows may never have been meant to run, and could load from anywhere
+	default:
+		l.Make(ir.Discard, ir.Void, 0, l.Not(bit))
+		l.kept, l.taken = l.And(l.kept, bit), ir.Truth(!idiom.takenIfEmpty)
 	}
-	l.forgetHelpers()
-	l.taken = l.notIf(idiom.takenIfEmpty, l.known(idiom.bit))
 	return true
+}
+
+// mayAllAgree reports whether what all lanes share can give a bit some value in every one of them.
+func (l *lifter) mayAllAgree(bit ir.Value, value bool, depth int) bool {
+	agrees := func(v ir.Value) bool { return l.mayAllAgree(v, value, depth-1) }
+	switch in := l.At(bit); {
+	case in.Op == ir.Const:
+		return bit == ir.Truth(value)
+	case in.Op == ir.Present || in.Op == ir.Covered:
+		return value
+	case depth == 0 || !in.Varying:
+		return true
+	case in.Op == ir.Not:
+		return l.mayAllAgree(in.Args[0], !value, depth-1)
+	case in.Op == ir.And && value, in.Op == ir.Or && !value:
+		return agrees(in.Args[0]) && agrees(in.Args[1])
+	case in.Op == ir.And, in.Op == ir.Or, in.Op == ir.Phi:
+		return slices.ContainsFunc(l.Args(bit), agrees)
+	}
+	return false
+}
+
+// keptQuads simplifies the whole-quad form of a mask. A quad none of whose pixels is kept has no effect, so it may count as any other.
+func (l *lifter) keptQuads(v ir.Value) ir.Value {
+	if l.kept != ir.True && l.Op(v) == ir.QuadAny && l.isWithin(l.kept, l.Arg(v, 0), maxMaskDepth) {
+		return l.facts[l.launched].holds
+	}
+	return v
 }
 
 // checkedExec returns a new EXEC in its plainest form. It must not wake the lanes that hold no thread.
@@ -133,6 +177,8 @@ func (l *lifter) isWithin(bit, other ir.Value, depth int) bool {
 	case bit == other || bit == ir.False || other == ir.True || in.Op == ir.Covered && l.Op(other) == ir.Present:
 		return true
 	case depth == 0:
+	case l.Op(other) == ir.And && in.Op == ir.And:
+		return l.isWithin(bit, l.Arg(other, 0), depth-1) && l.isWithin(bit, l.Arg(other, 1), depth-1)
 	case in.Op == ir.And:
 		return l.isWithin(in.Args[0], other, depth-1) || l.isWithin(in.Args[1], other, depth-1)
 	case in.Op == ir.Or, in.Op == ir.Xor, in.Op == ir.Phi && !l.IsHeader(in.Block), in.Op == ir.QuadAny && l.Op(other) == ir.Present:

@@ -14,7 +14,8 @@ import (
 //   - An if skips code when EXEC is empty. A lane whose own bit is clear may skip it
 //     regardless, if EXEC stays clear for it there, and nothing reads the scalar registers that the code sets.
 //   - A pixel shader ends early when all its pixels are dropped. A lane that is dropped
-//     may go that way regardless, if it stays dropped on every way, and no quad needs it.
+//     may go that way regardless, if it stays dropped on every way. If its quad
+//     still needs it, it is discarded there instead, and goes on as a helper.
 //
 // The scan here finds those branches, by following such an idle lane through the code
 // with only the set of masks in which its bit is clear. It turns any other program away.
@@ -26,6 +27,8 @@ type idioms struct {
 	lastRisky   ir.BlockID
 	// skipsUntil is the last block that a branch on EXEC leads to so far.
 	skipsUntil ir.BlockID
+	// firstEnd is the first block that an early end leads to, of those that discard.
+	firstEnd ir.BlockID
 	// readOnly says that the idioms hold only if the program writes no memory.
 	readOnly bool
 
@@ -41,6 +44,8 @@ type blockIdiom struct {
 	// ownBit says that a lane may decide the branch by its own bit, and bit is that once it has been lifted so.
 	ownBit bool
 	bit    ir.Value
+	// discards marks an early end that no lane takes. It and ownBit may hold only if no dropped pixel is active there.
+	discards, ifInactive bool
 	// foreign has the registers whose values at the block's top depend on whether other lanes took an if.
 	foreign scalarSet
 }
@@ -138,24 +143,49 @@ func (l *lifter) findIdioms() bool {
 	}
 	l.idioms = idioms{
 		blocks: ir.Cleared(l.idioms.blocks, len(blocks)), arrivals: ir.Cleared(l.idioms.arrivals, len(blocks)),
-		lastInQuads: position{block: ir.NoBlock}, lastRisky: ir.NoBlock,
+		lastInQuads: position{block: ir.NoBlock}, lastRisky: ir.NoBlock, firstEnd: ir.BlockID(len(blocks) - 1),
 	}
 	for b := range ir.BlockID(len(blocks)) {
 		if blocks[b].Kind > flow.Exit || !l.scanBlock(b) {
 			return false
 		}
 	}
-	for b := range ir.BlockID(len(blocks)) {
-		idiom := &l.idioms.blocks[b]
-		if !idiom.testsMask {
+	return l.matchBranches()
+}
+
+// matchBranches finds the idiom of each branch on a mask, and reports whether all that need one have one.
+func (l *lifter) matchBranches() bool {
+	furthest := ir.BlockID(0) // that the blocks so far lead to
+	for b := range ir.BlockID(len(l.graph.Blocks)) {
+		block, idiom := &l.graph.Blocks[b], &l.idioms.blocks[b]
+		if idiom.testsMask {
+			// Any other test of a mask may still turn out to be of a value that all lanes share.
+			if idiom.ownBit = l.isIf(b) || l.isEarlyEnd(b); !idiom.ownBit && idiom.tested == isa.ExecLo {
+				return false
+			}
+		}
+		if !idiom.discards {
+			for _, to := range block.Targets() {
+				furthest = max(furthest, to)
+			}
 			continue
 		}
-		// Any other test of a mask may still turn out to be of a value that all lanes share.
-		if idiom.ownBit = l.isIf(b) || l.isEarlyEnd(b); !idiom.ownBit && idiom.tested == isa.ExecLo {
+		// What is known of the pixels that are left must hold in all that follows.
+		if furthest > b || block.Loop != ir.NoBlock {
 			return false
 		}
+		goesOn, ends := idiom.sides(block)
+		furthest, l.idioms.firstEnd = goesOn, min(l.idioms.firstEnd, ends)
 	}
 	return true
+}
+
+// sides returns where a block's branch goes if its mask has a bit set, and if it has none.
+func (idiom *blockIdiom) sides(block *flow.Block) (some, none ir.BlockID) {
+	if idiom.takenIfEmpty {
+		return block.Succs[1], block.Succs[0]
+	}
+	return block.Succs[0], block.Succs[1]
 }
 
 // scanBlock notes what a block needs and what its branch tests, and reports whether it may stand.

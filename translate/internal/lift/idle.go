@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -12,6 +14,8 @@ type idleWalk struct {
 	from, to ir.BlockID
 	// dropped says that the lane is a dropped pixel, whose VGPRs do not matter. Any other lane must stay inactive.
 	dropped bool
+	// helps says that such a pixel has met an instruction that needs its quad.
+	helps bool
 	// clear has the masks in which its bit is clear now, and changed the registers that any way may have changed for it.
 	clear, changed scalarSet
 }
@@ -22,10 +26,7 @@ const maxStepsEach = 8
 // isIf reports whether a block's branch only skips code that an inactive lane would pass through untouched.
 func (l *lifter) isIf(b ir.BlockID) bool {
 	idiom := &l.idioms.blocks[b]
-	skipped, end := l.graph.Blocks[b].Succs[0], l.graph.Blocks[b].Succs[1]
-	if idiom.takenIfEmpty {
-		skipped, end = end, skipped
-	}
+	skipped, end := idiom.sides(&l.graph.Blocks[b])
 	w := idleWalk{lifter: l, from: b, to: end}
 	if idiom.tested != isa.ExecLo || end <= b || l.graph.Blocks[end].Loop == end || !w.walk(skipped) {
 		return false
@@ -39,12 +40,19 @@ func (l *lifter) isIf(b ir.BlockID) bool {
 
 // isEarlyEnd reports whether a pixel whose bit is clear at a block's branch is dropped, whichever way it goes.
 func (l *lifter) isEarlyEnd(b ir.BlockID) bool {
-	w := idleWalk{lifter: l, from: b, to: ir.BlockID(len(l.graph.Blocks) - 1), dropped: true}
-	if !l.u.Stage.Quads || !w.walk(l.graph.Blocks[b].Succs[:]...) || !l.idioms.arrivals[w.to].clear.has(regDropped) {
+	last := ir.BlockID(len(l.graph.Blocks) - 1)
+	if _, end := l.idioms.blocks[b].sides(&l.graph.Blocks[b]); !l.u.Stage.Quads || !slices.Contains(l.graph.Blocks[end].Targets(), last) {
 		return false
 	}
-	l.idioms.readOnly = true
-	return true
+	// Some compilers clear a dropped pixel's bit of EXEC beside that of their live mask, and count on that at the end.
+	for _, inactive := range [...]bool{false, true} {
+		w := idleWalk{lifter: l, from: b, to: last, dropped: true}
+		if w.clear.put(isa.ExecLo, l.maskWords(), inactive); w.walk(l.graph.Blocks[b].Succs[:]...) && l.idioms.arrivals[w.to].clear.has(regDropped) {
+			l.idioms.readOnly, l.idioms.blocks[b].discards, l.idioms.blocks[b].ifInactive = true, w.helps, inactive
+			return true
+		}
+	}
+	return false
 }
 
 // walk reports whether the lane stays idle from the given blocks on, and every way leads to the end.
@@ -93,7 +101,10 @@ func (w *idleWalk) cross(b ir.BlockID) bool {
 	block := &w.graph.Blocks[b]
 	for offset := block.Start; offset < block.End; w.idioms.steps++ {
 		inst := w.graph.Inst(w.u, offset, &w.spare)
-		if offset += uint32(inst.Size); w.habit(inst) < skippable {
+		offset += uint32(inst.Size)
+		if habit := w.habit(inst); habit == inQuads && w.dropped {
+			w.helps = true
+		} else if habit < skippable {
 			return false
 		}
 		if inst.Args[isa.Dst].Kind != isa.Vector || inst.Args[isa.SDst].Kind != isa.None {
@@ -152,7 +163,10 @@ func (w *idleWalk) stepOnMasks(inst *isa.Inst) {
 	}
 	x, y := w.stateOf(&inst.Args[isa.Src0], written), w.stateOf(&second, written)
 	result := combine(row.op, x.notIf(row.traits&notFirst != 0), y.notIf(row.traits&notSecond != 0))
-	if second.Kind == isa.None {
+	switch {
+	case w.ops.habits[inst.Op] == inQuads:
+		result = unknownBit
+	case second.Kind == isa.None:
 		result = x
 	}
 	result = result.notIf(row.traits&notResult != 0)

@@ -167,8 +167,23 @@ func (l *lifter) joinRegister(i int, preds []ir.BlockID) {
 		for n, v := range l.args {
 			l.args[n] = l.asWord(i, l.orInitial(i, v))
 		}
-		l.regs[i] = l.Phi(l.args)
+		l.regs[i] = l.joinWords(i)
 	}
+}
+
+// joinWords makes a register's phi. The two halves of a mask that is all ones or zeros share theirs.
+func (l *lifter) joinWords(i int) ir.Value {
+	if i >= isa.NumScalars {
+		return l.Phi(l.args)
+	}
+	if low := l.regs[i&^1]; i%2 != 0 && l.Op(low) == ir.Phi && l.At(low).Block == l.Current() && slices.Equal(l.Args(low), l.args) {
+		return low
+	}
+	// Lanes agree on a scalar register even when they run alone, or it would be foreign.
+	l.Divergent = false
+	phi := l.Phi(l.args)
+	l.Divergent = l.alone
+	return phi
 }
 
 // joinBits gives a register a phi of bits, if each edge brings a plain one or nothing.
@@ -201,6 +216,7 @@ func (l *lifter) enterLoop(b ir.BlockID) {
 			}
 		default:
 			l.regs[i] = l.LoopPhi(l.wordOnEdge(i, l.regs[i]), i >= flow.FirstVector)
+			l.At(l.regs[i]).Varying = i >= flow.FirstVector // even a lane that runs alone goes round with the others
 		}
 	}
 	if !l.alone {

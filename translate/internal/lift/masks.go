@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
@@ -44,8 +46,15 @@ func (l *lifter) asBit(v ir.Value) ir.Value {
 		if x, y := l.asBit(in.Args[1]), l.asBit(in.Args[2]); x != ir.None && y != ir.None {
 			return l.Select(in.Args[0], x, y)
 		}
+	case in.Op == ir.Phi && in.Type == ir.I32 && !l.IsHeader(in.Block) && !slices.ContainsFunc(l.Args(v), l.isPartial):
+		return l.NonZero(v)
 	}
 	return ir.None
+}
+
+// isPartial reports whether a word may have some of its bits set, but not all.
+func (l *lifter) isPartial(v ir.Value) bool {
+	return l.Op(v) == ir.Phi || l.Type(v) == ir.Bool || l.asBit(v) == ir.None
 }
 
 // plainBit returns this lane's bit of the mask that starts at a register, if that is plain, and otherwise None.
@@ -146,6 +155,9 @@ func (l *lifter) maskALU(row *scalarOp, x, y ir.Value) {
 		first, second = second, first // the older condition is the guard
 	}
 	v := l.notIf(row.traits&notResult != 0, row.eval(l, first, second))
+	if l.alone {
+		v = l.keptQuads(v)
+	}
 	if row.traits&(savesExec|writesExec|testsResult) != 0 {
 		l.setSCC(l.any(v))
 	}

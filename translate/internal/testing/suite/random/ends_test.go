@@ -14,8 +14,13 @@ const exportData = "\texp mrt0 v1, v2, v3, v4 done vm\n\ts_endpgm"
 
 // discard takes some pixels out of the live mask, s60, and out of the masks that would bring them back.
 func (w *maskWriter) discard(depth int) {
+	if w.plain && depth > 0 {
+		return // which keeps the program to the idioms
+	}
 	w.above("vcc", w.data(), w.threshold())
-	w.logic("andn2", "exec", "exec", "vcc")
+	if !w.plain || w.IntN(3) != 0 {
+		w.logic("andn2", "exec", "exec", "vcc")
+	}
 	for saved := 40; saved < 40+4*depth; saved += 4 {
 		if name := maskName(strconv.Itoa(saved)); !w.naughty() {
 			w.logic("andn2", name, name, "vcc")
@@ -29,6 +34,7 @@ func (w *maskWriter) discard(depth int) {
 
 // finishWithEnds ends a program whose quads need their dropped pixels to the last.
 func (w *maskWriter) finishWithEnds() *maskProgram {
+	w.discard(0)
 	w.control(0)
 	w.statements(0)
 	w.label("end")
@@ -49,7 +55,7 @@ func TestEarlyEnds(t *testing.T) {
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+count); seed++ {
 		target := [...]kit.Target{kit.GFX1030W32, kit.GFX1030W64}[seed%2]
 		w := newMaskWriter(seed, int(target.Wave), 0.2)
-		w.readOnly, w.discards = true, true
+		w.readOnly, w.discards, w.plain = true, true, seed%3 == 0
 		source, in := w.finishWithEnds(), randomWords(seed, suite.Side*suite.Side*maskOutputs)
 		want, ends := runQuads(source, in)
 		if !ends {
