@@ -4,14 +4,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/wavelift/wavelift/internal/testenv"
-	"github.com/wavelift/wavelift/isa/load"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -67,18 +65,29 @@ func BenchmarkShaders(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			arch, way, _ := strings.Cut(name, "-")
 			o := map[string]translate.Options{"bound": {BindBuffers: true}, "uniform": {Buffers: reflection.Uniform}}[way]
-			paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", arch, "*.bin"))
-			var programs []corpusKernel
-			for _, path := range paths {
-				entry, err := load.One(load.File(path, load.Options{}), "", "")
-				if err != nil {
-					b.Fatal(err)
-				}
-				programs = append(programs, corpusKernel{name: entry.Name, program: entry.Program, options: o})
-			}
+			programs := corpusShaders(b, arch, o)
 			b.ReportMetric(measure(b, programs)/yardstick(b, arch, programs), "×llvm-mc")
 		})
 	}
+}
+
+// BenchmarkSmallShaders shows the fixed cost of a program: it compares the time for an instruction in small and in large ones.
+func BenchmarkSmallShaders(b *testing.B) {
+	const most, least = 39, 401
+	var small, large []corpusKernel
+	for _, k := range corpusShaders(b, "gfx900", translate.Options{}) {
+		switch result, err := translate.Translate(k.program, k.options); {
+		case err != nil:
+			b.Fatal(err)
+		case result.Reflection.Instructions <= most:
+			small = append(small, k)
+		case result.Reflection.Instructions >= least:
+			large = append(large, k)
+		}
+	}
+	var each float64
+	b.Run("large", func(b *testing.B) { each = measure(b, large) })
+	b.Run("small", func(b *testing.B) { b.ReportMetric(measure(b, small)/each, "×large") })
 }
 
 // yardstick returns llvm-mc's user and system time for each instruction, in nanoseconds.

@@ -94,8 +94,22 @@ func (p *pipeline) run(prog *program.Program, o *Options, r *role) (*Result, err
 	for _, caveat := range prog.Caveats {
 		p.report.Warn(report.NoSite, reflection.WarnUnconfirmed, caveat)
 	}
-	for i, dumps := 0, 0; i < r.passCount(); i++ {
-		pass := &passes[i]
+	if r.prepared == nil {
+		return p.runPasses(passes[:r.passCount()])
+	}
+	lowering := min(len(passes)-len(loweringPasses), r.passCount())
+	if !r.prepared.resume(p) {
+		if _, err := p.runPasses(passes[:lowering]); err != nil {
+			return nil, err
+		}
+		r.prepared.keep(p)
+	}
+	return p.runPasses(passes[lowering:r.passCount()])
+}
+
+func (p *pipeline) runPasses(list []pass) (*Result, error) {
+	for i, dumps := 0, 0; i < len(list); i++ {
+		pass := &list[i]
 		if pass.needed != nil && !pass.needed(p) {
 			continue
 		}
@@ -109,9 +123,9 @@ func (p *pipeline) run(prog *program.Program, o *Options, r *role) (*Result, err
 		if pass.leaves == noIR || len(p.f.Blocks) == 0 {
 			continue
 		}
-		if o.Dump != nil {
+		if dump := p.options.Dump; dump != nil {
 			dumps++
-			o.Dump(fmt.Sprintf("%02d-%s.ir", dumps, pass.name), []byte(p.f.String()))
+			dump(fmt.Sprintf("%02d-%s.ir", dumps, pass.name), []byte(p.f.String()))
 		}
 		if verify.Enabled() {
 			if err := p.f.Verify(pass.leaves); err != nil {

@@ -26,29 +26,30 @@ func (d *Device) allows(f reflection.Feature) bool {
 
 // translatePrimitive makes one module of a primitive shader: a mesh shader where the device has those, or else a vertex
 // shader. The compute shader of the general path is no use alone, so only a stage of a pipeline becomes that.
-func translatePrimitive(p *program.Program, o *Options) (result *Result, err error) {
+func translatePrimitive(p *program.Program, o *Options, usual role) (result *Result, err error) {
 	hasMesh := o.Device.allows(reflection.MeshShader)
 	if hasMesh {
-		result, err = asMesh(p, o, &role{})
+		result, err = asMesh(p, o, new(usual))
 		why, refused := errors.AsType[*RefusedError](err)
 		hasMesh = !refused || why.Blockers[0].Reason != reasonHelpers
 	}
 	if !hasMesh {
-		result, err = asVertex(p, o, role{}.on(stage.HostVertex))
+		result, err = asVertex(p, o, usual.on(stage.HostVertex))
 	}
 	state := p.Context.Primitive
 	switch why, refused := errors.AsType[*RefusedError](err); {
 	case !refused:
 		return result, err
 	case p.Context.Pipeline != nil:
-		return translateAs(p, o, role{}.on(stage.HostCompute))
+		return translateAs(p, o, usual.on(stage.HostCompute))
 	case !hasMesh:
-		if _, err = translateAs(p, o, &role{}); isRefusal(err) {
+		if _, err = translateAs(p, o, new(usual)); isRefusal(err) {
 			all, _ := errors.AsType[*RefusedError](err)
 			all.Blockers = append(all.Blockers, Blocker{Offset: p.Entry, Reason: "it is no plain vertex shader either, since " + why.Blockers[0].Reason + "; a plan can draw it"})
 		}
 	case why.Blockers[0].Reason == reasonMeshOutputs && state.MaxOutputVertices <= min(state.MaxVertices, state.MaxPrimitives*state.Topology.Corners()):
-		return translateAs(p, o, &role{oneWave: true})
+		usual.oneWave = true
+		return translateAs(p, o, &usual)
 	}
 	return nil, err
 }

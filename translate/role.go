@@ -28,6 +28,8 @@ type role struct {
 	copyState *program.Vertex
 	// before is what was settled for the stage whose output a copy shader or a stored vertex reads.
 	before *unit.Graphics
+	// prepared, if it is set, keeps the analysis for the next translation.
+	prepared *Prepared
 
 	// settled is what the translation has settled.
 	settled unit.Graphics

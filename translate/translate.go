@@ -46,11 +46,13 @@ var pipelines = sync.Pool{New: func() any { return new(pipeline) }}
 // The error is a [*RefusedError], an [*OptionError] or a [*MalformedError].
 //
 // One stage of a draw with several becomes the module that it is on the general path. [PlanDraw] gives all that such a draw needs.
-func Translate(p *program.Program, o Options) (*Result, error) {
+func Translate(p *program.Program, o Options) (*Result, error) { return translateIn(p, &o, role{}) }
+
+func translateIn(p *program.Program, o *Options, usual role) (*Result, error) {
 	if p != nil && p.Context.Primitive != nil {
-		return translatePrimitive(p, &o)
+		return translatePrimitive(p, o, usual)
 	}
-	return translateAs(p, &o, &role{})
+	return translateAs(p, o, &usual)
 }
 
 // translateAs makes the module that plays one role in a draw, and tells the role what it has settled.

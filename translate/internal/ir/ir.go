@@ -207,6 +207,19 @@ func (f *Func) Fork(into *Func) {
 	into.Insts = insts
 }
 
+// Duplicate makes into the same as f, in storage of its own.
+func (f *Func) Duplicate(into *Func) {
+	old := *into
+	*into = *f
+	into.Insts, into.Blocks, into.Pinned = append(old.Insts[:0], f.Insts...), append(old.Blocks[:0], f.Blocks...), append(old.Pinned[:0], f.Pinned...)
+	into.lists, into.sharpened, into.preds = append(old.lists[:0], f.lists...), append(old.sharpened[:0], f.sharpened...), old.preds[:0]
+	into.table, into.hashed = append(old.table[:0], f.table...), append(old.hashed[:0], f.hashed...)
+	for b := range into.Blocks {
+		block := &into.Blocks[b]
+		block.Preds = append(into.NewPreds(len(block.Preds)), block.Preds...)
+	}
+}
+
 // Cleared returns n zero elements, in the storage of s if it has room.
 func Cleared[T any](s []T, n int) []T {
 	if cap(s) < n {

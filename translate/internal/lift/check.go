@@ -1,7 +1,10 @@
 package lift
 
 import (
+	"slices"
+
 	"errors"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
@@ -31,16 +34,40 @@ func (l *lifter) checkBuffer(word3, format ir.Value) {
 		return 0
 	}
 	word := known(word3)
-	if seen := l.u.Snapshot.At(l.Site).Buffer; len(seen) != 0 {
+	if seen := l.u.Snapshot.At(l.Site).Buffer; isDoubtful(l.chip, seen) {
 		word = uint64(seen[guest.BufferWords-1])
 	}
-	if f := &l.chip.Buffer; uint32(word)&(f.Type.Mask()|f.Heap.Mask()|f.UserVMEnable.Mask()|f.UserVMMode.Mask()|f.Reserved[guest.BufferWords-1]) != 0 {
+	if isUnusualBuffer(l.chip, uint32(word)) {
 		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "a buffer descriptor sets TYPE, HEAP, USER_VM or reserved bits, and is used as that of a plain buffer")
 	}
 	if format != word3 {
 		word = known(format)
 	}
-	if format != ir.Zero && !l.chip.SnormOGL && guest.Num(l.chip.Buffer.NumFormat.In(uint32(word))) == guest.NumSnormOGL {
+	if format != ir.Zero && hasReservedNumber(l.chip, uint32(word)) {
 		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "number format 6 is reserved on this architecture, and is taken for the SNORM_OGL of earlier ones")
 	}
+}
+
+func isUnusualBuffer(chip *guest.Chip, word3 uint32) bool {
+	f := &chip.Buffer
+	return word3&(f.Type.Mask()|f.Heap.Mask()|f.UserVMEnable.Mask()|f.UserVMMode.Mask()|f.Reserved[guest.BufferWords-1]) != 0
+}
+
+func hasReservedNumber(chip *guest.Chip, format uint32) bool {
+	return !chip.SnormOGL && guest.Num(chip.Buffer.NumFormat.In(format)) == guest.NumSnormOGL
+}
+
+// isDoubtful reports whether a buffer descriptor from the snapshot, if there is one, draws a warning.
+func isDoubtful(chip *guest.Chip, words []uint32) bool {
+	return len(words) != 0 && (isUnusualBuffer(chip, words[guest.BufferWords-1]) || hasReservedNumber(chip, words[guest.BufferWords-1]))
+}
+
+// Seen returns a copy of all in a unit's snapshot that matters to the lifter, which leaves out the ordinary buffers.
+func Seen(u *unit.Unit) (seen reflection.Snapshot) {
+	for _, s := range u.Snapshot {
+		if len(s.Image)+len(s.Sampler) > 0 || isDoubtful(guest.Of(u.Context.Arch), s.Buffer) {
+			seen = append(seen, reflection.Sighting{Offset: s.Offset, Image: slices.Clone(s.Image), Sampler: slices.Clone(s.Sampler), Buffer: slices.Clone(s.Buffer)})
+		}
+	}
+	return seen
 }

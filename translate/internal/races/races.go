@@ -51,6 +51,9 @@ type Races struct {
 	marked []bool
 }
 
+// Clone returns races that outlast the next Find.
+func (r Races) Clone() Races { return Races{r.Site, slices.Clone(r.marked)} }
+
 // Found reports whether there is any race.
 func (r Races) Found() bool { return r.marked != nil }
 

@@ -58,7 +58,11 @@ func (r *Request) Translate() (Result, error) {
 	if err := r.observe(&o.Snapshot, e.Program.Context.Arch); err != nil {
 		return Result{}, err
 	}
-	module, err := translate.Translate(e.Program, o)
+	convert := translate.Translate
+	if r.Unfit != nil {
+		convert = specialize
+	}
+	module, err := convert(e.Program, o)
 	if err != nil {
 		return Result{}, err
 	}
