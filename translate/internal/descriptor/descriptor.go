@@ -19,6 +19,15 @@ func AddsLane(f *ir.Func, chip *guest.Chip, word3 ir.Value) ir.Value {
 	return f.NonZero(f.AndK(word3, uint64(chip.Buffer.AddTIDEnable.Mask())))
 }
 
+// IsScratch returns whether a descriptor can be that of scratch memory, which interleaves the words of the lanes.
+// One that adds the lane's number to the index of plain records cannot. Compilers make the last word a constant, whose
+// INDEX_STRIDE then settles the matter.
+func IsScratch(f *ir.Func, chip *guest.Chip, word1, word3 ir.Value) ir.Value {
+	b := &chip.Buffer
+	interleaves := f.Or(f.NonZero(f.AndK(word3, uint64(b.IndexStride.Mask()))), f.NonZero(f.AndK(word1, uint64(b.SwizzleEnable.Mask()))))
+	return f.And(AddsLane(f, chip, word3), f.Or(interleaves, f.EqK(f.AndK(word1, uint64(b.Stride.Mask())), 0)))
+}
+
 // Base returns the address in the first two words of a buffer descriptor.
 func Base(f *ir.Func, chip *guest.Chip, word0, word1 ir.Value) ir.Value {
 	_, high := chip.Buffer.BaseAddress.Split()

@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"math/bits"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/arguments"
@@ -45,7 +47,8 @@ func (l *lifter) enterKernel() {
 		}
 	}
 	swizzled, addsLane := l.chip.Buffer.SwizzleEnable.Mask(), l.chip.Buffer.AddTIDEnable.Mask()
-	set(program.PrivateSegmentBuffer, ir.Zero, l.U32(swizzled), l.U32(1<<32-1), l.U32(addsLane))
+	wholeWave := l.chip.Buffer.IndexStride.Place(uint32(bits.TrailingZeros32(l.u.Wave / 8)))
+	set(program.PrivateSegmentBuffer, ir.Zero, l.U32(swizzled), l.U32(1<<32-1), l.U32(addsLane|wholeWave))
 	set(program.FlatScratchInit, ir.Zero, l.U32(reflection.PrivateAperture))
 	set(program.PrivateSegmentSize, l.U32((l.u.ScratchBytes+3)&^3))
 }

@@ -107,8 +107,8 @@ func (l *lifter) locateInBuffer(t *target, offset int64) {
 	t.index = l.Add(t.index, l.Select(adds, l.laneID(), ir.Zero))
 	if l.u.HasScratch() && m.components == 0 {
 		// The scalar offset counts the bytes of all the wave's lanes, and only a whole row of their words keeps each lane to its own.
-		if t.isScratch = adds; l.u.HasRings() {
-			t.isScratch = l.And(adds, l.Not(l.Make(ir.InRing, ir.Bool, l.Site, t.scalarOffset)))
+		if t.isScratch = descriptor.IsScratch(l.Func, l.chip, l.word(isa.Resource, 1), word3); l.u.HasRings() {
+			t.isScratch = l.And(t.isScratch, l.Not(l.Make(ir.InRing, ir.Bool, l.Site, t.scalarOffset)))
 		}
 		t.inScratch = l.Add(l.ShlK(l.ShrK(t.scalarOffset, uint32(bits.TrailingZeros32(4*l.u.Wave))), 2), t.offset)
 		if l.chip.AlignsBuffers || l.u.AlignsAll() {

@@ -37,7 +37,7 @@ func (w *wave) accessBuffer(inst *isa.Inst, a access) {
 		switch {
 		case a.components != 0:
 			b.formatted(a, lane)
-		case b.AddTID && w.Program.Context.ScratchBytes != 0:
+		case b.AddTID && w.Program.Context.ScratchBytes != 0 && (b.Swizzle || b.IndexStride != 0 || b.Stride&0x3fff == 0):
 			w.perform(inst, a, lane, b.inOwnScratch(a, lane).part)
 		default:
 			// On generations 7 and 8 the alignment mode decides, and that is not a part of the program.
@@ -49,9 +49,10 @@ func (w *wave) accessBuffer(inst *isa.Inst, a access) {
 	}
 }
 
-// inOwnScratch returns a place in scratch memory, where the base and the scalar offset count the bytes of all lanes.
+// inOwnScratch returns a place in scratch memory, where the scalar offset counts the bytes of all lanes.
 func (b *bufferAccess) inOwnScratch(a access, lane int) place {
-	lanes, ahead := uint32(b.inst.Wave), uint32(b.Base)+b.scalarOffset
+	lanes, ahead := uint32(b.inst.Wave), b.scalarOffset
+	b.openIf(b.Base != 0 || !b.Swizzle, "only the driver knows whether this is the wave's scratch memory")
 	b.openIf(a.atomic != nil || b.inst.IdxEn || ahead%(4*lanes) != 0 || b.offset%uint32(min(a.bytes, 4)) != 0, "it may reach another lane's scratch memory")
 	return b.inScratch(lane, b.offset+ahead/lanes, a.bytes)
 }

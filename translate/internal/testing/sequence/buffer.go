@@ -32,8 +32,11 @@ func (w *writer) randomDescriptor(op isa.Op) lockstep.Descriptor {
 	d := lockstep.Descriptor{
 		Base: uint64(w.arena() + 16*w.Uint32N(4)), Stride: pick[uint32](w.Rand, 0, 0, 16, 16, 32),
 		Records: pick[uint32](w.Rand, 0, 16, 48, 320, 1024, noLimit), Select: lockstep.Identity, Format: pick(w.Rand, lockstep.Formats(w.Arch)...),
-		Swizzle: w.oneIn(5), AddTID: !w.Scratch && w.oneIn(6) && w.isWild(),
+		Swizzle: w.oneIn(5), AddTID: w.oneIn(6) && w.isWild(),
 		ElementSize: 1 + w.Uint32N(3), IndexStride: w.Uint32N(4), OOBSelect: w.Uint32N(4),
+	}
+	if d.AddTID && w.Scratch {
+		d.Swizzle, d.IndexStride = false, 0
 	}
 	if w.oneIn(3) {
 		w.Shuffle(2+2*w.IntN(2), func(i, j int) { d.Select[i], d.Select[j] = d.Select[j], d.Select[i] })
@@ -72,7 +75,7 @@ func (w *writer) accessBuffer(op isa.Op) {
 	}
 	switch d := w.randomDescriptor(op); {
 	case op == isa.BufferStoreLdsDword:
-		d.Swizzle, d.Stride, d.AddTID = false, 4, true
+		d.Swizzle, d.Stride, d.AddTID, d.IndexStride = false, 4, true, 0
 		w.setDescriptor(d, true)
 		w.someBits(sgpr(isa.M0), 0xfc)
 	case w.Scratch && !formatted && !named(op, "atomic") && (!w.Global || w.oneIn(2)):
