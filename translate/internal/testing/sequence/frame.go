@@ -216,16 +216,19 @@ func (w *writer) separate() {
 
 // transferRow loads or stores the pool.
 func (w *writer) transferRow(global, flat isa.Op, role isa.Role) {
+	// The mask changes nothing, and spares the driver the code for an unaligned address.
+	w.pointAt(scalarBytes)
+	w.do(isa.SAndB32, sgpr(sAddress), sgpr(sAddress), constant(^uint32(15)))
 	for r := isa.Reg(0); r < poolSize; r += 4 {
-		offset := scalarBytes + 4*uint32(r)
 		inst := w.inst(flat, none)
 		if w.generation() >= 9 {
 			inst = w.inst(global, none)
-			inst.Args[isa.Addr], inst.Args[isa.Base], inst.Offset = vgpr(rowOffset), sgpr(slab), int32(offset)
+			inst.Args[isa.Addr], inst.Args[isa.Base], inst.Offset = vgpr(rowOffset), sgpr(sAddress), 4*int32(r)
 		} else {
-			w.pointAt(offset)
 			w.addToPointer(rowOffset)
 			inst.Args[isa.Addr] = vgpr(vAddress)
+			w.do(isa.SAddU32, sgpr(sAddress), sgpr(sAddress), constant(16))
+			w.do(isa.SAddcU32, sgpr(sAddress+1), sgpr(sAddress+1), constant(0))
 		}
 		inst.Args[role] = vgpr(vPool + r)
 		w.emit(inst)
