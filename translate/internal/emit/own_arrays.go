@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"math/bits"
+
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/quirk"
@@ -29,7 +31,9 @@ type ownArray struct {
 func (e *emitter) ownElement(a *ownArray, element ir.Type, length uint32, index spirv.Value) spirv.Value {
 	t := e.typeOf(element)
 	if a.variable == 0 {
-		*a = e.declareOwn(t, length, element.Width()/8*uint32(element.Len())*length)
+		// Vulkan counts three words of an array's element as four.
+		words := uint32(1) << bits.Len(uint(element.Len()-1))
+		*a = e.declareOwn(t, length, element.Width()/8*words*length)
 	}
 	if a.shared {
 		return e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, t), a.variable, e.hostInput(ir.LocalIndex), index)

@@ -243,7 +243,9 @@ func (m *Mapper) eachLanePhi(b ir.BlockID, visit func(phi, operand ir.Value)) {
 				break
 			}
 			operand := m.from.Args(v)[m.from.PredIndex(b, s)]
-			if m.from.At(v).Varying && m.from.Op(operand) != ir.Undef {
+			// An inbox that is left alone holds some other value, which need not be within the phi's bounds.
+			in := m.from.At(v)
+			if bounded := in.Max != in.Type.Ones() || in.Align != 0; in.Varying && (bounded || m.from.Op(operand) != ir.Undef) {
 				visit(v, operand)
 			}
 		}
