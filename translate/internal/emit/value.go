@@ -24,6 +24,8 @@ type definition struct {
 	other          spirv.Value
 	scope          int32
 	typ, otherType ir.Type
+	// fragile marks a phi or a select that may give a constant whose bits a float need not keep.
+	fragile bool
 }
 
 func (e *emitter) startValues() {
@@ -49,9 +51,9 @@ func (e *emitter) chooseTypes() {
 			switch in.Op {
 			case ir.Phi:
 				again = again || e.f.IsHeader(home)
-				e.defs[v].typ = e.commonType(in.Type, e.f.Args(ir.Value(v)))
+				e.chooseCommonType(&e.defs[v], e.f.Args(ir.Value(v)))
 			case ir.Select, ir.Masked:
-				e.defs[v].typ = e.commonType(in.Type, in.Args[1:3])
+				e.chooseCommonType(&e.defs[v], in.Args[1:3])
 			case ir.FAdd, ir.FSub, ir.FMul, ir.FMA:
 				for _, a := range in.Args[:3] {
 					if in.Type == ir.F32 && e.f.Op(a) == ir.Word {
@@ -63,18 +65,34 @@ func (e *emitter) chooseTypes() {
 	}
 }
 
-func (e *emitter) commonType(bits ir.Type, choices []ir.Value) ir.Type {
-	common := bits
+func (e *emitter) chooseCommonType(d *definition, choices []ir.Value) {
+	common := d.typ
 	for _, c := range choices {
-		in := e.f.At(c)
-		switch t := e.defs[c].typ; {
+		switch in, t := e.f.At(c), e.defs[c].typ; {
+		case e.defs[c].fragile, in.Op == ir.Const && isFragile(d.typ, in.Max):
+			d.typ, d.fragile = d.typ.Bits(), true
+			return
 		case in.Type.IsFloat() && in.Type != ir.F16:
 			common = in.Type
 		case t.IsFloat() && t != ir.F16:
 			common = t
 		}
 	}
-	return common
+	d.typ = common
+}
+
+// isFragile reports whether a constant would be a NaN or a subnormal as a float. A driver
+// may quiet the one and flush the other, and the guest may mean an integer by it.
+func isFragile(t ir.Type, bits uint64) bool {
+	float := ir.F32
+	switch t.Bits() {
+	case ir.Bool:
+		return false
+	case ir.I64:
+		float = ir.F64
+	}
+	magnitude := bits &^ float.SignBit()
+	return magnitude > float.Inf() || magnitude != 0 && magnitude < float.MinNormal()
 }
 
 // enter and leave bracket code that does not dominate what follows it. A helper
