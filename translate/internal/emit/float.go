@@ -3,6 +3,7 @@ package emit
 import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
@@ -87,6 +88,11 @@ func (e *emitter) floatUnary(in *ir.Inst, t spirv.Type, x spirv.Value) spirv.Val
 	case ir.SToF:
 		return e.ConvertSToF(t, x)
 	case ir.UToF:
+		if in.Type == ir.F32 && e.u.Device.Quirks.Has(quirk.UnsignedToFloat) && e.isSignExtended(in.Args[0]) {
+			// The signed conversion is exact, so the sum rounds once.
+			wraps := e.SLessThan(e.typeOf(ir.Bool), x, e.ConstU32(0))
+			return e.asWritten(e.FAdd(t, e.ConvertSToF(t, x), e.Select(t, wraps, e.constant(ir.F32, ir.F32.Power(32)), e.constant(ir.F32, 0))))
+		}
 		return e.ConvertUToF(t, x)
 	case ir.FToS:
 		return e.ConvertFToS(t, x)
@@ -99,4 +105,17 @@ func (e *emitter) floatUnary(in *ir.Inst, t spirv.Type, x spirv.Value) spirv.Val
 	default:
 		return e.IsNan(t, x)
 	}
+}
+
+// isSignExtended reports whether a word is made by extending the sign of at most 16 bits.
+func (e *emitter) isSignExtended(v ir.Value) bool {
+	switch in := e.f.At(v); in.Op {
+	case ir.FieldS:
+		_, width := in.Field()
+		return width <= 16
+	case ir.Sar:
+		count, known := e.f.Constant(in.Args[1])
+		return known && count >= 16 && count < 32
+	}
+	return false
 }

@@ -41,7 +41,7 @@ func vFromInteger(l *lifter, x, _, _ ir.Value) ir.Value {
 		// Only a conversion between floats is sure to overflow to infinity.
 		return l.FloatTo(ir.FConvert, ir.F16, ir.F32, l.Float(op, ir.F32, x))
 	}
-	if l.ft == ir.F64 && op == ir.UToF && l.At(x).Max > math.MaxInt32 && l.u.Device.Quirks.Has(quirk.UnsignedToDouble) {
+	if l.ft == ir.F64 && op == ir.UToF && l.At(x).Max > math.MaxInt32 && l.u.Device.Quirks.Has(quirk.UnsignedToFloat) {
 		return l.Float(ir.FAdd, ir.F64, l.Float(ir.SToF, ir.F64, l.XorK(x, 1<<31)), l.FloatConst(ir.F64, 1<<31))
 	}
 	return l.Float(op, l.ft, x)

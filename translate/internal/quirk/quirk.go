@@ -15,7 +15,7 @@ const (
 	UniformMeshIndex
 	MagnitudeTest
 	LowWordNaN
-	UnsignedToDouble
+	UnsignedToFloat
 	UnrolledLoops
 	PrivateMemory
 	WrappedCounter
@@ -82,9 +82,9 @@ var Table = [Count]Row{
 		"takes a 64-bit NaN for infinity in InverseSqrt if only its low word says otherwise",
 		"makes the NaN quiet first",
 	},
-	UnsignedToDouble: {
-		"unsigned-to-double", NVIDIA, "580", anySubgroup,
-		"miscomputes some programs that convert a sign-extended byte or half to a 64-bit float as unsigned",
+	UnsignedToFloat: {
+		"unsigned-to-float", NVIDIA, "580", anySubgroup,
+		"converts a sign-extended byte or half to a float as signed, when asked to convert it as unsigned",
 		"converts as signed, and adds the difference",
 	},
 	UnrolledLoops: {

@@ -100,10 +100,19 @@ var proofs = [quirk.Count]proof{
 		sign: " 524288", input: []uint64{0x7ff00000_00000001, 0x7ff00000_00000000, math.Float64bits(4)},
 		want: func(x uint64, _ int) uint64 { return truth(math.IsNaN(math.Float64frombits(x))) },
 	},
-	quirk.UnsignedToDouble: {
-		text: "v_bfe_i32 v2, v2, 0, 8\n v_cvt_f64_u32 v[4:5], v2",
-		sign: "OpConvertSToF", input: []uint64{0, 0x7f, 0x80, 0xff},
-		want: func(x uint64, _ int) uint64 { return math.Float64bits(float64(uint32(int8(x)))) },
+	quirk.UnsignedToFloat: {
+		text: `v_bfe_i32 v6, v2, 0, 8
+			v_cvt_f64_u32 v[4:5], v6
+			v_cvt_f32_u32_sdwa v6, sext(v2) src0_sel:WORD_0
+			v_ashrrev_i32 v7, 24, v2
+			v_cvt_f32_u32 v7, v7
+			v_add3_u32 v4, v4, v6, v7`,
+		sign: "no OpConvertUToF", input: []uint64{0, 0x7f00007f, 0x80000080, 0xff0000ff, 0xff7f, 0xff80, 0x8000, 0x8080, 0x8180},
+		want: func(x uint64, _ int) uint64 {
+			double := math.Float64bits(float64(uint32(int8(x))))
+			singles := math.Float32bits(float32(uint32(int16(x)))) + math.Float32bits(float32(uint32(int8(x>>24))))
+			return double>>32<<32 | uint64(uint32(double)+singles)
+		},
 	},
 	quirk.UnrolledLoops: {
 		text: "v_add_nc_u32 v4, v0, v2", model: reflection.Whole, sign: "NumWorkgroups", input: []uint64{7, 1000},
