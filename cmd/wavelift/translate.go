@@ -85,6 +85,7 @@ func (f *translateFlags) run(c *cobra.Command, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	printAssumedImages(c, &result.Reflection)
 	if !f.device.given() {
 		printWarningsWithoutDevice(c, e, result.Reflection)
 	} else {

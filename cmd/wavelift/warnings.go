@@ -15,15 +15,19 @@ func printWarnings(c *cobra.Command, e load.Entry, r *reflection.Reflection) {
 		warn(c, "no context was given, so this is taken for a %s shader with waves of %d and %d user SGPRs",
 			context.Stage, context.Wave, context.UserSGPRs)
 	}
-	if slices.ContainsFunc(r.Bindings, func(b reflection.Binding) bool { return b.Assumed && b.View.Dim != "" }) {
-		warn(c, "without a descriptor snapshot, images are taken to hold floats, and before gfx10 to be 2D")
-	}
 	for _, w := range r.Warnings {
 		if w.At != nil {
 			warn(c, "%#x: %s: %s", w.At.Offset, w.At.Text, w.Message)
 		} else {
 			warn(c, "%s", w.Message)
 		}
+	}
+}
+
+// printAssumedImages is for a translation alone. The runner holds each assumption to the descriptor.
+func printAssumedImages(c *cobra.Command, r *reflection.Reflection) {
+	if slices.ContainsFunc(r.Bindings, func(b reflection.Binding) bool { return b.Assumed && b.View.Dim != "" }) {
+		warn(c, "without a descriptor snapshot, images are taken to hold floats, and before gfx10 to be 2D")
 	}
 }
 

@@ -66,6 +66,20 @@ func (l *lifter) testTarget(kind flow.Kind, offset uint32) ir.Value {
 	return l.EqK(distance, uint64(offset-start))
 }
 
+// leavesProgram reports whether a pointer's low word comes from the program's address, and its high word plainly does not fit that.
+func (l *lifter) leavesProgram(low, high ir.Value) bool {
+	base := l.codeAddress(0)
+	high, added := l.SplitOffset(high)
+	if root, distance := l.SplitOffset(l.Pack(low, high)); root == base {
+		return (distance+added<<32)>>32 != 0
+	}
+	if low, _ = l.SplitOffset(low); l.Op(low) != ir.Lo {
+		return false
+	}
+	root, _ := l.SplitOffset(l.Arg(low, 0))
+	return root == base && (l.Op(high) == ir.Const || l.Op(high) == ir.Param)
+}
+
 // link writes the address of the next instruction.
 func (l *lifter) link() {
 	if part := l.u.PartOf(l.Site); l.inst.Op == isa.SGetpcB64 && part != 0 && part == l.u.FetchOffset {
@@ -75,7 +89,11 @@ func (l *lifter) link() {
 }
 
 func (l *lifter) jump() {
-	l.setScalar(regTarget, l.word(isa.Src0, 0))
+	low := l.word(isa.Src0, 0)
+	l.setScalar(regTarget, low)
+	if source := l.arg(isa.Src0); source.Kind == isa.Scalar && l.leavesProgram(low, l.storedScalar(source.Reg+1)) {
+		l.report.Warn(l.Site, reflection.WarnCodeAddress, "the low word of its target is that of an address in the program, but the high word is not; it is followed as if both were")
+	}
 	if l.inst.Op == isa.SSwappcB64 {
 		l.link()
 	}

@@ -51,13 +51,19 @@ func (l *lifter) enterCompute() {
 		l.setScalar(next, info)
 		next++
 	}
-	// Scratch memory is the invocation's own, so the wave's offset in it is zero.
-	l.setScalar(next, ir.Zero)
+	l.loadScratchOffset(next)
 
 	for axis := range c.ThreadIDComponents {
 		l.setWholeVGPR(isa.Reg(axis), l.Bounded(ir.ThreadID, axis, u.Group[axis]-1))
 	}
 	l.setEntryExec(l.holdsThread())
+}
+
+// loadScratchOffset gives a program that can have scratch memory the wave's offset in it. That is zero, since the memory is the invocation's own.
+func (l *lifter) loadScratchOffset(r isa.Reg) {
+	if l.u.HasScratch() || l.u.Program.Kernel != nil {
+		l.setScalar(r, ir.Zero)
+	}
 }
 
 // holdsThread returns whether this lane of a compute shader does.

@@ -279,7 +279,7 @@ func (l *lifter) closeLoop(from, header ir.BlockID) {
 			arg := l.bitOnEdge(isa.Reg(i) &^ isa.Reg(l.u.Wave/64))
 			l.Args(v)[edge] = arg
 		case l.Op(v) == ir.Phi && l.At(v).Block == header:
-			arg := l.wordOnEdge(i, l.regs[i])
+			arg := l.markUnstarted(i, v, l.wordOnEdge(i, l.regs[i]))
 			l.Args(v)[edge] = arg
 		case i >= l.firstExport:
 			l.loopsExport, l.complete = true, false

@@ -13,7 +13,7 @@ func (l *lifter) enterPixel() {
 	p := l.u.Context.Pixel
 	// The primitive mask. The host finds the attributes, and the centroid weights are always there.
 	l.setScalar(isa.Reg(l.u.Context.UserSGPRs), ir.Zero)
-	l.setScalar(isa.Reg(l.u.Context.UserSGPRs+1), ir.Zero) // the wave's offset in scratch memory
+	l.loadScratchOffset(isa.Reg(l.u.Context.UserSGPRs + 1))
 
 	next := isa.Reg(0)
 	for input := program.PerspectiveSample; input != 0; input <<= 1 {

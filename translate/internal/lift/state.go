@@ -82,20 +82,6 @@ func (l *lifter) scalar(r isa.Reg) ir.Value {
 	return l.unloaded(ir.Register(r))
 }
 
-// unloaded stands for a register into which nothing has been put on any path to here.
-func (l *lifter) unloaded(r ir.Register) ir.Value {
-	l.readsUnloaded = true
-	return l.Make(ir.Unloaded, ir.I32, uint32(r))
-}
-
-// asSource returns v, which was found in a VGPR, as the source of an instruction.
-func (l *lifter) asSource(r isa.Reg, v ir.Value) ir.Value {
-	if l.Op(v) == ir.Undef {
-		return l.unloaded(ir.VGPR + ir.Register(r))
-	}
-	return v
-}
-
 func (l *lifter) setScalar(r isa.Reg, v ir.Value) {
 	if (r == isa.ExecLo || r == isa.ExecHi && l.u.Wave == 64) && l.regs[r] != v {
 		if l.flush(); l.alone && l.Type(v) != ir.Bool {

@@ -8,6 +8,7 @@ package unloaded
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -21,7 +22,7 @@ const maxNamed = 8
 // Check warns of the [ir.Unloaded] values that matter, and turns all into [ir.Undef] where they stand.
 func Check(f *ir.Func, to *report.Report) {
 	needed := findNeededBits(f)
-	var names []string
+	var used []ir.Register
 	site := report.NoSite
 	for v := range f.Next() {
 		in := f.At(v)
@@ -29,9 +30,14 @@ func Check(f *ir.Func, to *report.Report) {
 			continue
 		}
 		if needed[v] != 0 {
-			names, site = append(names, ir.Register(in.Imm).String()), min(site, in.Site)
+			used, site = append(used, ir.Register(in.Imm)), min(site, in.Site)
 		}
 		f.Forget(v)
+	}
+	slices.Sort(used)
+	var names []string
+	for _, r := range slices.Compact(used) {
+		names = append(names, r.String())
 	}
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed], fmt.Sprintf("and %d more", len(names)-maxNamed))

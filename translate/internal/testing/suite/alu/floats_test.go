@@ -195,3 +195,19 @@ func TestRoughDivisionOverTheWholeRange(t *testing.T) {
 		}
 	}
 }
+
+// A driver may quiet a float constant that is a NaN, or flush one that is subnormal, though a move keeps its bits.
+func TestMovedConstantsStayIntegers(t *testing.T) {
+	t.Parallel()
+	floatType := regexp.MustCompile(`%(\w+) = OpTypeFloat 32`)
+	for constant, asFloat := range map[string]bool{"0x40490fdb": true, "0x7fa00000": false, "0xffbfffef": false, "0x1234": false} {
+		for _, choice := range []string{"v_cndmask_b32 v4, K, v4, vcc_lo", "s_cbranch_vccz 1f\n v_mov_b32 v4, K\n1:"} {
+			p := floatProgram(t, "v_add_f32 v4, v4, v5\n v_cmp_lt_u32 vcc_lo, v6, v7\n"+strings.ReplaceAll(choice, "K", constant))
+			text, _ := suite.ModuleText(t, p, translate.Options{})
+			float := floatType.FindStringSubmatch(text)[1]
+			if got := regexp.MustCompile(`Op(Select|Phi) %` + float + ` `).MatchString(text); got != asFloat {
+				t.Errorf("%s, %q: it is chosen as a float: %t\n%s", constant, choice, got, text)
+			}
+		}
+	}
+}

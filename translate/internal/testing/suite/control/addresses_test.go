@@ -159,6 +159,23 @@ func TestReturnsThatGoElsewhere(t *testing.T) {
 	}
 }
 
+func TestHighWordOfATarget(t *testing.T) {
+	t.Parallel()
+	for change, warned := range map[string]bool{
+		"s_nop 0": false, "s_add_u32 s21, s21, 1": true, "s_mov_b32 s21, 0": true, "s_mov_b32 s21, s4": true,
+		"s_add_u32 s20, s20, 0\ns_addc_u32 s21, s21, 1": true, "s_getpc_b64 s[22:23]\ns_mov_b32 s21, s23": false,
+	} {
+		p := kit.GFX900.Assemble(t, addressMacro+"v_mov_b32 v1, 1\nADDRESS 20, 21, done\n"+change+"\ns_setpc_b64 s[20:21]"+storeResult)
+		result, err := translate.Translate(p, translate.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if warns(&result.Reflection, reflection.WarnCodeAddress) != warned {
+			t.Errorf("%s: the warnings are %v", change, result.Reflection.Warnings)
+		}
+	}
+}
+
 // TestCalleeJumpsOutside ends the wave, and does not take the jump for a return.
 func TestCalleeJumpsOutside(t *testing.T) {
 	t.Parallel()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -330,6 +331,30 @@ func TestMemoryByLane(t *testing.T) {
 			r.memory.write(1024, lds.read(1536, 4*r.threads))
 		}
 		r.expectLDS(lds)
+		r.run(optionsFor(tg, 0))
+	})
+}
+
+// TestRecordsBesideScratch has two descriptors with ADD_TID, of which only the swizzled one is scratch memory.
+func TestRecordsBesideScratch(t *testing.T) {
+	t.Parallel()
+	eachGeneration(t, func(t *testing.T, tg kit.Target) {
+		r := newMemoryRig(t, tg, 1, 2048)
+		r.settings = append(r.settings, kit.Scratch(16))
+		data, own := r.setNoise(8, 1), r.set(4, func(i int) uint32 { return uint32(3*i + 1) })
+		scratch := lockstep.ScratchDescriptor(tg.Arch, tg.Wave)
+		records := lockstep.Descriptor{Stride: 8, Records: 2048, AddTID: true, Format: scratch.Format, OOBSelect: 1}
+		for i := range 4 {
+			r.do("s_mov_b32 s%d, %#x\ns_mov_b32 s%d, %#x", 20+i, records.Words(tg.Arch)[i], 24+i, scratch.Words(tg.Arch)[i])
+		}
+		r.do("s_mov_b32 s20, s4\ns_or_b32 s21, s21, s5")
+		r.do("buffer_store_dword v4, off, s[24:27], 0 offset:4\nbuffer_store_dword v8, off, s[20:23], 0 offset:4")
+		r.do("buffer_load_dword v9, off, s[24:27], 0 offset:4\nbuffer_load_dword v10, off, s[20:23], 0")
+		r.expect("scratch memory", 9, func(i int) uint32 { return own[i] })
+		r.expect("the records", 10, func(i int) uint32 { return r.memory.word(8 * i) })
+		for i := range r.threads {
+			r.memory.write(8*i+4, data[i])
+		}
 		r.run(optionsFor(tg, 0))
 	})
 }
