@@ -16,7 +16,7 @@ const addressMacro = `
 	.macro ADDRESS reg, high, label
 		s_getpc_b64 s[\reg:\high]
 	1:	s_add_u32 s\reg, s\reg, \label-1b
-		s_addc_u32 s\high, s\high, 0
+		s_addc_u32 s\high, s\high, ((\label-1b)>>32)&0xffffffff
 	.endm
 `
 
