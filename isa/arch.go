@@ -24,6 +24,12 @@ const (
 	GFX1013                 // RDNA with ray tracing, the closest to the PS5
 	GFX1030                 // RDNA2
 	PS4Pro                  // gfx7 with 16-bit and packed operations, SDWA and DPP. It is in no manual
+	GFX1100                 // RDNA3
+	GFX1150                 // RDNA3.5, with scalar floats
+	GFX1200                 // RDNA4
+	GFX908                  // CDNA
+	GFX90A                  // CDNA2
+	GFX942                  // CDNA3
 
 	numArchs = iota + 1
 )
@@ -44,18 +50,19 @@ var processors = [numArchs]struct {
 	GFX1013: {10, []string{"gfx1013", "ps5"}},
 	GFX1030: {10, []string{"gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036", "gfx10-3-generic"}},
 	PS4Pro:  {7, []string{"ps4pro"}},
+	GFX1100: {11, []string{"gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx11-generic"}},
+	GFX1150: {11, []string{"gfx1150", "gfx1151", "gfx1152", "gfx1153"}},
+	GFX1200: {12, []string{"gfx1200", "gfx1201", "gfx12-generic"}},
+	GFX908:  {9, []string{"gfx908"}},
+	GFX90A:  {9, []string{"gfx90a"}},
+	GFX942:  {9, []string{"gfx942", "gfx940", "gfx941", "gfx9-4-generic"}},
 }
 
 // bases has, for an instruction set that no manual describes, the one that it adds to.
 var bases = [numArchs]Arch{PS4Pro: GFX700}
 
 // otherProcessors are real, but have instruction sets that this package lacks.
-var otherProcessors = []string{
-	"gfx600", "gfx601", "gfx602",
-	"gfx908", "gfx90a", "gfx940", "gfx941", "gfx942", "gfx950", "gfx9-4-generic",
-	"gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153", "gfx11-generic",
-	"gfx1200", "gfx1201", "gfx1250", "gfx1251", "gfx12-generic",
-}
+var otherProcessors = []string{"gfx600", "gfx601", "gfx602", "gfx950", "gfx1250", "gfx1251"}
 
 // Archs returns every instruction set, in the order of their values.
 func Archs() []Arch {
@@ -92,7 +99,7 @@ func (a Arch) String() string {
 	return processors[a].names[0]
 }
 
-// Generation returns the major version, 7 to 10, or 0 if a is no instruction set.
+// Generation returns the major version, 7 to 12, or 0 if a is no instruction set.
 func (a Arch) Generation() int {
 	if !a.valid() {
 		return 0
@@ -125,7 +132,8 @@ type ArchError struct {
 }
 
 func (e *ArchError) Error() string {
-	const known = "gfx700-gfx705, gfx801-gfx810, gfx900-gfx906, gfx909, gfx90c, gfx1010-gfx1013, gfx1030-gfx1036, ps4, ps4pro and ps5"
+	const known = "gfx700-gfx705, gfx801-gfx810, gfx900-gfx90c, gfx940-gfx942, gfx1010-gfx1013, gfx1030-gfx1036, " +
+		"gfx1100-gfx1103, gfx1150-gfx1153, gfx1200, gfx1201, ps4, ps4pro and ps5"
 	if e.Unsupported {
 		return fmt.Sprintf("architecture %s is not supported; the supported ones are %s", e.Name, known)
 	}

@@ -18,12 +18,12 @@ import (
 // exist. It has [ErrUndefined] for what breaks a rule and still has an evident meaning.
 func Check(code []byte, inst *Inst) error {
 	// The commonest instructions, short ones on VGPRs and those without operands, have no spare bit and no choice of operand.
-	isShort := inst.Encoding == VOP1 || inst.Encoding == VOP2 || inst.Encoding == VOPC
+	isShort := (inst.Encoding == VOP1 || inst.Encoding == VOP2 || inst.Encoding == VOPC) && inst.Arch != PS4Pro
 	if isShort && inst.Args[Src0].Kind == Vector && inst.Op != VWritelaneB32 && inst.Op != VReadlaneB32 || inst.Encoding == SOPP {
 		return nil
 	}
 	// Nor can a single scalar word be wrong beside VGPRs.
-	if first := &inst.Args[Src0]; (inst.Encoding == VOP2 || inst.Encoding == VOPC) && first.Kind != Special && first.Width == 1 &&
+	if first := &inst.Args[Src0]; isShort && inst.Encoding != VOP1 && first.Kind != Special && first.Width == 1 &&
 		inst.Args[Src1].Kind == Vector && (inst.Args[Src2].Kind == None || inst.Args[Src2].Kind == Vector) && inst.Op != VWritelaneB32 && inst.Op != VReadlaneB32 {
 		return nil
 	}
@@ -46,20 +46,19 @@ func (c *coder) find(arch Arch, code []byte) bool {
 	if !arch.valid() || len(code) < 4 {
 		return false
 	}
-	first := binary.LittleEndian.Uint32(code)
-	for _, candidate := range candidates[archPrefixes[arch][first>>prefixShift]] {
+	first := firstDwords(code)
+	for _, candidate := range candidates[archPrefixes[arch][uint32(first)>>prefixShift]] {
 		if first&candidate.mask != candidate.match {
 			continue
 		}
-		if c.layout, c.word = &layouts[candidate.layout], uint64(first); c.layout.size == 8 && len(code) >= 8 {
-			c.word = binary.LittleEndian.Uint64(code)
+		if c.layout, c.word[0] = &layouts[candidate.layout], first; c.layout.size > 8 && len(code) >= 12 {
+			c.word[1] = uint64(binary.LittleEndian.Uint32(code[8:]))
 		}
 		byOpcode, opcode := opcodeTables[candidate.opcodes], c.get(fieldOp)
 		if int(opcode) >= len(byOpcode) || byOpcode[opcode] == 0 {
 			return false
 		}
-		c.form = &forms[byOpcode[opcode]]
-		c.shape = &shapes[c.form.shape]
+		c.start(&forms[byOpcode[opcode]])
 		return true
 	}
 	return false
@@ -67,8 +66,12 @@ func (c *coder) find(arch Arch, code []byte) bool {
 
 // invalidity says why an instruction has no meaning, or gives "".
 func (c *coder) invalidity(inst *Inst) string {
-	if reserved := c.word & c.layout.reserved &^ c.form.operandBits; reserved != 0 {
-		return fmt.Sprintf("bit %d of %v is reserved, and is set; the code may be for another architecture", bits.TrailingZeros64(reserved), inst.Encoding)
+	if first, third := c.free[0]&c.layout.reserved, uint32(c.free[1])&c.layout.thirdReserved; first != 0 || third != 0 {
+		bit := bits.TrailingZeros64(first)
+		if first == 0 {
+			bit += bits.TrailingZeros32(third)
+		}
+		return fmt.Sprintf("bit %d of %v is reserved, and is set; the code may be for another architecture", bit, inst.Encoding)
 	}
 	if inst.Addr64 && (inst.OffEn || inst.IdxEn) {
 		return "ADDR64 cannot go with OFFEN or IDXEN"
@@ -90,7 +93,7 @@ func (c *coder) invalidity(inst *Inst) string {
 	return ""
 }
 
-func isVectorALU(e Encoding) bool { return e >= VOP1 && e <= DPP8 }
+func isVectorALU(e Encoding) bool { return e >= VOP1 && e <= DPP8 || e > EXP }
 
 func takesLDSDirect(inst *Inst, spec *operandSpec) bool {
 	reversed := strings.Contains(inst.Op.String(), "rev_") && inst.Args[Src1].Kind != None
@@ -108,6 +111,17 @@ func (c *coder) isInBase(inst *Inst) bool {
 	return inst.OpSel == 0 && findForm(base, inst.Op, inst.Encoding) != nil
 }
 
+// sharesBank reports whether a VOPD instruction needs more of a bank of VGPRs than that can give.
+// A second move can use the port of the third source.
+func sharesBank(inst *Inst) bool {
+	const banks = 4
+	clash := func(x, y *Operand) bool {
+		return x.Kind == Vector && y.Kind == Vector && x.Reg != y.Reg && x.Reg%banks == y.Reg%banks
+	}
+	moves := inst.Op == VMovB32 && inst.Dual.Op == VMovB32
+	return !moves && clash(&inst.Args[Src0], &inst.Dual.Src0) || clash(&inst.Args[Src1], &inst.Dual.Src1)
+}
+
 // irregularity says which rule an instruction breaks, and how it is read, or gives "".
 func (c *coder) irregularity(inst *Inst) string {
 	switch {
@@ -117,6 +131,8 @@ func (c *coder) irregularity(inst *Inst) string {
 		return "the opcodes of the _a samples are in no manual; each is taken for the sample without _a"
 	case inst.Encoding == MIMG && c.get(fieldTolerated) != 0:
 		return "a reserved bit of MIMG is set, as in some PS4 games, and is ignored"
+	case inst.Encoding == VOPD && sharesBank(inst):
+		return "the two operations of VOPD read different VGPRs of one bank through one port; each is read as it is named"
 	}
 	type scalar struct {
 		kind Kind
@@ -131,7 +147,7 @@ func (c *coder) irregularity(inst *Inst) string {
 			continue
 		}
 		if spec.flags&(AllowVector|AllowScalar|AllowInline|hidden) == AllowVector {
-			return fmt.Sprintf("the %v of %v must be a VGPR; the operand is read as it is", spec.role, inst.Op)
+			return fmt.Sprintf("the %v of %v must be a VGPR; the operand is read as it is", spec.role, inst.Op.Mnemonic(inst.Arch))
 		}
 		if o.Kind == Scalar && o.Width > 1 && c.get(spec.field)%min(uint32(1)<<bits.Len8(o.Width-1), 4) != 0 && spec.flags&hidden == 0 {
 			return "a range of SGPRs is not aligned; the registers that it names are used"

@@ -9,10 +9,11 @@ import "math"
 //
 // An inline integer is sign-extended, whatever the type. An inline float is an
 // f64 in a 64-bit operand, an f16 with zeros above it in an F16 or F16x2 one,
-// and an f32 in all others, 16-bit integers included. A literal is the high half
-// of an F64, is sign-extended to an I64, and is zero-extended to other 64-bit types.
+// likewise a bf16 in a BF16 or BF16x2 one, and an f32 in all others, 16-bit integers included.
+// A literal is the high half of an F64, is sign-extended to an I64, and is zero-extended to other
+// 64-bit types. For F32x2, and for a matrix, the value is that of one element.
 func (o Operand) Bits() uint64 {
-	wide := o.Width >= 2
+	wide := o.isWide()
 	switch {
 	case !o.IsConstant():
 		return 0
@@ -24,6 +25,11 @@ func (o Operand) Bits() uint64 {
 		return uint64(int32(o.Value))
 	}
 	return uint64(o.Value)
+}
+
+// isWide reports whether a constant has 64 bits in the operand.
+func (o Operand) isWide() bool {
+	return o.Width >= 2 && (1<<F32x2|1<<F32|1<<I32|1<<F16|1<<BF16)>>o.Type&uint32(1) == 0
 }
 
 // inlineFloat returns the table's entry for an InlineFloat operand, or nil.
@@ -40,14 +46,16 @@ func (o Operand) inlineFloat() *inlineFloat {
 // operand that was not decoded can lack, it converts the operand's Value.
 func (f *inlineFloat) bits(o Operand) uint64 {
 	switch {
-	case f == nil && o.Width >= 2:
+	case f == nil && o.isWide():
 		return math.Float64bits(float64(math.Float32frombits(o.Value)))
 	case f == nil:
 		return uint64(o.Value)
-	case o.Width >= 2:
+	case o.isWide():
 		return f.f64
 	case o.Type == F16 || o.Type == F16x2:
 		return uint64(f.f16)
+	case o.Type == BF16 || o.Type == BF16x2:
+		return uint64(f.f32 >> 16)
 	}
 	return uint64(f.f32)
 }
@@ -56,11 +64,11 @@ func (f *inlineFloat) bits(o Operand) uint64 {
 // literal that is written as a plain number.
 func (o Operand) looksInline(arch Arch) bool {
 	value := o.Value
-	if o.Type == F16 && value <= math.MaxUint16 {
+	if (o.Type == F16 || o.Type == BF16) && value <= math.MaxUint16 {
 		value = uint32(int16(value))
 	}
 	codes := archCodes[arch]
-	if _, ok := codes.find(Operand{Kind: InlineInt, Value: value}); ok && (o.Width < 2 || int32(value) >= 0) {
+	if _, ok := codes.find(Operand{Kind: InlineInt, Value: value}); ok && (!o.isWide() || int32(value) >= 0) {
 		return true
 	}
 	for i := range inlineFloats {

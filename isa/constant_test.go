@@ -20,9 +20,9 @@ func TestInlineConstantBits(t *testing.T) {
 		}
 		var texts []string
 		var questions []question
-		for form := range tg.forms() {
+		for form := range tg.ownForms() {
 			for role, allowed := range form.Operands {
-				if allowed&isa.AllowInline == 0 {
+				if allowed&isa.AllowInline == 0 || !spellsConstantAsBits(&form.Template, isa.Role(role)) {
 					continue
 				}
 				inst := form.Template
@@ -60,6 +60,23 @@ func TestInlineConstantBits(t *testing.T) {
 			}
 		}
 	})
+}
+
+// spellsConstantAsBits is false for the sources of RDNA3 and later in which LLVM takes a float only as a
+// number, or as the bits of another type than the manual gives.
+func spellsConstantAsBits(inst *isa.Inst, role isa.Role) bool {
+	name := inst.Op.String()
+	switch {
+	case inst.Arch.Generation() < 11:
+		return true
+	case inst.Op.Family() == isa.FamilyScalarALU && inst.Args[role].Type == isa.F16, strings.HasPrefix(name, "v_cvt_pk_f32"):
+		return false
+	case inst.Encoding.Extension() != 0 && strings.HasPrefix(name, "v_dot2"), inst.Op.Family() == isa.FamilyMatrix:
+		return false
+	case inst.Op == isa.VPkFmacF16, role == isa.Src1 && (strings.HasSuffix(name, "class_f16") || inst.Op == isa.VLdexpF16):
+		return false
+	}
+	return inst.Args[role].Type != isa.BF16
 }
 
 // llvmType returns the type that LLVM gives Src1. For three operations it

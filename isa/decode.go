@@ -27,13 +27,13 @@ func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
 	if len(code) < 4 {
 		return &DecodeError{Err: ErrTruncated, Arch: arch, detail: fmt.Sprintf("%d bytes are left of at least 4", len(code))}
 	}
-	first := binary.LittleEndian.Uint32(code)
-	for _, c := range candidates[archPrefixes[arch][first>>prefixShift]] {
+	first := firstDwords(code)
+	for _, c := range candidates[archPrefixes[arch][uint32(first)>>prefixShift]] {
 		if first&c.mask != c.match {
 			continue
 		}
 		var d decoder
-		d.layout, d.word, d.code = &layouts[c.layout], uint64(first), code
+		d.layout, d.word[0], d.code = &layouts[c.layout], first, code
 		inst.Arch, inst.Wave, inst.Encoding = arch, wave, d.layout.encoding
 		if problem := d.decode(opcodeTables[c.opcodes], inst); problem != nil {
 			err := d.explain(problem, inst)
@@ -42,7 +42,15 @@ func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
 		}
 		return nil
 	}
-	return &DecodeError{Err: ErrUnknownOpcode, Arch: arch, detail: fmt.Sprintf("%#08x is in no encoding", first)}
+	return &DecodeError{Err: ErrUnknownOpcode, Arch: arch, detail: fmt.Sprintf("%#08x is in no encoding", uint32(first))}
+}
+
+// firstDwords returns two dwords, or the only one. The second need not belong to the instruction.
+func firstDwords(code []byte) uint64 {
+	if len(code) >= 8 {
+		return binary.LittleEndian.Uint64(code)
+	}
+	return uint64(binary.LittleEndian.Uint32(code))
 }
 
 // A decoder is the state of one call of Decode.
@@ -55,15 +63,17 @@ type decoder struct {
 	badValue uint32
 }
 
+const memoryEncodings uint64 = 1<<(EXP+1) - 1<<DS | 1<<SMEM | 1<<SMRD
+
 // decode returns the reason for a DecodeError, or nil.
 func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 	l := d.layout
 	inst.Size = l.size
-	if l.size == 8 {
-		if len(d.code) < 8 {
-			return ErrTruncated
-		}
-		d.word = binary.LittleEndian.Uint64(d.code)
+	if len(d.code) < int(l.size) {
+		return ErrTruncated
+	}
+	if l.size > 8 {
+		d.word[1] = uint64(binary.LittleEndian.Uint32(d.code[8:]))
 	}
 	opcode := d.get(fieldOp)
 	if int(opcode) >= len(byOpcode) || byOpcode[opcode] == 0 {
@@ -71,12 +81,13 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 		return ErrUnknownOpcode
 	}
 	f := &forms[byOpcode[opcode]]
-	inst.Op, d.form, d.shape = f.op, f, &shapes[f.shape]
+	inst.Op = f.op
+	d.start(f)
 	d.modifiers(inst)
 	inst.Size += 4 * inst.Image.NSA
 
 	var problem error
-	memory := l.encoding >= DS || l.encoding == SMEM || l.encoding == SMRD
+	memory := memoryEncodings>>l.encoding&1 != 0
 	operands := d.shape.operands
 	for i := range operands {
 		spec := &operands[i]
@@ -113,7 +124,7 @@ func (d *decoder) operand(spec *operandSpec, code uint32, width uint8, inst *Ins
 	o := &inst.Args[spec.role]
 	o.Type, o.Width = spec.typ, width
 	if source := &d.layout.sources[spec.slot]; source.neg != 0 {
-		free := d.word &^ d.form.operandBits
+		free := d.free[0]
 		o.Neg, o.Abs, o.Sext = free&source.neg != 0, free&source.abs != 0, free&source.sext != 0
 	}
 	switch {
@@ -125,7 +136,7 @@ func (d *decoder) operand(spec *operandSpec, code uint32, width uint8, inst *Ins
 		return true
 	case code >= firstVGPR:
 		o.Kind, o.Reg = Vector, Reg(code-firstVGPR)
-		return int(o.Reg)+int(width) <= numVGPRs || spec.role == Addr && inst.Image.NSA != 0
+		return int(o.Reg)+int(width) <= numVGPRs || spec.role == Addr && (inst.Image.NSA != 0 || d.layout.has(fieldVaddr1))
 	}
 
 	codes := archCodes[inst.Arch]
@@ -160,11 +171,20 @@ func (d *decoder) literal(inst *Inst) uint32 {
 
 // finish does what needs both the operands and the modifiers.
 func (d *decoder) finish(inst *Inst) error {
+	if d.shape.flags&(AllowHalf|AllowAcc|onlyAcc|doubled) != 0 {
+		if err := d.placeVectors(inst); err != nil {
+			return err
+		}
+	}
 	switch inst.Encoding {
 	case SDWA:
 		return d.checkSelections(inst)
-	case VOP3P:
-		d.packedSources(inst)
+	case VOP3P, VOP3DPP, VOP3DPP8:
+		if d.layout.has(fieldOpSelHi) {
+			d.packedSources(inst)
+		}
+	case VOPD:
+		return d.second(inst)
 	case MIMG:
 		return d.addressRegisters(inst)
 	case SMRD:
@@ -173,6 +193,72 @@ func (d *decoder) finish(inst *Inst) error {
 			return d.invalid(fieldOffset, d.literal(inst))
 		}
 	}
+	return nil
+}
+
+// highHalf is the bit of a VGPR's number that names its high half, in a layout without OpSel.
+const highHalf = 128
+
+// opSelBit returns the bit of OpSel that belongs to a role.
+func opSelBit(role Role) uint8 {
+	if role == Dst {
+		return 1 << 3
+	}
+	return 1 << (role - Src0)
+}
+
+// accField returns the field that puts an operand in accumulation registers.
+func (spec *operandSpec) accField() fieldID {
+	return [...]fieldID{fieldAcc0, fieldAcc1, fieldAcc, noSlot: fieldAcc}[spec.slot]
+}
+
+// placeVectors settles the file, the half and the width of each operand in VGPRs.
+func (d *decoder) placeVectors(inst *Inst) error {
+	for i := range d.shape.operands {
+		spec := &d.shape.operands[i]
+		o := &inst.Args[spec.role]
+		if spec.syntax != syntaxOperand {
+			continue
+		}
+		if spec.flags&doubled != 0 && inst.Wave == Wave32 {
+			o.Width *= 2
+		}
+		if o.Kind != Vector {
+			continue
+		}
+		o.Acc = spec.flags&onlyAcc != 0 || spec.flags&AllowAcc != 0 && d.get(spec.accField()) != 0
+		if spec.flags&AllowHalf != 0 && o.Reg >= highHalf && !d.layout.has(fieldOpSel) {
+			if o.Reg -= highHalf; spec.flags&hidden == 0 {
+				inst.OpSel |= opSelBit(spec.role)
+			}
+		}
+		if spec.flags&doubled != 0 && int(o.Reg)+int(o.Width) > numVGPRs {
+			return d.invalid(spec.field, d.get(spec.field))
+		}
+	}
+	return nil
+}
+
+// second decodes the second operation of VOPD.
+func (d *decoder) second(inst *Inst) error {
+	if inst.Wave != Wave32 {
+		return d.invalid(fieldSecond, 0)
+	}
+	c := &secondOperations[inst.Arch]
+	y := Inst{Encoding: vopdY, Arch: inst.Arch, Wave: inst.Wave}
+	e := decoder{coder: coder{layout: &layouts[c.layout], word: d.word}, code: d.code}
+	problem := e.decode(opcodeTables[c.opcodes], &y)
+	inst.Size = max(inst.Size, y.Size)
+	switch {
+	case y.Op == 0:
+		return d.invalid(fieldSecond, e.get(fieldOp))
+	case problem != nil:
+		return d.invalid(fieldSecond, e.badValue)
+	}
+	if y.Args[Dst].Reg |= ^inst.Args[Dst].Reg & 1; y.Args[Src2].Kind == Vector && e.shape.spec(Src2).field == fieldVdst {
+		y.Args[Src2].Reg = y.Args[Dst].Reg
+	}
+	inst.Dual = DualFields{y.Op, y.Args[Dst], y.Args[Src0], y.Args[Src1], y.Args[Src2]}
 	return nil
 }
 
@@ -207,7 +293,7 @@ func (d *decoder) unknownSize() uint8 {
 	if l.has(fieldLiteral) {
 		sources := []fieldID{fieldSrc0, fieldSrc1, fieldSrc2}
 		switch {
-		case l.encoding == VOP2:
+		case l.encoding == VOP2 || l.isDual():
 			sources = sources[:1]
 		case l.encoding == SMRD && d.get(fieldImm) == 0:
 			sources = []fieldID{fieldSoffset}
@@ -233,8 +319,10 @@ func (d *decoder) explain(problem error, inst *Inst) error {
 		e.Err, e.detail = ErrTruncated, fmt.Sprintf("%d bytes are left of a %v instruction's %d", len(d.code), e.Encoding, e.Size)
 	case e.Op == 0:
 		e.detail = fmt.Sprintf("%v has no opcode %d (%s)", e.Encoding, d.get(fieldOp), dwords(d.code[:e.Size]))
+	case e.Encoding == VOPD && inst.Wave != Wave32:
+		e.detail = fmt.Sprintf("VOPD exists only in waves of 32 (%s)", dwords(d.code[:e.Size]))
 	default:
-		e.detail = fmt.Sprintf("%v cannot have %d in its %s field (%s)", e.Op, d.badValue, fieldNames[d.badField], dwords(d.code[:e.Size]))
+		e.detail = fmt.Sprintf("%v cannot have %d in its %s field (%s)", e.Op.Mnemonic(e.Arch), d.badValue, fieldNames[d.badField], dwords(d.code[:e.Size]))
 	}
 	return e
 }

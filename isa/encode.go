@@ -13,27 +13,29 @@ import (
 // accumulator of v_mac_f32. Anything else that the encoding cannot hold is an
 // error, and dst comes back unchanged.
 func Encode(dst []byte, inst *Inst) ([]byte, error) {
-	f := findForm(inst.Arch, inst.Op, inst.Encoding)
-	if f == nil {
-		return dst, fmt.Errorf("%v has no %v in the %v encoding", inst.Arch, inst.Op, inst.Encoding)
+	var e encoder
+	if err := e.encode(inst, inst.Encoding); err != nil {
+		return dst, err
 	}
-	e := encoder{coder: coder{layout: &layouts[f.layout], form: f, shape: &shapes[f.shape], word: f.word, encoding: true}}
-	scratch := *inst
-	e.modifiers(&scratch)
-	for i := range e.shape.operands {
-		if spec := &e.shape.operands[i]; spec.syntax == syntaxOperand && spec.flags&hidden == 0 && !e.operand(spec, inst) {
-			return dst, fmt.Errorf("cannot encode %v: %v has no such %v", *inst, inst.Arch, spec.role)
+	if inst.Encoding == VOPD {
+		if err := e.second(inst); err != nil {
+			return dst, err
 		}
 	}
-
-	code := binary.LittleEndian.AppendUint64(dst, e.word)[:len(dst)+int(e.layout.size)]
+	if e.layout.has(fieldVaddr1) && inst.Image.NSA == 0 {
+		inst = e.scattered(*inst)
+	}
+	places := e.addressPlaces(inst)
+	for i, id := range addressFields {
+		e.set(id, uint32(places[i]))
+	}
+	code := e.word.append(dst, e.layout.size)
 	if e.hasLiteral {
 		code = binary.LittleEndian.AppendUint32(code, e.literal)
 	}
-	for _, reg := range inst.Image.Addrs[:4*e.get(fieldNsa)] {
-		code = append(code, byte(reg))
-	}
+	code = append(code, places[:4*e.get(fieldNsa)]...)
 
+	var scratch Inst
 	// Decoding the result finds whatever did not fit, with no second set of rules.
 	if err := Decode(inst.Arch, inst.Wave, code[len(dst):], &scratch); err != nil {
 		return dst, fmt.Errorf("cannot encode %v: %w", *inst, err)
@@ -50,13 +52,63 @@ type encoder struct {
 	hasLiteral bool
 }
 
+// encode fills in the word of an instruction in an encoding.
+func (e *encoder) encode(inst *Inst, encoding Encoding) error {
+	f := findForm(inst.Arch, inst.Op, encoding)
+	if f == nil {
+		return fmt.Errorf("%v has no %v in the %v encoding", inst.Arch, inst.Op, inst.Encoding)
+	}
+	e.layout, e.encoding = &layouts[f.layout], true
+	e.word = word{f.word, uint64(e.layout.third)}
+	e.start(f)
+	scratch := *inst
+	e.modifiers(&scratch)
+	for i := range e.shape.operands {
+		if spec := &e.shape.operands[i]; spec.syntax == syntaxOperand && spec.flags&hidden == 0 && !e.operand(spec, inst) {
+			return fmt.Errorf("cannot encode %v: %v has no such %v", *inst, inst.Arch, spec.role)
+		}
+	}
+	return nil
+}
+
+// scattered names each of an image instruction's consecutive address registers.
+func (e *encoder) scattered(inst Inst) *Inst {
+	inst.Image.NSA = 1
+	for i := uint8(1); inst.Image.Dim < numDims && i < e.shape.addresses.count(&inst.Image); i++ {
+		inst.Image.Addrs[i-1] = inst.Args[Addr].Reg + Reg(i)
+	}
+	return &inst
+}
+
+// second adds the second operation of VOPD.
+func (e *encoder) second(inst *Inst) error {
+	var other encoder
+	y := inst.Second()
+	if err := other.encode(&y, vopdY); err != nil {
+		return err
+	}
+	if e.word[0] |= other.word[0]; other.hasLiteral {
+		e.literal, e.hasLiteral = other.literal, true
+	}
+	return nil
+}
+
 // operand reports whether the architecture has a code for the operand.
 func (e *encoder) operand(spec *operandSpec, inst *Inst) bool {
 	o := inst.Args[spec.role]
 	code, ok := archCodes[inst.Arch].find(o)
 	source := &e.layout.sources[spec.slot]
 	modifiers := uint64(count(o.Neg))*source.neg | uint64(count(o.Abs))*source.abs | uint64(count(o.Sext))*source.sext
-	e.word |= modifiers &^ e.form.operandBits
+	e.word[0] |= modifiers &^ e.form.operandBits
+	if o.Kind == Vector && spec.flags&AllowHalf != 0 && inst.OpSel&opSelBit(spec.role) != 0 && !e.layout.has(fieldOpSel) {
+		code |= highHalf
+	}
+	if o.Acc && spec.flags&AllowAcc != 0 {
+		e.set(spec.accField(), 1)
+	}
+	if spec.role == Addr {
+		e.set(fieldSve, uint32(count(o.Kind != None)))
+	}
 
 	switch {
 	case spec.role == SOffset && (inst.Encoding == SMEM || inst.Encoding == SMRD):
@@ -138,6 +190,13 @@ func (e *encoder) difference(want, got Inst) string {
 		if (spec == nil || spec.flags&hidden == 0) && essence(want.Args[role]) != essence(got.Args[role]) {
 			return role.String()
 		}
+	}
+	if want.Encoding == VOPD && want.Dual.Op != 0 {
+		second := encoder{coder: coder{shape: &shapes[findForm(want.Arch, want.Dual.Op, vopdY).shape]}}
+		if second.difference(want.Second(), got.Second()) != "" {
+			return "second operation"
+		}
+		want.Dual = got.Dual
 	}
 	want.Size, want.Args = got.Size, got.Args
 	if want != got {

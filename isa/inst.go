@@ -1,7 +1,8 @@
 package isa
 
-// Op is an operation: one mnemonic, whatever its encoding and generation. The
-// values run from 1 to NumOps-1, so they can index a table.
+// Op is an operation: one meaning, whatever its encoding and generation, and
+// whatever a later generation has renamed it to. The values run from 1
+// to NumOps-1, so they can index a table. NumOps grows as architectures are added.
 type Op uint16
 
 // Family is the unit or kind of work that an [Op] belongs to.
@@ -14,7 +15,7 @@ const (
 	FamilyScalarMemory
 	FamilyVectorALU
 	FamilyCompare // v_cmp and v_cmpx
-	FamilyPacked  // all of VOP3P
+	FamilyPacked  // all of VOP3P but the matrix operations
 	FamilyInterpolation
 	FamilyLDS
 	FamilyFlat
@@ -24,10 +25,13 @@ const (
 	FamilyTypedBuffer
 	FamilyImage
 	FamilyExport
+	FamilyMatrix // MFMA, SMFMAC, WMMA and SWMMAC
 )
 
 // Encoding is an instruction format. SDWA, DPP and DPP8 each stand for that
-// extension of whichever of VOP1, VOP2 and VOPC the operation has.
+// extension of whichever of VOP1, VOP2 and VOPC the operation has, and VOP3DPP and
+// VOP3DPP8 for that of VOP3 or VOP3P. The memory formats of generation 12 go by
+// the older names: VBUFFER is MUBUF or MTBUF, and VIMAGE and VSAMPLE are MIMG.
 type Encoding uint8
 
 // The encodings.
@@ -56,7 +60,27 @@ const (
 	MTBUF
 	MIMG
 	EXP
+	VOP3DPP
+	VOP3DPP8
+	VOPD // two operations, in waves of 32 only
+	VINTERP
+	LDSDIR
+	MAI // CDNA's matrix operations, v_accvgpr_read_b32 and v_accvgpr_write_b32
+
+	// vopdY is the layout of the second operation of VOPD.
+	vopdY
 )
+
+// Extension returns DPP or DPP8 for an encoding that reads Src0 from another lane in that way, and 0 for any other.
+func (e Encoding) Extension() Encoding {
+	switch e {
+	case DPP, VOP3DPP:
+		return DPP
+	case DPP8, VOP3DPP8:
+		return DPP8
+	}
+	return 0
+}
 
 // An Inst is one instruction. It is comparable and holds no pointers. A field
 // that the encoding lacks is zero.
@@ -70,7 +94,8 @@ type Inst struct {
 	// SImm16 is the raw immediate of SOPP and SOPK. A branch goes to the next
 	// instruction plus 4×SImm16 bytes. Where SOPK computes with it, it is an
 	// operand too (Src0 of s_movk and s_cmovk, otherwise Src1), and Encode
-	// takes the operand. It is also the first operand of s_atc_probe.
+	// takes the operand. It is also the first operand of s_atc_probe, and the
+	// last of a prefetch.
 	SImm16 int16
 
 	Args [NumRoles]Operand
@@ -87,6 +112,8 @@ type Inst struct {
 	OMod  OMod
 	// OpSel has bit n set to take the high half of source n, and bit 3 to write
 	// the high half of Dst. For v_permlane, bit 0 is FI and bit 1 BOUND_CTRL.
+	// From generation 11 it also has the halves that VOP1, VOP2 and VOPC name in
+	// their register numbers. An operand that is the old Dst is in the half of Dst.
 	OpSel uint8
 	// OpSelHi has bit n set to feed the high result from the high half of
 	// source n. For v_mad_mix and v_fma_mix it marks the sources that are f16.
@@ -95,7 +122,12 @@ type Inst struct {
 	// v_mad_mix and v_fma_mix those bits are the sources' Abs instead.
 	NegHi uint8
 
+	// GLC also asks an atomic for the old value, which is all that it means from
+	// generation 12. gfx942 calls it sc0, and SLC nt.
 	GLC, SLC, DLC bool
+	SC1           bool  // gfx942's upper bit of the scope, and gfx90a's SCC
+	Scope         Scope // from generation 12
+	Hint          uint8 // from generation 12: TH, less the bit of an atomic that is GLC
 	GDS           bool
 	LDS           bool // the data goes to or comes from LDS, not VGPRs
 	TFE           bool // Dst has one more dword, for the status
@@ -110,6 +142,37 @@ type Inst struct {
 	Image  ImageFields
 	Export ExportFields
 	Interp InterpFields
+	Matrix MatrixFields
+	Dual   DualFields
+}
+
+// Scope is the part of the machine within which an access is coherent.
+type Scope uint8
+
+// The scopes.
+const (
+	ScopeCU Scope = iota
+	ScopeSE
+	ScopeDevice
+	ScopeSystem
+)
+
+// MatrixFields are the fields of the MAI encoding, numbered as in the manual.
+// Where a form has ModNegLo, bit n of BLGP negates source n instead.
+type MatrixFields struct{ CBSZ, ABID, BLGP uint8 }
+
+// DualFields are the second operation of the VOPD encoding. Both read their sources before either writes.
+// One Dst is an even register and the other an odd one, and there is one literal for both.
+type DualFields struct {
+	Op                    Op
+	Dst, Src0, Src1, Src2 Operand
+}
+
+// Second returns the second operation of a VOPD instruction by itself. It can be printed, but not encoded.
+func (inst *Inst) Second() Inst {
+	y := Inst{Op: inst.Dual.Op, Encoding: inst.Encoding, Arch: inst.Arch, Wave: inst.Wave, Size: inst.Size}
+	y.Args[Dst], y.Args[Src0], y.Args[Src1], y.Args[Src2] = inst.Dual.Dst, inst.Dual.Src0, inst.Dual.Src1, inst.Dual.Src2
+	return y
 }
 
 // OMod is the output modifier, a factor on a floating-point result.
@@ -198,7 +261,9 @@ type ImageFields struct {
 	// Variant marks the second opcode that gfx1013 has for some samples. It is printed as _a after the mnemonic.
 	Variant bool
 	// NSA is the number of dwords that name further address registers, four
-	// in each. If it is zero the address registers are consecutive.
+	// in each. If it is zero the address registers are consecutive. From generation 11
+	// it is at most 1, and those past the encoding's places must follow the one in the last.
+	// Decode always gives 1 in generation 12.
 	NSA   uint8
 	Addrs [12]Reg // with NSA, the address registers after the first
 }
@@ -211,6 +276,7 @@ type ExportFields struct {
 	Compr  bool
 	Done   bool
 	VM     bool
+	Row    bool // from generation 11: M0 has the row
 }
 
 // InterpFields name the attribute that an interpolation reads. The barycentric
@@ -220,6 +286,9 @@ type InterpFields struct {
 	Chan  uint8
 	Param InterpParam // v_interp_mov_f32
 	High  bool        // 16-bit forms: the attribute's high half
+	// Wait is the count that VINTERP and LDSDIR wait for, and WaitVM is the WAIT_VMVSRC of generation 12.
+	Wait   uint8
+	WaitVM bool
 }
 
 // InterpParam is the value that v_interp_mov_f32 reads.

@@ -43,11 +43,12 @@ func targets() []target {
 type listing struct {
 	text string
 	code []byte
+	line int // of the last numbered label before it
 }
 
 func (tg target) llvmMC(t *testing.T, input string, args ...string) (listings []listing, diagnostics string) {
 	t.Helper()
-	args = append(args, "-triple=amdgcn", "-show-encoding", "-mcpu="+tg.arch.String(), fmt.Sprint("-mattr=+wavefrontsize", tg.wave))
+	args = append(args, "-triple=amdgcn", "-show-encoding", "-mcpu="+tg.arch.String(), fmt.Sprint("-mattr=+real-true16,+wavefrontsize", tg.wave))
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "llvm-mc-22", "llvm-mc"), args...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
@@ -55,12 +56,16 @@ func (tg target) llvmMC(t *testing.T, input string, args ...string) (listings []
 	if err := cmd.Run(); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != 1) {
 		t.Fatalf("llvm-mc: %v", err)
 	}
+	label := 0
 	for line := range strings.Lines(stdout.String()) {
+		if number, ok := strings.CutPrefix(line, "L"); ok {
+			label, _ = strconv.Atoi(strings.TrimRight(number, ":\n"))
+		}
 		text, encoding, ok := strings.Cut(line, "; encoding: [")
 		if !ok {
 			continue
 		}
-		l := listing{text: strings.Join(strings.Fields(text), " ")}
+		l := listing{text: strings.Join(strings.Fields(text), " "), line: label}
 		for value := range strings.SplitSeq(strings.TrimRight(encoding, "]\n"), ",") {
 			b, err := strconv.ParseUint(value, 0, 8)
 			if err != nil {
@@ -78,21 +83,19 @@ var errorLine = regexp.MustCompile(`(?m)^<stdin>:(\d+):\d+: (error: .*)`)
 // assemble returns a listing for each line.
 func (tg target) assemble(t *testing.T, lines []string) []listing {
 	t.Helper()
-	accepted, diagnostics := tg.llvmMC(t, strings.Join(lines, "\n")+"\n")
-	refused := map[string]string{}
-	for _, m := range errorLine.FindAllStringSubmatch(diagnostics, -1) {
-		refused[m[1]] = m[2]
+	var input strings.Builder
+	for i, line := range lines {
+		fmt.Fprintf(&input, "L%d: %s\n", i, line)
 	}
-	if len(accepted)+len(refused) != len(lines) {
-		t.Fatalf("llvm-mc answered %d of %d lines", len(accepted)+len(refused), len(lines))
-	}
+	accepted, diagnostics := tg.llvmMC(t, input.String())
 	listings := make([]listing, len(lines))
-	for i := range listings {
-		if message, ok := refused[strconv.Itoa(i+1)]; ok {
-			listings[i].text = message
-		} else {
-			listings[i], accepted = accepted[0], accepted[1:]
-		}
+	for _, l := range accepted {
+		listings[l.line] = l
+	}
+	// It encodes some lines that it complains of.
+	for _, m := range errorLine.FindAllStringSubmatch(diagnostics, -1) {
+		number, _ := strconv.Atoi(m[1])
+		listings[number-1] = listing{text: m[2]}
 	}
 	return listings
 }
@@ -125,6 +128,15 @@ var tolerated = []struct {
 		return m != nil && strings.HasPrefix(theirs, m[1]) && strings.HasSuffix(theirs, m[2])
 	}},
 	{"VOP3 without operands", func(ours, theirs string) bool { return ours == theirs+"_e64" }},
+	{"halves of registers", func(ours, theirs string) bool {
+		plain := func(text string) string {
+			if strings.Contains(text, ".h") {
+				text = opSel.ReplaceAllString(text, "")
+			}
+			return forcedLiteral.ReplaceAllString(strings.ReplaceAll(text, ".l", ""), "$1")
+		}
+		return plain(ours) == plain(theirs)
+	}},
 	{"forced literal", func(ours, theirs string) bool {
 		return forcedLiteral.ReplaceAllString(ours, "$1") == forcedLiteral.ReplaceAllString(theirs, "$1")
 	}},
@@ -137,7 +149,8 @@ var tolerated = []struct {
 }
 
 var (
-	numericImmediate = regexp.MustCompile(`^(s_\w+ |ds_swizzle_b32 .* offset:)(?:\d+|0x\w+)(| gds|, s\[.*)$`)
+	numericImmediate = regexp.MustCompile(`^(s_\w+ |s_sendmsg_rtn_b.. \S+ |ds_swizzle_b32 .* offset:)(?:\d+|0x\w+)(| gds|, s\[.*)$`)
+	opSel            = regexp.MustCompile(` op_sel:\S+`)
 	forcedLiteral    = regexp.MustCompile(`lit\((\w+)\)`)
 	f64Literal       = regexp.MustCompile(`-?\d\.\d{16}e[-+]\d+`)
 )

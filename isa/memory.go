@@ -1,6 +1,9 @@
 package isa
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // memoryOperand returns the code and width of a memory or export instruction's
 // operand, which depend on its modifiers. The width is 0 if it is absent.
@@ -49,7 +52,7 @@ func (d *decoder) scalarOffset(inst *Inst) (code uint32, width uint8) {
 	offset := &d.layout.fields[fieldOffset]
 	both := !d.layout.has(fieldImm)
 	if both || d.get(fieldImm) != 0 {
-		inst.Offset = int32(offset.extend(offset.get(d.word)))
+		inst.Offset = int32(offset.extend(offset.in(&d.word)))
 	}
 	code = d.get(fieldSoffset)
 	switch {
@@ -68,7 +71,7 @@ func (d *decoder) scalarOffset(inst *Inst) (code uint32, width uint8) {
 
 // segmentWidth is the width of a global or scratch operand. A global address is
 // a VGPR pair, or an SGPR pair and a VGPR offset. A scratch address is an SGPR
-// or a VGPR, or on RDNA2 neither.
+// or a VGPR, or on RDNA2 neither. Where there is SVE it can also be both.
 func (d *decoder) segmentWidth(spec *operandSpec, inst *Inst) uint8 {
 	saddr := d.get(fieldSaddr)
 	neither := d.layout.has(fieldNoAddr) && saddr == d.get(fieldNoAddr)
@@ -76,6 +79,8 @@ func (d *decoder) segmentWidth(spec *operandSpec, inst *Inst) uint8 {
 	switch {
 	case spec.role == Base && (off || neither):
 		return 0
+	case spec.role == Addr && d.layout.has(fieldSve):
+		return uint8(d.get(fieldSve))
 	case spec.role == Addr && inst.Encoding == SCRATCH:
 		return count(off)
 	case spec.role == Addr:
@@ -88,10 +93,10 @@ func (d *decoder) imageWidth(spec *operandSpec, inst *Inst) uint8 {
 	image := &inst.Image
 	switch {
 	case spec.role == Addr && d.shape.addresses != nil:
-		return d.shape.addresses[Dim(count(image.A16))*numDims+image.Dim]
+		return d.shape.addresses.count(image)
 	case spec.role == Resource && image.R128:
 		return 4
-	case spec.role != Dst && spec.role != Data:
+	case spec.role != Dst && spec.role != Data, d.shape.operands[0].width > 4:
 		return spec.width
 	}
 	// DMASK picks the components, except that a gather returns four of the one it picks.
@@ -110,22 +115,82 @@ func (d *decoder) imageWidth(spec *operandSpec, inst *Inst) uint8 {
 	return width
 }
 
-// addressRegisters reads the NSA dwords of an image instruction.
+// count returns the number of address registers, or 0 if the operation cannot have the image's Dim.
+func (a *addresses) count(image *ImageFields) uint8 {
+	return a.counts[Dim(count(image.A16))*numDims+image.Dim]
+}
+
+// isRay reports whether a shape is that of ray intersection.
+func (s *shape) isRay() bool { return s.addresses != nil && s.addresses.runs[0] != 0 }
+
+// addressRuns returns the number of address registers that start at each place of an instruction with NSA.
+// Before generation 11 each has its own place.
+func (c *coder) addressRuns(inst *Inst, runs []uint8) []uint8 {
+	places, left := uint8(c.get(fieldPlaces)), c.shape.addresses.count(&inst.Image)
+	if places != 0 && c.shape.isRay() {
+		all := c.shape.addresses.runs
+		if inst.Image.A16 {
+			all = c.shape.addresses.runsA16
+		}
+		return slices.DeleteFunc(append(runs, all[:]...), func(n uint8) bool { return n == 0 })
+	}
+	for ; left > 1 && len(runs)+1 != int(places); left-- {
+		runs = append(runs, 1)
+	}
+	return append(runs, left)
+}
+
+// addressFields are the places after the first, in a layout that always has them.
+var addressFields = [...]fieldID{fieldVaddr1, fieldVaddr2, fieldVaddr3, fieldVaddr4}
+
+// maxAddresses is the most address registers that an instruction has.
+const maxAddresses = len(ImageFields{}.Addrs) + 1
+
+// addressRegisters reads the places of an image instruction's address.
 func (d *decoder) addressRegisters(inst *Inst) error {
 	if inst.Args[Addr].Kind == None {
 		return d.invalid(fieldDim, uint32(inst.Image.Dim))
 	}
-	nsa, more := inst.Image.NSA, inst.Args[Addr].Width-1
-	if nsa == 0 {
+	var places [maxAddresses]uint8
+	places[0] = uint8(inst.Args[Addr].Reg)
+	switch {
+	case d.layout.has(fieldVaddr1):
+		inst.Image.NSA = 1
+		for i, id := range addressFields {
+			places[1+i] = uint8(d.get(id))
+		}
+	case inst.Image.NSA == 0 || int(inst.Size) > len(d.code):
 		return nil
+	default:
+		copy(places[1:], d.code[d.layout.size:inst.Size])
 	}
-	if more > 4*nsa {
-		return d.invalid(fieldNsa, uint32(nsa))
+	runs := d.addressRuns(inst, make([]uint8, 0, maxAddresses))
+	if len(runs)-1 > 4*int(inst.Image.NSA) {
+		return d.invalid(fieldNsa, uint32(inst.Image.NSA))
 	}
-	if int(inst.Size) <= len(d.code) {
-		for i, reg := range d.code[d.layout.size:][:more] {
-			inst.Image.Addrs[i] = Reg(reg)
+	n := 0
+	for i, length := range runs {
+		if int(places[i])+int(length) > numVGPRs {
+			return d.invalid(fieldVaddr, uint32(places[i]))
+		}
+		for j := range length {
+			if n++; n > 1 {
+				inst.Image.Addrs[n-2] = Reg(places[i] + j)
+			}
 		}
 	}
 	return nil
+}
+
+// addressPlaces returns the first register of each run of an address after the first.
+func (c *coder) addressPlaces(inst *Inst) (places [maxAddresses - 1]uint8) {
+	if c.shape.addresses == nil || inst.Image.Dim >= numDims {
+		return places
+	}
+	runs, n := c.addressRuns(inst, nil), 0
+	for i, length := range runs[:len(runs)-1] {
+		n += int(length)
+		places[i] = uint8(inst.Image.Addrs[n-1])
+	}
+	return places
 }

@@ -1,28 +1,44 @@
 package isa
 
+import "encoding/binary"
+
 // A coder moves fields between an instruction's bits and an Inst, in either
 // direction, so that each encoding's modifiers are listed once.
 type coder struct {
-	layout   *layout
-	form     *form
-	shape    *shape
-	word     uint64
-	encoding bool
+	layout *layout
+	form   *form
+	shape  *shape
+	// free is word without the bits that operands take.
+	word, free word
+	encoding   bool
 }
 
-func (c *coder) get(id fieldID) uint32 { return c.layout.fields[id].get(c.word) }
+// append appends the first bytes of w.
+func (w *word) append(code []byte, size uint8) []byte {
+	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(code, w[0]), uint32(w[1]))[:len(code)+int(size)]
+}
 
-func (c *coder) set(id fieldID, value uint32) { c.word = c.layout.fields[id].set(c.word, value) }
+// start sets the form. The word must be complete, unless c is encoding.
+func (c *coder) start(f *form) {
+	c.form, c.shape = f, &shapes[f.shape]
+	c.free[0], c.free[1] = c.word[0]&^f.operandBits, c.word[1]
+}
+
+func (c *coder) get(id fieldID) uint32 { return c.layout.fields[id].in(&c.word) }
+
+func (c *coder) set(id fieldID, value uint32) { c.layout.fields[id].set(&c.word, value) }
 
 // modifier returns a field's value, after setting it if c is encoding. The bits
 // that an operand takes read as zero.
 func (c *coder) modifier(id fieldID, value uint32) uint32 {
 	f := &c.layout.fields[id]
 	if c.encoding {
-		c.word = c.word&c.form.operandBits | f.set(c.word, value)&^c.form.operandBits
+		operands := c.word[0] & c.form.operandBits
+		f.set(&c.word, value)
+		c.word[0] = c.word[0]&^c.form.operandBits | operands
 		return value
 	}
-	return f.extend(f.get(c.word &^ c.form.operandBits))
+	return f.extend(f.in(&c.free))
 }
 
 func (c *coder) flag(id fieldID, p *bool) {
@@ -47,7 +63,12 @@ func (c *coder) sel(id fieldID, p *Sel) {
 }
 
 // mixed reports whether a VOP3P shape is that of v_mad_mix or v_fma_mix.
-func (s *shape) mixed() bool { return s.modifiers&(ModOpSelHi|ModNegHi) == ModOpSelHi }
+func (s *shape) mixed() bool {
+	return s.modifiers&(ModOpSelHi|ModNegHi) == ModOpSelHi && s.flags&AllowAbs != 0
+}
+
+// sources returns the number of sources that a VOP3P shape has in its text.
+func (s *shape) sources() int { return min(len(s.operands)-1, 3) }
 
 // modifiers moves every field that is not an operand.
 func (c *coder) modifiers(inst *Inst) {
@@ -59,15 +80,22 @@ func (c *coder) modifiers(inst *Inst) {
 			inst.SImm16 = int16(c.get(fieldSimm16))
 		}
 	case SMEM:
-		c.flag(fieldGlc, &inst.GLC)
-		c.flag(fieldDlc, &inst.DLC)
-		if len(c.shape.operands) > 0 && c.shape.operands[0].syntax == syntaxDecimal {
-			inst.SImm16 = int16(c.modifier(fieldSdata, uint32(inst.SImm16)))
-		}
+		c.scalarMemory(inst)
+	case VOP3DPP, VOP3DPP8:
+		c.thirdDPP(inst)
+	case VINTERP:
+		c.output(inst)
+		number(c, fieldWait, &inst.Interp.Wait)
+	case LDSDIR:
+		c.interpolation(&inst.Interp)
+		number(c, fieldWait, &inst.Interp.Wait)
+		c.flag(fieldWaitVm, &inst.Interp.WaitVM)
+	case MAI:
+		number(c, fieldCbsz, &inst.Matrix.CBSZ)
+		number(c, fieldAbid, &inst.Matrix.ABID)
+		number(c, fieldBlgp, &inst.Matrix.BLGP)
 	case VOP3:
-		c.flag(fieldClamp, &inst.Clamp)
-		number(c, fieldOmod, &inst.OMod)
-		number(c, fieldOpSel, &inst.OpSel)
+		c.output(inst)
 		if opInfos[inst.Op].family == FamilyInterpolation {
 			c.interpolation(&inst.Interp)
 		}
@@ -83,11 +111,7 @@ func (c *coder) modifiers(inst *Inst) {
 		c.sel(fieldSrc0Sel, &inst.SDWA.SrcSel[0])
 		c.sel(fieldSrc1Sel, &inst.SDWA.SrcSel[1])
 	case DPP:
-		number(c, fieldDppCtrl, &inst.DPP.Ctrl)
-		number(c, fieldRowMask, &inst.DPP.RowMask)
-		number(c, fieldBankMask, &inst.DPP.BankMask)
-		c.flag(fieldBoundCtrl, &inst.DPP.BoundCtrl)
-		c.flag(fieldFi, &inst.DPP.FI)
+		c.dpp(&inst.DPP)
 	case DPP8:
 		c.dpp8(&inst.DPP)
 	case DS:
@@ -121,19 +145,76 @@ func (c *coder) modifiers(inst *Inst) {
 		c.flag(fieldCompr, &inst.Export.Compr)
 		c.flag(fieldDone, &inst.Export.Done)
 		c.flag(fieldVm, &inst.Export.VM)
+		c.flag(fieldRow, &inst.Export.Row)
+	}
+}
+
+func (c *coder) output(inst *Inst) {
+	c.flag(fieldClamp, &inst.Clamp)
+	number(c, fieldOmod, &inst.OMod)
+	number(c, fieldOpSel, &inst.OpSel)
+}
+
+func (c *coder) thirdDPP(inst *Inst) {
+	if c.layout.has(fieldOpSelHi) {
+		c.packed(inst)
+	} else {
+		c.output(inst)
+	}
+	if inst.Encoding == VOP3DPP {
+		c.dpp(&inst.DPP)
+	} else {
+		c.dpp8(&inst.DPP)
+	}
+}
+
+func (c *coder) dpp(p *DPPFields) {
+	number(c, fieldDppCtrl, &p.Ctrl)
+	number(c, fieldRowMask, &p.RowMask)
+	number(c, fieldBankMask, &p.BankMask)
+	c.flag(fieldBoundCtrl, &p.BoundCtrl)
+	c.flag(fieldFi, &p.FI)
+}
+
+func (c *coder) scalarMemory(inst *Inst) {
+	if c.layout.has(fieldScope) {
+		c.policy(inst)
+	} else {
+		c.flag(fieldGlc, &inst.GLC)
+		c.flag(fieldDlc, &inst.DLC)
+	}
+	if o := c.shape.operands; len(o) > 0 && (o[0].syntax == syntaxDecimal || o[len(o)-1].syntax == syntaxDecimal) {
+		inst.SImm16 = int16(c.modifier(fieldSdata, uint32(inst.SImm16)))
 	}
 }
 
 func (c *coder) cache(inst *Inst) {
+	if c.layout.has(fieldScope) {
+		c.policy(inst)
+		return
+	}
 	c.flag(fieldGlc, &inst.GLC)
 	c.flag(fieldSlc, &inst.SLC)
-	c.flag(fieldDlc, &inst.DLC)
+	if c.layout.has(fieldSc1) {
+		c.flag(fieldSc1, &inst.SC1)
+	} else {
+		c.flag(fieldDlc, &inst.DLC)
+	}
+}
+
+// policy moves the scope and the hint, of which an atomic's lowest bit is GLC.
+func (c *coder) policy(inst *Inst) {
+	number(c, fieldScope, &inst.Scope)
+	if number(c, fieldTh, &inst.Hint); c.shape.flags&needsGLC != 0 {
+		c.flag(fieldGlc, &inst.GLC)
+		inst.Hint &^= 1
+	}
 }
 
 // packed leaves out the bits of a source that the operation lacks. Assemblers
 // set its OP_SEL_HI.
 func (c *coder) packed(inst *Inst) {
-	sources := uint32(1)<<(len(c.shape.operands)-1) - 1
+	sources := uint32(1)<<c.shape.sources() - 1
 	c.flag(fieldClamp, &inst.Clamp)
 	inst.OpSel = uint8(c.modifier(fieldOpSel, uint32(inst.OpSel)) & sources)
 	inst.OpSelHi = uint8(c.modifier(fieldOpSelHi, uint32(inst.OpSelHi)|^sources) & sources)

@@ -18,14 +18,15 @@ var (
 		SOP1: "SOP1", SOP2: "SOP2", SOPK: "SOPK", SOPC: "SOPC", SOPP: "SOPP", SMRD: "SMRD", SMEM: "SMEM",
 		VOP1: "VOP1", VOP2: "VOP2", VOPC: "VOPC", VINTRP: "VINTRP", VOP3: "VOP3", VOP3P: "VOP3P",
 		SDWA: "SDWA", DPP: "DPP", DPP8: "DPP8", DS: "DS", FLAT: "FLAT", GLOBAL: "GLOBAL", SCRATCH: "SCRATCH",
-		MUBUF: "MUBUF", MTBUF: "MTBUF", MIMG: "MIMG", EXP: "EXP",
+		MUBUF: "MUBUF", MTBUF: "MTBUF", MIMG: "MIMG", EXP: "EXP", VOP3DPP: "VOP3DPP", VOP3DPP8: "VOP3DPP8",
+		VOPD: "VOPD", VINTERP: "VINTERP", LDSDIR: "LDSDIR", MAI: "MAI",
 	}
 	familyNames = [...]string{
 		FamilyScalarALU: "scalar ALU", FamilyControl: "control", FamilyScalarMemory: "scalar memory",
 		FamilyVectorALU: "vector ALU", FamilyCompare: "compare", FamilyPacked: "packed",
 		FamilyInterpolation: "interpolation", FamilyLDS: "LDS", FamilyFlat: "flat", FamilyGlobal: "global",
 		FamilyScratch: "scratch", FamilyBuffer: "buffer", FamilyTypedBuffer: "typed buffer",
-		FamilyImage: "image", FamilyExport: "export",
+		FamilyImage: "image", FamilyExport: "export", FamilyMatrix: "matrix",
 	}
 	roleNames = [...]string{
 		Dst: "Dst", SDst: "SDst", Src0: "Src0", Src1: "Src1", Src2: "Src2", Src3: "Src3", Addr: "Addr",
@@ -38,6 +39,7 @@ var (
 	typeNames = [...]string{
 		B16: "B16", I16: "I16", U16: "U16", F16: "F16", B32: "B32", I32: "I32", U32: "U32", F32: "F32",
 		B64: "B64", I64: "I64", U64: "U64", F64: "F64", I16x2: "I16x2", U16x2: "U16x2", F16x2: "F16x2", Mask: "Mask",
+		BF16: "BF16", BF16x2: "BF16x2", F32x2: "F32x2",
 	}
 	selNames = [...]string{
 		SelDword: "DWORD", SelByte0: "BYTE_0", SelByte1: "BYTE_1", SelByte2: "BYTE_2", SelByte3: "BYTE_3",

@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// LookupOp returns the operation with a mnemonic, which has no encoding suffix.
+// LookupOp returns the operation with a mnemonic, old or new, which has no encoding suffix.
 func LookupOp(mnemonic string) (Op, bool) {
-	i, ok := slices.BinarySearchFunc(opInfos[1:], mnemonic, func(info opInfo, mnemonic string) int {
-		return strings.Compare(info.mnemonic, mnemonic)
+	i, ok := slices.BinarySearchFunc(opNames[:], mnemonic, func(name opName, mnemonic string) int {
+		return strings.Compare(name.mnemonic, mnemonic)
 	})
 	if !ok {
 		return 0, false
 	}
-	return Op(i + 1), true
+	return opNames[i].op, true
 }
 
 // Ops iterates over the operations that an architecture has, in order.
@@ -39,7 +39,7 @@ func (op Op) info() *opInfo {
 
 func (op Op) forms() []form { return forms[op.info().firstForm:op.info().end] }
 
-// String returns the mnemonic.
+// String returns the oldest mnemonic.
 func (op Op) String() string {
 	if mnemonic := op.info().mnemonic; mnemonic != "" {
 		return mnemonic
@@ -47,15 +47,30 @@ func (op Op) String() string {
 	return "Op(" + strconv.Itoa(int(op)) + ")"
 }
 
+// Mnemonic returns what an architecture calls the operation. If it has no such operation, that is the oldest mnemonic.
+func (op Op) Mnemonic(arch Arch) string {
+	mnemonic := op.String()
+	for _, f := range op.forms() {
+		if !f.archs.has(arch) {
+			continue
+		}
+		if mnemonic = f.mnemonic(); !layouts[f.layout].isDual() {
+			break
+		}
+	}
+	return mnemonic
+}
+
 // Family returns the operation's family.
 func (op Op) Family() Family { return op.info().family }
 
 // Encodings returns the encodings that the operation has on an architecture, in
-// order. There are none if the architecture lacks the operation.
+// order. There are none if the architecture lacks the operation. VOPD is among
+// them if the operation can come first there.
 func (op Op) Encodings(arch Arch) []Encoding {
 	var encodings []Encoding
 	for _, f := range op.forms() {
-		if f.archs.has(arch) {
+		if f.archs.has(arch) && layouts[f.layout].encoding != vopdY {
 			encodings = append(encodings, layouts[f.layout].encoding)
 		}
 	}

@@ -17,7 +17,8 @@ const (
 	// value of Dst where the operation adds to it (v_mac, v_fmac, v_dot*c,
 	// v_interp_p2_f32).
 	Src2
-	// Src3 is the fourth source of an export, and the VCC that v_div_fmas reads.
+	// Src3 is the fourth source of an export, the VCC that v_div_fmas reads, and
+	// the old value of Dst in a product with a sparse matrix, whose indices are Src2.
 	Src3
 	Addr     // the address in VGPRs; for a buffer, the index and then the offset
 	Data     // what a store or an atomic sends to memory
@@ -91,7 +92,7 @@ const (
 type Type uint8
 
 // The types. Memory data, descriptors and other runs of dwords are B32 with a
-// Width of their own.
+// Width of their own. A matrix of sums has the type of its elements.
 const (
 	B16 Type = iota + 1
 	I16
@@ -109,19 +110,24 @@ const (
 	U16x2
 	F16x2
 	Mask // one bit for each lane of the wave
+	BF16
+	BF16x2
+	F32x2
 )
 
 // IsFloat reports whether t is a floating-point type, packed or not.
-func (t Type) IsFloat() bool { return t == F16 || t == F32 || t == F64 || t == F16x2 }
+func (t Type) IsFloat() bool {
+	return (1<<F16|1<<F32|1<<F64|1<<F16x2|1<<BF16|1<<BF16x2|1<<F32x2)>>t&uint32(1) != 0
+}
 
 // Bits returns the size of a value of type t. It is 0 for Mask, whose size is the wave's.
 func (t Type) Bits() int {
 	switch t {
-	case B16, I16, U16, F16:
+	case B16, I16, U16, F16, BF16:
 		return 16
-	case B32, I32, U32, F32, I16x2, U16x2, F16x2:
+	case B32, I32, U32, F32, I16x2, U16x2, F16x2, BF16x2:
 		return 32
-	case B64, I64, U64, F64:
+	case B64, I64, U64, F64, F32x2:
 		return 64
 	}
 	return 0
@@ -136,6 +142,7 @@ type Operand struct {
 	Neg   bool // applied after Abs; for a packed source, to the low half only
 	Abs   bool
 	Sext  bool   // SDWA: sign-extend the selected part
+	Acc   bool   // a Vector is in CDNA's accumulation registers
 	Value uint32 // for constants; see Bits
 }
 

@@ -12,20 +12,37 @@ func (inst Inst) String() string { return string(inst.Append(make([]byte, 0, 96)
 // Append appends the instruction to dst in LLVM's assembly syntax.
 func (inst *Inst) Append(dst []byte) []byte {
 	p := printer{buf: dst, inst: inst}
-	p.text(inst.Op.String())
-	f := findForm(inst.Arch, inst.Op, inst.Encoding)
-	if f == nil {
-		p.text(" /* no " + inst.Encoding.String() + " form on " + inst.Arch.String() + " */")
+	if inst.Encoding != VOPD {
+		p.instruction(inst.Encoding)
 		return p.buf
 	}
+	// Whatever can come first can come second too.
+	if p.instruction(vopdY); inst.Dual.Op == 0 {
+		return p.buf
+	}
+	second := inst.Second()
+	q := printer{buf: append(p.buf, " :: "...), inst: &second}
+	q.instruction(vopdY)
+	return q.buf
+}
+
+func (p *printer) instruction(encoding Encoding) {
+	inst := p.inst
+	f := findForm(inst.Arch, inst.Op, encoding)
+	if f == nil {
+		p.text(inst.Op.String())
+		p.text(" /* no " + inst.Encoding.String() + " form on " + inst.Arch.String() + " */")
+		return
+	}
 	p.form, p.layout, p.shape = f, &layouts[f.layout], &shapes[f.shape]
+	p.text(f.mnemonic())
 	p.text(p.shape.suffix)
-	if p.inst.Image.Variant {
+	if inst.Image.Variant {
 		p.text("_a")
 	}
 	if inst.Encoding == EXP {
 		p.export()
-		return p.buf
+		return
 	}
 	separator := " "
 	for i := range p.shape.operands {
@@ -42,13 +59,12 @@ func (inst *Inst) Append(dst []byte) []byte {
 		}
 	}
 	p.modifiers()
-	return p.buf
 }
 
 // String returns the operand in LLVM's assembly syntax.
 func (o Operand) String() string {
 	var p printer
-	p.operand(o, false)
+	p.operand(o, false, "")
 	return string(p.buf)
 }
 
@@ -92,25 +108,49 @@ func (p *printer) argument(spec *operandSpec) {
 		p.scalarOffset()
 		return
 	case inst.Encoding == MIMG && spec.role == Addr && inst.Image.NSA != 0:
-		p.decimal("[v", int64(o.Reg))
-		for _, reg := range inst.Image.Addrs[:min(int(o.Width-1), len(inst.Image.Addrs))] {
-			p.decimal(", v", int64(reg))
-		}
-		p.text("]")
+		p.addresses()
 		return
 	case inst.Encoding == MIMG:
 		o.Width = p.imageWidth(spec, o.Width)
-	case inst.Encoding == VOP3P && !p.shape.mixed():
+	case o.Neg && p.layout.has(fieldOpSelHi) && !p.shape.mixed():
 		o.Neg = false // it is printed as neg_lo
 	case inst.Encoding == SOPK && o.Kind == Literal:
 		if _, small := archCodes[inst.Arch].find(Operand{Kind: InlineInt, Value: o.Value}); small {
 			o.Kind = InlineInt // in decimal, though it stays a literal
 		}
+	case o.Kind == Immediate && inst.Encoding == SOP1:
+		p.symbol(symbolsReturned[:], uint16(o.Value), "")
+		return
 	case o.Kind == Immediate && spec.field != fieldSimm16:
 		p.symbol(symbolsGprIdx[:], uint16(o.Value), "")
 		return
 	}
-	p.operand(o, o.Kind == Literal && spec.field != fieldLiteral && o.looksInline(inst.Arch))
+	half := ""
+	if spec.flags&AllowHalf != 0 && o.Kind == Vector {
+		half = [...]string{".l", ".h"}[count(inst.OpSel&opSelBit(spec.role) != 0)]
+	}
+	p.operand(o, o.Kind == Literal && spec.field != fieldLiteral && o.looksInline(inst.Arch), half)
+}
+
+// addresses prints the runs of an image's address registers. Generation 12 has no brackets around a single one.
+func (p *printer) addresses() {
+	inst, c := p.inst, coder{layout: p.layout, shape: p.shape}
+	if p.shape.addresses == nil || inst.Image.Dim >= numDims {
+		p.value(inst.Args[Addr])
+		return
+	}
+	runs := c.addressRuns(inst, make([]uint8, 0, maxAddresses))
+	listed, first, n := len(runs) > 1 || !p.layout.has(fieldVaddr1), inst.Args[Addr].Reg, 0
+	p.flag("[", listed)
+	for i, length := range runs {
+		if i > 0 {
+			p.text(", ")
+			first = inst.Image.Addrs[n-1]
+		}
+		p.registers("v", first, length)
+		n += int(length)
+	}
+	p.flag("]", listed)
 }
 
 // imageWidth returns the width that LLVM gives an image operand. Its data
@@ -133,16 +173,22 @@ func (p *printer) scalarOffset() {
 	switch offset := p.inst.Offset; {
 	case p.inst.Encoding == SMRD:
 		p.hex("", int64(uint32(offset)/4))
-	case offset == 0 && !p.layout.has(fieldImm):
+	case p.isPrefetch(), offset == 0 && !p.layout.has(fieldImm) && !p.layout.has(fieldScope):
 		p.text(regNames[Null])
 	default:
 		p.hex("", int64(offset))
 	}
 }
 
-// operand prints an operand with its modifiers. With forceLiteral it keeps the
+// isPrefetch reports whether a scalar memory instruction has its offset among its operands.
+func (p *printer) isPrefetch() bool {
+	operands := p.shape.operands
+	return len(operands) > 0 && operands[len(operands)-1].syntax == syntaxDecimal
+}
+
+// operand prints an operand with its modifiers and the name of its half. With forceLiteral it keeps the
 // assembler from choosing an inline constant.
-func (p *printer) operand(o Operand, forceLiteral bool) {
+func (p *printer) operand(o Operand, forceLiteral bool, half string) {
 	if o.Sext {
 		p.text("sext(")
 	}
@@ -161,6 +207,7 @@ func (p *printer) operand(o Operand, forceLiteral bool) {
 	} else {
 		p.value(o)
 	}
+	p.flag(half, half != "")
 	p.flag(")", forceLiteral)
 	p.flag("|", o.Abs)
 	p.flag(")", function)
@@ -172,7 +219,7 @@ func (p *printer) value(o Operand) {
 	case None:
 		p.text("off")
 	case Vector:
-		p.registers("v", o.Reg, o.Width)
+		p.registers("va"[count(o.Acc):][:1], o.Reg, o.Width)
 	case Scalar:
 		p.scalar(o.Reg, o.Width)
 	case Special:
@@ -183,7 +230,7 @@ func (p *printer) value(o Operand) {
 		switch f := o.inlineFloat(); {
 		case f == nil:
 			p.hex("", int64(o.Value))
-		case o.Width >= 2:
+		case o.isWide():
 			p.text(f.text64)
 		default:
 			p.text(f.text)
@@ -232,7 +279,11 @@ func (p *printer) immediate(spec *operandSpec) {
 	case syntaxDecimal:
 		p.decimal("", int64(imm))
 	case syntaxHex:
-		p.hex("", int64(imm))
+		if spec.field == fieldOffset {
+			p.hex("", int64(inst.Offset))
+		} else {
+			p.hex("", int64(imm))
+		}
 	case syntaxAttr:
 		p.decimal("attr", int64(inst.Interp.Attr))
 		p.buf = append(p.buf, '.', "xyzw"[inst.Interp.Chan%4])
@@ -294,10 +345,11 @@ func (p *printer) export() {
 			o = Operand{}
 		}
 		p.text(separator)
-		p.operand(o, false)
+		p.operand(o, false, "")
 		separator = ", "
 	}
 	p.flag(" done", e.Done)
 	p.flag(" compr", e.Compr)
 	p.flag(" vm", e.VM)
+	p.flag(" row_en", e.Row)
 }

@@ -31,7 +31,7 @@ func (tg target) samples(tb testing.TB) []sample {
 		*inst = mustDecode(tb, tg, code)
 		samples = append(samples, sample{*inst, code})
 	}
-	for form := range tg.forms() {
+	for form := range tg.ownForms() {
 		for i, inst := range variants(r, form) {
 			if add(&inst); i%2 == 0 && useNSA(r, &inst) {
 				add(&inst)
@@ -111,7 +111,9 @@ func TestAgreesWithDisassembler(t *testing.T) {
 		if tg.arch.Generation() == 7 {
 			return // LLVM has no disassembler
 		}
-		listings := tg.disassemble(t.T, tg.mutants(t))
+		listings := slices.DeleteFunc(tg.disassemble(t.T, tg.mutants(t)), func(l listing) bool {
+			return strings.Contains(l.text, "/*Invalid")
+		})
 		texts := make([]string, len(listings))
 		for i, l := range listings {
 			texts[i] = l.text
@@ -149,7 +151,7 @@ func TestAgreesWithDisassembler(t *testing.T) {
 func (tg target) mutants(t *failures) [][]byte {
 	r := rand.New(rand.NewPCG(uint64(tg.arch), uint64(tg.wave)))
 	var codes [][]byte
-	for form := range tg.forms() {
+	for form := range tg.ownForms() {
 		code, err := isa.Encode(nil, &form.Template)
 		if err != nil {
 			t.Fatal(err)
@@ -159,7 +161,8 @@ func (tg target) mutants(t *failures) [][]byte {
 			for range flips {
 				mutant[r.IntN(len(code))] ^= 1 << r.IntN(8)
 			}
-			if !tg.crashesLLVM(mutant) {
+			// After a fault it goes on with the next dword.
+			if !tg.crashesLLVM(mutant) && (len(mutant) < 12 || !tg.crashesLLVM(mutant[4:])) {
 				codes = append(codes, mutant)
 			}
 		}
@@ -167,12 +170,12 @@ func (tg target) mutants(t *failures) [][]byte {
 	return codes
 }
 
-// crashesLLVM reports a reserved SDWA selection or a literal buffer offset.
+// crashesLLVM reports a reserved SDWA selection, a literal buffer offset, or VOPD without its literal.
 func (tg target) crashesLLVM(code []byte) bool {
 	var inst isa.Inst
 	var e *isa.DecodeError
 	if !errors.As(isa.Decode(tg.arch, tg.wave, code, &inst), &e) || len(code) < 8 {
 		return false
 	}
-	return e.Encoding == isa.SDWA || code[4] == 0xf9 || (e.Encoding == isa.MUBUF || e.Encoding == isa.MTBUF) && code[7] == 0xff
+	return e.Encoding == isa.SDWA || e.Encoding == isa.VOPD || code[4] == 0xf9 || (e.Encoding == isa.MUBUF || e.Encoding == isa.MTBUF) && code[7] == 0xff
 }

@@ -16,23 +16,29 @@ type opInfo struct {
 	firstForm, end uint16 // its range of forms
 }
 
+type opName struct {
+	mnemonic string
+	op       Op
+}
+
 // A prefixIndex maps the top bits of an instruction to a list of candidates.
 type prefixIndex [1 << (32 - prefixShift)]uint16
 
 // A candidate is a layout that an instruction may have. The first that matches is the one.
 type candidate struct {
-	mask, match uint32
+	mask, match uint64
 	layout      uint16
 	opcodes     uint16 // which of opcodeTables maps its opcodes to forms
 }
 
 // A layout is the bit fields of an encoding on some architectures.
 type layout struct {
-	encoding Encoding
-	size     uint8  // without a literal or NSA dwords
-	reserved uint64 // unless an operand of the form takes them
-	sources  [noSlot + 1]sourceBits
-	fields   [numFields]field
+	encoding             Encoding
+	size                 uint8  // without a literal or NSA dwords
+	third, thirdReserved uint32 // the defaults and the reserved bits of a third dword
+	reserved             uint64 // unless an operand of the form takes them
+	sources              [noSlot + 1]sourceBits
+	fields               [numFields]field
 }
 
 // sourceBits are the modifier bits of the source in one slot.
@@ -49,12 +55,19 @@ type field struct {
 	loMask, hiMask uint32
 	sign           uint32 // the value's sign bit, if it is signed
 	xor            uint16
-	loRot, hiRot   uint8
+	loRot, hiRot   uint8 // the top bit of loRot says that the field is in the third dword
 }
 
-func (f *field) get(word uint64) uint32 {
-	lo := uint32(bits.RotateLeft64(word, -int(f.loRot))) & f.loMask
-	hi := uint32(bits.RotateLeft64(word, -int(f.hiRot))) & f.hiMask
+// A word is the fixed part of an instruction: its first two dwords, and its third.
+type word [2]uint64
+
+func (f *field) half() uint8 { return f.loRot >> 7 }
+
+func (f *field) in(w *word) uint32 { return f.get(w[f.half()]) }
+
+func (f *field) get(half uint64) uint32 {
+	lo := uint32(bits.RotateLeft64(half, -int(f.loRot))) & f.loMask
+	hi := uint32(bits.RotateLeft64(half, -int(f.hiRot))) & f.hiMask
 	return (lo | hi) ^ uint32(f.xor)
 }
 
@@ -69,7 +82,9 @@ func (f *field) place(value uint32) uint64 {
 
 func (f *field) mask() uint64 { return f.place(^uint32(f.xor)) }
 
-func (f *field) set(word uint64, value uint32) uint64 { return word&^f.mask() | f.place(value) }
+func (f *field) set(w *word, value uint32) { w[f.half()] = w[f.half()]&^f.mask() | f.place(value) }
+
+func (l *layout) isDual() bool { return l.encoding == VOPD || l.encoding == vopdY }
 
 func (l *layout) has(id fieldID) bool { return l.fields[id].loMask != 0 || l.fields[id].xor != 0 }
 
@@ -81,15 +96,33 @@ type form struct {
 	op          Op
 	shape       uint16
 	layout      uint16
+	spelling    uint16 // 0 if the operation has its oldest mnemonic
+}
+
+func (f *form) mnemonic() string {
+	if f.spelling == 0 {
+		return opInfos[f.op].mnemonic
+	}
+	return spellings[f.spelling]
 }
 
 // A shape is what forms can share: their operands and modifiers.
 type shape struct {
 	suffix    string
 	modifiers Modifiers
-	addresses *addressCounts
+	flags     Allowed // of all operands together
+	addresses *addresses
 	operands  []operandSpec // in the order of the text
 }
+
+// addresses describes the address of an image operation. Only ray intersection has runs.
+type addresses struct {
+	counts        addressCounts
+	runs, runsA16 addressRuns
+}
+
+// addressRuns has the number of consecutive registers that start at each of an instruction's places.
+type addressRuns [5]uint8
 
 // addressCounts gives an image operation's address registers for each Dim, without
 // and then with A16. It has 0 for a Dim that the operation cannot have.
@@ -109,8 +142,10 @@ type operandSpec struct {
 
 // Flags of an operandSpec beside the exported ones.
 const (
-	hidden   = AllowSext << (iota + 1) // not in the text
-	needsGLC                           // what an atomic returns
+	hidden   = AllowAcc << (iota + 1) // not in the text
+	needsGLC                          // what an atomic returns
+	onlyAcc                           // always in accumulation registers
+	doubled                           // twice as wide in a wave of 32
 )
 
 // syntax says how a word of the text is printed. All but syntaxOperand stand

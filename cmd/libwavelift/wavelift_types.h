@@ -80,6 +80,12 @@ typedef enum wavelift_arch {
     WAVELIFT_ARCH_GFX1030 = 10, /* RDNA2 */
     /* gfx7 with 16-bit and packed operations, SDWA and DPP. It is in no manual */
     WAVELIFT_ARCH_PS4PRO = 11,
+    WAVELIFT_ARCH_GFX1100 = 12, /* RDNA3 */
+    WAVELIFT_ARCH_GFX1150 = 13, /* RDNA3.5, with scalar floats */
+    WAVELIFT_ARCH_GFX1200 = 14, /* RDNA4 */
+    WAVELIFT_ARCH_GFX908 = 15, /* CDNA */
+    WAVELIFT_ARCH_GFX90A = 16, /* CDNA2 */
+    WAVELIFT_ARCH_GFX942 = 17, /* CDNA3 */
     WAVELIFT_ARCH_MAX_ENUM = 0x7fffffff
 } wavelift_arch;
 

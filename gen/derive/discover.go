@@ -22,6 +22,8 @@ type target struct {
 // A form is an opcode in one format, with a sample that assembles.
 type form struct {
 	statement
+	// op is the oldest mnemonic of the operation.
+	op     string
 	format *isagen.Format
 	sample answer
 
@@ -42,15 +44,15 @@ func (t *target) same(f *form, a answer) bool {
 
 // sweep disassembles every opcode of every format with each fill.
 func (t *target) sweep() ([]string, error) {
-	var words []uint64
+	var words []isagen.Word
 	var sizes []int
+	asked := map[isagen.Word]bool{}
 	for _, format := range t.enc.Formats {
-		if !format.Archs.Has(t.index) {
+		if !format.Archs.Has(t.index) || isDual(format) {
 			continue
 		}
-		op := format.Field("op")
 		for _, fill := range t.rules.matching("fill", format.Name) {
-			for opcode := range op.Get(^uint64(0)) + 1 {
+			for opcode := range opcodeCount(format) {
 				word := format.Word(opcode)
 				for _, arg := range fill.args {
 					field, text, _ := strings.Cut(arg, "=")
@@ -60,8 +62,8 @@ func (t *target) sweep() ([]string, error) {
 					}
 					word = format.Field(field).Set(word, value)
 				}
-				if t.enc.Identify(t.index, word) == format {
-					words, sizes = append(words, word), append(sizes, format.Size)
+				if t.enc.Identify(t.index, word) == format && !asked[word] {
+					words, sizes, asked[word] = append(words, word), append(sizes, format.Size), true
 				}
 			}
 		}
@@ -72,12 +74,11 @@ func (t *target) sweep() ([]string, error) {
 	}
 	// Texts that encode to just what was asked come first. Among the others are
 	// fillers, and the remains of instructions that were read as shorter ones.
-	asked := map[uint64]bool{}
-	for _, word := range words {
-		asked[word] = true
-	}
 	var exact, others []string
 	for _, a := range answers {
+		if a.isComplaint() {
+			continue
+		}
 		if asked[a.word] {
 			exact = append(exact, a.text)
 		} else {
@@ -90,6 +91,8 @@ func (t *target) sweep() ([]string, error) {
 	}
 	return unique(append(exact, others...)), nil
 }
+
+func opcodeCount(format *isagen.Format) uint64 { return format.Field("op").Get(format.Bits()) + 1 }
 
 func unique(texts []string) []string {
 	seen := map[string]bool{}
@@ -105,7 +108,7 @@ func (t *target) guesses(texts []string) []string {
 	var guesses []string
 	for _, text := range texts {
 		s := parseStatement(text).without("dim")
-		if s.suffix == "_sdwa" || s.suffix == "_dpp" {
+		if s.suffix == "_sdwa" || strings.HasSuffix(s.suffix, "_dpp") {
 			continue
 		}
 		mnemonics := []string{s.mnemonic}
@@ -133,7 +136,7 @@ func (t *target) choose(texts []string) error {
 		b.ask(text, func(a answer) {
 			f := &form{statement: parseStatement(a.text), format: t.enc.Identify(t.index, a.word), sample: a}
 			// The assembler also takes other generations' mnemonics as aliases.
-			if f.format == nil || f.mnemonic != parseStatement(text).mnemonic || seen[key{f.format, f.opcode()}] {
+			if f.format == nil || isDual(f.format) || f.mnemonic != parseStatement(text).mnemonic || seen[key{f.format, f.opcode()}] {
 				return
 			}
 			// A fill can set a modifier by the way. Only an atomic needs one, to show its Dst.
@@ -155,7 +158,7 @@ func (t *target) choose(texts []string) error {
 func (t *target) countAddresses() error {
 	const dims = 8
 	var images []*form
-	var words []uint64
+	var words []isagen.Word
 	var sizes []int
 	for _, f := range t.forms {
 		if !f.format.Has("dim") {
@@ -180,7 +183,8 @@ func (t *target) countAddresses() error {
 		b.ask(guess.text, func(a answer) {
 			for _, f := range images {
 				if t.same(f, a) {
-					_, width := parseRegister(parseStatement(a.text).operands[1])
+					width := countRegisters(parseStatement(a.text).operands[1])
+					f.modifiers["a16"] = f.modifiers["a16"] || f.format.Field("a16").Get(a.word) != 0
 					f.addresses[f.format.Field("a16").Get(a.word)*dims+f.format.Field("dim").Get(a.word)] = strconv.FormatInt(int64(width), 16)[0]
 				}
 			}

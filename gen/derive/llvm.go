@@ -9,20 +9,29 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/wavelift/wavelift/gen/internal/isagen"
 )
 
-// An llvm runs llvm-mc for one processor, in wave64.
-type llvm struct{ path, processor string }
+// An llvm runs llvm-mc for one processor and wave size. It spells 16-bit registers as such where the processor has them.
+type llvm struct {
+	path, processor string
+	wave            int
+}
 
 // An answer is an instruction as llvm-mc prints and encodes it.
 type answer struct {
 	text string
-	word uint64 // the first eight bytes
-	size int    // 0 if the text was refused
+	word isagen.Word
+	size int // 0 if the text was refused
 }
 
+// isComplaint reports whether the text has a comment in place of an operand that is not allowed.
+func (a answer) isComplaint() bool { return strings.Contains(a.text, "/*") }
+
 func (l llvm) run(input string, args ...string) (answers []answer, diagnostics string, err error) {
-	cmd := exec.Command(l.path, append(args, "-triple=amdgcn", "-mcpu="+l.processor, "-mattr=+wavefrontsize64", "-show-encoding")...)
+	features := fmt.Sprint("-mattr=+real-true16,+wavefrontsize", l.wave)
+	cmd := exec.Command(l.path, append(args, "-triple=amdgcn", "-mcpu="+l.processor, features, "-show-encoding")...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	// Status 1 only says that some line was refused.
@@ -35,14 +44,14 @@ func (l llvm) run(input string, args ...string) (answers []answer, diagnostics s
 		if !ok {
 			continue
 		}
-		var code [8]byte
+		var code [16]byte
 		values := strings.Split(strings.TrimRight(encoding, "]\n"), ",")
-		for i, v := range values[:min(len(values), len(code))] {
+		for i, v := range values[:min(len(values), 12)] {
 			// A branch to a name has letters for its offset; they read as 0.
 			b, _ := strconv.ParseUint(v, 0, 8)
 			code[i] = byte(b)
 		}
-		answers = append(answers, answer{strings.TrimSpace(text), binary.LittleEndian.Uint64(code[:]), len(values)})
+		answers = append(answers, answer{strings.TrimSpace(text), isagen.Word{binary.LittleEndian.Uint64(code[:]), binary.LittleEndian.Uint64(code[8:])}, len(values)})
 	}
 	return answers, stderr.String(), nil
 }
@@ -52,10 +61,10 @@ const filler = 0x1234
 
 // disassemble returns what llvm-mc makes of instructions of the given size. It
 // leaves out those that it refuses, and may add the filler as an instruction.
-func (l llvm) disassemble(words []uint64, sizes []int) ([]answer, error) {
+func (l llvm) disassemble(words []isagen.Word, sizes []int) ([]answer, error) {
 	var input strings.Builder
 	for i, word := range words {
-		code := binary.LittleEndian.AppendUint64(nil, word)[:sizes[i]]
+		code := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, word[0]), word[1])[:sizes[i]]
 		input.WriteString("[")
 		for _, b := range binary.LittleEndian.AppendUint32(code, filler) {
 			fmt.Fprintf(&input, "%d ", b)

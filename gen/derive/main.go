@@ -77,12 +77,15 @@ func derive(llvmMC string, fsys fs.FS) (map[string]string, error) {
 	return map[string]string{"opcodes.txt": opcodes.String(), "symbols.txt": symbols.String()}, nil
 }
 
+// lastGuessed is the last architecture that keeps the names of gfx7, whose texts are tried there.
+const lastGuessed = "gfx1030"
+
 // question finds and probes the forms of every architecture.
 func question(llvmMC string, enc *isagen.Encodings, rs rules) ([]*target, error) {
 	targets := make([]*target, len(enc.Archs))
 	texts := make([][]string, len(enc.Archs))
 	for i, name := range enc.Archs {
-		targets[i] = &target{llvm: llvm{llvmMC, name}, index: i, enc: enc, rules: rs}
+		targets[i] = &target{llvm: llvm{llvmMC, name, 64}, index: i, enc: enc, rules: rs}
 		if targets[i].canDisassemble() {
 			var err error
 			if texts[i], err = targets[i].sweep(); err != nil {
@@ -90,15 +93,17 @@ func question(llvmMC string, enc *isagen.Encodings, rs rules) ([]*target, error)
 			}
 		}
 	}
+	known, plain := map[string]bool{}, map[string]*form{}
 	for i, t := range targets {
 		own := texts[i]
 		if !t.canDisassemble() {
-			own = t.guesses(unique(slices.Concat(texts...)))
+			own = t.guesses(unique(slices.Concat(texts[:slices.Index(enc.Archs, lastGuessed)+1]...)))
 		}
 		if err := t.choose(own); err != nil {
 			return nil, err
 		}
-		if err := errors.Join(t.probe(), t.countAddresses()); err != nil {
+		t.name(known)
+		if err := errors.Join(t.probe(), t.findAccumulators(), t.findDoubled(), t.countAddresses(), t.findDual(known, plain)); err != nil {
 			return nil, err
 		}
 	}

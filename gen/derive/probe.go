@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ var syntaxes = []struct {
 	{regexp.MustCompile(`^sendmsg`), "sendmsg", "simm16"},
 	{regexp.MustCompile(`^vmcnt`), "waitcnt", "simm16"},
 	{regexp.MustCompile(`^gpr_idx`), "gpr_idx", ""},
-	{regexp.MustCompile(`^(0x|depctr|UC_VERSION)`), "hex", ""},
+	{regexp.MustCompile(`^(0x|depctr|UC_VERSION|\{)`), "hex", ""},
 	{regexp.MustCompile(`^\d+$`), "decimal", ""},
 }
 
@@ -49,13 +50,59 @@ func (t *target) probe() error {
 	return b.run(t.llvm)
 }
 
+// observe disassembles each sample with a change, and flags the operands that differ in the way that is sought.
+func (t *target) observe(l llvm, change func(*form) (isagen.Word, bool), flag string, differs func(before, after string) bool) error {
+	var words []isagen.Word
+	var sizes []int
+	asked := map[isagen.Word]*form{}
+	for _, f := range t.forms {
+		if word, ok := change(f); ok {
+			words, sizes, asked[word] = append(words, word), append(sizes, f.format.Size), f
+		}
+	}
+	if len(words) == 0 {
+		return nil
+	}
+	answers, err := l.disassemble(words, sizes)
+	for _, a := range answers {
+		if f, after := asked[a.word], parseStatement(a.text).operands; f != nil && len(after) == len(f.operands) {
+			for i, before := range f.statement.operands {
+				if differs(before, after[i]) {
+					f.operands[i].Flags += flag
+				}
+			}
+		}
+	}
+	return err
+}
+
+// findAccumulators flags the operands that a bit moves to accumulation registers.
+func (t *target) findAccumulators() error {
+	return t.observe(t.llvm, func(f *form) (isagen.Word, bool) {
+		word := f.sample.word
+		for _, name := range []string{"acc", "acc0", "acc1"} {
+			word = f.format.Field(name).Set(word, 1)
+		}
+		return word, word != f.sample.word
+	}, "c", func(before, after string) bool { return before[0] == 'v' && after[0] == 'a' })
+}
+
+// findDoubled flags the VGPRs that are twice as many in a wave of 32, which only holds for processors that have VOPD.
+func (t *target) findDoubled() error {
+	narrow, hasDual := llvm{t.path, t.processor, 32}, slices.ContainsFunc(t.enc.Formats, func(f *isagen.Format) bool { return isDual(f) && f.Archs.Has(t.index) })
+	return t.observe(narrow, func(f *form) (isagen.Word, bool) { return f.sample.word, hasDual }, "d", func(before, after string) bool {
+		file, width := parseRegister(before)
+		return file == "v" && countRegisters(after) == 2*width
+	})
+}
+
 func (t *target) probeOperand(b *batch, f *form, i int) error {
 	o, text := &f.operands[i], f.statement.operands[i]
-	roles := t.rules.settings("role", f.mnemonic)
+	roles := t.rules.settings("role", f.op, f.mnemonic)
 	// try learns the field from the first replacement that puts code in one.
 	try := func(s statement, code uint64, flag string) {
 		b.ask(s.String(), func(a answer) {
-			if !t.same(f, a) {
+			if !t.same(f, a) || a.isComplaint() {
 				return
 			}
 			for _, field := range f.format.Fields {
@@ -72,11 +119,24 @@ func (t *target) probeOperand(b *batch, f *form, i int) error {
 	}
 
 	file, width := parseRegister(text)
+	vector := register("v", probeRegister, max(width, 1))
 	switch {
+	case file == "a":
+		o.Width, o.Flags, vector = width, "vo", register(file, probeRegister, width)
+	case strings.HasSuffix(text, ".l"):
+		o.Width, o.Flags, vector = width, "vt", vector+".l"
 	case width > 0:
 		o.Width, o.Flags = width, file
+	case text == "null":
+		o.Field, o.Width = "sdst", 1
+		return nil
+	case text == "m0":
+		o.Width = 1
+	case strings.HasPrefix(text, "["):
+		o.Field, o.Width, o.Flags = "vaddr", countRegisters(text), "v"
+		return nil
 	case text == "vcc":
-		o.Field, o.Width = "vcc", 2
+		o.Field, o.Width, vector = "vcc", 2, register("v", probeRegister, 2)
 	case text == "off":
 		o.Field, o.Width, o.Flags = "vaddr", 1, "v"
 		return nil
@@ -87,7 +147,8 @@ func (t *target) probeOperand(b *batch, f *form, i int) error {
 		for _, s := range syntaxes {
 			if s.pattern.MatchString(text) {
 				o.Syntax, o.Field = s.syntax, s.field
-				if o.Field == "" {
+				if !f.format.Has(o.Field) {
+					o.Field = ""
 					try(f.with(i, "5").withoutCounters(), 5, "")
 				}
 				return nil
@@ -96,11 +157,11 @@ func (t *target) probeOperand(b *batch, f *form, i int) error {
 		return fmt.Errorf("%s: %q: cannot tell what %q is", t.processor, f.sample.text, text)
 	}
 
-	try(f.with(i, register("v", probeRegister, o.Width)), isagen.FirstVGPR+probeRegister, "v")
+	try(f.with(i, vector), isagen.FirstVGPR+probeRegister, "v")
 	try(f.with(i, register("s", probeRegister, o.Width)), probeRegister, "s")
 	try(f.with(i, probeInline), inlineCode, "i")
 	if f.format.Has("literal") && !f.format.Has("imm") {
-		try(f.with(i, probeLiteral), f.format.Field("literal").Get(0), "l")
+		try(f.with(i, probeLiteral), f.format.Field("literal").XOR, "l")
 	}
 	if !f.format.Has("neg0") {
 		return nil
@@ -108,7 +169,7 @@ func (t *target) probeOperand(b *batch, f *form, i int) error {
 	for _, m := range []struct{ flag, field, spelling string }{{"n", "neg", "-%s"}, {"a", "abs", "|%s|"}, {"x", "sext", "sext(%s)"}} {
 		b.ask(f.with(i, fmt.Sprintf(m.spelling, text)).String(), func(a answer) {
 			for slot := range 3 {
-				if t.same(f, a) && f.format.Field(m.field+strconv.Itoa(slot)).Get(a.word^f.sample.word) != 0 && strings.HasSuffix(o.Field, strconv.Itoa(slot)) {
+				if field := f.format.Field(m.field + strconv.Itoa(slot)); t.same(f, a) && field.Get(a.word) != field.Get(f.sample.word) && strings.HasSuffix(o.Field, strconv.Itoa(slot)) {
 					o.Flags += m.flag
 				}
 			}

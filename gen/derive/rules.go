@@ -25,6 +25,7 @@ type rules map[string][]*rule
 var ruleKinds = map[string]struct{ pattern, args int }{
 	"fill": {1, 0}, "avoid": {1, 0}, "like": {1, 1}, "family": {2, 1}, "role": {1, 1}, "implicit": {1, 2},
 	"returns": {1, 0}, "halved": {1, 0}, "type": {1, 1}, "symbols": {2, 5},
+	"renamed": {1, 1}, "reused": {2, 2}, "dual": {1, 1}, "runs": {1, 2},
 }
 
 func readRules(fsys fs.FS) (rules, error) {
@@ -64,9 +65,9 @@ func (rs rules) matching(kind string, names ...string) []*rule {
 }
 
 // settings merges the key=value words of the matching rules, later over earlier.
-func (rs rules) settings(kind, name string) map[string]string {
+func (rs rules) settings(kind string, names ...string) map[string]string {
 	merged := map[string]string{}
-	for _, r := range rs.matching(kind, name) {
+	for _, r := range rs.matching(kind, names...) {
 		for _, arg := range r.args {
 			key, value, _ := strings.Cut(arg, "=")
 			merged[key] = value

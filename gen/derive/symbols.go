@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wavelift/wavelift/gen/internal/isagen"
 )
@@ -13,7 +14,7 @@ import (
 // deriveSymbols finds the names of a field's values. Each architecture
 // assembles the texts that any of them printed, since gfx7 prints none itself.
 func deriveSymbols(targets []*target, r *rule) ([]isagen.Symbol, error) {
-	table, formatName, fieldName := r.args[0], r.args[1], r.args[2]
+	table, formats, fieldName := r.args[0], strings.Split(r.args[1], "|"), r.args[2]
 	count, err := strconv.ParseUint(r.args[3], 10, 16)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.where, err)
@@ -24,7 +25,7 @@ func deriveSymbols(targets []*target, r *rule) ([]isagen.Symbol, error) {
 	}
 	carrier := func(t *target) *form {
 		for _, f := range t.forms {
-			if f.format.Name == formatName && f.format.Has(fieldName) && r.pattern.MatchString(f.mnemonic) {
+			if slices.Contains(formats, f.format.Name) && f.format.Has(fieldName) && r.pattern.MatchString(f.op) {
 				return f
 			}
 		}
@@ -44,7 +45,7 @@ func deriveSymbols(targets []*target, r *rule) ([]isagen.Symbol, error) {
 			}
 			continue
 		}
-		var words []uint64
+		var words []isagen.Word
 		for value := range count {
 			words = append(words, f.format.Field(fieldName).Set(f.sample.word, value))
 		}

@@ -17,18 +17,18 @@ type statement struct {
 }
 
 var (
-	suffixPattern   = regexp.MustCompile(`_(e32|e64|sdwa|dpp)$`)
-	registerPattern = regexp.MustCompile(`^([sv])(?:\d+|\[(\d+):(\d+)\])$`)
-	// A word may hold spaces only between parentheses.
-	wordPattern     = regexp.MustCompile(`(?:[^ (]|\([^)]*\))+`)
-	modifierPattern = regexp.MustCompile(`^(gds|quad_perm:.*|dpp8:.*|\w+_sel:.*)$`)
+	suffixPattern   = regexp.MustCompile(`_(e32|e64|sdwa|dpp|e64_dpp)$`)
+	registerPattern = regexp.MustCompile(`^([sva])(?:\d+(?:\.l)?|\[(\d+):(\d+)\])$`)
+	// A word may hold spaces only between parentheses, or in a list of registers.
+	wordPattern     = regexp.MustCompile(`(?:\[v(?:[^][]|\[[^]]*\])*\]|[^ (]|\([^)]*\))+`)
+	modifierPattern = regexp.MustCompile(`^(gds|sc[01]|scope:.*|th:.*|quad_perm:.*|dpp8:.*|\w+_sel:.*)$`)
 )
 
 func parseStatement(text string) statement {
 	words := wordPattern.FindAllString(text, -1)
 	s := statement{suffix: suffixPattern.FindString(words[0])}
 	s.mnemonic, words = strings.TrimSuffix(words[0], s.suffix), words[1:]
-	if s.mnemonic == "exp" {
+	if s.mnemonic == "exp" || s.mnemonic == "export" {
 		s.prefix, words = words[0], words[1:]
 	}
 	for more := true; more && len(words) > 0 && !modifierPattern.MatchString(words[0]); words = words[1:] {
@@ -46,7 +46,7 @@ func (s statement) String() string {
 
 // with returns the statement with operand i replaced, or removed if text is empty.
 func (s statement) with(i int, text string) statement {
-	s.operands = slices.Replace(slices.Clone(s.operands), i, i+1, strings.Fields(text)...)
+	s.operands = slices.Replace(slices.Clone(s.operands), i, i+1, wordPattern.FindAllString(text, -1)...)
 	return s
 }
 
@@ -71,7 +71,7 @@ func (s statement) adding(modifier string) []statement {
 	return all
 }
 
-// parseRegister returns the file ("s" or "v") and width of a register operand,
+// parseRegister returns the file ("s", "v" or "a") and width of a register operand,
 // or a width of 0.
 func parseRegister(text string) (file string, width int) {
 	m := registerPattern.FindStringSubmatch(text)
@@ -81,6 +81,18 @@ func parseRegister(text string) (file string, width int) {
 	first, _ := strconv.Atoi(m[2])
 	last, _ := strconv.Atoi(m[3])
 	return m[1], last - first + 1
+}
+
+// countRegisters returns the width of a register operand, or of a list of them.
+func countRegisters(text string) (count int) {
+	if list, ok := strings.CutPrefix(text, "["); ok {
+		text = strings.TrimSuffix(list, "]")
+	}
+	for item := range strings.SplitSeq(text, ", ") {
+		_, width := parseRegister(item)
+		count += width
+	}
+	return count
 }
 
 func register(file string, first, width int) string {

@@ -22,6 +22,12 @@ var valuesIsaArch = []isa.Arch{
 	9:  isa.GFX1013,
 	10: isa.GFX1030,
 	11: isa.PS4Pro,
+	12: isa.GFX1100,
+	13: isa.GFX1150,
+	14: isa.GFX1200,
+	15: isa.GFX908,
+	16: isa.GFX90A,
+	17: isa.GFX942,
 }
 
 var valuesProgramStage = []program.Stage{

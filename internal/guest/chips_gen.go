@@ -6,8 +6,10 @@ package guest
 type Chip struct {
 	// Name is LLVM's name for the processor.
 	Name string
-	// Registers is the list of the registers that a driver sets, as registers.txt names it.
+	// Registers is the list of the registers that a driver sets, as registers.txt names it. It has none for the first answer.
 	Registers Registers
+	// Translated says that programs are translated, and not only decoded.
+	Translated bool
 	// Wave32 says that a wave can have 32 lanes.
 	Wave32 bool
 	// SharedVGPRs says that a wave of 64 can have VGPRs in which lanes n and n+32 are one storage.
@@ -24,6 +26,12 @@ type Chip struct {
 	ViewportWithLayer bool
 	// AlphaAfterRed says that a 32_AR export has its alpha in the second word, not the fourth.
 	AlphaAfterRed bool
+	// PackedThreadIDs says that v0 holds all three of a thread's ids.
+	PackedThreadIDs bool
+	// GroupIDsInTemporaries says that a workgroup's ids, and a wave's number in it, are in trap temporaries.
+	GroupIDsInTemporaries bool
+	// Accumulators is whether there are accumulation registers, and whether they are in one file with the VGPRs, which is then allocated in eights.
+	Accumulators Accumulators
 	// HalfModes says that f16 follows the rounding and subnormal modes of f64. Otherwise it rounds as f32 does, and keeps subnormals.
 	HalfModes bool
 	// OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions. The last answer is for all but the one such result that gfx7 has.
@@ -34,6 +42,8 @@ type Chip struct {
 	WaveDPP bool
 	// RowShareDPP says that DPP has row_share and row_xmask.
 	RowShareDPP bool
+	// RowBroadcastDPP says that DPP has row_newbcast, which is row_share under another name.
+	RowBroadcastDPP bool
 	// SwizzleRotates says that ds_swizzle_b32 has the rotate and FFT modes.
 	SwizzleRotates bool
 	// PermutesHalves says that ds_permute_b32 and ds_bpermute_b32 stay within each half of a wave of 64.
@@ -48,6 +58,8 @@ type Chip struct {
 	LimitsScalars bool
 	// StoreCounter says that stores, and atomics without a result, count in VS_CNT and not in VM_CNT.
 	StoreCounter bool
+	// ArchitectedScratch says that the hardware places a wave's scratch memory, and loads no SGPR with its offset.
+	ArchitectedScratch bool
 	// UnpackedD16 says that each 16-bit component of a buffer or image access takes a whole register.
 	UnpackedD16 bool
 	// RangeCheck is what decides whether a buffer access is checked by record or by byte: a stride, a stride with swizzling, a stride with an index, or the descriptor's OOB_SELECT.
@@ -86,16 +98,27 @@ type Chip struct {
 	Waitcnt   WaitcntLayout
 }
 
-// Registers is the list of the registers that a driver sets, as registers.txt names it.
+// Registers is the list of the registers that a driver sets, as registers.txt names it. It has none for the first answer.
 type Registers uint8
 
 // The values of Registers.
 const (
-	RegistersGfx7   Registers = 1
-	RegistersGfx8   Registers = 2
-	RegistersGfx9   Registers = 3
-	RegistersGfx10  Registers = 4
-	RegistersGfx103 Registers = 5
+	RegistersUnlisted Registers = 1
+	RegistersGfx7     Registers = 2
+	RegistersGfx8     Registers = 3
+	RegistersGfx9     Registers = 4
+	RegistersGfx10    Registers = 5
+	RegistersGfx103   Registers = 6
+)
+
+// Accumulators is whether there are accumulation registers, and whether they are in one file with the VGPRs, which is then allocated in eights.
+type Accumulators uint8
+
+// The values of Accumulators.
+const (
+	AccumulatorsNone     Accumulators = 1
+	AccumulatorsSeparate Accumulators = 2
+	AccumulatorsUnified  Accumulators = 3
 )
 
 // OtherHalf is what a 16-bit result does to the other half of its register. The table of vector operations marks the exceptions. The last answer is for all but the one such result that gfx7 has.
@@ -106,7 +129,8 @@ const (
 	OtherHalfCleared     OtherHalf = 1
 	OtherHalfKeptBySome  OtherHalf = 2
 	OtherHalfKeptByMost  OtherHalf = 3
-	OtherHalfKeptByAdded OtherHalf = 4
+	OtherHalfKeptByAll   OtherHalf = 4
+	OtherHalfKeptByAdded OtherHalf = 5
 )
 
 // RangeCheck is what decides whether a buffer access is checked by record or by byte: a stride, a stride with swizzling, a stride with an index, or the descriptor's OOB_SELECT.
@@ -134,8 +158,10 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx700",
 		Registers:              RegistersGfx7,
+		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
+		Accumulators:           AccumulatorsNone,
 		OtherHalf:              OtherHalfCleared,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
@@ -158,8 +184,10 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx803",
 		Registers:              RegistersGfx8,
+		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
+		Accumulators:           AccumulatorsNone,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
 		WaveDPP:                true,
@@ -185,8 +213,10 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx810",
 		Registers:              RegistersGfx8,
+		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
+		Accumulators:           AccumulatorsNone,
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
 		WaveDPP:                true,
@@ -210,9 +240,11 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx900",
 		Registers:         RegistersGfx9,
+		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptBySome,
 		FullRangeTrig:     true,
@@ -236,9 +268,11 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx904",
 		Registers:         RegistersGfx9,
+		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptBySome,
 		FullRangeTrig:     true,
@@ -262,9 +296,11 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx906",
 		Registers:         RegistersGfx9,
+		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptBySome,
 		FullRangeTrig:     true,
@@ -288,12 +324,14 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1010",
 		Registers:         RegistersGfx10,
+		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
 		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptByMost,
 		FullRangeTrig:     true,
@@ -316,12 +354,14 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1011",
 		Registers:         RegistersGfx10,
+		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
 		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptByMost,
 		FullRangeTrig:     true,
@@ -344,12 +384,14 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1013",
 		Registers:         RegistersGfx10,
+		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
 		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptByMost,
 		FullRangeTrig:     true,
@@ -372,12 +414,14 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1030",
 		Registers:         RegistersGfx103,
+		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
 		MergedStages:      true,
 		ViewportWithLayer: true,
 		AlphaAfterRed:     true,
+		Accumulators:      AccumulatorsNone,
 		HalfModes:         true,
 		OtherHalf:         OtherHalfKeptByMost,
 		FullRangeTrig:     true,
@@ -400,8 +444,10 @@ var chips = [...]Chip{
 	{
 		Name:                   "ps4pro",
 		Registers:              RegistersGfx8,
+		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
+		Accumulators:           AccumulatorsNone,
 		OtherHalf:              OtherHalfKeptByAdded,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
@@ -420,5 +466,184 @@ var chips = [...]Chip{
 		Mode:                   gfx7Mode,
 		GroupInfo:              gfx7GroupInfo,
 		Waitcnt:                ps4proWaitcnt,
+	},
+	{
+		Name:               "gfx1100",
+		Registers:          RegistersUnlisted,
+		Wave32:             true,
+		SharedVGPRs:        true,
+		PrimitiveStage:     true,
+		MergedStages:       true,
+		ViewportWithLayer:  true,
+		AlphaAfterRed:      true,
+		PackedThreadIDs:    true,
+		Accumulators:       AccumulatorsNone,
+		HalfModes:          true,
+		OtherHalf:          OtherHalfKeptByAll,
+		FullRangeTrig:      true,
+		RowShareDPP:        true,
+		SwizzleRotates:     true,
+		PermutesHalves:     true,
+		StoreCounter:       true,
+		ArchitectedScratch: true,
+		RangeCheck:         RangeCheckBySelect,
+		InstructionDim:     true,
+		MipOrder:           MipOrderLayersHoldLevels,
+		Formats:            gfx11Formats,
+		Buffer:             gfx11Buffer,
+		Image:              gfx11Image,
+		Sampler:            gfx10Sampler,
+		Kernel:             gfx11Kernel,
+		Mode:               gfx11Mode,
+		GroupInfo:          gfx103GroupInfo,
+		Waitcnt:            gfx1100Waitcnt,
+	},
+	{
+		Name:               "gfx1150",
+		Registers:          RegistersUnlisted,
+		Wave32:             true,
+		SharedVGPRs:        true,
+		PrimitiveStage:     true,
+		MergedStages:       true,
+		ViewportWithLayer:  true,
+		AlphaAfterRed:      true,
+		PackedThreadIDs:    true,
+		Accumulators:       AccumulatorsNone,
+		HalfModes:          true,
+		OtherHalf:          OtherHalfKeptByAll,
+		FullRangeTrig:      true,
+		RowShareDPP:        true,
+		SwizzleRotates:     true,
+		PermutesHalves:     true,
+		StoreCounter:       true,
+		ArchitectedScratch: true,
+		RangeCheck:         RangeCheckBySelect,
+		InstructionDim:     true,
+		MipOrder:           MipOrderLayersHoldLevels,
+		Formats:            gfx11Formats,
+		Buffer:             gfx11Buffer,
+		Image:              gfx11Image,
+		Sampler:            gfx10Sampler,
+		Kernel:             gfx11Kernel,
+		Mode:               gfx11Mode,
+		GroupInfo:          gfx103GroupInfo,
+		Waitcnt:            gfx1150Waitcnt,
+	},
+	{
+		Name:                  "gfx1200",
+		Registers:             RegistersUnlisted,
+		Wave32:                true,
+		PrimitiveStage:        true,
+		MergedStages:          true,
+		ViewportWithLayer:     true,
+		AlphaAfterRed:         true,
+		PackedThreadIDs:       true,
+		GroupIDsInTemporaries: true,
+		Accumulators:          AccumulatorsNone,
+		HalfModes:             true,
+		OtherHalf:             OtherHalfKeptByAll,
+		FullRangeTrig:         true,
+		RowShareDPP:           true,
+		SwizzleRotates:        true,
+		PermutesHalves:        true,
+		StoreCounter:          true,
+		ArchitectedScratch:    true,
+		RangeCheck:            RangeCheckBySelect,
+		InstructionDim:        true,
+		MipOrder:              MipOrderLayersHoldLevels,
+		Formats:               gfx11Formats,
+		Buffer:                gfx12Buffer,
+		Image:                 gfx12Image,
+		Sampler:               gfx12Sampler,
+		Kernel:                gfx12Kernel,
+		Mode:                  gfx12Mode,
+		GroupInfo:             gfx12GroupInfo,
+		Waitcnt:               gfx1200Waitcnt,
+	},
+	{
+		Name:              "gfx908",
+		Registers:         RegistersGfx9,
+		MergedStages:      true,
+		StepRates:         true,
+		ViewportWithLayer: true,
+		Accumulators:      AccumulatorsSeparate,
+		HalfModes:         true,
+		OtherHalf:         OtherHalfKeptBySome,
+		FullRangeTrig:     true,
+		WaveDPP:           true,
+		SwizzleRotates:    true,
+		LimitsScalars:     true,
+		RangeCheck:        RangeCheckByIndex,
+		WideStride:        true,
+		A16Gradients:      true,
+		FMaskFormat:       true,
+		MipOrder:          MipOrderLayersHoldLevels,
+		Keeps1DAs2D:       true,
+		Buffer:            gfx9Buffer,
+		Image:             gfx9Image,
+		Sampler:           gfx9Sampler,
+		Kernel:            gfx9Kernel,
+		Mode:              gfx9Mode,
+		GroupInfo:         gfx7GroupInfo,
+		Waitcnt:           gfx908Waitcnt,
+	},
+	{
+		Name:              "gfx90a",
+		Registers:         RegistersUnlisted,
+		MergedStages:      true,
+		StepRates:         true,
+		ViewportWithLayer: true,
+		PackedThreadIDs:   true,
+		Accumulators:      AccumulatorsUnified,
+		HalfModes:         true,
+		OtherHalf:         OtherHalfKeptBySome,
+		FullRangeTrig:     true,
+		WaveDPP:           true,
+		RowBroadcastDPP:   true,
+		SwizzleRotates:    true,
+		LimitsScalars:     true,
+		RangeCheck:        RangeCheckByIndex,
+		WideStride:        true,
+		A16Gradients:      true,
+		FMaskFormat:       true,
+		MipOrder:          MipOrderLayersHoldLevels,
+		Keeps1DAs2D:       true,
+		Buffer:            gfx9Buffer,
+		Image:             gfx9Image,
+		Sampler:           gfx9Sampler,
+		Kernel:            gfx90aKernel,
+		Mode:              gfx9Mode,
+		GroupInfo:         gfx7GroupInfo,
+		Waitcnt:           gfx90aWaitcnt,
+	},
+	{
+		Name:               "gfx942",
+		Registers:          RegistersUnlisted,
+		MergedStages:       true,
+		StepRates:          true,
+		ViewportWithLayer:  true,
+		PackedThreadIDs:    true,
+		Accumulators:       AccumulatorsUnified,
+		HalfModes:          true,
+		OtherHalf:          OtherHalfKeptBySome,
+		FullRangeTrig:      true,
+		WaveDPP:            true,
+		RowBroadcastDPP:    true,
+		SwizzleRotates:     true,
+		LimitsScalars:      true,
+		ArchitectedScratch: true,
+		RangeCheck:         RangeCheckByIndex,
+		WideStride:         true,
+		A16Gradients:       true,
+		FMaskFormat:        true,
+		MipOrder:           MipOrderLayersHoldLevels,
+		Keeps1DAs2D:        true,
+		Buffer:             gfx9Buffer,
+		Image:              gfx9Image,
+		Sampler:            gfx9Sampler,
+		Kernel:             gfx90aKernel,
+		Mode:               gfx9Mode,
+		GroupInfo:          gfx7GroupInfo,
+		Waitcnt:            gfx942Waitcnt,
 	},
 }

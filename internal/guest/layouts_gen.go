@@ -7,32 +7,37 @@ const BufferWords = 4
 
 // BufferLayout has the fields of a buffer descriptor. One that an architecture lacks is zero.
 type BufferLayout struct {
-	BaseAddress   Field
-	Stride        Field
-	CacheSwizzle  Field
-	SwizzleEnable Field
-	NumRecords    Field
-	DstSelX       Field
-	DstSelY       Field
-	DstSelZ       Field
-	DstSelW       Field
-	NumFormat     Field
-	DataFormat    Field
-	ElementSize   Field
-	IndexStride   Field
-	AddTIDEnable  Field
-	ATC           Field
-	HashEnable    Field
-	Heap          Field
-	MType         Field
-	Type          Field
-	UserVMEnable  Field
-	UserVMMode    Field
-	NV            Field
-	Format        Field
-	ResourceLevel Field
-	OOBSelect     Field
-	LLCNoAlloc    Field
+	BaseAddress         Field
+	Stride              Field
+	CacheSwizzle        Field
+	SwizzleEnable       Field
+	NumRecords          Field
+	DstSelX             Field
+	DstSelY             Field
+	DstSelZ             Field
+	DstSelW             Field
+	NumFormat           Field
+	DataFormat          Field
+	ElementSize         Field
+	IndexStride         Field
+	AddTIDEnable        Field
+	ATC                 Field
+	HashEnable          Field
+	Heap                Field
+	MType               Field
+	Type                Field
+	UserVMEnable        Field
+	UserVMMode          Field
+	NV                  Field
+	Format              Field
+	ResourceLevel       Field
+	OOBSelect           Field
+	LLCNoAlloc          Field
+	WideElements        Field
+	StrideScale         Field
+	WriteCompressEnable Field
+	CompressionEnable   Field
+	CompressionAccess   Field
 	// Reserved has, for each word, the bits that are in no field.
 	Reserved [4]uint32
 }
@@ -118,6 +123,47 @@ var gfx103Buffer = BufferLayout{
 	OOBSelect:     124<<firstShift | 2,
 	Type:          126<<firstShift | 2,
 	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0x2180000},
+}
+
+var gfx11Buffer = BufferLayout{
+	BaseAddress:   0<<firstShift | 48,
+	Stride:        48<<firstShift | 14,
+	SwizzleEnable: 62<<firstShift | 1,
+	WideElements:  63<<firstShift | 1,
+	NumRecords:    64<<firstShift | 32,
+	DstSelX:       96<<firstShift | 3,
+	DstSelY:       99<<firstShift | 3,
+	DstSelZ:       102<<firstShift | 3,
+	DstSelW:       105<<firstShift | 3,
+	Format:        108<<firstShift | 6,
+	IndexStride:   117<<firstShift | 2,
+	AddTIDEnable:  119<<firstShift | 1,
+	LLCNoAlloc:    122<<firstShift | 2,
+	OOBSelect:     124<<firstShift | 2,
+	Type:          126<<firstShift | 2,
+	Reserved:      [4]uint32{0x0, 0x0, 0x0, 0x31c0000},
+}
+
+var gfx12Buffer = BufferLayout{
+	BaseAddress:         0<<firstShift | 48,
+	Stride:              48<<firstShift | 14,
+	SwizzleEnable:       62<<firstShift | 1,
+	WideElements:        63<<firstShift | 1,
+	NumRecords:          64<<firstShift | 32,
+	DstSelX:             96<<firstShift | 3,
+	DstSelY:             99<<firstShift | 3,
+	DstSelZ:             102<<firstShift | 3,
+	DstSelW:             105<<firstShift | 3,
+	Format:              108<<firstShift | 6,
+	StrideScale:         114<<firstShift | 2,
+	IndexStride:         117<<firstShift | 2,
+	AddTIDEnable:        119<<firstShift | 1,
+	WriteCompressEnable: 120<<firstShift | 1,
+	CompressionEnable:   121<<firstShift | 1,
+	CompressionAccess:   122<<firstShift | 2,
+	OOBSelect:           124<<firstShift | 2,
+	Type:                126<<firstShift | 2,
+	Reserved:            [4]uint32{0x0, 0x0, 0x0, 0x100000},
 }
 
 // ImageWords is the size of an image descriptor.
@@ -370,6 +416,71 @@ var gfx103Image = ImageLayout{
 	Reserved:                 [8]uint32{0x0, 0x20000000, 0x70003000, 0x0, 0xe000c000, 0x79000000, 0x7800, 0x0},
 }
 
+var gfx11Image = ImageLayout{
+	BaseAddress:              0<<firstShift | 40,
+	LLCNoAlloc:               45<<firstShift | 2,
+	BigPage:                  47<<firstShift | 1,
+	MaxMip:                   48<<firstShift | 4,
+	Format:                   52<<firstShift | 8,
+	Width:                    62<<firstShift | 14,
+	Height:                   78<<firstShift | 14,
+	DstSelX:                  96<<firstShift | 3,
+	DstSelY:                  99<<firstShift | 3,
+	DstSelZ:                  102<<firstShift | 3,
+	DstSelW:                  105<<firstShift | 3,
+	BaseLevel:                108<<firstShift | 4,
+	LastLevel:                112<<firstShift | 4,
+	SwizzleMode:              116<<firstShift | 5,
+	BCSwizzle:                121<<firstShift | 3,
+	Type:                     124<<firstShift | 4,
+	Depth:                    128<<firstShift | 13,
+	PitchHi:                  141<<firstShift | 1,
+	BaseArray:                144<<firstShift | 13,
+	ArrayPitch:               160<<firstShift | 4,
+	MinLODWarn:               168<<firstShift | 12,
+	PerfMod:                  180<<firstShift | 3,
+	CornerSamples:            183<<firstShift | 1,
+	LODHardwareCount:         185<<firstShift | 1,
+	PRTDefault:               186<<firstShift | 1,
+	MinLOD:                   187<<firstShift | 12,
+	Iterate256:               202<<firstShift | 1,
+	MaxUncompressedBlockSize: 207<<firstShift | 2,
+	MaxCompressedBlockSize:   209<<firstShift | 2,
+	MetaPipeAligned:          211<<firstShift | 1,
+	WriteCompressEnable:      212<<firstShift | 1,
+	CompressionEnable:        213<<firstShift | 1,
+	AlphaIsOnMSB:             214<<firstShift | 1,
+	ColorTransform:           215<<firstShift | 1,
+	MetaDataAddress:          216<<firstShift | 40,
+	Reserved:                 [8]uint32{0x0, 0x30001f00, 0xf0003000, 0x0, 0xe000c000, 0x10000f0, 0x7b80, 0x0},
+}
+
+var gfx12Image = ImageLayout{
+	BaseAddress:   0<<firstShift | 40,
+	MaxMip:        44<<firstShift | 5,
+	Format:        49<<firstShift | 8,
+	BaseLevel:     57<<firstShift | 5,
+	Width:         62<<firstShift | 16,
+	Height:        78<<firstShift | 16,
+	DstSelX:       96<<firstShift | 3,
+	DstSelY:       99<<firstShift | 3,
+	DstSelZ:       102<<firstShift | 3,
+	DstSelW:       105<<firstShift | 3,
+	LastLevel:     111<<firstShift | 5,
+	SwizzleMode:   116<<firstShift | 5,
+	BCSwizzle:     121<<firstShift | 3,
+	Type:          124<<firstShift | 4,
+	Depth:         128<<firstShift | 14,
+	PitchHi:       142<<firstShift | 2,
+	BaseArray:     144<<firstShift | 13,
+	ArrayPitch:    164<<firstShift | 1,
+	MinLODWarn:    165<<firstShift | 13,
+	PerfMod:       180<<firstShift | 3,
+	CornerSamples: 183<<firstShift | 1,
+	MinLOD:        186<<firstShift | 13,
+	Reserved:      [8]uint32{0x0, 0xf00, 0xc0000000, 0x7000, 0xe0000000, 0x30c000f, 0xffffff80, 0xffffffff},
+}
+
 // SamplerWords is the size of a sampler descriptor.
 const SamplerWords = 4
 
@@ -404,6 +515,9 @@ const (
 	SamplerBorderColorPtr    Field = 96<<firstShift | 12
 	SamplerBorderColorType   Field = 126<<firstShift | 2
 	SamplerCompatMode        Field = 31<<firstShift | 1
+	SamplerWideMinLOD        Field = 32<<firstShift | 13
+	SamplerWideMaxLOD        Field = 45<<firstShift | 13
+	SamplerBorderColorIndex  Field = 114<<firstShift | 12
 )
 
 // SamplerLayout has the fields of a sampler descriptor. One that an architecture lacks is zero.
@@ -440,6 +554,9 @@ type SamplerLayout struct {
 	AnisoOverride     Field
 	BlendZeroPRT      Field
 	SkipDegamma       Field
+	WideMinLOD        Field
+	WideMaxLOD        Field
+	BorderColorIndex  Field
 	// Reserved has, for each word, the bits that are in no field.
 	Reserved [4]uint32
 }
@@ -578,6 +695,36 @@ var gfx10Sampler = SamplerLayout{
 	Reserved:          [4]uint32{0x0, 0x0, 0x80000000, 0x3ffff000},
 }
 
+var gfx12Sampler = SamplerLayout{
+	ClampX:            0<<firstShift | 3,
+	ClampY:            3<<firstShift | 3,
+	ClampZ:            6<<firstShift | 3,
+	MaxAnisoRatio:     9<<firstShift | 3,
+	DepthCompareFunc:  12<<firstShift | 3,
+	ForceUnnormalized: 15<<firstShift | 1,
+	AnisoThreshold:    16<<firstShift | 3,
+	MCCoordTrunc:      19<<firstShift | 1,
+	ForceDegamma:      20<<firstShift | 1,
+	AnisoBias:         21<<firstShift | 6,
+	TruncCoord:        27<<firstShift | 1,
+	DisableCubeWrap:   28<<firstShift | 1,
+	FilterMode:        29<<firstShift | 2,
+	SkipDegamma:       31<<firstShift | 1,
+	WideMinLOD:        32<<firstShift | 13,
+	WideMaxLOD:        45<<firstShift | 13,
+	PerfZ:             60<<firstShift | 4,
+	LODBias:           64<<firstShift | 14,
+	LODBiasSec:        78<<firstShift | 6,
+	XYMagFilter:       84<<firstShift | 2,
+	XYMinFilter:       86<<firstShift | 2,
+	ZFilter:           88<<firstShift | 2,
+	MipFilter:         90<<firstShift | 2,
+	AnisoOverride:     93<<firstShift | 1,
+	BorderColorIndex:  114<<firstShift | 12,
+	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x0, 0xc000000, 0xd0000000, 0x3ffff},
+}
+
 // BVHWords is the size of the descriptor of a bounding volume hierarchy.
 const BVHWords = 4
 
@@ -648,6 +795,18 @@ type KernelLayout struct {
 	MemOrdered            Field
 	ForwardProgress       Field
 	Wave32                Field
+	PrefetchLines         Field
+	TrapOnStart           Field
+	TrapOnEnd             Field
+	ImageOp               Field
+	GroupLaunchGuarantee  Field
+	RoundRobin            Field
+	DisablePerf           Field
+	DynamicVGPRs          Field
+	AccumOffset           Field
+	GroupSplit            Field
+	PreloadWords          Field
+	PreloadOffset         Field
 	// Reserved has, for each word, the bits that are in no field.
 	Reserved [16]uint32
 }
@@ -773,6 +932,143 @@ var gfx10Kernel = KernelLayout{
 	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xfffffff0, 0x18000000, 0x80000000, 0xfffff380, 0xffffffff},
 }
 
+var gfx11Kernel = KernelLayout{
+	GroupSegmentBytes:     0<<firstShift | 32,
+	PrivateSegmentBytes:   32<<firstShift | 32,
+	KernargBytes:          64<<firstShift | 32,
+	EntryOffset:           128<<firstShift | 64,
+	SharedVGPRBlocks:      352<<firstShift | 4,
+	PrefetchLines:         356<<firstShift | 6,
+	TrapOnStart:           362<<firstShift | 1,
+	TrapOnEnd:             363<<firstShift | 1,
+	ImageOp:               383<<firstShift | 1,
+	VGPRBlocks:            384<<firstShift | 6,
+	SGPRBlocks:            390<<firstShift | 4,
+	Priority:              394<<firstShift | 2,
+	FloatMode:             396<<firstShift | 8,
+	Priv:                  404<<firstShift | 1,
+	DX10Clamp:             405<<firstShift | 1,
+	DebugMode:             406<<firstShift | 1,
+	IEEE:                  407<<firstShift | 1,
+	Bulky:                 408<<firstShift | 1,
+	CDbgUser:              409<<firstShift | 1,
+	FP16Overflow:          410<<firstShift | 1,
+	WGPMode:               413<<firstShift | 1,
+	MemOrdered:            414<<firstShift | 1,
+	ForwardProgress:       415<<firstShift | 1,
+	PrivateSegment:        416<<firstShift | 1,
+	UserSGPRCount:         417<<firstShift | 5,
+	TrapHandler:           422<<firstShift | 1,
+	GroupIDX:              423<<firstShift | 1,
+	GroupIDY:              424<<firstShift | 1,
+	GroupIDZ:              425<<firstShift | 1,
+	GroupInfo:             426<<firstShift | 1,
+	ThreadIDs:             427<<firstShift | 2,
+	AddressWatchException: 429<<firstShift | 1,
+	MemoryException:       430<<firstShift | 1,
+	LDSBlocks:             431<<firstShift | 9,
+	Exceptions:            440<<firstShift | 7,
+	PrivateSegmentBuffer:  448<<firstShift | 1,
+	DispatchPtr:           449<<firstShift | 1,
+	QueuePtr:              450<<firstShift | 1,
+	KernargPtr:            451<<firstShift | 1,
+	DispatchID:            452<<firstShift | 1,
+	FlatScratchInit:       453<<firstShift | 1,
+	PrivateSegmentSize:    454<<firstShift | 1,
+	Wave32:                458<<firstShift | 1,
+	DynamicStack:          459<<firstShift | 1,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x7ffff000, 0x18000000, 0x80000000, 0xfffff380, 0xffffffff},
+}
+
+var gfx12Kernel = KernelLayout{
+	GroupSegmentBytes:     0<<firstShift | 32,
+	PrivateSegmentBytes:   32<<firstShift | 32,
+	KernargBytes:          64<<firstShift | 32,
+	EntryOffset:           128<<firstShift | 64,
+	PrefetchLines:         356<<firstShift | 8,
+	GroupLaunchGuarantee:  365<<firstShift | 1,
+	ImageOp:               383<<firstShift | 1,
+	VGPRBlocks:            384<<firstShift | 6,
+	SGPRBlocks:            390<<firstShift | 4,
+	Priority:              394<<firstShift | 2,
+	FloatMode:             396<<firstShift | 8,
+	Priv:                  404<<firstShift | 1,
+	RoundRobin:            405<<firstShift | 1,
+	DebugMode:             406<<firstShift | 1,
+	DisablePerf:           407<<firstShift | 1,
+	Bulky:                 408<<firstShift | 1,
+	CDbgUser:              409<<firstShift | 1,
+	FP16Overflow:          410<<firstShift | 1,
+	WGPMode:               413<<firstShift | 1,
+	MemOrdered:            414<<firstShift | 1,
+	ForwardProgress:       415<<firstShift | 1,
+	PrivateSegment:        416<<firstShift | 1,
+	UserSGPRCount:         417<<firstShift | 5,
+	DynamicVGPRs:          422<<firstShift | 1,
+	GroupIDX:              423<<firstShift | 1,
+	GroupIDY:              424<<firstShift | 1,
+	GroupIDZ:              425<<firstShift | 1,
+	GroupInfo:             426<<firstShift | 1,
+	ThreadIDs:             427<<firstShift | 2,
+	AddressWatchException: 429<<firstShift | 1,
+	MemoryException:       430<<firstShift | 1,
+	LDSBlocks:             431<<firstShift | 9,
+	Exceptions:            440<<firstShift | 7,
+	PrivateSegmentBuffer:  448<<firstShift | 1,
+	DispatchPtr:           449<<firstShift | 1,
+	QueuePtr:              450<<firstShift | 1,
+	KernargPtr:            451<<firstShift | 1,
+	DispatchID:            452<<firstShift | 1,
+	FlatScratchInit:       453<<firstShift | 1,
+	PrivateSegmentSize:    454<<firstShift | 1,
+	Wave32:                458<<firstShift | 1,
+	DynamicStack:          459<<firstShift | 1,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x7fffd00f, 0x18000000, 0x80000000, 0xfffff380, 0xffffffff},
+}
+
+var gfx90aKernel = KernelLayout{
+	GroupSegmentBytes:     0<<firstShift | 32,
+	PrivateSegmentBytes:   32<<firstShift | 32,
+	KernargBytes:          64<<firstShift | 32,
+	EntryOffset:           128<<firstShift | 64,
+	AccumOffset:           352<<firstShift | 6,
+	GroupSplit:            368<<firstShift | 1,
+	VGPRBlocks:            384<<firstShift | 6,
+	SGPRBlocks:            390<<firstShift | 4,
+	Priority:              394<<firstShift | 2,
+	FloatMode:             396<<firstShift | 8,
+	Priv:                  404<<firstShift | 1,
+	DX10Clamp:             405<<firstShift | 1,
+	DebugMode:             406<<firstShift | 1,
+	IEEE:                  407<<firstShift | 1,
+	Bulky:                 408<<firstShift | 1,
+	CDbgUser:              409<<firstShift | 1,
+	FP16Overflow:          410<<firstShift | 1,
+	PrivateSegment:        416<<firstShift | 1,
+	UserSGPRCount:         417<<firstShift | 5,
+	TrapHandler:           422<<firstShift | 1,
+	GroupIDX:              423<<firstShift | 1,
+	GroupIDY:              424<<firstShift | 1,
+	GroupIDZ:              425<<firstShift | 1,
+	GroupInfo:             426<<firstShift | 1,
+	ThreadIDs:             427<<firstShift | 2,
+	AddressWatchException: 429<<firstShift | 1,
+	MemoryException:       430<<firstShift | 1,
+	LDSBlocks:             431<<firstShift | 9,
+	Exceptions:            440<<firstShift | 7,
+	PrivateSegmentBuffer:  448<<firstShift | 1,
+	DispatchPtr:           449<<firstShift | 1,
+	QueuePtr:              450<<firstShift | 1,
+	KernargPtr:            451<<firstShift | 1,
+	DispatchID:            452<<firstShift | 1,
+	FlatScratchInit:       453<<firstShift | 1,
+	PrivateSegmentSize:    454<<firstShift | 1,
+	DynamicStack:          459<<firstShift | 1,
+	PreloadWords:          464<<firstShift | 7,
+	PreloadOffset:         471<<firstShift | 9,
+	Reserved:              [16]uint32{0x0, 0x0, 0x0, 0xffffffff, 0x0, 0x0, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xfffeffc0, 0xf8000000, 0x80000000, 0xf780, 0xffffffff},
+}
+
 // KernelHeaderWords is the size of the start of an amd_kernel_code_t.
 const KernelHeaderWords = 16
 
@@ -787,37 +1083,41 @@ const (
 
 // The fields of the MODE register that lie in one place wherever they exist.
 const (
-	ModeRound        Field = 0<<firstShift | 4
-	ModeDenorm       Field = 4<<firstShift | 4
-	ModeDX10Clamp    Field = 8<<firstShift | 1
-	ModeIEEE         Field = 9<<firstShift | 1
-	ModeLODClamped   Field = 10<<firstShift | 1
-	ModeDebug        Field = 11<<firstShift | 1
-	ModeExceptions   Field = 12<<firstShift | 9
-	ModeVSkip        Field = 28<<firstShift | 1
-	ModeCSP          Field = 29<<firstShift | 3
-	ModeGPRIndexing  Field = 27<<firstShift | 1
-	ModeFP16Overflow Field = 23<<firstShift | 1
-	ModePOPSPacker0  Field = 24<<firstShift | 1
-	ModePOPSPacker1  Field = 25<<firstShift | 1
+	ModeRound          Field = 0<<firstShift | 4
+	ModeDenorm         Field = 4<<firstShift | 4
+	ModeDX10Clamp      Field = 8<<firstShift | 1
+	ModeIEEE           Field = 9<<firstShift | 1
+	ModeLODClamped     Field = 10<<firstShift | 1
+	ModeDebug          Field = 11<<firstShift | 1
+	ModeExceptions     Field = 12<<firstShift | 9
+	ModeVSkip          Field = 28<<firstShift | 1
+	ModeCSP            Field = 29<<firstShift | 3
+	ModeGPRIndexing    Field = 27<<firstShift | 1
+	ModeFP16Overflow   Field = 23<<firstShift | 1
+	ModePOPSPacker0    Field = 24<<firstShift | 1
+	ModePOPSPacker1    Field = 25<<firstShift | 1
+	ModeTrapOnEnd      Field = 21<<firstShift | 1
+	ModeScalarPrefetch Field = 24<<firstShift | 1
 )
 
 // ModeLayout has the fields of the MODE register. One that an architecture lacks is zero.
 type ModeLayout struct {
-	Round        Field
-	Denorm       Field
-	DX10Clamp    Field
-	IEEE         Field
-	LODClamped   Field
-	Debug        Field
-	Exceptions   Field
-	VSkip        Field
-	CSP          Field
-	GPRIndexing  Field
-	FP16Overflow Field
-	POPSPacker0  Field
-	POPSPacker1  Field
-	DisablePerf  Field
+	Round          Field
+	Denorm         Field
+	DX10Clamp      Field
+	IEEE           Field
+	LODClamped     Field
+	Debug          Field
+	Exceptions     Field
+	VSkip          Field
+	CSP            Field
+	GPRIndexing    Field
+	FP16Overflow   Field
+	POPSPacker0    Field
+	POPSPacker1    Field
+	DisablePerf    Field
+	TrapOnEnd      Field
+	ScalarPrefetch Field
 }
 
 var gfx7Mode = ModeLayout{
@@ -874,6 +1174,27 @@ var gfx10Mode = ModeLayout{
 	DisablePerf:  27<<firstShift | 1,
 }
 
+var gfx11Mode = ModeLayout{
+	Round:        0<<firstShift | 4,
+	Denorm:       4<<firstShift | 4,
+	DX10Clamp:    8<<firstShift | 1,
+	IEEE:         9<<firstShift | 1,
+	LODClamped:   10<<firstShift | 1,
+	Debug:        11<<firstShift | 1,
+	Exceptions:   12<<firstShift | 9,
+	TrapOnEnd:    21<<firstShift | 1,
+	FP16Overflow: 23<<firstShift | 1,
+	DisablePerf:  27<<firstShift | 1,
+}
+
+var gfx12Mode = ModeLayout{
+	Round:          0<<firstShift | 4,
+	Denorm:         4<<firstShift | 4,
+	FP16Overflow:   23<<firstShift | 1,
+	ScalarPrefetch: 24<<firstShift | 1,
+	DisablePerf:    27<<firstShift | 1,
+}
+
 // The fields of the STATUS register, as far as a program's own state shows in it.
 const (
 	StatusSCC   Field = 0<<firstShift | 1
@@ -906,6 +1227,31 @@ var gfx103GroupInfo = GroupInfoLayout{
 	WaveID:            20<<firstShift | 5,
 	FirstWave:         31<<firstShift | 1,
 }
+
+var gfx12GroupInfo = GroupInfoLayout{
+	Waves:             0<<firstShift | 6,
+	OrderedAppendTerm: 6<<firstShift | 12,
+}
+
+// The fields of v0 of a compute shader, where PackedThreadIDs holds.
+const (
+	ThreadIDsX Field = 0<<firstShift | 10
+	ThreadIDsY Field = 10<<firstShift | 10
+	ThreadIDsZ Field = 20<<firstShift | 10
+)
+
+// TemporariesWords is the size of ttmp7 to ttmp9 of a compute shader, where GroupIDsInTemporaries holds.
+const TemporariesWords = 3
+
+// The fields of ttmp7 to ttmp9 of a compute shader, where GroupIDsInTemporaries holds.
+const (
+	TemporariesGroupY        Field = 0<<firstShift | 16
+	TemporariesGroupZ        Field = 16<<firstShift | 16
+	TemporariesDispatchIndex Field = 32<<firstShift | 25
+	TemporariesWaveID        Field = 57<<firstShift | 5
+	TemporariesGridYZValid   Field = 62<<firstShift | 1
+	TemporariesGroupX        Field = 64<<firstShift | 32
+)
 
 // The fields of M0 under VGPR indexing.
 const (
@@ -1013,6 +1359,45 @@ var gfx1030Waitcnt = WaitcntLayout{
 	VM:   0<<firstShift | 4,
 	Exp:  4<<firstShift | 3,
 	LGKM: 8<<firstShift | 6,
+	VMHi: 14<<firstShift | 2,
+}
+
+var gfx1100Waitcnt = WaitcntLayout{
+	Exp:  0<<firstShift | 3,
+	LGKM: 4<<firstShift | 6,
+	VM:   10<<firstShift | 6,
+}
+
+var gfx1150Waitcnt = WaitcntLayout{
+	Exp:  0<<firstShift | 3,
+	LGKM: 4<<firstShift | 6,
+	VM:   10<<firstShift | 6,
+}
+
+var gfx1200Waitcnt = WaitcntLayout{
+	Exp:  0<<firstShift | 3,
+	LGKM: 4<<firstShift | 6,
+	VM:   10<<firstShift | 6,
+}
+
+var gfx908Waitcnt = WaitcntLayout{
+	VM:   0<<firstShift | 4,
+	Exp:  4<<firstShift | 3,
+	LGKM: 8<<firstShift | 4,
+	VMHi: 14<<firstShift | 2,
+}
+
+var gfx90aWaitcnt = WaitcntLayout{
+	VM:   0<<firstShift | 4,
+	Exp:  4<<firstShift | 3,
+	LGKM: 8<<firstShift | 4,
+	VMHi: 14<<firstShift | 2,
+}
+
+var gfx942Waitcnt = WaitcntLayout{
+	VM:   0<<firstShift | 4,
+	Exp:  4<<firstShift | 3,
+	LGKM: 8<<firstShift | 4,
 	VMHi: 14<<firstShift | 2,
 }
 

@@ -15,12 +15,12 @@ import (
 	"github.com/wavelift/wavelift/isa/load"
 )
 
-const bundled = "gfx1030/saxpy gfx1100/saxpy! gfx900/saxpy"
+const bundled = "gfx1030/saxpy gfx900/saxpy gfx950/saxpy!"
 
 func clangBundle(t *testing.T, args ...string) string {
 	out, targets := filepath.Join(t.TempDir(), "bundle"), "--targets=host-x86_64-unknown-linux-gnu"
 	args = append(args, "--type=bc", "--output="+out, "--input="+os.DevNull)
-	for _, target := range []string{"gfx900", "gfx1100", "gfx1030"} {
+	for _, target := range []string{"gfx900", "gfx950", "gfx1030"} {
 		args, targets = append(args, "--input="+saxpy(target)), targets+",hipv4-amdgcn-amd-amdhsa--"+target
 	}
 	llvm(t, "clang-offload-bundler", append(args, targets)...)

@@ -30,7 +30,7 @@ func (o *object) kernel(s symbol) (*program.Program, error) {
 	k.CodeObjectVersion, k.Descriptor = o.version(), [guest.KernelWords]uint32(words)
 	k.KernargBytes = max(k.KernargBytes, fields.KernargBytes.Get(words))
 	k.UserSGPRs = program.UserSGPRs(fields.PrivateSegmentBuffer.Through(fields.PrivateSegmentSize).Get(words))
-	k.ScratchWaveOffset = fields.PrivateSegment.IsSet(words)
+	k.ScratchWaveOffset = fields.PrivateSegment.IsSet(words) && !guest.Of(o.arch).ArchitectedScratch
 	k.DynamicStack = k.DynamicStack || fields.DynamicStack.IsSet(words)
 
 	p := &program.Program{
@@ -59,13 +59,16 @@ func descriptorContext(descriptor []byte, arch isa.Arch) program.Context {
 		UserSGPRs: f.UserSGPRCount.Get(d),
 		VGPRs:     4 * (f.VGPRBlocks.Get(d) + 1),
 		FloatMode: program.FloatMode(f.FloatMode.Get(d)),
-		DX10Clamp: f.DX10Clamp.IsSet(d), IEEE: f.IEEE.IsSet(d), FP16Overflow: f.FP16Overflow.IsSet(d),
+		DX10Clamp: f.DX10Clamp.IsSet(d) || !f.DX10Clamp.Exists(), IEEE: f.IEEE.IsSet(d), FP16Overflow: f.FP16Overflow.IsSet(d),
 		LDSBytes: f.GroupSegmentBytes.Get(d), ScratchBytes: f.PrivateSegmentBytes.Get(d),
 		Compute: &program.Compute{
 			GroupIDs:           [3]bool{f.GroupIDX.IsSet(d), f.GroupIDY.IsSet(d), f.GroupIDZ.IsSet(d)},
 			GroupInfo:          f.GroupInfo.IsSet(d),
 			ThreadIDComponents: f.ThreadIDs.Get(d) + 1,
 		},
+	}
+	if f.AccumOffset.Exists() {
+		c.VGPRs = 4 * (f.AccumOffset.Get(d) + 1)
 	}
 	if f.Wave32.IsSet(d) {
 		c.Wave, c.VGPRs = isa.Wave32, min(2*c.VGPRs, 256)

@@ -38,7 +38,7 @@ func TestCorpusAgreesWithLLVM(t *testing.T) {
 	var paths, got []string
 	for _, k := range kernels {
 		for target := range k.Targets {
-			if target == "gfx1100" {
+			if target == "gfx950" {
 				continue
 			}
 			paths = append(paths, k.Dir+"/"+target+".hsaco")
@@ -185,11 +185,9 @@ func TestEveryProcessorHasLLVMsName(t *testing.T) {
 }
 
 func TestUnsupportedArchitectureIsTyped(t *testing.T) {
-	for _, path := range []string{saxpy("gfx1100"), testenv.Testdata("shaders", "store", "gfx1100", "blur.compute.gfx1100.bin")} {
-		_, err := load.One(load.File(path, load.Options{}), "", "")
-		if e, ok := errors.AsType[*isa.ArchError](err); !ok || !e.Unsupported || e.Name != "gfx1100" {
-			t.Errorf("%s: %v", path, err)
-		}
+	_, err := load.One(load.File(saxpy("gfx950"), load.Options{}), "", "")
+	if e, ok := errors.AsType[*isa.ArchError](err); !ok || !e.Unsupported || e.Name != "gfx950" {
+		t.Error(err)
 	}
 }
 

@@ -82,11 +82,8 @@ func TestWhatIsNoProgram(t *testing.T) {
 func TestShaderStore(t *testing.T) {
 	paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", "gfx*0", "blur.*.bin"))
 	for _, path := range paths {
-		if strings.Contains(path, "gfx1100") {
-			continue
-		}
 		e := one(t, path, "", load.Options{})
-		if p := e.Program; e.Assumed || !bytes.Equal(p.Image, read(t, path)) || le.Uint32(p.Image[p.CodeBytes-4:]) != 0xbf810000 {
+		if p := e.Program; e.Assumed || !bytes.Equal(p.Image, read(t, path)) || !endsProgram(p) {
 			t.Errorf("%s: the %d bytes of code do not end in s_endpgm", path, p.CodeBytes)
 		}
 	}
@@ -145,4 +142,9 @@ func TestOtherPartsLieBesideTheContext(t *testing.T) {
 			t.Errorf("%s has the fetch shader %x, want %x", stem, e.Program.Fetch, want)
 		}
 	}
+}
+
+func endsProgram(p *program.Program) bool {
+	var last isa.Inst
+	return isa.Decode(p.Context.Arch, p.Context.Wave, p.Image[p.CodeBytes-4:], &last) == nil && last.Op == isa.SEndpgm
 }

@@ -38,12 +38,6 @@ func TestCorpusRoundTrip(t *testing.T) {
 			t.Fatal(err)
 		}
 		c, err := program.ParseContext(text)
-		if strings.Contains(path, "gfx1100") {
-			if e, ok := errors.AsType[*isa.ArchError](err); !ok || !e.Unsupported {
-				t.Errorf("%s: got %v, want an unsupported architecture", path, err)
-			}
-			continue
-		}
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}

@@ -100,6 +100,9 @@ func readRegisters(arch isa.Arch, stage Stage, values Registers) (Context, error
 	if c.validateArch(&r.faults); !known {
 		oneOf(&r.faults, "stage", stage, slices.Sorted(maps.Keys(registersOf))...)
 	}
+	if r.chip.Registers == guest.RegistersUnlisted {
+		r.add("the registers of %v are not known, so its context must be given field by field", arch)
+	}
 	if r.faults != nil {
 		return c, r.err()
 	}

@@ -155,7 +155,7 @@ func TestCDecodesDescriptorsAsTheRunnerDoes(t *testing.T) {
 	const rounds = 15_000
 	outcomes := map[[2]bool]int{}
 	for range rounds {
-		arch, rarely := oneOf(random, isa.Archs()...), func() bool { return random.IntN(5) == 0 }
+		arch, rarely := oneOf(random, isa.Archs()[:isa.PS4Pro]...), func() bool { return random.IntN(5) == 0 }
 		image := reflection.Binding{Kind: reflection.SampledImage, View: reflection.View{Dim: oneOf(random, dims...), Raw: rarely()}, Offsets: []uint32{4, 8}}
 		sampler := reflection.Binding{Kind: reflection.Sampler, Compare: rarely(), Integer: rarely(), Offsets: []uint32{oneOf[uint32](random, 8, 12)}}
 		image.Compared, image.View.Gamma = sampler.Compare, oneOf(random, "", "", reflection.GammaSRGB, reflection.GammaLinear)

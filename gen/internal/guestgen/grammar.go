@@ -71,7 +71,9 @@ func load(fsys fs.FS) (*grammar, error) {
 	}
 	g := &grammar{encodings: encodings, symbols: map[string][]int{}, groups: map[string][]field{}, rows: map[string]row{}}
 	for _, s := range symbols {
-		g.symbols[s.Text] = append(g.symbols[s.Text], int(s.Value))
+		if !slices.Contains(g.symbols[s.Text], int(s.Value)) {
+			g.symbols[s.Text] = append(g.symbols[s.Text], int(s.Value))
+		}
 	}
 	for _, name := range []string{"layouts.txt", "formats.txt", "features.txt", "registers.txt"} {
 		if err := isagen.EachRecord(fsys, name, g.parse); err != nil {

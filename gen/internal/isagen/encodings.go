@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"math/bits"
 	"slices"
@@ -24,6 +25,8 @@ type Encodings struct {
 	groups   map[string][]string
 	// variants lists the mnemonics that have a second opcode in a format with a variant field.
 	variants []string
+	// released has, for each release that added architectures, all that it had.
+	released []ArchSet
 }
 
 // ArchSet has bit n set for Encodings.Archs[n].
@@ -38,14 +41,15 @@ type Format struct {
 	Encoding string
 	Archs    ArchSet
 	Size     int
-	Mask     uint32
-	Matches  []uint32 // the values of the bits in Mask that identify the format
+	Mask     uint64
+	Matches  []uint64 // the values of the bits in Mask that identify the format
 	Fields   []Field
 }
 
 // A Field is up to two runs of bits, or a constant.
 type Field struct {
 	Name    string
+	Half    int // which half of a Word holds the runs
 	Lo, Hi  Run
 	Scale   int    // the value is the bits shifted left by this
 	XOR     uint64 // and then XORed with this
@@ -53,6 +57,9 @@ type Field struct {
 	Overlay bool // its bits are reserved in a form that has no such operand
 	Default uint64
 }
+
+// A Word is the first three dwords of an instruction: two in one half, and the third in the other.
+type Word [2]uint64
 
 // A Run is consecutive bits of an instruction.
 type Run struct{ Shift, Width int }
@@ -82,20 +89,30 @@ const FirstVGPR = 256
 
 func (r Run) mask() uint64 { return (1<<r.Width - 1) << r.Shift }
 
-// Mask returns the bits that the field occupies.
+// Mask returns the bits that the field occupies in its half.
 func (f Field) Mask() uint64 { return f.Lo.mask() | f.Hi.mask() }
 
 // Get returns the field's value in an instruction.
-func (f Field) Get(word uint64) uint64 {
-	raw := word&f.Lo.mask()>>f.Lo.Shift | word&f.Hi.mask()>>f.Hi.Shift<<f.Lo.Width
+func (f Field) Get(word Word) uint64 {
+	raw := word[f.Half]&f.Lo.mask()>>f.Lo.Shift | word[f.Half]&f.Hi.mask()>>f.Hi.Shift<<f.Lo.Width
 	return raw<<f.Scale ^ f.XOR
 }
 
 // Set returns the instruction with the field changed.
-func (f Field) Set(word, value uint64) uint64 {
+func (f Field) Set(word Word, value uint64) Word {
 	raw := (value ^ f.XOR) >> f.Scale
-	return word&^f.Mask() | raw<<f.Lo.Shift&f.Lo.mask() | raw>>f.Lo.Width<<f.Hi.Shift&f.Hi.mask()
+	word[f.Half] = word[f.Half]&^f.Mask() | raw<<f.Lo.Shift&f.Lo.mask() | raw>>f.Lo.Width<<f.Hi.Shift&f.Hi.mask()
+	return word
 }
+
+// Bits returns the bits that the format's instructions take.
+func (f *Format) Bits() Word {
+	return Word{Run{0, 8 * min(f.Size, 8)}.mask(), Run{0, 8 * max(f.Size-8, 0)}.mask()}
+}
+
+// IsPart reports whether the format describes a part of another, and no instruction by itself.
+// Its encoding is then not exported.
+func (f *Format) IsPart() bool { return !token.IsExported(f.Encoding) }
 
 // Field returns the named field, or the zero Field, which reads as 0.
 func (f *Format) Field(name string) Field {
@@ -111,8 +128,8 @@ func (f *Format) Field(name string) Field {
 func (f *Format) Has(name string) bool { return f.Field(name).Name != "" }
 
 // Word returns the instruction with the given opcode and default fields.
-func (f *Format) Word(opcode uint64) uint64 {
-	word := f.Field("op").Set(uint64(f.Matches[0]), opcode)
+func (f *Format) Word(opcode uint64) Word {
+	word := f.Field("op").Set(Word{f.Matches[0]}, opcode)
 	for _, field := range f.Fields {
 		if field.Default != 0 {
 			word = field.Set(word, field.Default)
@@ -122,14 +139,15 @@ func (f *Format) Word(opcode uint64) uint64 {
 }
 
 // reserved returns the bits that neither identify the format nor are in a field of all its forms.
-func (f *Format) reserved() uint64 {
-	used := uint64(f.Mask)
+func (f *Format) reserved() Word {
+	reserved := f.Bits()
+	reserved[0] &^= f.Mask
 	for _, field := range f.Fields {
 		if !field.Overlay {
-			used |= field.Mask()
+			reserved[field.Half] &^= field.Mask()
 		}
 	}
-	return Run{0, 8 * f.Size}.mask() &^ used
+	return reserved
 }
 
 // Format returns the named format of an architecture, or nil.
@@ -143,9 +161,9 @@ func (e *Encodings) Format(arch int, name string) *Format {
 }
 
 // Identify returns the format of an instruction, or nil.
-func (e *Encodings) Identify(arch int, word uint64) *Format {
+func (e *Encodings) Identify(arch int, word Word) *Format {
 	for _, f := range e.Formats {
-		if f.Archs.Has(arch) && slices.Contains(f.Matches, uint32(word)&f.Mask) {
+		if f.Archs.Has(arch) && !f.IsPart() && slices.Contains(f.Matches, word[0]&f.Mask) {
 			return f
 		}
 	}
@@ -164,7 +182,7 @@ func ReadEncodings(fsys fs.FS) (*Encodings, error) {
 
 func (e *Encodings) sortFormats() {
 	slices.SortStableFunc(e.Formats, func(a, b *Format) int {
-		return cmp.Compare(bits.OnesCount32(b.Mask), bits.OnesCount32(a.Mask))
+		return cmp.Compare(bits.OnesCount64(b.Mask), bits.OnesCount64(a.Mask))
 	})
 }
 
@@ -174,6 +192,10 @@ func (e *Encodings) parse(w []string) error {
 	switch {
 	case w[0] == "archs":
 		e.Archs = w[1:]
+	case w[0] == "released" && len(w) == 2:
+		var archs ArchSet
+		archs, err = e.parseArchs(e.Archs[0] + "-" + w[1])
+		e.released = append(e.released, archs)
 	case w[0] == "variants":
 		e.variants = append(e.variants, w[1:]...)
 	case w[0] == "group" && len(w) > 2:
@@ -274,7 +296,7 @@ func (e *Encodings) parseFormat(w []string) error {
 	if err != nil {
 		return err
 	}
-	f := &Format{Name: w[0], Encoding: w[1], Archs: archs, Size: n.int(w[3]), Matches: []uint32{0}}
+	f := &Format{Name: w[0], Encoding: w[1], Archs: archs, Size: n.int(w[3]), Matches: []uint64{0}}
 	for _, word := range words {
 		name, spec, ok := strings.Cut(word, "=")
 		if !ok || name == "" {
@@ -291,7 +313,7 @@ func (e *Encodings) parseFormat(w []string) error {
 		f.Fields = append(slices.DeleteFunc(f.Fields, func(old Field) bool { return old.Name == name }), field)
 	}
 	for _, other := range e.Formats {
-		if other.Archs&archs != 0 && (other.Name == f.Name || other.Mask == f.Mask && slices.Equal(other.Matches, f.Matches)) {
+		if other.Archs&archs != 0 && (other.Name == f.Name || !f.IsPart() && other.Mask == f.Mask && slices.Equal(other.Matches, f.Matches)) {
 			return fmt.Errorf("format %s collides with %s on %s", f.Name, other.Name, e.ArchsText(other.Archs&archs))
 		}
 	}
@@ -301,11 +323,14 @@ func (e *Encodings) parseFormat(w []string) error {
 
 // fix requires a run of bits to have one of the values in spec.
 func (f *Format) fix(run Run, spec string, n *numbers) {
-	f.Mask |= uint32(run.mask())
-	var matches []uint32
+	if run.Shift >= 64 {
+		n.err = errors.New("only the first two dwords can identify a format")
+	}
+	f.Mask |= run.mask()
+	var matches []uint64
 	for value := range strings.SplitSeq(spec, "|") {
 		for _, m := range f.Matches {
-			matches = append(matches, m|uint32(n.uint(value))<<run.Shift)
+			matches = append(matches, m|n.uint(value)<<run.Shift)
 		}
 	}
 	f.Matches = matches
@@ -314,7 +339,7 @@ func (f *Format) fix(run Run, spec string, n *numbers) {
 func parseRun(s string, n *numbers) Run {
 	first, last := span(s, ":")
 	hi, lo := n.int(first), n.int(last)
-	if lo < 0 || hi < lo || hi > 63 {
+	if lo < 0 || hi < lo || hi > 95 || hi/64 != lo/64 {
 		n.err = fmt.Errorf("bad bit range %q", s)
 		return Run{}
 	}
@@ -333,6 +358,10 @@ func parseField(name, spec string, n *numbers) (Field, error) {
 	if hi != lo {
 		f.Hi = parseRun(hi, n)
 	}
+	if f.Half = f.Lo.Shift / 64; f.Hi.Width != 0 && f.Hi.Shift/64 != f.Half {
+		return f, fmt.Errorf("field %s lies in the third dword and in another", name)
+	}
+	f.Lo.Shift, f.Hi.Shift = f.Lo.Shift%64, f.Hi.Shift%64
 	for _, option := range parts[1:] {
 		switch {
 		case option == "vgpr":

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -111,7 +112,7 @@ func (p *pool) add(key string, build func() jen.Code) int {
 }
 
 func (g *grammar) emitOps(file *jen.File) {
-	file.Comment("The operations, in the order of their mnemonics.")
+	file.Comment("The operations, each named after its oldest mnemonic.")
 	file.Const().DefsFunc(func(defs *jen.Group) {
 		for i, o := range g.ops {
 			def := defs.Id(camel(o.mnemonic))
@@ -130,11 +131,25 @@ func (g *grammar) emitOps(file *jen.File) {
 			jen.Lit(o.forms[0].index), jen.Lit(o.forms[0].index+len(o.forms))))
 	}
 	table(file, "opInfos", "opInfo", infos)
+
+	byMnemonic := map[string]string{}
+	for _, f := range g.forms {
+		if f.format.Encoding != "VOPD" && !f.format.IsPart() && f.Spelling != "" && byMnemonic[f.Spelling] == "" {
+			byMnemonic[f.Spelling] = f.Mnemonic
+		}
+		byMnemonic[f.Mnemonic] = f.Mnemonic
+	}
+	var names []jen.Code
+	for _, mnemonic := range slices.Sorted(maps.Keys(byMnemonic)) {
+		names = append(names, jen.Values(jen.Lit(mnemonic), jen.Id(camel(byMnemonic[mnemonic]))))
+	}
+	table(file, "opNames", "opName", names)
 }
 
 func (g *grammar) emitModifiers(file *jen.File) {
 	file.Comment("The modifiers, each named after its field in Inst. ModNegLo is the Neg of")
-	file.Comment("packed sources, and ModOffset01 is Offset0 and Offset1.")
+	file.Comment("packed sources, ModOffset01 is Offset0 and Offset1, and ModBroadcast is CBSZ and ABID.")
+	file.Comment("ModByteSel and ModIndexKey are other uses of OpSel.")
 	file.Const().DefsFunc(func(defs *jen.Group) {
 		for i, m := range g.Modifiers {
 			if def := defs.Id("Mod" + m.Name); i == 0 {

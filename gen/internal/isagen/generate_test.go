@@ -29,7 +29,7 @@ func extended(t *testing.T, file, line string) fs.FS {
 
 // row is a line of opcodes.txt for gfx1030 alone.
 func row(mnemonic, format, opcode, operands string) string {
-	return mnemonic + " ScalarALU " + format + strings.Repeat(" -", 9) + " " + opcode + " - " + operands + " - - -"
+	return mnemonic + " ScalarALU " + format + strings.Repeat(" -", 9) + " " + opcode + strings.Repeat(" -", 6) + " - " + operands + " - - -"
 }
 
 func TestBadGrammarStopsTheGenerator(t *testing.T) {
@@ -39,7 +39,7 @@ func TestBadGrammarStopsTheGenerator(t *testing.T) {
 		{"overlays.txt", "take gfx700 VOP2 v_fmac_f32=60", "no v_fmac_f32 in VOP2 to take"},
 		{"overlays.txt", "signs v_xor3_b32", "it changes nothing"},
 		{"overlays.txt", "like gfx900 VOP3", "has one already"},
-		{"overlays.txt", "overlay other gfx700 11", "a value of 12 to 12"},
+		{"overlays.txt", "overlay other gfx700 11", "a value of 12 to 18"},
 		{"opcodes.txt", row("s_new", "SOP2", "100", "-"), "collides with another format"},
 		{"opcodes.txt", row("s_new", "SOP1", "256", "-"), "does not fit"},
 		{"opcodes.txt", row("s_new", "SMRD", "1", "-"), "gfx1030 has no such format"},
@@ -50,10 +50,12 @@ func TestBadGrammarStopsTheGenerator(t *testing.T) {
 		{"opcodes.txt", row("s_new", "SOP1", "200", "Dst:sdst"), "is not role:field"},
 		{"opcodes.txt", "s_new SOP1", "2 columns"},
 		{"encodings.txt", "format SOP3 SOP1 all 4 31:23=0b101111101", "collides with SOP1"},
-		{"encodings.txt", "format X SOP1 gfx1100 4 op=1:0", "unknown architectures"},
+		{"encodings.txt", "format X SOP1 gfx1250 4 op=1:0", "unknown architectures"},
 		{"encodings.txt", "format X SOP1 all 4 @nothing", "unknown group"},
 		{"encodings.txt", "format X SOP1 all 4 op=0:7", "bad bit range"},
 		{"encodings.txt", "format X SOP1 all 4 op=7:0/odd", "unknown option"},
+		{"encodings.txt", "format X SOP1 all 12 op=64:63", "bad bit range"},
+		{"encodings.txt", "format X SOP1 all 12 op=64,7:0", "third dword"},
 		{"encodings.txt", "formats", "encodings.txt:"},
 		{"symbols.txt", "dim 1", "symbols.txt:"},
 	}

@@ -1,6 +1,7 @@
 package isagen
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -10,7 +11,7 @@ import (
 type grammar struct {
 	*Encodings
 	symbols []Symbol
-	ops     []*op   // by mnemonic
+	ops     []*op   // by release, and then by mnemonic
 	forms   []*form // by operation
 	fields  []string
 }
@@ -62,7 +63,10 @@ func load(fsys fs.FS) (*grammar, error) {
 			return nil, fmt.Errorf("%s %s: %w", row.Mnemonic, row.Format, err)
 		}
 	}
-	slices.Sort(mnemonics)
+	release := func(mnemonic string) uint {
+		return uint(slices.IndexFunc(enc.released, func(archs ArchSet) bool { return archs&ops[mnemonic].archs != 0 }))
+	}
+	slices.SortFunc(mnemonics, func(a, b string) int { return cmp.Or(cmp.Compare(release(a), release(b)), cmp.Compare(a, b)) })
 	for _, mnemonic := range mnemonics {
 		g.ops = append(g.ops, ops[mnemonic])
 		for _, f := range ops[mnemonic].forms {
@@ -114,7 +118,7 @@ func (g *grammar) checkRow(row *Row, arch int, format *Format) error {
 	if format.Field("op").Get(word) != opcode {
 		return fmt.Errorf("opcode %d does not fit its field on %s", row.Opcodes[arch], g.Archs[arch])
 	}
-	if other := g.Identify(arch, word); other != format {
+	if other := g.Identify(arch, word); other != format && !format.IsPart() {
 		return fmt.Errorf("opcode %d collides with another format on %s", opcode, g.Archs[arch])
 	}
 	fields := slices.Clone(row.Modifiers)
@@ -168,7 +172,7 @@ func (g *grammar) checkCollisions() error {
 }
 
 // word returns the form's bits before operands and modifiers are added.
-func (f *form) word() uint64 {
+func (f *form) word() Word {
 	word := f.format.Word(uint64(f.opcode))
 	for _, s := range f.Settings {
 		word = f.format.Field(s.Field).Set(word, s.Value)
@@ -176,11 +180,11 @@ func (f *form) word() uint64 {
 	return word
 }
 
-// operandBits returns the bits that the form's operands take.
+// operandBits returns the bits that the form's operands take in the first two dwords.
 func (f *form) operandBits() (mask uint64) {
 	for _, o := range f.Operands {
-		if o.Role != "" {
-			mask |= f.format.Field(o.Field).Mask()
+		if field := f.format.Field(o.Field); o.Role != "" && field.Half == 0 {
+			mask |= field.Mask()
 		}
 	}
 	return mask

@@ -13,6 +13,7 @@ import (
 // architectures where that form is the same but for its opcode.
 type Row struct {
 	Mnemonic  string
+	Spelling  string // the mnemonic on these architectures, if they have renamed the operation
 	Family    string
 	Format    string
 	Opcodes   []int  // for each architecture, or Absent
@@ -22,6 +23,7 @@ type Row struct {
 	Settings  []Setting // fields that differ from their defaults in a well-formed instruction
 	// Addresses has a hexadecimal digit for each image dimensionality, without
 	// and then with A16: the number of address registers, or 0 if there is no such form.
+	// For ray intersection the lengths of their runs follow, after a slash for each of the two.
 	Addresses string
 }
 
@@ -44,6 +46,7 @@ var OperandFlags = map[rune]string{
 	'v': "AllowVector", 's': "AllowScalar", 'i': "AllowInline", 'l': "AllowLiteral",
 	'n': "AllowNeg", 'a': "AllowAbs", 'x': "AllowSext",
 	'h': "hidden", 'g': "needsGLC", 'k': "AllowImmediate",
+	't': "AllowHalf", 'c': "AllowAcc", 'o': "onlyAcc", 'd': "doubled",
 }
 
 // A Setting is a value for a field.
@@ -69,7 +72,7 @@ func (o Operand) String() string {
 
 // Columns returns the row as it is written.
 func (r *Row) Columns() []string {
-	columns := []string{r.Mnemonic, r.Family, r.Format}
+	columns := []string{strings.TrimSuffix(r.Mnemonic+"="+r.Spelling, "="), r.Family, r.Format}
 	for _, opcode := range r.Opcodes {
 		if opcode == Absent {
 			columns = append(columns, "-")
@@ -96,8 +99,9 @@ func (e *Encodings) readRows(fsys fs.FS, name string) ([]*Row, error) {
 		}
 		var n numbers
 		rest := w[3+e.columns():]
+		mnemonic, spelling, _ := strings.Cut(w[0], "=")
 		r := &Row{
-			Mnemonic: w[0], Family: w[1], Format: w[2], Suffix: strings.TrimPrefix(rest[0], "-"),
+			Mnemonic: mnemonic, Spelling: spelling, Family: w[1], Format: w[2], Suffix: strings.TrimPrefix(rest[0], "-"),
 			Modifiers: list(rest[2], ","), Addresses: strings.TrimPrefix(rest[4], "-"),
 		}
 		for _, opcode := range slices.Concat(w[3:][:e.columns()], slices.Repeat([]string{"-"}, len(e.overlays))) {

@@ -42,14 +42,14 @@ func (g *grammar) emitLayouts(file *jen.File) {
 				sign = 1 << (f.Scale + f.Lo.Width + f.Hi.Width - 1)
 			}
 			fields = append(fields, keyed(fieldID(f.Name), jen.Values(hex(loMask), hex(hiMask), hex(sign), hex(f.XOR),
-				jen.Lit((f.Lo.Shift-f.Scale)&63), jen.Lit((f.Hi.Shift-f.Scale-f.Lo.Width)&63))))
+				jen.Lit((f.Lo.Shift-f.Scale)&63|f.Half<<7), jen.Lit((f.Hi.Shift-f.Scale-f.Lo.Width)&63))))
 		}
 		for slot := range sourceSlots {
 			bit := func(name string) jen.Code { return hex(format.Field(name + strconv.Itoa(slot)).Mask()) }
 			sources = append(sources, jen.Values(bit("neg"), bit("abs"), bit("sext")))
 		}
 		layouts = append(layouts, jen.Comment(format.Name+" "+g.ArchsText(format.Archs)).Line().Values(
-			jen.Id(format.Encoding), jen.Lit(format.Size), hex(format.reserved()),
+			jen.Id(format.Encoding), jen.Lit(format.Size), hex(format.Word(0)[1]), hex(format.reserved()[1]), hex(format.reserved()[0]),
 			jen.Index(jen.Id("noSlot").Op("+").Lit(1)).Id("sourceBits").Values(sources...),
 			jen.Index(jen.Id("numFields")).Id("field").Add(lines(fields))))
 	}
@@ -105,19 +105,23 @@ func (g *grammar) operandCodes(arch int) []jen.Code {
 }
 
 func (g *grammar) emitForms(file *jen.File) {
-	var shapes pool
+	var shapes, spellings pool
+	spellings.add("", func() jen.Code { return jen.Lit("") })
 	forms := []jen.Code{jen.Values()}
 	for _, f := range g.forms {
 		shape := shapes.add(fmt.Sprint(f.Suffix, f.Operands, f.Modifiers, f.Addresses), func() jen.Code { return g.shape(f.Row) })
-		forms = append(forms, jen.Values(hex(f.word()), hex(f.operandBits()), g.archMask(f.archs),
-			jen.Id(camel(f.Mnemonic)), jen.Lit(shape), jen.Lit(slices.Index(g.Formats, f.format))))
+		forms = append(forms, jen.Values(hex(f.word()[0]), hex(f.operandBits()), g.archMask(f.archs),
+			jen.Id(camel(f.Mnemonic)), jen.Lit(shape), jen.Lit(slices.Index(g.Formats, f.format)),
+			jen.Lit(spellings.add(f.Spelling, func() jen.Code { return jen.Lit(f.Spelling) }))))
 	}
 	table(file, "shapes", "shape", shapes.items)
+	table(file, "spellings", "string", spellings.items)
 	table(file, "forms", "form", forms)
 }
 
 func (g *grammar) shape(row *Row) jen.Code {
-	var operands, addresses []jen.Code
+	var operands []jen.Code
+	var all []string
 	for _, o := range row.Operands {
 		if o.Role == "" {
 			operands = append(operands, jen.Values(keyed(jen.Id("field"), fieldID(o.Field)), keyed(jen.Id("syntax"), jen.Id("syntax"+camel(o.Syntax)))))
@@ -127,6 +131,7 @@ func (g *grammar) shape(row *Row) jen.Code {
 		for _, letter := range o.Flags {
 			flags = append(flags, OperandFlags[letter])
 		}
+		all = append(all, flags...)
 		slot := jen.Id("noSlot")
 		if _, n, ok := strings.Cut(o.Field, "src"); ok && len(n) == 1 {
 			slot = jen.Id(n)
@@ -139,14 +144,20 @@ func (g *grammar) shape(row *Row) jen.Code {
 			modifiers = append(modifiers, "Mod"+m.Name)
 		}
 	}
-	counts := jen.Nil()
+	addresses := jen.Nil()
 	if row.Addresses != "" {
-		for _, digit := range row.Addresses {
-			addresses = append(addresses, jen.Id("0x"+string(digit)))
+		var lists []jen.Code
+		for i, digits := range strings.Split(row.Addresses, "/") {
+			lists = append(lists, keyed(jen.Id([]string{"counts", "runs", "runsA16"}[i]), jen.Id([]string{"addressCounts", "addressRuns"}[min(i, 1)]).ValuesFunc(func(list *jen.Group) {
+				for _, digit := range digits {
+					list.Id("0x" + string(digit))
+				}
+			})))
 		}
-		counts = jen.Op("&").Id("addressCounts").Values(addresses...)
+		addresses = jen.Op("&").Id("addresses").Values(lists...)
 	}
-	return jen.Values(jen.Lit(row.Suffix), union(modifiers), counts, jen.Index().Id("operandSpec").Add(lines(operands)))
+	slices.Sort(all)
+	return jen.Values(jen.Lit(row.Suffix), union(modifiers), union(slices.Compact(all)), addresses, jen.Index().Id("operandSpec").Add(lines(operands)))
 }
 
 // prefixShift leaves the bits of an instruction's first dword that index a decoder.
@@ -154,13 +165,17 @@ const prefixShift = 23
 
 func (g *grammar) emitDecoders(file *jen.File) {
 	var opcodeTables, lists, indices pool
-	var byArch []jen.Code
+	var byArch, parts []jen.Code
 	for arch := range g.Archs {
 		tables := map[*Format]int{}
-		for _, format := range g.Formats {
-			if format.Archs.Has(arch) {
-				byOpcode := g.formsByOpcode(arch, format)
-				tables[format] = opcodeTables.add(fmt.Sprint(byOpcode), func() jen.Code { return wrapped(byOpcode) })
+		for i, format := range g.Formats {
+			if !format.Archs.Has(arch) {
+				continue
+			}
+			byOpcode := g.formsByOpcode(arch, format)
+			tables[format] = opcodeTables.add(fmt.Sprint(byOpcode), func() jen.Code { return wrapped(byOpcode) })
+			if format.IsPart() {
+				parts = append(parts, keyed(g.archID(arch), jen.Values(jen.Lit(0), jen.Lit(0), jen.Lit(i), jen.Lit(tables[format]))))
 			}
 		}
 		index := make([]int, 1<<(32-prefixShift))
@@ -169,7 +184,7 @@ func (g *grammar) emitDecoders(file *jen.File) {
 			var candidates []jen.Code
 			for i, format := range g.Formats {
 				for _, match := range format.Matches {
-					if format.Archs.Has(arch) && (match^uint32(prefix)<<prefixShift)&format.Mask>>prefixShift == 0 {
+					if format.Archs.Has(arch) && !format.IsPart() && uint32((match^uint64(prefix)<<prefixShift)&format.Mask)>>prefixShift == 0 {
 						key += fmt.Sprintln(i, tables[format])
 						candidates = append(candidates, jen.Values(hex(format.Mask), hex(match), jen.Lit(i), jen.Lit(tables[format])))
 					}
@@ -184,6 +199,7 @@ func (g *grammar) emitDecoders(file *jen.File) {
 	table(file, "archPrefixes", "*prefixIndex", byArch)
 	table(file, "prefixIndices", "prefixIndex", indices.items)
 	table(file, "candidates", "[]candidate", lists.items)
+	table(file, "secondOperations", "candidate", parts)
 	table(file, "opcodeTables", "[]uint16", opcodeTables.items)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
@@ -37,6 +38,9 @@ var traitsOf = sync.OnceValue(func() map[isa.Arch]traits {
 // archOf gives a target's instruction set, or zero if that is not translated.
 func archOf(target string) isa.Arch {
 	arch, _ := isa.ParseArch(target)
+	if !guest.Of(arch).Translated {
+		return 0
+	}
 	return arch
 }
 
@@ -85,7 +89,9 @@ func choose(binaries [][]string, subgroup uint32) string {
 	}
 	if len(targets) == 0 {
 		for _, arch := range isa.Archs() {
-			targets[arch.String()] = true
+			if guest.Of(arch).Translated {
+				targets[arch.String()] = true
+			}
 		}
 	}
 	best := slices.MinFunc(slices.Collect(maps.Keys(targets)), func(a, b string) int {

@@ -43,12 +43,12 @@ func TestStatuses(t *testing.T) {
 		{Request{Code: end, Context: context}, OK, ""},
 		{Request{Code: object, Name: "saxpy", Options: `{"group_size": [64, 1, 1]}`}, OK, ""},
 		{Request{Code: []byte("\xff\xff\xff\xff" + endProgram), Context: context}, Refused, "offset 0x0"},
-		{Request{Code: end, Context: `{"arch": "gfx1100", "stage": "compute"}`}, Refused, "gfx1100 is not supported"},
-		{Request{Code: read(t, "testdata/kernels/saxpy/gfx1100.hsaco")}, Refused, "gfx1100 is not supported"},
+		{Request{Code: end, Context: `{"arch": "gfx950", "stage": "compute"}`}, Refused, "gfx950 is not supported"},
+		{Request{Code: read(t, "testdata/kernels/saxpy/gfx950.hsaco")}, Refused, "gfx950 is not supported"},
 		{Request{Code: object, Target: "GFX1031"}, OK, ""},
 		{Request{Code: object, Target: "ps4"}, BadProgram, "the file is for gfx1030"},
 		{Request{Code: object, Target: "gfx"}, BadProgram, "unknown architecture"},
-		{Request{Code: object, Target: "gfx1100"}, Refused, "gfx1100 is not supported"},
+		{Request{Code: object, Target: "gfx950"}, Refused, "gfx950 is not supported"},
 		{Request{}, BadProgram, "empty"},
 		{Request{Code: end}, BadProgram, "needs a context"},
 		{Request{Code: end[:2], Context: context}, BadProgram, "truncated"},
@@ -106,7 +106,7 @@ func TestKeep(t *testing.T) {
 		Options: `{"snapshot": [{"offset": 4, "sampler": [1, 2, 3, 4]}]}`,
 	}
 	object := Request{Code: read(t, "testdata/kernels/saxpy/gfx1030.hsaco")}
-	unsupported := Request{Code: read(t, "testdata/kernels/saxpy/gfx1100.hsaco")}
+	unsupported := Request{Code: read(t, "testdata/kernels/saxpy/gfx950.hsaco")}
 	for r, descriptors := range map[*Request]string{&raw: `[{"offset":4,"sampler":[1,2,3,4]}]`, &object: "", &unsupported: ""} {
 		result, err := r.Keep(folder)
 		if err != nil {

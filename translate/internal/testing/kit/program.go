@@ -41,11 +41,14 @@ var (
 	GFX1030W64 = Target{isa.GFX1030, isa.Wave64}
 )
 
+// Archs returns the architectures on which every suite runs.
+func Archs() []isa.Arch { return isa.Archs()[:isa.PS4Pro] }
+
 // Targets returns every architecture at each of its wave sizes, by generation. The PS4 Pro
 // comes first, so that a test which tries each form on the last target that has it leaves it only its own.
 func Targets() []Target {
 	all := []Target{PS4Pro}
-	for _, arch := range isa.Archs() {
+	for _, arch := range Archs() {
 		if arch == isa.PS4Pro {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestInterpreterKnowsEveryComputeOperation(t *testing.T) {
-	for _, arch := range isa.Archs() {
+	for _, arch := range kit.Archs() {
 		if unknown := slices.DeleteFunc(ComputeOps(arch), lockstep.Knows); len(unknown) > 0 {
 			t.Errorf("%v translates operations that the interpreter lacks: %v", arch, unknown)
 		}

@@ -34,7 +34,7 @@ func computesValues(op isa.Op) bool {
 
 func TestValuesHaveModels(t *testing.T) {
 	t.Parallel()
-	for _, arch := range isa.Archs() {
+	for _, arch := range kit.Archs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Refusal == "" && computesValues(s.Op) && !oracle.Has(s.Op) {
 				t.Errorf("%v is translated on %v, but is unknown to the oracle", s.Op, arch)

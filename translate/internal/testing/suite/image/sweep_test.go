@@ -237,7 +237,7 @@ func TestImageSweep(t *testing.T) {
 func TestImageCoverage(t *testing.T) {
 	t.Parallel()
 	lacking := []isa.Op{isa.ImageGather4hPck, isa.ImageGather8hPck}
-	for _, arch := range isa.Archs() {
+	for _, arch := range kit.Archs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Op.Family() == isa.FamilyImage && (s.Refusal != "") != slices.Contains(lacking, s.Op) {
 				t.Errorf("%v on %v: the refusal is %q", s.Op, arch, s.Refusal)

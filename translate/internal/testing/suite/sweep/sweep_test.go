@@ -100,7 +100,7 @@ func (s sweepStage) sweep(t *testing.T, tg kit.Target, o translate.Options, case
 
 func TestSweepHasEveryOperation(t *testing.T) {
 	t.Parallel()
-	for _, arch := range isa.Archs() {
+	for _, arch := range kit.Archs() {
 		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
 			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return s.has(support.Op) })
