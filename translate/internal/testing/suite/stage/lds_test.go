@@ -25,6 +25,18 @@ func TestPrivateLDS(t *testing.T) {
 		"a row by the pixel": "v_lshlrev_b32 v20, 2, v20\nv_lshl_add_u32 v21, v4, 8, v20\nds_write_b32 v21, v5 offset:256\nds_write_b32 v20, v4\n" +
 			"ds_read_b32 v6, v21 offset:256\nds_read_b32 v7, v20",
 		"by the lane's id": "s_mov_b32 m0, 512\nds_write_addtid_b32 v4\nds_write_addtid_b32 v5 offset:256\nds_read_addtid_b32 v6 offset:256\nds_read_addtid_b32 v7",
+		"two strides": "v_lshlrev_b32 v21, 3, v20\nv_lshlrev_b32 v20, 2, v20\nds_write_b32 v20, v4\nds_write_b64 v21, v[4:5] offset:256\n" +
+			"ds_read_b32 v6, v21 offset:260\nds_read_b32 v7, v20",
+		"rows of records": "v_mul_u32_u24 v20, 12, v20\nv_and_b32 v21, 3, v4\ns_movk_i32 s20, 768\nv_mad_u32_u24 v21, v21, s20, v20\n" +
+			"ds_write_b32 v21, v5 offset:772\nds_write_b32 v20, v4 offset:768\nds_read_b32 v6, v21 offset:772\nds_read_b32 v7, v20 offset:768",
+		"from a base in an SGPR": "s_lshr_b32 s20, s0, 24\nv_lshl_add_u32 v20, v20, 2, s20\nds_write_b32 v20, v4\nds_write_b32 v20, v5 offset:256\n" +
+			"ds_read_b32 v6, v20 offset:256\nds_read_b32 v7, v20",
+		"a pointer that a loop advances": "v_lshlrev_b32 v20, 2, v20\nv_mov_b32 v21, v20\nv_mov_b32 v23, v4\ns_mov_b32 s20, 0\n" +
+			"again:\nds_write_b32 v21, v23\nv_mov_b32 v23, v5\nv_add_u32 v21, 256, v21\ns_add_u32 s20, s20, 1\ns_cmp_lt_u32 s20, 3\ns_cbranch_scc1 again\n" +
+			"v_subrev_u32 v21, 256, v21\nds_read_b32 v6, v21\nds_read_b32 v7, v20",
+		"a pointer that a mask moves": "v_lshlrev_b32 v20, 3, v20\nds_write2_b32 v20, v4, v4 offset1:1\nv_mov_b32 v21, v20\nv_cmp_ne_u32 vcc, 0, v4\n" +
+			"s_and_saveexec_b64 s[20:21], vcc\nv_add_u32 v21, 4, v21\ns_mov_b64 exec, s[20:21]\nds_write_b32 v21, v5\n" +
+			"v_add_u32 v23, 4, v20\nv_cndmask_b32 v20, v23, v20, vcc\nds_read_b32 v6, v21\nds_read_b32 v7, v20",
 		"under a mask": "v_lshlrev_b32 v20, 2, v20\nds_write_b32 v20, v5\nv_cmp_ne_u32 vcc, 0, v4\ns_and_saveexec_b64 s[20:21], vcc\nds_add_u32 v20, v4\n" +
 			"s_mov_b64 exec, s[20:21]\nds_read_b32 v6, v20\nv_sub_u32 v6, v6, v4\nv_mov_b32 v7, v4",
 	} {
@@ -62,7 +74,13 @@ func TestLDSThatLanesShareIsRefused(t *testing.T) {
 		"its neighbour's word": words + "v_xor_b32 v21, 4, v21\nds_read_b32 v4, v21",
 		"half a row on":        words + "ds_read_b32 v4, v21 offset:128",
 		"an unknown offset":    words + "v_add_u32 v21, s0, v21\nds_read_b32 v4, v21",
-		"the active lanes":     "s_mov_b32 m0, -1\nv_mbcnt_lo_u32_b32 v21, exec_lo, 0\nv_lshlrev_b32 v21, 2, v21\nds_write_b32 v21, v0\nds_read_b32 v4, v21",
+		"strides that overlap": words + "v_lshlrev_b32 v21, 3, v20\nds_read_b32 v4, v21 offset:252",
+		"a loop by words":      words + "s_mov_b32 s20, s0\nagain:\nv_add_u32 v21, 4, v21\ns_sub_u32 s20, s20, 1\ns_cbranch_scc0 again\nds_read_b32 v4, v21",
+		"a choice of strides":  words + "v_cmp_ne_u32 vcc, 0, v0\nv_lshlrev_b32 v22, 3, v20\nv_cndmask_b32 v21, v21, v22, vcc\nds_read_b32 v4, v21",
+		"a base for each lane": laneNumber + "v_lshl_add_u32 v21, v20, 2, v0\nds_write_b32 v21, v0\nds_read_b32 v4, v21",
+		"a base that a loop moves": laneNumber + "s_mov_b32 s20, s0\nagain:\nv_lshl_add_u32 v21, v20, 2, s20\nds_add_rtn_u32 v4, v21, v0\n" +
+			"s_sub_u32 s20, s20, 4\ns_cbranch_scc0 again",
+		"the active lanes": "s_mov_b32 m0, -1\nv_mbcnt_lo_u32_b32 v21, exec_lo, 0\nv_lshlrev_b32 v21, 2, v21\nds_write_b32 v21, v0\nds_read_b32 v4, v21",
 	} {
 		p := kit.GFX900.Assemble(t, code+suite.ExportColor, suite.OneTarget(program.Pixel{InputAddr: program.PositionFixed}))
 		for want, o := range map[string]translate.Options{"--pixel-lds private": {}, "bytes of its own": withPrivateLDS} {
