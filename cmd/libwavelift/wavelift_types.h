@@ -1773,7 +1773,7 @@ typedef struct wavelift_sources {
 
 /* The sizes of the memory that the host supplies. */
 #define WAVELIFT_GDS_BYTES 0x10000
-#define WAVELIFT_LAUNCH_ORDER_BYTES 8
+#define WAVELIFT_LAUNCH_ORDER_BYTES 20
 
 /* The layout of a table, in words. The header holds the number of slots less one, the number of
  * miss slots less one, two unused words, and the bits that count in the eight words of an image

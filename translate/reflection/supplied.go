@@ -21,7 +21,7 @@ const (
 // The sizes of the memory that the host supplies.
 const (
 	GDSBytes         = 64 << 10
-	LaunchOrderBytes = 8
+	LaunchOrderBytes = 20
 )
 
 // The warnings about flow.

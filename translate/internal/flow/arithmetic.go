@@ -1,10 +1,6 @@
 package flow
 
-import (
-	"math"
-
-	"github.com/wavelift/wavelift/isa"
-)
+import "github.com/wavelift/wavelift/isa"
 
 // compute returns the two words of a scalar instruction's result. Either may be nil, for unknown.
 func (m *machine) compute(inst *isa.Inst, s *step) (low, high *value) {
@@ -33,6 +29,16 @@ func (m *machine) compute(inst *isa.Inst, s *step) (low, high *value) {
 		return pairwise(x, y, m.g.difference), nil
 	case isa.SLshl1AddU32, isa.SLshl2AddU32, isa.SLshl3AddU32, isa.SLshl4AddU32:
 		return m.add(scaled(x, addendFactors[inst.Op]), y), nil
+	case isa.SAddcU32:
+		if !x.concernsCode() && !y.concernsCode() {
+			return m.add(m.add(x, y), between(0, 1)), nil
+		}
+	case isa.SLshlB64:
+		if k, known := y.number(); known && k%64 < 32 {
+			return scaled(x, 1<<(k%64)), nil
+		}
+	case isa.SBcnt0I32B32, isa.SBcnt1I32B32, isa.SBcnt0I32B64, isa.SBcnt1I32B64:
+		return between(0, 32*int64(first.Width)), nil
 	}
 	if first.Width > 1 || dst.Width > 1 {
 		return unfollowed(x, y), nil
@@ -91,16 +97,18 @@ func computeNumber(op isa.Op, x, y *value) *value {
 			return between(min(lowX, lowY), min(highX, highY))
 		}
 		return between(max(lowX, lowY), max(highX, highY))
-	case isa.SAndB32:
-		if constant && !few && k != 0 && !x.concernsCode() {
-			return &value{words: []word{0}, stride: k & -k, more: k / (k & -k)}
+	case isa.SAndn2B32:
+		if constant {
+			return masked(x, exactly(word(^k)), few)
 		}
-		return ofNumbers(x, y, func(a, b uint32) uint32 { return a & b })
-	case isa.SLshrB32:
-		if low, high := x.bounds(false); constant && !few {
+	case isa.SAndB32:
+		return masked(x, y, few)
+	case isa.SLshrB32, isa.SAshrI32:
+		signed := op == isa.SAshrI32
+		if low, high := x.bounds(signed); constant && !few {
 			return between(low>>(k%32), high>>(k%32))
 		}
-		return ofNumbers(x, y, func(a, b uint32) uint32 { return a >> (b % 32) })
+		return ofNumbers(x, y, func(a, b uint32) uint32 { return uint32(extended(a, signed) >> (b % 32)) })
 	case isa.SBfeU32:
 		if ones := uint32(1)<<(k>>16&0x7f) - 1; constant && few {
 			return ofNumbers(x, y, func(a, b uint32) uint32 { return a >> (b % 32) & ones })
@@ -123,71 +131,60 @@ func computeNumber(op isa.Op, x, y *value) *value {
 	return unfollowed(x, y)
 }
 
-// A bound says that SCC tells whether a register is below a limit. Its zero value says nothing.
-type bound struct {
-	known, signed bool
-	// below is the value of SCC in that case.
-	below bool
-	reg   isa.Reg
-	limit int64
+// masked returns x & y. A narrow mask makes a number even of what may be an address.
+func masked(x, y *value, few bool) *value {
+	k, constant := y.number()
+	if constant && !few && k != 0 && (!x.concernsCode() || k/(k&-k) < maxWords) {
+		_, high := x.bounds(false)
+		return &value{words: []word{0}, stride: k & -k, more: min(k, uint32(high)) / (k & -k)}
+	}
+	listed := ofNumbers(x, y, func(a, b uint32) uint32 { return a & b })
+	_, highX := x.bounds(false)
+	_, highY := y.bounds(false)
+	if high := min(highX, highY); listed.doubt != 0 && high < maxWords {
+		return between(0, high)
+	}
+	return listed
 }
 
-// An ordering is a compare, as "the first operand is below the second, plus slack", or the opposite.
-type ordering struct {
-	signed, below bool
-	slack         int64
+// scalarTwins has the vector instructions that can bound or scale an index, by the scalar one that does the same.
+var scalarTwins = map[isa.Op]struct {
+	op       isa.Op
+	reversed bool
+}{
+	isa.VMinU32: {op: isa.SMinU32}, isa.VMinI32: {op: isa.SMinI32}, isa.VMaxI32: {op: isa.SMaxI32}, isa.VAndB32: {op: isa.SAndB32},
+	isa.VLshlrevB32: {isa.SLshlB32, true}, isa.VLshrrevB32: {isa.SLshrB32, true}, isa.VMulU32U24: {op: isa.SMulI32},
 }
 
-var orderings = map[isa.Op]ordering{
-	isa.SCmpLtU32: {false, true, 0}, isa.SCmpLeU32: {false, true, 1}, isa.SCmpGeU32: {false, false, 0}, isa.SCmpGtU32: {false, false, 1},
-	isa.SCmpLtI32: {true, true, 0}, isa.SCmpLeI32: {true, true, 1}, isa.SCmpGeI32: {true, false, 0}, isa.SCmpGtI32: {true, false, 1},
-	isa.SCmpkLtU32: {false, true, 0}, isa.SCmpkLeU32: {false, true, 1}, isa.SCmpkGeU32: {false, false, 0}, isa.SCmpkGtU32: {false, false, 1},
-	isa.SCmpkLtI32: {true, true, 0}, isa.SCmpkLeI32: {true, true, 1}, isa.SCmpkGeI32: {true, false, 0}, isa.SCmpkGtI32: {true, false, 1},
+// computeLanes returns the numbers that a vector instruction gives its active lanes.
+func (m *machine) computeLanes(inst *isa.Inst) *value {
+	source := func(role isa.Role) *value {
+		if o := &inst.Args[role]; o.Kind == isa.Vector {
+			return m.get(lanesOf(o.Reg) + activeLanes)
+		}
+		return m.read(&inst.Args[role])
+	}
+	v := unknown
+	switch twin, has := scalarTwins[inst.Op]; {
+	case has && twin.reversed:
+		v = computeNumber(twin.op, source(isa.Src1), source(isa.Src0))
+	case has:
+		v = computeNumber(twin.op, source(isa.Src0), source(isa.Src1))
+	case inst.Op == isa.VBfeU32:
+		if width, known := source(isa.Src2).number(); known {
+			v = between(0, 1<<(width%32)-1)
+		}
+	case inst.Op == isa.VMed3I32 || inst.Op == isa.VMed3U32:
+		var lows, highs [3]int64
+		for i := range lows {
+			lows[i], highs[i] = source(isa.Src0 + isa.Role(i)).bounds(inst.Op == isa.VMed3I32)
+		}
+		v = between(median(lows), median(highs))
+	}
+	if v.doubt != 0 {
+		return unknown
+	}
+	return v
 }
 
-// testAfter returns what SCC says after a scalar instruction.
-func (m *machine) testAfter(inst *isa.Inst) bound {
-	switch inst.Op {
-	case isa.SMovB32, isa.SMovB64, isa.SMovkI32, isa.SGetpcB64, isa.SCselectB32, isa.SCselectB64:
-		return m.test
-	}
-	o, orders := orderings[inst.Op]
-	if !orders {
-		return bound{}
-	}
-	x, y := &inst.Args[isa.Src0], &inst.Args[isa.Src1]
-	if _, known := m.read(x).number(); known {
-		// k < y + slack is the opposite of y < k + 1 - slack.
-		x, y, o.below, o.slack = y, x, !o.below, 1-o.slack
-	}
-	k, known := m.read(y).number()
-	return bound{known && x.Kind == isa.Scalar, o.signed, o.below, x.Reg, extended(k, o.signed) + o.slack}
-}
-
-// given returns what a source can be if SCC has some value.
-func (m *machine) given(o *isa.Operand, scc bool) *value {
-	v, t := m.read(o), m.test
-	if !t.known || o.Kind != isa.Scalar || o.Reg != t.reg || v.concernsCode() {
-		return v
-	}
-	low, high := v.bounds(t.signed)
-	if scc == t.below {
-		high = min(high, t.limit-1)
-	} else {
-		low = max(low, t.limit)
-	}
-	if low > high || high-low >= math.MaxUint32 || v.doubt == 0 && v.size() <= uint64(high-low+1) {
-		return v
-	}
-	return between(low, high)
-}
-
-// after returns the holdings on one side of a branch on SCC.
-func (m *machine) after(scc bool) holdings {
-	if !m.test.known || m.test.reg > isa.M0 {
-		return m.holdings
-	}
-	h := append(holdings(nil), m.holdings...)
-	h.set(place(m.test.reg), m.given(&isa.Operand{Kind: isa.Scalar, Reg: m.test.reg}, scc))
-	return h
-}
+func median(n [3]int64) int64 { return max(min(n[0], n[1]), min(max(n[0], n[1]), n[2])) }

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 )
@@ -12,8 +10,7 @@ import (
 type machine struct {
 	g *Graph
 	holdings
-	// test is what SCC says of a register, if that is known.
-	test bound
+	relations
 }
 
 // The branch stack of fork and join lies in the first SGPRs, and its pointer has three bits.
@@ -34,22 +31,23 @@ func (m *machine) readWord(o *isa.Operand, i uint8) *value {
 
 // write sets a scalar register. Only those up to M0 are followed: many instructions write EXEC without naming it.
 func (m *machine) write(r isa.Reg, v *value) {
-	if r == m.test.reg {
-		m.test = bound{}
-	}
 	if r <= isa.M0 {
+		m.unrelate(r)
 		m.set(place(r), v)
 	}
 }
 
 func (m *machine) apply(inst *isa.Inst, s *step) {
 	var results [4]*value
+	var result form
+	derived, inLanes := false, unknown
 	switch family := inst.Op.Family(); {
 	case family == isa.FamilyScalarALU:
 		if m.moveRelative(inst) {
 			return
 		}
 		results[0], results[1] = m.compute(inst, s)
+		result, derived = m.derive(inst)
 		m.test = m.testAfter(inst)
 		m.applyUnnamed(inst, s)
 	case family == isa.FamilyScalarMemory:
@@ -61,6 +59,8 @@ func (m *machine) apply(inst *isa.Inst, s *step) {
 		results[0] = m.readLane(inst)
 	case m.moveLanes(inst):
 		return
+	case m.g.hasTables:
+		inLanes = m.computeLanes(inst)
 	}
 	for i, w := range s.writes {
 		switch {
@@ -68,6 +68,9 @@ func (m *machine) apply(inst *isa.Inst, s *step) {
 		case w.first >= FirstVector:
 			first := lanesOf(isa.Reg(w.first - FirstVector))
 			m.replace(first, first+place(w.count)*lanesPerRow)
+			if inLanes != unknown {
+				m.set(first+activeLanes, inLanes)
+			}
 		default:
 			for n := range int(w.count) {
 				v := unknown
@@ -77,6 +80,9 @@ func (m *machine) apply(inst *isa.Inst, s *step) {
 				m.write(isa.Reg(int(w.first)+n), v)
 			}
 		}
+	}
+	if derived {
+		m.forms[inst.Args[isa.Dst].Reg] = result
 	}
 }
 
@@ -146,7 +152,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 		default:
 			m.g.note(escaped, v)
 			m.mayWrite(place(first), place(sgprs), v)
-			m.test = bound{}
+			m.relations = relations{}
 		}
 	}
 	return true
@@ -156,7 +162,14 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 func (m *machine) loadConstants(inst *isa.Inst) (results [4]*value) {
 	m.g.note(escaped, m.read(&inst.Args[isa.Data]))
 	base := m.read(&inst.Args[isa.Base])
-	if !base.concernsCode() || !slices.Contains([]isa.Op{isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4}, inst.Op) {
+	if !base.concernsCode() {
+		return results
+	}
+	switch inst.Op {
+	case isa.SLoadDword, isa.SLoadDwordx2, isa.SLoadDwordx4:
+	case isa.SBufferLoadDword, isa.SBufferLoadDwordx2, isa.SBufferLoadDwordx4:
+		base = base.doubted(unchecked) // The descriptor's range may cut the load off.
+	default:
 		return results
 	}
 	if offset := &inst.Args[isa.SOffset]; offset.Kind != isa.None && (offset.Kind != isa.Special || offset.Reg != isa.Null) {
@@ -194,9 +207,12 @@ func (m *machine) readLane(inst *isa.Inst) *value {
 	if src.Kind != isa.Vector {
 		return v
 	}
+	if held := m.get(lanesOf(src.Reg) + activeLanes); held != unknown {
+		v = held.doubted(unchecked) // The lane may not have been active then.
+	}
 	at, known := m.lane(inst, src.Reg)
 	if !known {
-		for _, held := range m.within(lanesOf(src.Reg), lanesOf(src.Reg)+lanesPerRow) {
+		for _, held := range m.within(lanesOf(src.Reg), lanesOf(src.Reg)+activeLanes) {
 			v = either(v, held.value)
 		}
 	} else if held := m.get(at); held != unknown {
@@ -218,6 +234,7 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 			v = m.read(src)
 		}
 		m.g.note(made, v)
+		m.set(lanesOf(dst.Reg)+activeLanes, unknown)
 		if at, known := m.lane(inst, dst.Reg); known {
 			m.set(at, v)
 		} else {

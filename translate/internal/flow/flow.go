@@ -116,7 +116,9 @@ type Graph struct {
 	HasBarrier bool
 	// CountsInOrder says whether a wave can wait for its turn at a ds_ordered_count.
 	CountsInOrder bool
-	// Waits holds the offset of each of those, and of each s_sleep.
+	// CountsInRounds says whether one of those releases the unit and is not the wave's last.
+	CountsInRounds bool
+	// Waits holds the offset of each ds_ordered_count, and of each s_sleep.
 	Waits []uint32
 	// Shared is as it was given to Build.
 	Shared SharedBarrier

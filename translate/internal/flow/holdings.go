@@ -18,7 +18,10 @@ const (
 	// forked holds every address that a fork has put on the branch stack.
 	forked place = FirstVector - 2
 
-	lanesPerRow place = 64
+	// activeLanes follows the lanes in a row. It has the numbers that the last write gave those that were active.
+	activeLanes place = 64
+
+	lanesPerRow place = activeLanes + 1
 	firstLane   place = 1 << 8
 	firstSlot   place = 1 << 32
 	noPlace           = ^place(0)

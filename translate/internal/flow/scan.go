@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
@@ -58,6 +59,8 @@ type scanner struct {
 	// decoded has the first instructions of steps, which need not be decoded again.
 	decoded  []isa.Inst
 	computed bool // there is a call or a computed jump
+	// hasTables says that raw code takes its own address, as it must for a jump table.
+	hasTables bool
 }
 
 func (g *Graph) stepAt(offset uint32) *step { return &g.steps[g.index[offset/4]-1] }
@@ -87,6 +90,7 @@ func (g *Graph) forget() {
 		g.index = make([]int32, words)
 	}
 	g.computed, g.HasBarrier, g.CountsInOrder, g.VGPRs, g.Waits = false, false, false, 0, g.Waits[:0]
+	g.hasTables, g.CountsInRounds = false, false
 }
 
 // discover decodes all that plain branches lead to from an offset.
@@ -159,6 +163,7 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	if g.Shared.Wanted && inst.Op == isa.SBarrier {
 		s.ending = meets
 	}
+	g.hasTables = g.hasTables || inst.Op == isa.SGetpcB64 && g.u.Program.Kernel == nil
 	if inst.Op == isa.SSleep {
 		g.Waits = append(g.Waits, offset)
 	}
@@ -169,6 +174,8 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	}
 	if inst.Op == isa.DsOrderedCount && g.u.Stage.Workgroup {
 		s.ending, s.target, g.CountsInOrder, g.Waits = retries, offset, true, append(g.Waits, offset)
+		fields := uint32(inst.Offset)
+		g.CountsInRounds = g.CountsInRounds || guest.OrderedCountRelease.In(fields) != 0 && guest.OrderedCountDone.In(fields) == 0
 	}
 	if s.ending == jumps || s.ending == branches || inst.Op == isa.SCallB64 {
 		target := int64(s.next()) + 4*int64(inst.SImm16)

@@ -119,7 +119,7 @@ func (g *Graph) explore(offset uint32) bool {
 func (g *Graph) visit(n *node) {
 	n.queued, n.visits = false, n.visits+1
 	m := &g.machine
-	m.holdings, m.test = append(m.holdings[:0], n.entering...), bound{}
+	m.holdings, m.relations = append(m.holdings[:0], n.entering...), relations{}
 	var spare isa.Inst
 	for offset := n.offset; ; {
 		s := *g.stepAt(offset)

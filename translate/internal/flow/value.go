@@ -71,9 +71,9 @@ func (v *value) number() (uint32, bool) {
 }
 
 // concernsCode reports whether v may be a code address.
-func (v *value) concernsCode() bool {
-	return v.doubt&lost != 0 || len(v.words) > 0 && v.words[len(v.words)-1].isAddress()
-}
+func (v *value) concernsCode() bool { return v.doubt&lost != 0 || v.hasAddress() }
+
+func (v *value) hasAddress() bool { return len(v.words) > 0 && v.words[len(v.words)-1].isAddress() }
 
 func (v *value) equal(w *value) bool {
 	return v == w || v.doubt == w.doubt && v.stride == w.stride && v.more == w.more && slices.Equal(v.words, w.words)

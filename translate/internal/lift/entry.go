@@ -19,6 +19,9 @@ var entries = [stage.NumEntries]func(*lifter){
 func (l *lifter) enterProgram() {
 	l.feedState = feedState{}
 	l.enterMode()
+	if l.graph.CountsInRounds {
+		l.setScalar(regRound, ir.Zero)
+	}
 	for i := range l.u.Context.UserSGPRs {
 		l.setScalar(l.u.Stage.FirstUserSGPR+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
 	}

@@ -11,7 +11,8 @@ const (
 	regSelector isa.Reg = isa.LDSDirect + 1 + iota // picks an entry of an irreducible loop
 	regTarget                                      // the low word of the last computed jump's address
 	regMode
-	regSkip // MODE.VSKIP, as 0 or 1
+	regSkip  // MODE.VSKIP, as 0 or 1
+	regRound // how often the wave has released the unit of ordered counts
 
 	_ = uint(flow.FirstVector - iota - isa.LDSDirect - 1) // they must fit
 )

@@ -218,21 +218,40 @@ func TestJumpTables(t *testing.T) {
 		back    = "s_load_dword s12, s[10:11], s9\ns_sub_u32 s10, s10, s12\ns_subb_u32 s11, s11, 0\n"
 		forward = "s_load_dwordx2 s[12:13], s[10:11], s9 offset:8\ns_getpc_b64 s[10:11]\nfrom:\ns_add_u32 s10, s12, s10\ns_addc_u32 s11, s13, s11\n"
 		words   = "s_lshl_b32 s9, s9, 2\n" + back
+		inLanes = "v_mov_b32 v3, s16\n"
+		read    = "v_readfirstlane_b32 s9, v3\n"
+		entry   = ".long table-\\to"
 	)
-	clamped := []uint32{10, 11, 12, 13, 14, 14, 14}
+	clamped, wrapped := []uint32{10, 11, 12, 13, 14, 14, 14}, []uint32{10, 11, 12, 13, 10, 11, 12}
+	// Nothing proves that the lane was active when it got its bound, or that the descriptor's range holds the table.
+	unsure := []string{"a bound in the lanes", "a median in the lanes", "through a descriptor"}
 	for name, c := range map[string]struct {
 		code, entry string
 		want        []uint32
 	}{
-		"words from the table":   {"s_min_u32 s9, s16, 4\n" + words, ".long table-\\to", clamped},
-		"pairs from the counter": {"s_min_u32 s9, s16, 4\ns_lshl_b32 s9, s9, 3\ns_sub_u32 s10, s10, 8\n" + forward, ".quad \\to-from", clamped},
-		"after an add":           {"s_add_i32 s9, s16, -2\ns_min_u32 s9, 4, s9\n" + words, ".long table-\\to", []uint32{14, 14, 10, 11, 12, 13, 14}},
-		"a signed clamp":         {"s_add_i32 s9, s16, -1\ns_min_i32 s9, s9, 4\ns_max_i32 s9, s9, 0\n" + words, ".long table-\\to", []uint32{10, 10, 11, 12, 13, 14, 14}},
-		"a mask":                 {"s_lshl_b32 s9, s16, 2\ns_and_b32 s9, s9, 12\n" + back, ".long table-\\to", []uint32{10, 11, 12, 13, 10, 11, 12}},
-		"a field":                {"s_bfe_u32 s9, s16, 0x20001\ns_mul_i32 s9, s9, 4\n" + back, ".long table-\\to", []uint32{10, 10, 11, 11, 12, 12, 13}},
-		"a branch":               {"s_mov_b32 s9, s16\ns_cmp_gt_u32 s9, 3\ns_cbranch_scc1 case4\n" + words, ".long table-\\to", clamped},
-		"a select":               {"s_cmp_gt_u32 4, s16\ns_cselect_b32 s9, s16, 4\n" + words, ".long table-\\to", clamped},
-		"no table":               {"s_min_u32 s9, s16, 4\nADDRESS 10, 11, case0\ns_lshl3_add_u32 s10, s9, s10\n", "", clamped},
+		"words from the table":      {"s_min_u32 s9, s16, 4\n" + words, entry, clamped},
+		"pairs from the counter":    {"s_min_u32 s9, s16, 4\ns_lshl_b32 s9, s9, 3\ns_sub_u32 s10, s10, 8\n" + forward, ".quad \\to-from", clamped},
+		"after an add":              {"s_add_i32 s9, s16, -2\ns_min_u32 s9, 4, s9\n" + words, entry, []uint32{14, 14, 10, 11, 12, 13, 14}},
+		"a signed clamp":            {"s_add_i32 s9, s16, -1\ns_min_i32 s9, s9, 4\ns_max_i32 s9, s9, 0\n" + words, entry, []uint32{10, 10, 11, 12, 13, 14, 14}},
+		"a mask":                    {"s_lshl_b32 s9, s16, 2\ns_and_b32 s9, s9, 12\n" + back, entry, wrapped},
+		"a field":                   {"s_bfe_u32 s9, s16, 0x20001\ns_mul_i32 s9, s9, 4\n" + back, entry, []uint32{10, 10, 11, 11, 12, 12, 13}},
+		"a branch":                  {"s_mov_b32 s9, s16\ns_cmp_gt_u32 s9, 3\ns_cbranch_scc1 case4\n" + words, entry, clamped},
+		"a select":                  {"s_cmp_gt_u32 4, s16\ns_cselect_b32 s9, s16, 4\n" + words, entry, clamped},
+		"a mask on a lane":          {inLanes + read + "s_and_b32 s9, s9, 3\n" + words, entry, wrapped},
+		"a branch on a lane":        {inLanes + read + "s_cmp_gt_u32 s9, 3\ns_cbranch_scc1 case4\n" + words, entry, clamped},
+		"a bound in the lanes":      {inLanes + "v_min_u32 v3, 4, v3\nv_lshlrev_b32 v3, 2, v3\n" + read + back, entry, clamped},
+		"a median in the lanes":     {inLanes + "v_med3_i32 v3, v3, 0, 4\n" + read + words, entry, clamped},
+		"scaled before the compare": {"s_lshl_b32 s9, s16, 2\ns_cmp_gt_u32 s16, 3\ns_mulk_i32 s5, 3\ns_cbranch_scc1 case4\n" + back, entry, clamped},
+		"scaled after the compare":  {"s_mov_b32 s9, s16\ns_cmp_gt_u32 s9, 3\ns_mul_i32 s9, s9, 4\ns_cselect_b32 s9, 16, s9\n" + back, entry, clamped},
+		"compared after an add":     {"s_add_i32 s8, s16, -2\ns_cmp_gt_u32 s8, 2\ns_cbranch_scc1 case0\ns_mov_b32 s9, s16\n" + words, entry, []uint32{10, 10, 12, 13, 14, 10, 10}},
+		"an inverted mask":          {"s_andn2_b32 s9, s16, -4\n" + words, entry, wrapped},
+		"a mask of two registers":   {"s_min_u32 s9, s4, 4\ns_and_b32 s9, s9, s16\n" + words, entry, wrapped},
+		"a signed shift":            {"s_min_u32 s9, s16, 9\ns_ashr_i32 s9, s9, 1\n" + words, entry, []uint32{10, 10, 11, 11, 12, 12, 13}},
+		"a carry":                   {"s_bitcmp1_b32 s16, 1\ns_addc_u32 s9, 2, 0\n" + words, entry, []uint32{12, 12, 13, 13, 12, 12, 13}},
+		"a wide shift":              {"s_min_u32 s8, s16, 4\ns_mov_b32 s9, 0\ns_lshl_b64 s[8:9], s[8:9], 2\ns_mov_b32 s9, s8\n" + back, entry, clamped},
+		"through a descriptor": {"s_min_u32 s9, s16, 4\ns_mul_i32 s9, s9, 4\ns_mov_b64 s[20:21], s[10:11]\ns_mov_b64 s[22:23], 20\n" +
+			"s_buffer_load_dword s12, s[20:23], s9\ns_sub_u32 s10, s10, s12\n", entry, clamped},
+		"no table": {"s_min_u32 s9, s16, 4\nADDRESS 10, 11, case0\ns_lshl3_add_u32 s10, s9, s10\n", "", clamped},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -247,8 +266,8 @@ func TestJumpTables(t *testing.T) {
 				.irp to, case0, case1, case2, case3, case4
 				`+c.entry+`
 				.endr`)
-			if r := checkWaves(t, p, c.want...); warns(r, reflection.WarnCodeAddress) {
-				t.Error(r.Warnings)
+			if r := checkWaves(t, p, c.want...); warns(r, reflection.WarnCodeAddress) != slices.Contains(unsure, name) {
+				t.Errorf("the warnings are %v", r.Warnings)
 			}
 		})
 	}
@@ -322,10 +341,20 @@ func TestJumpTableInALoop(t *testing.T) {
 
 func TestJumpTableWithoutABound(t *testing.T) {
 	t.Parallel()
-	p := kit.GFX1013W64.Assemble(t, "s_getpc_b64 s[10:11]\ns_load_dword s12, s[10:11], s4\ns_add_u32 s10, s10, s12\ns_setpc_b64 s[10:11]")
-	p.SecondPart = kit.GFX1013W64.Assemble(t, "s_endpgm").Image
-	if _, err := translate.Translate(p, translate.Options{}); err == nil || !strings.Contains(err.Error(), "an index with a bound") {
-		t.Errorf("got %v", err)
+	const branch = "s_cbranch_scc1 done\n"
+	for name, code := range map[string]string{
+		"none":                   "",
+		"on another number":      "s_cmp_gt_u32 s5, 0\n" + branch,
+		"on its earlier value":   "s_cmp_gt_u32 s4, 0\ns_mov_b32 s4, s5\n" + branch,
+		"on a multiple":          "s_lshl_b32 s5, s4, 8\ns_cmp_gt_u32 s5, 0\n" + branch,
+		"before SCC changes":     "s_cmp_gt_u32 s4, 0\ns_add_u32 s5, s5, s6\n" + branch,
+		"before a move by index": "s_mov_b32 m0, s6\ns_cmp_gt_u32 s4, 0\ns_movreld_b32 s4, s5\n" + branch,
+	} {
+		p := kit.GFX1013W64.Assemble(t, code+"s_getpc_b64 s[10:11]\ns_load_dword s12, s[10:11], s4\ns_add_u32 s10, s10, s12\ns_setpc_b64 s[10:11]\ndone: s_endpgm")
+		p.SecondPart = kit.GFX1013W64.Assemble(t, "s_endpgm").Image
+		if _, err := translate.Translate(p, translate.Options{}); err == nil || !strings.Contains(err.Error(), "an index with a bound") {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

@@ -177,6 +177,46 @@ func TestOrderedCount(t *testing.T) {
 	})
 }
 
+// TestOrderedCountInRounds has every wave count and release, and two of three count again. The earlier ones dawdle in between.
+func TestOrderedCountInRounds(t *testing.T) {
+	t.Parallel()
+	const waves, group = 12, 96
+	kit.EachModel(t, func(t *testing.T, o translate.Options) {
+		got := runWithGDS(t, kit.GFX1030W32, `
+			v_mad_u32_u24 v9, s16, 96, v0
+			v_readfirstlane_b32 s20, v0
+			s_mov_b32 m0, 0
+			v_mov_b32 v2, 1
+			s_cmp_eq_u32 s20, 32
+			s_cbranch_scc0 twice
+			ds_ordered_count v1, v2 offset:0x300 gds
+			s_branch end
+		twice:
+			ds_ordered_count v1, v2 offset:0x100 gds
+			s_sub_u32 s20, 64, s20
+			v_mov_b32 v4, 8
+		dawdle:
+			ds_add_u32 v4, v2 gds
+			s_sleep 1
+			s_sub_u32 s20, s20, 8
+			s_cbranch_scc0 dawdle
+			ds_ordered_count v3, v2 offset:0x304 gds
+			v_lshl_add_u32 v1, v3, 8, v1
+		end:`, oneRow(32*waves, group), make([]byte, 8), o)
+		var want []uint32
+		for wave, again := uint32(0), uint32(0); wave < waves; wave++ {
+			result := wave
+			if wave%3 != 1 {
+				result, again = wave+again<<8, again+1
+			}
+			want = append(want, slices.Repeat([]uint32{result}, 32)...)
+		}
+		if !slices.Equal(got.Buffers["out"], want) || !slices.Equal(got.Buffers["gds"], []uint32{waves, waves * 2 / 3}) {
+			t.Errorf("got %x and the counters %v", slices.Compact(got.Buffers["out"]), got.Buffers["gds"])
+		}
+	})
+}
+
 func TestOrderedCountOfSeveralDwords(t *testing.T) {
 	t.Parallel()
 	got := runWithGDS(t, kit.GFX1030W32, `
