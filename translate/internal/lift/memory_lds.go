@@ -23,7 +23,7 @@ func (l *lifter) ldsAccess(bytes uint32) ir.Access {
 
 // inLDS returns the target of an indexed LDS or GDS instruction.
 func (l *lifter) inLDS(address ir.Value, bytes uint32) target {
-	if l.chip.AlignsLDS {
+	if l.chip.AlignsLDS || l.u.AlignsAll() {
 		address = l.AndK(address, ^uint64(0)<<bits.Len32(bytes-1))
 	}
 	if l.inst.GDS {
