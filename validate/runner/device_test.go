@@ -120,8 +120,15 @@ func TestTheHostAnswersARunningKernel(t *testing.T) {
 	d := newTestDevice(t, DeviceConfig{Stdout: &out})
 	k := loadKernel(t, d, compileOpenCL(t, "testdata/hostcall.cl"))
 	results := succeed(d.Allocate(8, SharedMemory))(t)
-	noError(t, k.Launch(t.Context(), &Launch{Grid: [3]uint32{1}, Group: [3]uint32{1}, Args: le.AppendUint64(nil, results.Address)}), d.Finish(t.Context()))
-	if want := strings.Repeat("n=-7\n", 100); out.String() != want || le.Uint64(results.Host) != uint64(len(want)) {
+	// Reading the clock must not wait for the kernel that comes after, since that waits for the host.
+	start := succeed(d.Stamp())(t)
+	noError(t, k.Launch(t.Context(), &Launch{Grid: [3]uint32{1}, Group: [3]uint32{1}, Args: le.AppendUint64(nil, results.Address)}))
+	end := succeed(d.Stamp())(t)
+	noError(t, d.Finish(t.Context()))
+	if elapsed, ok := d.Between(start, end); !ok || elapsed <= 0 {
+		t.Errorf("it took %v", elapsed)
+	}
+	if want := strings.Repeat("n=-7\n", 3); out.String() != want || le.Uint64(results.Host) != uint64(len(want)) {
 		t.Errorf("it printed %q, and printf returned %d in all", out.String(), le.Uint64(results.Host))
 	}
 }

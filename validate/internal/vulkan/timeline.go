@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"time"
@@ -38,6 +39,9 @@ type Timeline struct {
 type batch struct {
 	commands vk.CommandBuffer
 	query    vk.QueryPool
+	// copied, if not nil, receives the query's result, which the host then finds in reading.
+	copied  *Buffer
+	reading []byte
 	// stamp, if not nil, is where the time of the batch's end goes.
 	stamp  *Timestamp
 	tick   uint64
@@ -164,13 +168,44 @@ func (t *Timeline) Stamp(into *Timestamp) {
 	}
 	d, b := t.d, t.open
 	if b.stamp = into; d.timestampBits != 0 && b.query == 0 {
-		b.query, t.err = create(t.scope, d.vk.CreateQueryPool, d.vk.DestroyQueryPool, &vk.QueryPoolCreateInfo{QueryType: vk.QueryTypeTimestamp, QueryCount: 1})
+		t.err = t.addQuery(b)
 	}
 	if b.query != 0 {
 		d.vk.CmdResetQueryPool(b.commands, b.query, 0, 1)
 		d.vk.CmdWriteTimestamp2(b.commands, allCommands, b.query, 0)
 	}
+	if b.copied != nil {
+		d.vk.CmdCopyQueryPoolResults(b.commands, b.query, 0, 1, b.copied.handle, 0, stampBytes, wholeStamp)
+	}
 	t.Submit()
+}
+
+const (
+	stampBytes = 8
+	wholeStamp = vk.QueryResult64Bit | vk.QueryResultWaitBit
+)
+
+func (t *Timeline) addQuery(b *batch) (err error) {
+	d := t.d
+	b.query, err = create(t.scope, d.vk.CreateQueryPool, d.vk.DestroyQueryPool, &vk.QueryPoolCreateInfo{QueryType: vk.QueryTypeTimestamp, QueryCount: 1})
+	// Asked for a query's result, lavapipe first waits for all later work, which may never end.
+	if err == nil && d.adapter.DriverID == vk.DriverIdMESALlvmpipe {
+		b.copied, b.reading, err = t.scope.NewMappedBuffer(stampBytes)
+	}
+	return err
+}
+
+// readStamp stores the time at which a finished batch ended.
+func (t *Timeline) readStamp(b *batch) error {
+	switch {
+	case b.query == 0:
+		*b.stamp = Timestamp(time.Now().UnixNano())
+	case b.copied != nil:
+		*b.stamp = Timestamp(binary.NativeEndian.Uint64(b.reading))
+	default:
+		return t.d.vk.GetQueryPoolResults(t.d.handle, b.query, 0, 1, stampBytes, unsafe.Pointer(b.stamp), stampBytes, wholeStamp)
+	}
+	return nil
 }
 
 // Between gives the time from one reading to another, which is negative if that came first.
@@ -217,10 +252,8 @@ func (t *Timeline) Poll() {
 	}
 	n := min(Tick(reached), t.Submitted) - t.Finished
 	for _, b := range t.flying[:n] {
-		if b.stamp != nil && b.query == 0 {
-			*b.stamp = Timestamp(time.Now().UnixNano())
-		} else if b.stamp != nil {
-			t.err = cmp.Or(t.err, d.vk.GetQueryPoolResults(d.handle, b.query, 0, 1, 8, unsafe.Pointer(b.stamp), 8, vk.QueryResult64Bit|vk.QueryResultWaitBit))
+		if b.stamp != nil {
+			t.err = cmp.Or(t.err, t.readStamp(b))
 		}
 		b.stamp, t.spare = nil, append(t.spare, b)
 	}

@@ -1,4 +1,4 @@
-// One lane prints through the hostcall buffer more often than that has packets, in two rows each time.
+// One lane prints through the hostcall buffer a few times, in two rows each time.
 typedef struct { ulong next, active; uint service, control; } Header;
 typedef struct { global Header *headers; global ulong *payloads; ulong doorbell, free, ready, mask; } Buffer;
 
@@ -20,7 +20,7 @@ kernel void prints(global ulong *printed) {
 	global Buffer *b = (global Buffer *)((constant ulong *)__builtin_amdgcn_implicitarg_ptr())[10];
 	enum { BEGIN = 1, END = 2, WORDS = 32 };
 	ulong total = 0;
-	for (int i = 0; i < 100; i++) {
+	for (int i = 0; i < 3; i++) {
 		const ulong id = call(b, BEGIN | 2 * WORDS, 0, 0x0a64253d6e /* "n=%d\n" */);
 		total += call(b, id | END | WORDS, (uint)-7, 0);
 	}

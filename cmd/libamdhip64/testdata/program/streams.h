@@ -69,6 +69,30 @@ CASE(timing) {
     CHECK(milliseconds >= 29.9 && milliseconds <= around.count() + 0.1);
 }
 
+__global__ void awaits(int *flag) {
+    while (!__atomic_load_n(flag, __ATOMIC_RELAXED)) {}
+}
+
+// No call that only asks may wait for a kernel.
+CASE(queries) {
+    hipEvent_t before, after;
+    int *flag;
+    OK(hipEventCreate(&before));
+    OK(hipEventCreate(&after));
+    OK(hipHostMalloc(&flag, 4));
+    *flag = 1;
+    awaits<<<1, 1>>>(flag);
+    OK(hipDeviceSynchronize());
+    *flag = 0;
+    OK(hipEventRecord(before));
+    awaits<<<1, 1>>>(flag);
+    OK(hipEventRecord(after));
+    OK(hipEventSynchronize(before));
+    hipEventQuery(after), hipStreamQuery(nullptr);
+    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+    OK(hipEventSynchronize(after));
+}
+
 CASE(threads) {
     std::vector<std::thread> threads;
     for (int id = 1; id <= 6; id++)

@@ -163,6 +163,7 @@ type DeviceCommands struct {
 	cmdResetQueryPool                 uintptr
 	cmdWriteTimestamp2                uintptr
 	getQueryPoolResults               uintptr
+	cmdCopyQueryPoolResults           uintptr
 	allocateMemory                    uintptr
 	freeMemory                        uintptr
 	mapMemory                         uintptr
@@ -246,6 +247,7 @@ func (c *DeviceCommands) load(f *finder) {
 	c.cmdResetQueryPool = f.core("vkCmdResetQueryPool")
 	c.cmdWriteTimestamp2 = f.core("vkCmdWriteTimestamp2")
 	c.getQueryPoolResults = f.core("vkGetQueryPoolResults")
+	c.cmdCopyQueryPoolResults = f.core("vkCmdCopyQueryPoolResults")
 	c.allocateMemory = f.core("vkAllocateMemory")
 	c.freeMemory = f.core("vkFreeMemory")
 	c.mapMemory = f.core("vkMapMemory")
@@ -436,6 +438,11 @@ func (c *DeviceCommands) CmdWriteTimestamp2(commandBuffer CommandBuffer, stage P
 func (c *DeviceCommands) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride DeviceSize, flags QueryResultFlags) error {
 	r, _, _ := purego.SyscallN(c.getQueryPoolResults, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), uintptr(unsafe.Pointer(pData)), uintptr(stride), uintptr(flags))
 	return Result(r).of("vkGetQueryPoolResults")
+}
+
+// CmdCopyQueryPoolResults calls vkCmdCopyQueryPoolResults.
+func (c *DeviceCommands) CmdCopyQueryPoolResults(commandBuffer CommandBuffer, queryPool QueryPool, firstQuery uint32, queryCount uint32, dstBuffer Buffer, dstOffset DeviceSize, stride DeviceSize, flags QueryResultFlags) {
+	purego.SyscallN(c.cmdCopyQueryPoolResults, uintptr(commandBuffer), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dstBuffer), uintptr(dstOffset), uintptr(stride), uintptr(flags))
 }
 
 // AllocateMemory calls vkAllocateMemory.
