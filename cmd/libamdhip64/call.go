@@ -15,7 +15,7 @@ import (
 )
 
 var rt = hip.New(hip.Host{
-	Major: int(C.wavelift_hip_major), Stdout: stdio(0), Stderr: stdio(1), Build: build(), Opened: func() { C.wavelift_opened() },
+	Major: int(C.wavelift_hip_major), Stdout: stdio(0), Stderr: stdio(1), Build: buildStamp(), Opened: func() { C.wavelift_opened() },
 	Mapped: func(at hip.Pointer, size uint64) bool {
 		return bool(C.wavelift_mapped(C.uint64_t(at), C.uint64_t(size)))
 	},
@@ -27,8 +27,8 @@ var (
 	_ [unsafe.Sizeof(hip.Launch{})]byte = [C.sizeof_struct_launch]byte{}
 )
 
-// build adds the library's size and time to the version, which a build from a changed tree shares with others.
-func build() string {
+// buildStamp adds the library's size and time to the version, which a build from a changed tree shares with others.
+func buildStamp() string {
 	file, err := os.Stat(C.GoString(C.wavelift_library()))
 	if err != nil {
 		return version.String()
