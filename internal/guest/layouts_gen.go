@@ -1195,6 +1195,14 @@ var gfx12Mode = ModeLayout{
 	DisablePerf:    27<<firstShift | 1,
 }
 
+// The fields of the low byte of MODE, by the width of the floats.
+const (
+	FloatModeRound32       Field = 0<<firstShift | 2
+	FloatModeRound16And64  Field = 2<<firstShift | 2
+	FloatModeDenorm32      Field = 4<<firstShift | 2
+	FloatModeDenorm16And64 Field = 6<<firstShift | 2
+)
+
 // The fields of the STATUS register, as far as a program's own state shows in it.
 const (
 	StatusSCC   Field = 0<<firstShift | 1
@@ -1251,6 +1259,35 @@ const (
 	TemporariesWaveID        Field = 57<<firstShift | 5
 	TemporariesGridYZValid   Field = 62<<firstShift | 1
 	TemporariesGroupX        Field = 64<<firstShift | 32
+)
+
+// The fields of the SGPR that tells a wave of a merged program its lanes in each half.
+const (
+	MergedWaveFirstLanes   Field = 0<<firstShift | 8
+	MergedWaveSecondLanes  Field = 8<<firstShift | 8
+	MergedWaveGeometryWave Field = 16<<firstShift | 8
+	MergedWaveWave         Field = 24<<firstShift | 4
+	MergedWaveWaves        Field = 28<<firstShift | 4
+)
+
+// The fields of the SGPR that tells a primitive shader the size of its workgroup.
+const (
+	PrimitiveGroupVertices   Field = 12<<firstShift | 9
+	PrimitiveGroupPrimitives Field = 22<<firstShift | 9
+)
+
+// The fields of M0 for GS_ALLOC_REQ.
+const (
+	AllocationVertices   Field = 0<<firstShift | 10
+	AllocationPrimitives Field = 12<<firstShift | 11
+)
+
+// The fields of the word that a primitive shader exports for a primitive.
+const (
+	PrimitiveExportCorner0 Field = 0<<firstShift | 9
+	PrimitiveExportCorner1 Field = 10<<firstShift | 9
+	PrimitiveExportCorner2 Field = 20<<firstShift | 9
+	PrimitiveExportDropped Field = 31<<firstShift | 1
 )
 
 // The fields of M0 under VGPR indexing.
@@ -1426,6 +1463,17 @@ const (
 	SwizzleOr      Field = 5<<firstShift | 5
 	SwizzleXor     Field = 10<<firstShift | 5
 	SwizzleSpecial Field = 15<<firstShift | 1
+)
+
+// Src2Words is the size of the offset of an LDS instruction whose data is in LDS too, and then its address if InAddress is set.
+const Src2Words = 2
+
+// The fields of the offset of an LDS instruction whose data is in LDS too, and then its address if InAddress is set.
+const (
+	Src2Distance        Field = 0<<firstShift | 15
+	Src2InAddress       Field = 15<<firstShift | 1
+	Src2Address         Field = 32<<firstShift | 17
+	Src2AddressDistance Field = 49<<firstShift | 15
 )
 
 // The fields of the offset of ds_ordered_count.

@@ -3,6 +3,7 @@ package program
 import (
 	"encoding/json"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 )
 
@@ -107,16 +108,20 @@ const (
 )
 
 // Rounding32 is the rounding mode of 32-bit floats.
-func (m FloatMode) Rounding32() Rounding { return Rounding(m & 3) }
+func (m FloatMode) Rounding32() Rounding { return Rounding(guest.FloatModeRound32.In(uint32(m))) }
 
 // Rounding16And64 is the rounding mode of 16-bit and 64-bit floats.
-func (m FloatMode) Rounding16And64() Rounding { return Rounding(m >> 2 & 3) }
+func (m FloatMode) Rounding16And64() Rounding {
+	return Rounding(guest.FloatModeRound16And64.In(uint32(m)))
+}
 
 // Denormals32 is the treatment of 32-bit subnormals.
-func (m FloatMode) Denormals32() Denormals { return Denormals(m >> 4 & 3) }
+func (m FloatMode) Denormals32() Denormals { return Denormals(guest.FloatModeDenorm32.In(uint32(m))) }
 
 // Denormals16And64 is the treatment of 16-bit and 64-bit subnormals.
-func (m FloatMode) Denormals16And64() Denormals { return Denormals(m >> 6) }
+func (m FloatMode) Denormals16And64() Denormals {
+	return Denormals(guest.FloatModeDenorm16And64.In(uint32(m)))
+}
 
 // Compute is the state of a compute shader or a kernel.
 type Compute struct {

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -229,7 +230,8 @@ func (l *lifter) enterMerged(firstHalf, secondHalf ir.Value) {
 	}
 	l.setScalar(0, l.Param(ir.UserDataAddress))
 	l.setScalar(1, l.Param(ir.UserDataAddress+1))
-	l.setScalar(3, l.Or(l.Or(inWave(firstHalf), l.ShlK(inWave(secondHalf), 8)), l.OrK(l.ShlK(wave, 24), uint64(u.Waves())<<28)))
+	lanes := l.Or(inWave(firstHalf), l.ShlK(inWave(secondHalf), guest.MergedWaveSecondLanes.Shift()))
+	l.setScalar(3, l.Or(lanes, l.OrK(l.ShlK(wave, guest.MergedWaveWave.Shift()), uint64(guest.MergedWaveWaves.Place(u.Waves())))))
 	l.setScalar(5, ir.Zero) // the wave's offset in scratch memory
 	if u.SecondOffset != 0 {
 		l.setScalars(6, l.codeAddress(u.SecondOffset))

@@ -171,7 +171,7 @@ func (l *lifter) enterMergedGeometry() {
 	}
 	l.enterMerged(vertices, primitives)
 	l.setScalar(2, l.waveShare(ir.GSVS, u.Geometry().OutputDwords))
-	l.setScalar(3, l.Or(l.scalar(3), l.ShlK(l.waveID(), 16)))
+	l.setScalar(3, l.Or(l.scalar(3), l.ShlK(l.waveID(), guest.MergedWaveGeometryWave.Shift())))
 	l.startEmitting()
 }
 

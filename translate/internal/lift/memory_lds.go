@@ -135,12 +135,12 @@ func (l *lifter) exchangeIfMarked() {
 }
 
 // combineInLDS is the SRC2 form, whose data is in LDS too. The distance to it,
-// in words, is in the offset or, if the offset's top bit says so, in the address's top 15 bits.
+// in words, is in the offset or, if that says so, beside the address.
 func (l *lifter) combineInLDS() {
 	m, address := l.memoryOp(), l.read(isa.Addr)
-	distance := l.FieldS(l.U32(uint32(l.inst.Offset)), 0, 15)
-	if l.inst.Offset&0x8000 != 0 {
-		address, distance = l.AndK(address, 1<<17-1), l.SarK(address, 17)
+	distance := l.FieldS(l.U32(uint32(l.inst.Offset)), guest.Src2Distance.Shift(), guest.Src2Distance.Width())
+	if guest.Src2InAddress.In(uint32(l.inst.Offset)) != 0 {
+		address, distance = l.AndK(address, uint64(guest.Src2Address.Mask())), l.SarK(address, guest.Src2AddressDistance.Shift())
 	}
 	address = l.AndK(address, ^uint64(m.bytes-1))
 	t := l.inLDS(address, uint32(m.bytes))

@@ -3,18 +3,14 @@ package lift
 import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/descriptor"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
-const (
-	// A primitive export has a field for each vertex, and a bit that drops it.
-	cornerStride, cornerBits = 10, 9
-	droppedBit               = 1 << 31
-	// primitivesShift is where the M0 of GS_ALLOC_REQ has the number of primitives.
-	primitivesShift = 12
-)
+// The corners of an exported primitive lie at equal distances.
+var cornerStride, cornerBits = guest.PrimitiveExportCorner1.Shift(), guest.PrimitiveExportCorner0.Width()
 
 // enterPrimitive gives lane n the workgroup's primitive n and the vertex in its slot n.
 func (l *lifter) enterPrimitive() {
@@ -44,11 +40,11 @@ func (l *lifter) enterPrimitive() {
 		// With a geometry shader, the vertices in s2 are places for output.
 		vertices = l.MulK(primitives, g.MaxVerticesOut)
 	}
-	l.setScalar(2, l.Or(l.ShlK(vertices, 12), l.ShlK(primitives, 22)))
+	l.setScalar(2, l.Or(l.ShlK(vertices, guest.PrimitiveGroupVertices.Shift()), l.ShlK(primitives, guest.PrimitiveGroupPrimitives.Shift())))
 
 	l.setExported(exportCounts, ir.Zero)
 	if state.Passthrough {
-		l.setExported(exportCounts, l.Or(vertices, l.ShlK(primitives, primitivesShift)))
+		l.setExported(exportCounts, l.Or(vertices, l.ShlK(primitives, guest.AllocationPrimitives.Shift())))
 	}
 }
 
@@ -79,7 +75,7 @@ func (l *lifter) leavePrimitive() {
 
 // allocated returns the counts in the M0 of GS_ALLOC_REQ.
 func (l *lifter) allocated(counts ir.Value) (vertices, primitives ir.Value) {
-	return l.FieldU(counts, 0, 10), l.FieldU(counts, primitivesShift, 11)
+	return descriptor.Field(l.Func, counts, guest.AllocationVertices), descriptor.Field(l.Func, counts, guest.AllocationPrimitives)
 }
 
 // outputCounts is allocated for a workgroup, held to what it has room for.
@@ -89,7 +85,9 @@ func (l *lifter) outputCounts(counts ir.Value) (vertices, primitives ir.Value) {
 	return vertices, l.Select(l.EqK(vertices, 0), ir.Zero, primitives)
 }
 
-func (l *lifter) isDropped(word ir.Value) ir.Value { return l.NonZero(l.AndK(word, droppedBit)) }
+func (l *lifter) isDropped(word ir.Value) ir.Value {
+	return l.NonZero(l.AndK(word, uint64(guest.PrimitiveExportDropped.Mask())))
+}
 
 // exportedCorners returns the vertices of this lane's primitive. A corner past the vertices would be undefined on the host.
 func (l *lifter) exportedCorners(vertices ir.Value) []ir.Value {
