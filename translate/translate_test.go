@@ -122,7 +122,7 @@ func TestRefusalListsEveryBlocker(t *testing.T) {
 		s_setpc_b64 s[0:1]`)
 	got := blockers(t, p, translate.Options{})
 	want := []translate.Blocker{
-		{0, "s_getreg_b32 s0, hwreg(63)", "reserved"}, {4, ".long 0xbfff0000", "unknown opcode"},
+		{0, "s_getreg_b32 s0, hwreg(63)", "no hardware register 63"}, {4, ".long 0xbfff0000", "unknown opcode"},
 		{8, "s_cbranch_scc0 1000", "outside"}, {12, "s_setpc_b64 s[0:1]", "computed at run time"},
 	}
 	if !slices.EqualFunc(got, want, func(g, w translate.Blocker) bool {

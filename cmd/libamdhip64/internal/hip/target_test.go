@@ -1,6 +1,10 @@
 package hip
 
-import "testing"
+import (
+	"testing"
+
+	_ "github.com/wavelift/wavelift/internal/testenv" // turns the IR verifier on
+)
 
 func TestTheFastestArchitectureIsPresented(t *testing.T) {
 	library := []string{"gfx803", "gfx900:xnack+", "gfx900:xnack-", "gfx1010", "gfx1030", "gfx600"}

@@ -140,7 +140,10 @@ func TestClocks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if r := module.Reflection; len(r.Warnings) != 1 || r.Warnings[0].Kind != reflection.WarnMachineState || slices.Contains(r.Features, reflection.ShaderSubgroupClock) {
+	// Reading a clock once for the wave is a subgroup operation, which counts on reconvergence.
+	want := []reflection.WarningKind{reflection.WarnMachineState, reflection.WarnReconvergence}
+	isKind := func(w reflection.Warning, kind reflection.WarningKind) bool { return w.Kind == kind }
+	if r := module.Reflection; !slices.EqualFunc(r.Warnings, want, isKind) || slices.Contains(r.Features, reflection.ShaderSubgroupClock) {
 		t.Errorf("for an unknown device, got the warnings %v and the features %v", r.Warnings, r.Features)
 	}
 }
