@@ -22,6 +22,7 @@ func checkDescriptor(p *program.Program, findings *report.Report) {
 	}{
 		{f.Priv, "PRIV"}, {f.DebugMode, "DEBUG_MODE"}, {f.CDbgUser, "CDBG_USER"}, {f.TrapHandler, "ENABLE_TRAP_HANDLER"},
 		{f.AddressWatchException, "ENABLE_EXCEPTION_ADDRESS_WATCH"}, {f.MemoryException, "ENABLE_EXCEPTION_MEMORY"},
+		{f.TrapOnStart, "TRAP_ON_START"}, {f.TrapOnEnd, "TRAP_ON_END"},
 		{f.Exceptions, "a trap on an arithmetic exception"},
 	} {
 		if trap.field.IsSet(words) {

@@ -85,6 +85,8 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 		return optionError("dynamic stack", "%d bytes exceed the hardware's %d", o.DynamicStack, maxScratch)
 	case !guest.Of(p.Context.Arch).Translated:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("architecture %v is not supported: it is only decoded", p.Context.Arch)}})
+	case !guest.Of(p.Context.Arch).TranslatesGraphics && p.Context.Stage != program.StageCompute:
+		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("only compute programs are translated for %v", p.Context.Arch)}})
 	case u.Stage == nil:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("the %s stage is not translated", p.Context.Stage)}})
 	}

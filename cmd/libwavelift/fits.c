@@ -70,7 +70,8 @@ static bool buffer_fits(const Chip *chip, const wavelift_expectation *want, cons
     const BufferLayout *f = chip->Buffer;
     const wavelift_extent range = buffer_range(chip, d);
     const uint32_t format = d->words[BufferWords - 1];
-    if (get(f->SwizzleEnable, d) || get(f->AddTIDEnable, d) || !format || range.address % WAVELIFT_BUFFER_ALIGNMENT || range.bytes % 4 ||
+    if (get(f->SwizzleEnable, d) || get(f->AddTIDEnable, d) || get(f->StrideScale, d) || !format ||
+        range.address % WAVELIFT_BUFFER_ALIGNMENT || range.bytes % 4 ||
         range.bytes >= WAVELIFT_MAX_BUFFER_BYTES)
         return !want->stride && !want->format;
     return want->stride == get(f->Stride, d) && want->format == format;

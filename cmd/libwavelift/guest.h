@@ -59,7 +59,8 @@ static inline wavelift_descriptor traced(const wavelift_binding *b, const uint32
 
 static inline wavelift_extent buffer_range(const Chip *chip, const wavelift_descriptor *d) {
     const BufferLayout *f = chip->Buffer;
-    const uint32_t record = chip->RecordsAreBytes ? 1 : max32(get(f->Stride, d), 1);
+    /* STRIDE_SCALE picks a factor of 1, 4, 8 or 32. */
+    const uint32_t record = chip->RecordsAreBytes ? 1 : max32(get(f->Stride, d) << (0x5320 >> 4 * get(f->StrideScale, d) & 15), 1);
     return (wavelift_extent){.address = get64(f->BaseAddress, d), .bytes = get64(f->NumRecords, d) * record};
 }
 

@@ -129,6 +129,20 @@ const (
 	RegisterShaderCycles  Register = 29
 )
 
+// SplitRegister is the number of a hardware register that differs where SplitStatus holds. Those from the first snapshot to the trap control only serve debuggers and profilers.
+type SplitRegister uint32
+
+// The values of SplitRegister.
+const (
+	SplitRegisterPrivateState   SplitRegister = 4
+	SplitRegisterSnapshot       SplitRegister = 15
+	SplitRegisterUserExceptions SplitRegister = 18
+	SplitRegisterTrapControl    SplitRegister = 19
+	SplitRegisterSchedule       SplitRegister = 26
+	SplitRegisterCyclesLo       SplitRegister = 29
+	SplitRegisterCyclesHi       SplitRegister = 30
+)
+
 // SwizzleMode is the least offset of ds_swizzle_b32 that selects a mode.
 type SwizzleMode uint32
 
@@ -149,6 +163,25 @@ const (
 	MessageGSDone     Message = 3
 	MessageGSAllocReq Message = 9
 	MessageSystem     Message = 15
+)
+
+// WideMessage is a message where DeallocMessage holds. The last is one of s_sendmsg_rtn.
+type WideMessage uint32
+
+// The values of WideMessage.
+const (
+	WideMessageDeallocVGPRs WideMessage = 3
+	WideMessageRealTime     WideMessage = 131
+)
+
+// Barrier is the low byte of the number of a barrier that is signalled and waited for apart.
+type Barrier uint32
+
+// The values of Barrier.
+const (
+	BarrierNone      Barrier = 0
+	BarrierTrap      Barrier = 254
+	BarrierWorkgroup Barrier = 255
 )
 
 // GSOperation is the operation of a GS message.

@@ -44,3 +44,9 @@ func (b *BufferLayout) EveryChannel() (word uint32) {
 	}
 	return word
 }
+
+// StridePowers has, in four bits for each value of STRIDE_SCALE, the power of two by which it multiplies a stride.
+const StridePowers = 0x5320
+
+// StridePower returns one of the [StridePowers].
+func StridePower(scale uint32) uint32 { return StridePowers >> (4 * scale) & 15 }

@@ -1081,6 +1081,11 @@ const (
 	KernelHeaderRsrc2        Field = 416<<firstShift | 32
 )
 
+// The fields of the STATE_PRIV register, as far as a program's own state shows in it.
+const (
+	PrivateStateSCC Field = 9<<firstShift | 1
+)
+
 // The fields of the MODE register that lie in one place wherever they exist.
 const (
 	ModeRound          Field = 0<<firstShift | 4

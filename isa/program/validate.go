@@ -71,8 +71,10 @@ func (c *Context) validateArch(f *faults) {
 		f.add("%v has no primitive stage", c.Arch)
 	case c.FP16Overflow && !chip.Mode.FP16Overflow.Exists():
 		f.add("fp16_overflow is set, but %v has no such mode", c.Arch)
+	case c.IEEE && !chip.Mode.IEEE.Exists():
+		f.add("ieee is set, but %v has no such mode", c.Arch)
 	case c.SharedVGPRs != 0 && (!chip.SharedVGPRs || c.Wave == isa.Wave32):
-		f.add("shared_vgprs is %d, but only a gfx10 wave of 64 has them", c.SharedVGPRs)
+		f.add("shared_vgprs is %d, but only a gfx10 or gfx11 wave of 64 has them", c.SharedVGPRs)
 	}
 }
 

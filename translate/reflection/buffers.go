@@ -27,7 +27,7 @@ func BufferRange(arch isa.Arch, words []uint32) (address, bytes uint64) {
 	}
 	chip := guest.Of(arch)
 	if bytes = chip.Buffer.NumRecords.Get64(words); !chip.RecordsAreBytes {
-		bytes *= max(chip.Buffer.Stride.Get64(words), 1)
+		bytes *= max(chip.Buffer.Stride.Get64(words)<<guest.StridePower(chip.Buffer.StrideScale.Get(words)), 1)
 	}
 	return chip.Buffer.BaseAddress.Get64(words), bytes
 }
@@ -37,8 +37,8 @@ func BufferRange(arch isa.Arch, words []uint32) (address, bytes uint64) {
 func DescribeBuffer(arch isa.Arch, words []uint32) Expectation {
 	fields := &guest.Of(arch).Buffer
 	address, bytes := BufferRange(arch, words)
-	if len(words) < guest.BufferWords || fields.SwizzleEnable.IsSet(words) || fields.AddTIDEnable.IsSet(words) || words[3] == 0 ||
-		address%BufferAlignment != 0 || bytes%4 != 0 || bytes >= MaxBufferBytes {
+	if len(words) < guest.BufferWords || fields.SwizzleEnable.IsSet(words) || fields.AddTIDEnable.IsSet(words) || fields.StrideScale.IsSet(words) ||
+		words[3] == 0 || address%BufferAlignment != 0 || bytes%4 != 0 || bytes >= MaxBufferBytes {
 		return Expectation{}
 	}
 	return Expectation{Stride: fields.Stride.Get(words), Format: words[3]}

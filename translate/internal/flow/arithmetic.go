@@ -20,9 +20,9 @@ func (m *machine) compute(inst *isa.Inst, s *step) (low, high *value) {
 		return either(m.given(first, true), m.given(dst, false)), nil
 	case isa.SCselectB32, isa.SCselectB64:
 		return either(m.given(first, true), m.given(second, false)), nil
-	case isa.SAddU32, isa.SAddI32, isa.SAddkI32:
+	case isa.SAddU32, isa.SAddI32, isa.SAddkI32, isa.SAddNcU64:
 		return m.add(x, y), nil
-	case isa.SSubU32, isa.SSubI32:
+	case isa.SSubU32, isa.SSubI32, isa.SSubNcU64:
 		if k, known := y.number(); known {
 			return m.add(x, exactly(word(-k))), nil
 		}

@@ -243,7 +243,7 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 		return true
 	case isa.VMovreldB32, isa.VMovrelsdB32, isa.VMovrelsd2B32, isa.VSwaprelB32:
 		m.mayWrite(firstLane, firstSlot, unknown)
-	case isa.VSwapB32:
+	case isa.VSwapB32, isa.VSwapB16:
 		m.replace(lanesOf(src.Reg), lanesOf(src.Reg)+lanesPerRow)
 	case isa.BufferStoreDword, isa.ScratchStoreDword:
 		if slot, known := m.slot(inst); known && inst.Args[isa.Data].Kind == isa.Vector {
@@ -255,8 +255,8 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 			return true
 		}
 	}
-	for role := isa.Src0; role <= isa.Src2; role++ {
-		if o := &inst.Args[role]; o.Kind == isa.Scalar {
+	for _, o := range [...]*isa.Operand{src, &inst.Args[isa.Src1], &inst.Args[isa.Src2], &inst.Dual.Src0} {
+		if o.Kind == isa.Scalar {
 			m.g.note(escaped, m.read(o))
 		}
 	}

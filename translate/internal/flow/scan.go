@@ -159,12 +159,16 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	s.size, s.ending = inst.Size, g.endingOf(inst)
 	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
 	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
-	g.HasBarrier = g.HasBarrier || inst.Op == isa.SBarrier
-	if g.Shared.Wanted && inst.Op == isa.SBarrier {
-		s.ending = meets
+	if inst.Encoding == isa.VOPD {
+		s.writes[1], g.VGPRs = spanOf(&inst.Dual.Dst), max(g.VGPRs, int(inst.Dual.Dst.Reg)+1)
 	}
 	g.hasTables = g.hasTables || inst.Op == isa.SGetpcB64 && g.u.Program.Kernel == nil
-	if inst.Op == isa.SSleep {
+	if IsBarrier(inst) {
+		if g.HasBarrier = true; g.Shared.Wanted {
+			s.ending = meets
+		}
+	}
+	if inst.Op == isa.SSleep || inst.Op == isa.SSleepVar {
 		g.Waits = append(g.Waits, offset)
 	}
 	if len(g.Shared.Polls) > 0 {
@@ -216,6 +220,11 @@ func (g *Graph) endingOf(inst *isa.Inst) ending {
 		return jumpsIndirect
 	}
 	return goesOn
+}
+
+// IsBarrier reports whether the waves of a workgroup meet at an instruction.
+func IsBarrier(inst *isa.Inst) bool {
+	return inst.Op == isa.SBarrier || inst.Op == isa.SBarrierWait && guest.Barrier(uint8(inst.SImm16)) == guest.BarrierWorkgroup
 }
 
 // Traps reports whether a trap, a halt or an illegal instruction ends the wave.

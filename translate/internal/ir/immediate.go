@@ -168,7 +168,8 @@ func (a Access) flags() string {
 
 func (op AtomicOp) String() string {
 	return nameOf(op, "", "swap", "add", "sub", "smin", "umin", "smax", "umax", "and", "or", "xor", "compare_swap",
-		"reverse_sub", "clamped_sub", "inc", "dec", "mask_or", "wrap", "fadd", "fmin", "fmax", "fcompare_swap")
+		"reverse_sub", "clamped_sub", "inc", "dec", "mask_or", "wrap", "fadd", "fmin", "fmax", "fcompare_swap",
+		"fmin_number", "fmax_number", "fadd_halves", "fadd_brains")
 }
 
 func (a ImageAccess) String() string {

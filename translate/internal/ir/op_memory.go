@@ -198,6 +198,10 @@ const (
 	AtomicFMin
 	AtomicFMax
 	AtomicFCompareSwap
+	AtomicFMinNumber // in which a signalling NaN loses too, and a flushed operand stays flushed
+	AtomicFMaxNumber
+	AtomicFAddHalves // two f16
+	AtomicFAddBrains // two bf16
 )
 
 // Access returns the description of a memory operation.

@@ -27,7 +27,8 @@ const (
 
 func (l *lifter) comparison() {
 	r, t := relations[l.inst.Op], l.arg(isa.Src0).Type
-	if l.inst.Op.Family() == isa.FamilyScalarALU {
+	scalar := l.inst.Op.Family() == isa.FamilyScalarALU
+	if scalar && !t.IsFloat() {
 		l.setSCC(l.compareIntegers(r, isSigned(t), l.read(isa.Src0), l.read(isa.Src1)))
 		return
 	}
@@ -44,7 +45,10 @@ func (l *lifter) comparison() {
 	default:
 		holds = l.compareIntegers(r, isSigned(t), in[0], in[1])
 	}
-	l.traits = 0
+	if l.traits = 0; scalar {
+		l.setSCC(holds)
+		return
+	}
 	// v_cmpx has EXEC as SDst. Where Dst is EXEC too, writing it again changes nothing.
 	l.writeBit(isa.Dst, holds)
 	l.writeBit(isa.SDst, holds)

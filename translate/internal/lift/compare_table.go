@@ -99,4 +99,19 @@ var relations = [isa.NumOps]relation{
 
 	isa.VCmpClassF16: inClass, isa.VCmpClassF32: inClass, isa.VCmpClassF64: inClass, isa.VCmpxClassF16: inClass,
 	isa.VCmpxClassF32: inClass, isa.VCmpxClassF64: inClass,
+
+	isa.SCmpLtF16: less, isa.SCmpLtF32: less,
+	isa.SCmpEqF16: equal, isa.SCmpEqF32: equal,
+	isa.SCmpLeF16: atMost, isa.SCmpLeF32: atMost,
+	isa.SCmpGtF16: greater, isa.SCmpGtF32: greater,
+	isa.SCmpLgF16: unequal, isa.SCmpLgF32: unequal,
+	isa.SCmpGeF16: atLeast, isa.SCmpGeF32: atLeast,
+	isa.SCmpOF16: ordered, isa.SCmpOF32: ordered,
+	isa.SCmpUF16: unordered, isa.SCmpUF32: unordered,
+	isa.SCmpNgeF16: unordered | less, isa.SCmpNgeF32: unordered | less,
+	isa.SCmpNlgF16: unordered | equal, isa.SCmpNlgF32: unordered | equal,
+	isa.SCmpNgtF16: unordered | atMost, isa.SCmpNgtF32: unordered | atMost,
+	isa.SCmpNleF16: unordered | greater, isa.SCmpNleF32: unordered | greater,
+	isa.SCmpNeqF16: unordered | unequal, isa.SCmpNeqF32: unordered | unequal,
+	isa.SCmpNltF16: unordered | atLeast, isa.SCmpNltF32: unordered | atLeast,
 }

@@ -93,6 +93,10 @@ func vToInteger(l *lifter, x, _, _ ir.Value) ir.Value {
 	return l.toInteger(l.ft, x, signed)
 }
 
+func vToHalfInteger(l *lifter, x, _, _ ir.Value) ir.Value {
+	return l.saturate(l.toInteger(l.ft, x, isSigned(l.result)), 16, isSigned(l.result))
+}
+
 func vToFloor(l *lifter, x, _, _ ir.Value) ir.Value {
 	return l.toInteger(ir.F32, l.integral(ir.FFloor, ir.F32, x), true)
 }

@@ -1,9 +1,11 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/stage"
+	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // entries has the function that sets each layout of entry registers, but for the user data.
@@ -25,6 +27,9 @@ func (l *lifter) enterProgram() {
 	for i := range l.u.Context.UserSGPRs {
 		l.setScalar(l.u.Stage.FirstUserSGPR+isa.Reg(i), l.Param(ir.UserData+ir.Parameter(i)))
 	}
+	if l.chip.ArchitectedScratch {
+		l.setScalars(isa.FlatScratchLo, l.Select(ir.Truth(l.u.HasScratch()), l.U64(uint64(reflection.PrivateAperture)<<32), l.U64(0)))
+	}
 	if l.u.Program.Kernel != nil {
 		l.enterKernel()
 	}
@@ -34,8 +39,11 @@ func (l *lifter) enterProgram() {
 func (l *lifter) enterCompute() {
 	u, c := l.u, l.u.Context.Compute
 	next := isa.Reg(u.Context.UserSGPRs)
+	if l.chip.GroupIDsInTemporaries {
+		l.enterTemporaries()
+	}
 	for axis, loaded := range c.GroupIDs {
-		if loaded {
+		if loaded && !l.chip.GroupIDsInTemporaries {
 			l.setScalar(next, l.GroupInGrid(uint32(axis), u.InParts))
 			next++
 		}
@@ -56,15 +64,41 @@ func (l *lifter) enterCompute() {
 	}
 	l.loadScratchOffset(next)
 
+	packed := ir.Zero
 	for axis := range c.ThreadIDComponents {
-		l.setWholeVGPR(isa.Reg(axis), l.Bounded(ir.ThreadID, axis, u.Group[axis]-1))
+		id := l.Bounded(ir.ThreadID, axis, u.Group[axis]-1)
+		if l.chip.PackedThreadIDs {
+			packed = l.Or(packed, l.ShlK(id, [...]guest.Field{guest.ThreadIDsX, guest.ThreadIDsY, guest.ThreadIDsZ}[axis].Shift()))
+			l.setWholeVGPR(0, packed)
+		} else {
+			l.setWholeVGPR(isa.Reg(axis), id)
+		}
 	}
 	l.setEntryExec(l.holdsThread())
 }
 
+// enterTemporaries loads the workgroup's ids and the wave's number. Either of y and z brings the other's field, but z is zero unless it is asked for.
+func (l *lifter) enterTemporaries() {
+	const first = isa.TTMP0 + 7
+	asked := l.u.Context.Compute.GroupIDs
+	place := func(f guest.Field, v ir.Value) ir.Value { return l.ShlK(l.AndK(v, uint64(f.Max())), f.Shift()) }
+	id := func(axis uint32) ir.Value { return l.GroupInGrid(axis, l.u.InParts) }
+	info := place(guest.TemporariesWaveID, l.waveID())
+	if asked[1] || asked[2] {
+		yz := place(guest.TemporariesGroupY, id(1))
+		if asked[2] {
+			yz = l.Or(yz, place(guest.TemporariesGroupZ, id(2)))
+		}
+		l.setScalar(first+isa.Reg(guest.TemporariesGroupY.Word()), yz)
+		info = l.OrK(info, uint64(guest.TemporariesGridYZValid.Mask()))
+	}
+	l.setScalar(first+isa.Reg(guest.TemporariesWaveID.Word()), info)
+	l.setScalar(first+isa.Reg(guest.TemporariesGroupX.Word()), id(0))
+}
+
 // loadScratchOffset gives a program that can have scratch memory the wave's offset in it. That is zero, since the memory is the invocation's own.
 func (l *lifter) loadScratchOffset(r isa.Reg) {
-	if l.u.HasScratch() || l.u.Program.Kernel != nil {
+	if (l.u.HasScratch() || l.u.Program.Kernel != nil) && !l.chip.ArchitectedScratch {
 		l.setScalar(r, ir.Zero)
 	}
 }
@@ -103,7 +137,7 @@ func (l *lifter) lacksLDS() bool {
 		return false
 	}
 	if op := l.inst.Op; op.Family() == isa.FamilyLDS {
-		return op != isa.DsSwizzleB32 && op != isa.DsBpermuteB32 && op != isa.DsPermuteB32 && op != isa.DsNop
+		return op != isa.DsSwizzleB32 && op != isa.DsBpermuteB32 && op != isa.DsBpermuteFiB32 && op != isa.DsPermuteB32 && op != isa.DsNop
 	}
 	source := l.arg(isa.Src0)
 	return l.inst.LDS || source.Kind == isa.Special && source.Reg == isa.LDSDirect

@@ -3,6 +3,7 @@ package lift
 import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -53,6 +54,9 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 		l.traits &^= coarse
 		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
 		v = l.limited(t, l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power)))), in)
+		if l.denormals(t)&program.KeepOutputDenormals != 0 {
+			v = l.CallPlain(ir.Flush, t, v)
+		}
 		v = l.withoutNegativeZero(t, v)
 	}
 	if l.inst.Clamp {
@@ -246,6 +250,46 @@ func vExtreme(l *lifter, x, y, _ ir.Value) ir.Value { return l.extreme(l.op, l.f
 
 func vExtreme3(l *lifter, x, y, z ir.Value) ir.Value {
 	return l.extreme(l.op, l.ft, l.extreme(l.op, l.ft, x, y), z)
+}
+
+// opposite returns the maximum for a minimum, and the minimum for a maximum.
+func opposite(op ir.Op) ir.Op {
+	switch op {
+	case ir.FMin:
+		return ir.FMax
+	case ir.FMax:
+		return ir.FMin
+	case ir.SMin:
+		return ir.SMax
+	case ir.SMax:
+		return ir.SMin
+	case ir.UMin:
+		return ir.UMax
+	}
+	return ir.UMin
+}
+
+func vBothExtremes(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.extreme(opposite(l.op), l.ft, l.extreme(l.op, l.ft, x, y), z)
+}
+
+// strictExtreme is IEEE's minimum or maximum, in which any NaN wins.
+func (l *lifter) strictExtreme(op ir.Op, x, y ir.Value) ir.Value {
+	v := l.extreme(op, l.ft, x, y)
+	for _, source := range [...]ir.Value{y, x} {
+		v = l.Select(l.isNaN(l.ft, source), l.OrK(source, l.ft.QuietBit()), v)
+	}
+	return v
+}
+
+func vStrict(l *lifter, x, y, _ ir.Value) ir.Value { return l.strictExtreme(l.op, x, y) }
+
+func vStrict3(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.strictExtreme(l.op, l.strictExtreme(l.op, x, y), z)
+}
+
+func vBothStrict(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.strictExtreme(opposite(l.op), l.strictExtreme(l.op, x, y), z)
 }
 
 func vMinLegacy(l *lifter, x, y, _ ir.Value) ir.Value {

@@ -245,7 +245,7 @@ func (l *lifter) flushedResult(t ir.Type, v ir.Value) ir.Value {
 
 // scalesOutput reports whether omod takes effect.
 func (l *lifter) scalesOutput(t ir.Type) bool {
-	return !l.mode.has(guest.ModeIEEE) && l.denormals(t)&program.KeepOutputDenormals == 0
+	return l.chip.UnconditionalOMod || !l.mode.has(guest.ModeIEEE) && l.denormals(t)&program.KeepOutputDenormals == 0
 }
 
 func (l *lifter) flushesSources(t ir.Type) bool {

@@ -101,7 +101,9 @@ func habitOf(op isa.Op) habit {
 	switch op {
 	case isa.SNop, isa.VNop, isa.SWaitcnt, isa.SWaitcntDepctr, isa.SWaitcntExpcnt, isa.SWaitcntLgkmcnt, isa.SWaitcntVmcnt, isa.SWaitcntVscnt,
 		isa.SClause, isa.SInstPrefetch, isa.SSetprio, isa.SEndpgm, isa.SBranch, isa.SCbranchScc0, isa.SCbranchScc1, isa.SCbranchVccz,
-		isa.SCbranchVccnz, isa.SCbranchExecz, isa.SCbranchExecnz, isa.VReadfirstlaneB32, isa.VSwapB32:
+		isa.SCbranchVccnz, isa.SCbranchExecz, isa.SCbranchExecnz, isa.VReadfirstlaneB32, isa.VSwapB32, isa.VSwapB16,
+		isa.SDelayAlu, isa.SWaitEvent, isa.SWaitLoadcnt, isa.SWaitSamplecnt, isa.SWaitBvhcnt, isa.SWaitKmcnt, isa.SWaitStorecnt,
+		isa.SWaitDscnt, isa.SWaitExpcnt, isa.SWaitLoadcntDscnt, isa.SWaitStorecntDscnt:
 		return skippable
 	case isa.SGetpcB64, isa.SCallB64, isa.SSetpcB64, isa.SSwappcB64, isa.SGetregB32, isa.SSetregB32, isa.SSetregImm32B32,
 		isa.SRoundMode, isa.SDenormMode, isa.SVersion:
@@ -127,8 +129,10 @@ func habitOf(op isa.Op) habit {
 // habit is that of an instruction.
 func (l *lifter) habit(inst *isa.Inst) habit {
 	switch {
-	case inst.Encoding == isa.DPP || inst.Encoding == isa.DPP8:
+	case inst.Encoding.Extension() != 0:
 		return inQuads
+	case inst.Op == isa.SSendmsg && l.deallocates(inst):
+		return skippable
 	case inst.Args[isa.Data].Kind == isa.Scalar, inst.LDS, inst.GDS:
 		return foreignHabit
 	}

@@ -104,7 +104,7 @@ func (l *lifter) fetch(role isa.Role, r route, fetchInactive, zero bool) ir.Valu
 
 func (l *lifter) readDPP() ir.Value {
 	dpp := &l.inst.DPP
-	if l.inst.Encoding == isa.DPP8 {
+	if l.inst.Encoding.Extension() == isa.DPP8 {
 		var table uint32
 		for i, lane := range dpp.Lanes {
 			table |= uint32(lane) << (3 * i)
@@ -157,11 +157,23 @@ func (l *lifter) dppRoute(ctrl guest.DPP) route {
 }
 
 func (l *lifter) permuteRow() {
-	r := route{l.pick(l.Pack(l.read(isa.Src1), l.read(isa.Src2)), 16), 16, ir.True}
-	if l.inst.Op == isa.VPermlanex16B32 {
+	r := route{span: 16, valid: ir.True}
+	if l.has(isa.Src2) {
+		r.source = l.pick(l.Pack(l.read(isa.Src1), l.read(isa.Src2)), 16)
+	} else {
+		r.source = l.within(16, l.read(isa.Src1))
+	}
+	if l.inst.Op == isa.VPermlanex16B32 || l.inst.Op == isa.VPermlanex16VarB32 {
 		r.source, r.span = l.XorK(r.source, 16), 32
 	}
 	l.write(isa.Dst, l.fetch(isa.Src0, r, l.inst.OpSel&1 != 0, l.inst.OpSel&2 != 0))
+}
+
+// swapWaveHalves reads inactive lanes too. A wave of 32 skips it.
+func (l *lifter) swapWaveHalves() {
+	if l.u.Wave == 64 {
+		l.write(isa.Dst, l.fetch(isa.Src0, route{l.XorK(l.laneID(), 32), 64, ir.True}, true, true))
+	}
 }
 
 func (l *lifter) swizzle() {
@@ -203,7 +215,7 @@ func (l *lifter) permuteLane() (lane ir.Value, span uint32) {
 
 func (l *lifter) gather() {
 	source, span := l.permuteLane()
-	l.write(isa.Dst, l.fetch(isa.Data, route{source, span, ir.True}, false, true))
+	l.write(isa.Dst, l.fetch(isa.Data, route{source, span, ir.True}, l.inst.Op == isa.DsBpermuteFiB32, true))
 }
 
 // scatter gives each lane the data of the highest active lane that names it, or zero.

@@ -32,6 +32,8 @@ type lifter struct {
 	// inst is the instruction being lifted. Its offset is Site.
 	inst  *isa.Inst
 	spare isa.Inst
+	// second is the second operation of a dual instruction.
+	second isa.Inst
 	// taken is the condition of a branch instruction.
 	taken ir.Value
 	// traps lists the sites of those that report to the host.
@@ -150,6 +152,8 @@ func (l *lifter) run(block *flow.Block) {
 		case lift == nil:
 			l.refuse(Refusal(l.inst.Op))
 		case !l.checkEncoding():
+		case inst.Encoding == isa.VOPD:
+			l.dual(lift)
 		case l.lacksLDS():
 			l.refuse(reasonLDS)
 		case l.writesSharedVGPR():
@@ -229,7 +233,13 @@ func meaningOf(op isa.Op) meaning {
 		return m
 	}
 	if m := imageMeaning(op); m != nil {
-		return m
+		return func(l *lifter) {
+			if l.chip.TranslatesGraphics {
+				m(l)
+			} else {
+				l.refuse("image instructions are not translated for this architecture")
+			}
+		}
 	}
 	return memoryMeaning(op)
 }
@@ -240,6 +250,9 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SWaitcntDepctr: nothing, isa.SWaitcntExpcnt: nothing, isa.SWaitIdle: nothing,
 	isa.SWaitcnt: (*lifter).wait, isa.SWaitcntLgkmcnt: (*lifter).wait,
 	isa.SWaitcntVmcnt: (*lifter).wait, isa.SWaitcntVscnt: (*lifter).wait,
+	isa.SWaitLoadcnt: (*lifter).wait, isa.SWaitSamplecnt: (*lifter).wait, isa.SWaitBvhcnt: (*lifter).wait, isa.SWaitKmcnt: (*lifter).wait,
+	isa.SWaitStorecnt: (*lifter).wait, isa.SWaitLoadcntDscnt: (*lifter).wait, isa.SWaitStorecntDscnt: (*lifter).wait,
+	isa.SWaitDscnt: nothing, isa.SWaitExpcnt: nothing, isa.SWaitEvent: nothing, isa.SDelayAlu: nothing, isa.SSleepVar: nothing,
 	isa.SClause: nothing, isa.SInstPrefetch: nothing, isa.SIcacheInv: nothing, isa.SVersion: nothing,
 	isa.SSetprio: nothing, isa.SSleep: nothing, isa.SWakeup: nothing,
 	isa.SIncperflevel: nothing, isa.SDecperflevel: nothing, isa.STtracedata: nothing, isa.STtracedataImm: nothing,
@@ -259,6 +272,8 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SCodeEnd: (*lifter).trap, isa.VIllegal: (*lifter).trap,
 	isa.DsOrderedCount: (*lifter).orderedCount,
 	isa.SBarrier:       (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
+	isa.SBarrierSignal: (*lifter).signalBarrier, isa.SBarrierSignalIsfirst: (*lifter).signalBarrier, isa.SBarrierWait: (*lifter).waitForBarrier,
+	isa.SSendmsgRtnB32: (*lifter).askMessage, isa.SSendmsgRtnB64: (*lifter).askMessage, isa.SAllocVgpr: (*lifter).allocateVGPRs,
 	isa.SGetWaveidInWorkgroup: (*lifter).getWaveID,
 
 	isa.SGetregB32: (*lifter).getRegister, isa.SSetregB32: (*lifter).setRegister, isa.SSetregImm32B32: (*lifter).setRegister,
@@ -269,12 +284,14 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SMovrelsB32: (*lifter).moveScalarRelative, isa.SMovrelsB64: (*lifter).moveScalarRelative,
 	isa.SMovreldB32: (*lifter).moveScalarRelative, isa.SMovreldB64: (*lifter).moveScalarRelative,
 	isa.SMovrelsd2B32: (*lifter).moveScalarRelative,
-	isa.VSwapB32:      (*lifter).swap, isa.VSwaprelB32: (*lifter).swap,
+	isa.VSwapB32:      (*lifter).swap, isa.VSwaprelB32: (*lifter).swap, isa.VSwapB16: (*lifter).swapHalves,
 
 	isa.VReadlaneB32: (*lifter).readLane, isa.VReadfirstlaneB32: (*lifter).readFirstLane,
 	isa.VWritelaneB32:  (*lifter).writeLane,
 	isa.VMbcntLoU32B32: (*lifter).countBelow, isa.VMbcntHiU32B32: (*lifter).countBelow,
 	isa.VPermlane16B32: (*lifter).permuteRow, isa.VPermlanex16B32: (*lifter).permuteRow,
+	isa.VPermlane16VarB32: (*lifter).permuteRow, isa.VPermlanex16VarB32: (*lifter).permuteRow,
+	isa.VPermlane64B32: (*lifter).swapWaveHalves, isa.DsBpermuteFiB32: (*lifter).gather,
 	isa.DsSwizzleB32: (*lifter).swizzle, isa.DsBpermuteB32: (*lifter).gather, isa.DsPermuteB32: (*lifter).scatter,
 }
 

@@ -1,6 +1,7 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa"
@@ -209,15 +210,24 @@ func (l *lifter) doing(a ir.Access, op ir.AtomicOp) ir.Access {
 	if op < ir.AtomicFAdd {
 		return a
 	}
+	adds, inLDS := op == ir.AtomicFAdd || op >= ir.AtomicFAddHalves, l.inst.Op.Family() == isa.FamilyLDS
 	kept := l.mode.floats().Denormals32()
-	if a.Bytes() == 8 {
+	switch {
+	case op == ir.AtomicFAdd && a.Bytes() == 8, !inLDS && (op >= ir.AtomicFAddHalves || l.chip.MemoryFloats == guest.MemoryFloatsKept):
+		kept = program.KeepDenormals
+	case !inLDS && adds && l.chip.MemoryFloats == guest.MemoryFloatsAddFlushes:
+		kept = program.FlushDenormals
+	case a.Bytes() == 8 || op >= ir.AtomicFAddHalves:
 		kept = l.mode.floats().Denormals16And64()
 	}
 	if kept&program.KeepInputDenormals == 0 {
 		a |= ir.FlushInputs
 	}
-	if kept&program.KeepOutputDenormals == 0 && op == ir.AtomicFAdd {
+	if kept&program.KeepOutputDenormals == 0 && adds {
 		a |= ir.FlushResult
+	}
+	if l.chip.AtomicsPreferNumbers && (op == ir.AtomicFMin || op == ir.AtomicFMax) {
+		a = a.Doing(op - ir.AtomicFMin + ir.AtomicFMinNumber)
 	}
 	return a
 }
@@ -259,11 +269,11 @@ func (l *lifter) issue(a ir.Access) {
 func (l *lifter) wait() {
 	var c counters
 	switch imm, fields := uint32(uint16(l.inst.SImm16)), &l.chip.Waitcnt; l.inst.Op {
-	case isa.SWaitcntVscnt:
+	case isa.SWaitcntVscnt, isa.SWaitStorecnt, isa.SWaitStorecntDscnt:
 		c = storeCount
-	case isa.SWaitcntVmcnt:
+	case isa.SWaitcntVmcnt, isa.SWaitLoadcnt, isa.SWaitLoadcntDscnt, isa.SWaitSamplecnt, isa.SWaitBvhcnt:
 		c = vectorCount
-	case isa.SWaitcntLgkmcnt:
+	case isa.SWaitcntLgkmcnt, isa.SWaitKmcnt:
 		c = scalarCount
 	default:
 		if most := fields.VM.Mask() | fields.VMHi.Mask(); imm&most != most {
@@ -298,4 +308,15 @@ func (l *lifter) controlCache() {
 		a, when = a|ir.Scalar, ir.True
 	}
 	l.Make(ir.Fence, ir.Void, uint32(a), when)
+}
+
+// controlScope writes back or invalidates the caches within a scope. The two least scopes lie within a workgroup.
+func (l *lifter) controlScope() {
+	var a ir.Access
+	if inst := l.inst; inst.Op != isa.GlobalWb && inst.Op != isa.BufferWbl2 {
+		if a = ir.Acquires; inst.Scope >= isa.ScopeDevice || inst.SC1 || inst.Op == isa.BufferInvl2 {
+			a |= ir.Coherent
+		}
+	}
+	l.Make(ir.Fence, ir.Void, uint32(a), l.exec())
 }

@@ -22,7 +22,7 @@ type target struct {
 // locate returns the target of the current instruction, or of the part that lies some bytes into it.
 func (l *lifter) locate(bytes, skip uint32) target {
 	t := target{access: ir.Global.Sized(bytes), when: ir.True}
-	if l.inst.GLC {
+	if l.inst.GLC || l.inst.SC1 || l.inst.Scope != isa.ScopeCU {
 		t.access |= ir.Coherent
 	}
 	offset := int64(l.inst.Offset) + int64(skip)

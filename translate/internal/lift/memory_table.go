@@ -55,7 +55,7 @@ func (l *lifter) memoryOp() *memoryOp { return &memoryOps[l.inst.Op] }
 // readMnemonic reads a mnemonic of the form UNIT_VERB_DETAILS. It gives no meaning
 // to one with a word that it does not know, or with words that do not belong together.
 func readMnemonic(mnemonic string) (m memoryOp) {
-	words := strings.Split(mnemonic, "_")
+	words := strings.Split(compoundVerbs.Replace(mnemonic), "_")
 	scalar := words[0] == "s"
 	if scalar {
 		words = words[1:]
@@ -71,7 +71,7 @@ func readMnemonic(mnemonic string) (m memoryOp) {
 		return memoryOp{}
 	}
 	m.throughDescriptor = unit == "buffer" || unit == "tbuffer"
-	var kind byte // of the type: b, u, i or f
+	var kind byte // of the type: b, u, i or f, or h and g for two f16 and two bf16
 	for _, word := range words[1:] {
 		switch word {
 		case "ubyte", "sbyte", "byte", "u8", "i8", "b8":
@@ -82,6 +82,10 @@ func readMnemonic(mnemonic string) (m memoryOp) {
 			m.bytes, kind = 4, word[0]
 		case "b64", "u64", "i64", "f64", "x2":
 			m.bytes, kind = 8, word[0]
+		case "f16":
+			kind = 'h'
+		case "bf16":
+			kind = 'g'
 		case "x", "xy", "xyz", "xyzw":
 			m.components = uint8(len(word))
 		case "d16":
@@ -103,7 +107,11 @@ func readMnemonic(mnemonic string) (m memoryOp) {
 			return memoryOp{}
 		}
 	}
-	// Atomics, pairs and the scalar unit move whole words.
+	if scalar && m.bytes%4 != 0 && words[0] == "load" && unit != "scratch" && !m.d16 {
+		m.lift = (*lifter).loadScalarPart
+		return m
+	}
+	// Atomics, pairs and the scalar unit's other accesses move whole words.
 	if partial := m.bytes%4 != 0 || m.d16 || m.components != 0; partial && (scalar || m.atomic != 0 || m.pair != 0) {
 		return memoryOp{}
 	}
@@ -112,6 +120,9 @@ func readMnemonic(mnemonic string) (m memoryOp) {
 	}
 	return m
 }
+
+// compoundVerbs makes one word of each verb that has two.
+var compoundVerbs = strings.NewReplacer("_sub_clamp_", "_csub_", "_cond_sub_", "_condsub_", "_pk_add_", "_pkadd_")
 
 var memoryUnits = []string{"ds", "flat", "global", "scratch", "buffer", "tbuffer"}
 
@@ -178,7 +189,9 @@ func atomicNamed(word string) ir.AtomicOp {
 		return ir.AtomicDec
 	case "mskor":
 		return ir.AtomicMaskOr
-	case "wrap":
+	case "pkadd":
+		return ir.AtomicFAddHalves
+	case "wrap", "condsub": // which has no second data
 		return ir.AtomicWrap
 	}
 	return 0
@@ -187,6 +200,10 @@ func atomicNamed(word string) ir.AtomicOp {
 // typedAtomic applies the type that ends a mnemonic. It gives zero if there is no such atomic.
 func typedAtomic(op ir.AtomicOp, kind byte) ir.AtomicOp {
 	switch {
+	case kind == 'g' && op == ir.AtomicFAddHalves:
+		return ir.AtomicFAddBrains
+	case (kind == 'h' || kind == 'g') != (op == ir.AtomicFAddHalves):
+		return 0
 	case kind == 'i' && op == ir.AtomicUMin:
 		return ir.AtomicSMin
 	case kind == 'i' && op == ir.AtomicUMax:
@@ -210,6 +227,12 @@ func irregularMemory(op isa.Op) meaning {
 	case isa.DsNop, isa.SAtcProbe, isa.SAtcProbeBuffer, isa.SDcacheDiscard, isa.SDcacheDiscardX2:
 		// What a discarded line holds is undefined, so it may as well stay.
 		return nothing
+	case isa.SPrefetchData, isa.SPrefetchDataPcRel, isa.SBufferPrefetchData, isa.SPrefetchInst, isa.SPrefetchInstPcRel:
+		return nothing
+	case isa.GlobalLoadBlock, isa.GlobalStoreBlock, isa.ScratchLoadBlock, isa.ScratchStoreBlock:
+		return (*lifter).moveBlock
+	case isa.GlobalInv, isa.GlobalWb, isa.GlobalWbinv, isa.BufferInv, isa.BufferInvl2, isa.BufferWbl2:
+		return (*lifter).controlScope
 	case isa.DsAppend, isa.DsConsume:
 		return (*lifter).appendOrConsume
 	case isa.DsCondxchg32RtnB64:

@@ -9,12 +9,12 @@ import (
 // Most are real instructions of later architectures.
 func TestUnknownMemoryWordsHaveNoMeaning(t *testing.T) {
 	for _, mnemonic := range []string{
-		"ds_load_2addr_b32", "ds_store_2addr_stride64_b64", "ds_storexchg_rtn_b32", "ds_cmpstore_b32", "ds_pk_add_f16",
-		"ds_add_gs_reg_rtn", "ds_sub_clamp_u32", "ds_cond_sub_u32", "ds_min_num_f32", "ds_param_load", "ds_read_b64_tr_b16",
-		"global_atomic_pk_add_f16", "global_atomic_ordered_add_b64", "global_load_lds_dword", "global_load_tr_b128",
-		"global_store_block", "buffer_atomic_pk_add_bf16", "buffer_load_lds_b32", "s_load_b256", "s_buffer_prefetch_data",
+		"ds_load_2addr_b32", "ds_store_2addr_stride64_b64", "ds_storexchg_rtn_b32", "ds_cmpstore_b32", "ds_pk_add_f32", "ds_add_f16",
+		"ds_add_gs_reg_rtn", "ds_min_num_f32", "ds_param_load", "ds_read_b64_tr_b16",
+		"global_atomic_ordered_add_b64", "global_load_lds_dword", "global_load_tr_b128",
+		"global_store_block", "buffer_load_lds_b32", "s_load_b256", "s_buffer_prefetch_data",
 		// Known words that do not belong together.
-		"s_load_u8", "ds_sub_f32", "global_atomic_add_u16", "ds_read2_b16", "flat_load_store_dword", "load_dword", "ds", "s", "",
+		"s_store_b8", "ds_sub_f32", "global_atomic_add_u16", "ds_read2_b16", "flat_load_store_dword", "load_dword", "ds", "s", "",
 	} {
 		if readMnemonic(mnemonic).lift != nil {
 			t.Errorf("%q has a meaning", mnemonic)
@@ -35,6 +35,9 @@ func TestMemoryWords(t *testing.T) {
 		"ds_cmpst_f32":                {atomic: ir.AtomicFCompareSwap, bytes: 4},
 		"s_buffer_atomic_umax_x2":     {atomic: ir.AtomicUMax, bytes: 8},
 		"tbuffer_load_format_d16_xyz": {components: 3},
+		"ds_pk_add_rtn_bf16":          {atomic: ir.AtomicFAddBrains, bytes: 4},
+		"flat_atomic_cond_sub_u32":    {atomic: ir.AtomicWrap, bytes: 4},
+		"s_buffer_load_i16":           {bytes: 2, signed: true},
 		"global_store_dwordx3":        {},
 	} {
 		m := readMnemonic(mnemonic)

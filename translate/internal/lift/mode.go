@@ -30,8 +30,17 @@ func (l *lifter) enterMode() {
 	if c.FP16Overflow {
 		l.mode |= mode(l.chip.Mode.FP16Overflow.Mask())
 	}
-	l.setScalar(regMode, l.U32(uint32(l.mode)))
+	l.setScalar(regMode, l.U32(uint32(l.mode&^l.fixedModes())))
+	l.mode |= l.fixedModes() & mode(guest.ModeDX10Clamp.Mask())
 	l.setScalar(regSkip, ir.Zero)
+}
+
+// fixedModes returns the bits that an architecture has dropped. It then always clamps a NaN to zero, and is never in IEEE mode.
+func (l *lifter) fixedModes() mode {
+	if l.chip.Mode.IEEE.Exists() {
+		return 0
+	}
+	return mode(guest.ModeDX10Clamp.Mask() | guest.ModeIEEE.Mask())
 }
 
 // meetModes checks the mode on another path to the same place.
@@ -64,8 +73,8 @@ func (l *lifter) insertField(old, v ir.Value, offset, width uint32) ir.Value {
 func (l *lifter) setMode(f guest.Field, v ir.Value) { l.setModeField(v, f.Shift(), f.Width()) }
 
 func (l *lifter) setModeField(v ir.Value, offset, width uint32) {
-	l.setScalar(regMode, l.insertField(l.scalar(regMode), v, offset, width))
-	field := mode((uint64(1)<<width - 1) << offset)
+	l.setScalar(regMode, l.AndK(l.insertField(l.scalar(regMode), v, offset, width), uint64(^l.fixedModes())))
+	field := mode((uint64(1)<<width-1)<<offset) &^ l.fixedModes()
 	if skip := l.chip.Mode.VSkip; field.has(skip) {
 		l.setScalar(regSkip, l.FieldU(v, skip.Shift()-offset, 1))
 	}
@@ -96,6 +105,10 @@ func (l *lifter) hardwareField() (id guest.Register, offset, width uint32) {
 
 func (l *lifter) getRegister() {
 	id, offset, width := l.hardwareField()
+	if v := l.splitRegister(guest.SplitRegister(id), offset, width); v != ir.None {
+		l.write(isa.Dst, l.FieldU(v, offset, width))
+		return
+	}
 	v := ir.Zero
 	switch id {
 	case guest.RegisterMode:
@@ -107,7 +120,7 @@ func (l *lifter) getRegister() {
 		v = l.scalar(isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo))
 	case guest.RegisterStatus:
 		scc, execz, vccz := guest.StatusSCC.Shift(), guest.StatusExecZ.Shift(), guest.StatusVCCZ.Shift()
-		v = l.Or(l.ShlK(l.Bit(l.scc()), scc),
+		v = l.Or(l.ShlK(l.Bit(l.And(ir.Truth(!l.chip.SplitStatus), l.scc())), scc),
 			l.Or(l.ShlK(l.Lo(l.special(isa.EXECZ)), execz), l.ShlK(l.Lo(l.special(isa.VCCZ)), vccz)))
 		if (uint64(1)<<width-1)<<offset&^(1<<scc|1<<execz|1<<vccz) != 0 {
 			l.report.Warn(l.Site, reflection.WarnMachineState, "the status register reads as zero but for SCC, EXECZ and VCCZ")
@@ -123,13 +136,40 @@ func (l *lifter) getRegister() {
 	l.write(isa.Dst, l.FieldU(v, offset, width))
 }
 
+// splitRegister returns a hardware register that differs where the status is split, or else None.
+func (l *lifter) splitRegister(id guest.SplitRegister, offset, width uint32) ir.Value {
+	switch {
+	case !l.chip.SplitStatus:
+	case id == guest.SplitRegisterCyclesLo:
+		return l.Lo(l.clock())
+	case id == guest.SplitRegisterCyclesHi:
+		return l.Hi(l.clock())
+	case id == guest.SplitRegisterPrivateState:
+		if offset != guest.PrivateStateSCC.Shift() || width != 1 {
+			l.report.Warn(l.Site, reflection.WarnMachineState, "the private state register reads as zero but for SCC")
+		}
+		return l.ShlK(l.Bit(l.scc()), guest.PrivateStateSCC.Shift())
+	case id >= guest.SplitRegisterSnapshot && id <= guest.SplitRegisterTrapControl, id == guest.SplitRegisterSchedule:
+		l.report.Warn(l.Site, reflection.WarnMachineState, fmt.Sprintf("hardware register %d reads as zero", id))
+		return ir.Zero
+	}
+	return ir.None
+}
+
 func (l *lifter) setRegister() {
+	// Exception flags always read as zero, and how a wave is scheduled changes no result.
+	if id, _, _ := l.hardwareField(); l.chip.SplitStatus &&
+		(guest.SplitRegister(id) == guest.SplitRegisterUserExceptions || guest.SplitRegister(id) == guest.SplitRegisterSchedule) {
+		return
+	}
 	switch id, offset, width := l.hardwareField(); id {
 	case guest.RegisterMode:
 		l.setModeField(l.read(isa.Src0), offset, width)
 	case guest.RegisterFlatScratchLo, guest.RegisterFlatScratchHi:
-		r := isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo)
-		l.setScalar(r, l.insertField(l.storedScalar(r), l.read(isa.Src0), offset, width))
+		// Where the hardware places scratch memory, only a trap handler can move it.
+		if r := isa.FlatScratchLo + isa.Reg(id-guest.RegisterFlatScratchLo); !l.chip.ArchitectedScratch {
+			l.setScalar(r, l.insertField(l.storedScalar(r), l.read(isa.Src0), offset, width))
+		}
 	case guest.RegisterTrapStatus:
 		// Its exception flags always read as zero.
 	default:

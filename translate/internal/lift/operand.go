@@ -24,7 +24,7 @@ func (l *lifter) read(role isa.Role) ir.Value {
 		return l.special(o.Reg)
 	case o.Width >= 2:
 		return l.Pack(l.word(role, 0), l.word(role, 1))
-	case role == isa.Src0 && (l.inst.Encoding == isa.DPP || l.inst.Encoding == isa.DPP8):
+	case role == isa.Src0 && l.inst.Encoding.Extension() != 0:
 		return l.readDPP()
 	}
 	return l.word(role, 0)

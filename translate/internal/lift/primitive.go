@@ -152,6 +152,7 @@ func (l *lifter) enterStored() {
 func (l *lifter) sendMessage() {
 	imm, exports := uint32(uint16(l.inst.SImm16)), l.u.Stage.Exports
 	switch message := guest.Message(guest.SendmsgMessage.In(imm)); {
+	case l.deallocates(l.inst):
 	case message == guest.MessageGSAllocReq && exports == stage.Primitives:
 		l.setExported(exportCounts, l.scalar(isa.M0))
 	case (message == guest.MessageGS || message == guest.MessageGSDone) && exports == stage.Emits:

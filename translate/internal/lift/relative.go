@@ -139,3 +139,11 @@ func (l *lifter) swap() {
 	l.write(isa.Dst, y)
 	l.write(isa.Src0, x)
 }
+
+// swapHalves writes one half after the other, since both may be in one register.
+func (l *lifter) swapHalves() {
+	dst, src := 16*uint32(l.inst.OpSel>>3&1), 16*uint32(l.inst.OpSel&1)
+	x, y := l.ShrK(l.read(isa.Dst), dst), l.ShrK(l.read(isa.Src0), src)
+	l.write(isa.Dst, l.insertField(l.read(isa.Dst), y, dst, 16))
+	l.write(isa.Src0, l.insertField(l.read(isa.Src0), x, src, 16))
+}

@@ -79,6 +79,7 @@ func sSextByte(l *lifter, x, _ ir.Value) ir.Value { return l.FieldS(x, 0, 8) }
 func sSextHalf(l *lifter, x, _ ir.Value) ir.Value { return l.FieldS(x, 0, 16) }
 func sPackLL(l *lifter, x, y ir.Value) ir.Value   { return l.joinHalves(x, y) }
 func sPackLH(l *lifter, x, y ir.Value) ir.Value   { return l.joinHalves(x, l.ShrK(y, 16)) }
+func sPackHL(l *lifter, x, y ir.Value) ir.Value   { return l.joinHalves(l.ShrK(x, 16), y) }
 func sPackHH(l *lifter, x, y ir.Value) ir.Value   { return l.joinHalves(l.ShrK(x, 16), l.ShrK(y, 16)) }
 func sLowest(l *lifter, x, _ ir.Value) ir.Value   { return l.lowestBit(x) }
 func sLeading(l *lifter, x, _ ir.Value) ir.Value  { return l.leadingZeros(x) }

@@ -21,6 +21,7 @@ var scalarOps = [isa.NumOps]scalarOp{
 	isa.SLshl3AddU32: {sShift3Add, 0, 0},
 	isa.SLshl4AddU32: {sShift4Add, 0, 0},
 	isa.SMulI32:      {sBinary, ir.Mul, 0}, isa.SMulkI32: {sBinary, ir.Mul, 0},
+	isa.SAddNcU64: {sBinary, ir.Add, 0}, isa.SSubNcU64: {sBinary, ir.Sub, 0}, isa.SMulU64: {sBinary, ir.Mul, 0},
 	isa.SMulHiU32:   {sBinary, ir.MulHiU, 0},
 	isa.SMulHiI32:   {sBinary, ir.MulHiS, 0},
 	isa.SMinU32:     {sExtreme, ir.UMin, 0},
@@ -68,6 +69,7 @@ var scalarOps = [isa.NumOps]scalarOp{
 	isa.SSextI32I16:   {sSextHalf, 0, 0},
 	isa.SPackLlB32B16: {sPackLL, 0, 0},
 	isa.SPackLhB32B16: {sPackLH, 0, 0},
+	isa.SPackHlB32B16: {sPackHL, 0, 0},
 	isa.SPackHhB32B16: {sPackHH, 0, 0},
 
 	isa.SBitset0B32: {sSetBit, ir.And, 0}, isa.SBitset0B64: {sSetBit, ir.And, 0},

@@ -4,6 +4,7 @@ import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/softfloat"
 )
 
 // A vectorOp is a row of the table of vector operations. Its meaning sees
@@ -16,7 +17,7 @@ type vectorOp struct {
 }
 
 // A trait says how operands and results are treated around a meaning.
-type trait uint16
+type trait uint32
 
 const (
 	// reversed swaps Src0 and Src1.
@@ -49,11 +50,17 @@ const (
 	pole
 	// halfConstants gives an inline float the bits of an f16 even in an integer source.
 	halfConstants
+	// highSource reads the high half of Src0.
+	highSource
+	// signsByNeg takes the Neg of a factor to say that its parts are signed.
+	signsByNeg
 )
 
 func (l *lifter) is(t trait) bool { return l.traits&t != 0 }
 
-func hasHalves(t isa.Type) bool { return t == isa.I16x2 || t == isa.U16x2 || t == isa.F16x2 }
+func hasHalves(t isa.Type) bool {
+	return t == isa.I16x2 || t == isa.U16x2 || t == isa.F16x2 || t == isa.BF16x2
+}
 
 // element returns the type of one half of a packed type, and any other as it is.
 func element(t isa.Type) isa.Type {
@@ -64,6 +71,8 @@ func element(t isa.Type) isa.Type {
 		return isa.U16
 	case isa.F16x2:
 		return isa.F16
+	case isa.BF16x2:
+		return isa.BF16
 	}
 	return t
 }
@@ -120,7 +129,8 @@ func (l *lifter) vectorALU() {
 func (l *lifter) plainFloatALU(row *vectorOp) bool {
 	const plainTraits = reversed | flushes | selects | coarse | pole
 	inst, dst := l.inst, l.arg(isa.Dst)
-	if inst.Encoding != isa.VOP2 && inst.Encoding != isa.VOP3 && inst.Encoding != isa.VOP1 || row.traits&^plainTraits != 0 ||
+	if inst.Encoding != isa.VOP2 && inst.Encoding != isa.VOP3 && inst.Encoding != isa.VOP1 && inst.Encoding != isa.VOPD ||
+		dst.Kind != isa.Vector || row.traits&^plainTraits != 0 ||
 		dst.Type != isa.F32 || inst.Clamp || inst.OMod != isa.OModNone || inst.OpSel != 0 || l.has(isa.SDst) || l.mode.has(guest.ModeGPRIndexing) {
 		return false
 	}
@@ -178,12 +188,27 @@ func (l *lifter) sources() (in [3]ir.Value) {
 			v = l.field(v, offset, width, o.Sext)
 		}
 		if hasHalves(o.Type) {
-			high := inst.OpSelHi>>i&1 != 0 || inst.Encoding != isa.VOP3P
-			l.high[i] = l.modified(element(o.Type), v, high, false, inst.NegHi>>i&1 != 0)
+			in[i], l.high[i] = l.bothHalves(i, v)
+			continue
 		}
-		in[i] = l.modified(element(o.Type), v, inst.OpSel>>i&1 != 0, o.Abs, o.Neg)
+		// An accumulator is in the half of Dst.
+		high := inst.OpSel>>i&1 != 0 || l.is(highSource) || i == 2 && inst.Op == isa.VFmacF16 && inst.OpSel&8 != 0
+		in[i] = l.modified(o.Type, v, high, o.Abs, o.Neg)
 	}
 	return in
+}
+
+// bothHalves returns what a packed source feeds the low and the high result. Only VOP3P can choose and negate them apart.
+func (l *lifter) bothHalves(i int, v ir.Value) (lo, hi ir.Value) {
+	inst, o := l.inst, l.arg(isa.Src0+isa.Role(i))
+	t, packed := element(o.Type), inst.Op.Family() == isa.FamilyPacked
+	inline := o.Kind == isa.InlineInt || o.Kind == isa.InlineFloat
+	replicated := inline && l.chip.ReplicatesConstants && t.IsFloat() && (!packed || t == isa.BF16)
+	if !packed {
+		return l.modified(t, v, false, o.Abs, o.Neg), l.modified(t, v, !replicated, o.Abs, o.Neg)
+	}
+	hi = l.modified(t, v, inst.OpSelHi>>i&1 != 0 && !replicated, false, inst.NegHi>>i&1 != 0)
+	return l.modified(t, v, inst.OpSel>>i&1 != 0 && !replicated, o.Abs, o.Neg), hi
 }
 
 // partOf returns the bits that an SDWA selection stands for.
@@ -209,6 +234,10 @@ func (l *lifter) modified(t isa.Type, v ir.Value, high, abs, neg bool) ir.Value 
 	switch {
 	case t == isa.B32:
 		return l.withSignBit(ir.F32, v, abs, neg)
+	case t == isa.B16:
+		return l.withSignBit(ir.F16, v, abs, neg)
+	case t == isa.BF16:
+		ft, v = ir.F32, l.ShlK(v, 16)
 	case ft == ir.Void:
 		return v
 	}
@@ -226,6 +255,8 @@ func (l *lifter) evaluate(row *vectorOp, in [3]ir.Value) ir.Value {
 	}
 	v := row.eval(l, in[0], in[1], in[2])
 	switch {
+	case l.result == isa.BF16:
+		return softfloat.ToBrain(l.Func, l.flushedResult(ir.F32, v))
 	case l.result.IsFloat():
 		return l.floatResult(v, in)
 	case l.result.Bits() == 16 && l.inst.Clamp && l.ft == ir.Void && !l.is(wraps):
@@ -243,10 +274,11 @@ func (l *lifter) placed(v ir.Value) ir.Value {
 	offset, width := partOf(l.inst.SDWA.DstSel)
 	unused := l.inst.SDWA.DstUnused
 	switch {
-	case !half || l.inst.Encoding == isa.SDWA:
+	case !half || l.inst.Encoding == isa.SDWA || l.arg(isa.Dst).Kind != isa.Vector:
 	case l.is(highResult) || l.inst.OpSel&8 != 0:
 		offset, width, unused = 16, 16, isa.UnusedPreserve
-	case l.chip.OtherHalf == guest.OtherHalfKeptBySome && l.is(keepsHalf),
+	case l.chip.OtherHalf == guest.OtherHalfKeptByAll,
+		l.chip.OtherHalf == guest.OtherHalfKeptBySome && l.is(keepsHalf),
 		l.chip.OtherHalf == guest.OtherHalfKeptByMost && !l.is(clearsHalf),
 		l.chip.OtherHalf == guest.OtherHalfKeptByAdded && !l.is(oldHalf):
 		width, unused = 16, isa.UnusedPreserve

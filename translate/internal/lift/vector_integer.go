@@ -23,12 +23,13 @@ func vInsert(l *lifter, x, y, z ir.Value) ir.Value  { return l.Or(l.And(x, y), l
 func vMask(l *lifter, x, y, _ ir.Value) ir.Value    { return l.fieldMask(ir.I32, x, y) }
 func vNarrow(l *lifter, x, _, _ ir.Value) ir.Value  { return l.saturate(x, 16, isSigned(l.result)) }
 
-// vMedian has the minimum as its row's operation; the maximum follows that.
+func vBothLimits(l *lifter, x, y, z ir.Value) ir.Value {
+	return l.Binary(opposite(l.op), l.Binary(l.op, x, y), z)
+}
+
+// vMedian has the minimum as its row's operation.
 func vMedian(l *lifter, x, y, z ir.Value) ir.Value {
-	least, greatest := l.op, ir.UMax
-	if least == ir.SMin {
-		greatest = ir.SMax
-	}
+	least, greatest := l.op, opposite(l.op)
 	return l.Binary(greatest, l.Binary(least, x, y), l.Binary(least, l.Binary(greatest, x, y), z))
 }
 
@@ -114,9 +115,12 @@ func vDot4(l *lifter, x, y, z ir.Value) ir.Value { return l.dot(8, x, y, z) }
 func vDot8(l *lifter, x, y, z ir.Value) ir.Value { return l.dot(4, x, y, z) }
 
 func (l *lifter) dot(width uint32, x, y, z ir.Value) ir.Value {
-	sum, signed := ir.Zero, isSigned(l.result)
+	sum, signedX, signedY := ir.Zero, isSigned(l.result), isSigned(l.result)
+	if l.is(signsByNeg) {
+		signedX, signedY = l.arg(isa.Src0).Neg, l.arg(isa.Src1).Neg
+	}
 	for at := uint32(0); at < 32; at += width {
-		sum = l.Add(sum, l.Mul(l.field(x, at, width, signed), l.field(y, at, width, signed)))
+		sum = l.Add(sum, l.Mul(l.field(x, at, width, signedX), l.field(y, at, width, signedY)))
 	}
 	return l.settle(l.accumulate(z, sum))
 }
@@ -130,7 +134,12 @@ func (l *lifter) funnel(hi, lo, n ir.Value) ir.Value {
 }
 
 // alignment returns Src2 of v_alignbit or v_alignbyte, the only source of theirs that op_sel can halve.
-func (l *lifter) alignment(z ir.Value) ir.Value { return l.ShrK(z, uint32(l.inst.OpSel>>2&1)*16) }
+func (l *lifter) alignment(z ir.Value) ir.Value {
+	if l.arg(isa.Src2).Type.Bits() == 16 {
+		return z
+	}
+	return l.ShrK(z, uint32(l.inst.OpSel>>2&1)*16)
+}
 
 func vAlignBit(l *lifter, x, y, z ir.Value) ir.Value {
 	return l.funnel(x, y, l.AndK(l.alignment(z), 31))

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/softfloat"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -105,8 +106,13 @@ func (b *builder) update(a ir.Access, old, data, second ir.Value) ir.Value {
 	case ir.AtomicWrap:
 		return b.Select(b.ULt(old, data), b.Add(old, second), b.Sub(old, data))
 	case ir.AtomicFAdd:
+		if a.Bytes() == 8 {
+			return b.softAdd(a, ir.F64, old, data)
+		}
 		return b.floatAdd(a, old, data)
-	case ir.AtomicFMin, ir.AtomicFMax:
+	case ir.AtomicFAddHalves, ir.AtomicFAddBrains:
+		return b.Or(b.addHalf(a, b.AndK(old, 0xffff), b.AndK(data, 0xffff)), b.ShlK(b.addHalf(a, b.ShrK(old, 16), b.ShrK(data, 16)), 16))
+	case ir.AtomicFMin, ir.AtomicFMax, ir.AtomicFMinNumber, ir.AtomicFMaxNumber:
 		return b.floatExtreme(a, old, data)
 	case ir.AtomicFCompareSwap:
 		flush := a.Has(ir.FlushInputs)
@@ -154,14 +160,36 @@ func (b *builder) floatExtreme(a ir.Access, old, data ir.Value) ir.Value {
 		return b.Select(b.SLt(x, b.Like(x, 0)), b.Not(x), b.OrK(x, sign))
 	}
 	better := b.ULt(rank(data), rank(old))
-	if a.Atomic() == ir.AtomicFMax {
+	if a.Atomic() == ir.AtomicFMax || a.Atomic() == ir.AtomicFMaxNumber {
 		better = b.ULt(rank(old), rank(data))
 	}
 	result := b.Select(b.And(b.Not(b.isNaN(data)), b.Or(b.isNaN(old), better)), data, old)
+	if a.Atomic() >= ir.AtomicFMinNumber {
+		return b.Select(b.isNaN(result), b.OrK(result, quiet), b.flushed(result, a.Has(ir.FlushInputs)))
+	}
 	for _, x := range [...]ir.Value{data, old} {
 		result = b.Select(b.And(b.isNaN(x), b.EqK(b.AndK(x, quiet), 0)), b.OrK(x, quiet), result)
 	}
 	return result
+}
+
+// addHalf adds two f16 or two bf16. A 32-bit sum has more than twice the digits of a bf16, so rounding it again is exact.
+func (b *builder) addHalf(a ir.Access, old, data ir.Value) ir.Value {
+	if a.Atomic() == ir.AtomicFAddBrains {
+		return softfloat.ToBrain(b.Func, b.floatAdd(a, b.ShlK(old, 16), b.ShlK(data, 16)))
+	}
+	return b.softAdd(a, ir.F16, old, data)
+}
+
+func (b *builder) softAdd(a ir.Access, t ir.Type, old, data ir.Value) ir.Value {
+	flushed := func(v ir.Value, flag ir.Access) ir.Value {
+		if !a.Has(flag) {
+			return v
+		}
+		return softfloat.Expand(b.Func, ir.FloatRoutine{Kind: ir.Flush, From: t, To: t}, [4]ir.Value{v})
+	}
+	terms := [4]ir.Value{flushed(old, ir.FlushInputs), flushed(data, ir.FlushInputs)}
+	return flushed(softfloat.Expand(b.Func, ir.FloatRoutine{Kind: ir.SoftAdd, From: t, To: t}, terms), ir.FlushResult)
 }
 
 // floatAdd adds 32-bit floats, and rounds to nearest even whatever the mode.

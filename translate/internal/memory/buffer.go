@@ -27,6 +27,9 @@ func (b *builder) field(p place, f guest.Field) ir.Value {
 func (b *builder) stride(a ir.Access, p place) ir.Value {
 	chip := b.chip()
 	stride := b.field(p, chip.Buffer.Stride)
+	if scale := chip.Buffer.StrideScale; scale.Exists() && !a.Has(ir.Scalar) {
+		return b.Shl(stride, b.AndK(b.Shr(b.U32(guest.StridePowers), b.ShlK(b.field(p, scale), 2)), 15))
+	}
 	if chip.WideStride && !a.Has(ir.Formatted|ir.Scalar) {
 		adds := descriptor.AddsLane(b.Func, chip, b.Word(p.descriptor, 3))
 		return b.Or(stride, b.Select(adds, b.ShlK(b.field(p, chip.Buffer.DataFormat), chip.Buffer.Stride.Width()), ir.Zero))
@@ -52,6 +55,9 @@ func (b *builder) bufferOffset(a ir.Access, p place) ir.Value {
 	indexBits, elementBits := b.AddK(b.field(p, fields.IndexStride), 3), b.U32(2)
 	if fields.ElementSize.Exists() {
 		elementBits = b.AddK(b.field(p, fields.ElementSize), 1)
+	}
+	if fields.WideElements.Exists() {
+		elementBits = b.AddK(b.ShlK(b.field(p, fields.WideElements), 1), 2)
 	}
 	below := func(x, bits ir.Value) ir.Value { return b.And(x, b.AddK(b.Shl(b.U32(1), bits), -1)) }
 	inElement := below(p.offset, elementBits)

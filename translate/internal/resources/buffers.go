@@ -94,13 +94,13 @@ func (p *planner) see(d *traced) {
 
 // isSwizzled reports whether the lanes' bytes lie in another way than index × stride + offset.
 func (p *planner) isSwizzled(words []uint32) bool {
-	return p.chip.Buffer.SwizzleEnable.IsSet(words) || p.chip.Buffer.AddTIDEnable.IsSet(words)
+	return p.chip.Buffer.SwizzleEnable.IsSet(words) || p.chip.Buffer.AddTIDEnable.IsSet(words) || p.chip.Buffer.StrideScale.IsSet(words)
 }
 
 // fix compiles in the stride, the swizzle and some bits of the last word.
 func (p *planner) fix(d *traced, word3, mask uint32) {
 	fields := &p.chip.Buffer
-	d.Fixed, d.Word1, d.Word3 = true, d.seen[1]&(fields.Stride.Mask()|fields.SwizzleEnable.Mask()), word3
+	d.Fixed, d.Word1, d.Word3 = true, d.seen[1]&(fields.Stride.Mask()|fields.SwizzleEnable.Mask()|fields.WideElements.Mask()), word3
 	d.stride = fields.Stride.In(d.Word1)
 	p.fixed = append(p.fixed, fixedWord{d.steps[3], mask, word3})
 }

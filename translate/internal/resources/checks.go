@@ -245,5 +245,8 @@ func (p *planner) extent(d *traced) step {
 		perLane = unbounded
 	}
 	bytes = p.pick(p.opK(reflection.StepAnd, word1, fields.SwizzleEnable.Mask()), unbounded, bytes)
+	if fields.StrideScale.Exists() {
+		bytes = p.pick(p.opK(reflection.StepAnd, word3, fields.StrideScale.Mask()), unbounded, bytes)
+	}
 	return p.pick(p.opK(reflection.StepAnd, word3, fields.AddTIDEnable.Mask()), perLane, bytes)
 }

@@ -61,8 +61,8 @@ const allComponents = 1<<4 - 1
 // keyLayout compiles in what vector accesses take from a descriptor, beside its address and its size.
 func (p *planner) keyLayout(d *traced) {
 	fields, word3 := &p.chip.Buffer, d.seen[3]
-	p.keyBits(d.steps[1], fields.Stride.Mask()|fields.SwizzleEnable.Mask(), d.seen[1])
-	mask := fields.AddTIDEnable.Mask() | fields.OOBSelect.Mask()
+	p.keyBits(d.steps[1], fields.Stride.Mask()|fields.SwizzleEnable.Mask()|fields.WideElements.Mask(), d.seen[1])
+	mask := fields.AddTIDEnable.Mask() | fields.OOBSelect.Mask() | fields.StrideScale.Mask()
 	if d.converts {
 		mask |= fields.WholeFormat().Mask()
 	}
@@ -79,7 +79,7 @@ func (p *planner) keyLayout(d *traced) {
 		rest |= fields.DataFormat.Mask()
 	}
 	swizzled := p.op(reflection.StepOr, p.opK(reflection.StepAnd, d.steps[1], fields.SwizzleEnable.Mask()),
-		p.opK(reflection.StepAnd, d.steps[3], fields.AddTIDEnable.Mask()))
+		p.opK(reflection.StepAnd, d.steps[3], fields.AddTIDEnable.Mask()|fields.StrideScale.Mask()))
 	counted, counts := uint32(0), p.pick(swizzled, d.steps[3], p.constant(0))
 	if p.isSwizzled(d.seen[:]) {
 		counted, mask = word3, mask|rest

@@ -39,3 +39,10 @@ func (f builder) stored(t ir.Type, x ir.Value) ir.Value {
 	}
 	return f.Lo(x)
 }
+
+// ToBrain rounds a 32-bit float to the nearest even bf16, in the low half of a word.
+func ToBrain(f *ir.Func, x ir.Value) ir.Value {
+	rounded := f.Add(f.AddK(x, 0x7fff), f.FieldU(x, 16, 1))
+	isNaN := f.ULt(f.U32(uint32(ir.F32.Inf())), f.Magnitude(ir.F32, x))
+	return f.ShrK(f.Select(isNaN, f.OrK(x, ir.F32.QuietBit()), rounded), 16)
+}

@@ -22,8 +22,8 @@ func (f builder) scalingOf(t ir.Type, d, n ir.Value) scaling {
 	large := f.SLe(f.i32((t.Bias()+1)/4*3), f.Sub(f.exponent(t, n), f.exponent(t, d)))
 	reciprocalTiny := f.Within(f.Magnitude(t, d), t.Power(t.Bias()-1)+1, t.Inf())
 	a, b := f.unpack(t, n), f.unpack(t, d)
-	power := f.Sub(f.Sub(a.exponent, b.exponent), f.Bit(f.ULt(a.significand, b.significand)))
-	quotientTiny := f.And(f.And(f.isFinite(t, n), f.isFinite(t, d)), f.SLt(power, f.i32(1-t.Bias())))
+	// The hardware judges the quotient by the exponents alone.
+	quotientTiny := f.And(f.And(f.isFinite(t, n), f.isFinite(t, d)), f.SLe(f.Sub(a.exponent, b.exponent), f.i32(1-t.Bias())))
 	tinyExponent := t.Fraction()
 	if t == ir.F64 {
 		tinyExponent++
@@ -42,7 +42,7 @@ func (f builder) scalingOf(t ir.Type, d, n ir.Value) scaling {
 		{f.And(reciprocalTiny, quotientTiny), scaling{down, ir.Zero, ir.True}},
 		{f.IsSubnormal(t, d), scaling{up, up, ir.False}},
 		{large, scaling{up, ir.Zero, ir.True}},
-		{f.Or(f.IsZero(t, d), f.IsZero(t, n)), scaling{ir.Zero, ir.Zero, ir.False}},
+		{f.Or(f.IsZero(t, d), f.IsZero(t, n)), scaling{ir.Zero, ir.Zero, ir.True}},
 	} {
 		s = scaling{
 			f.Select(c.holds, c.denominator, s.denominator), f.Select(c.holds, c.numerator, s.numerator),
