@@ -28,6 +28,8 @@ func scaleForDivision(l *lane) value {
 		l.open = true
 		return value{}
 	case denominator == 0 || numerator == 0:
+		// The hardware sets the flag here, which the manuals leave out.
+		l.maskOut = true
 		return number(math.NaN())
 	}
 
