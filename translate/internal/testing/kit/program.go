@@ -11,6 +11,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +40,11 @@ var (
 	GFX1013W64 = Target{isa.GFX1013, isa.Wave64}
 	GFX1030W32 = Target{isa.GFX1030, isa.Wave32}
 	GFX1030W64 = Target{isa.GFX1030, isa.Wave64}
+	GFX1100W32 = Target{isa.GFX1100, isa.Wave32}
+	GFX1100W64 = Target{isa.GFX1100, isa.Wave64}
+	GFX1150W64 = Target{isa.GFX1150, isa.Wave64}
+	GFX1200W32 = Target{isa.GFX1200, isa.Wave32}
+	GFX1200W64 = Target{isa.GFX1200, isa.Wave64}
 )
 
 // Archs returns the architectures on which every suite runs.
@@ -60,6 +66,20 @@ func Targets() []Target {
 	return all
 }
 
+// LaterTargets returns a few targets that between them have every form of the architectures that [Targets] lacks.
+// Those share most meanings with the others, so a suite tries them only on what is their own, or in turn.
+func LaterTargets() []Target { return []Target{GFX1100W32, GFX1200W64, GFX1150W64, GFX1200W32} }
+
+// ComputeTargets returns [Targets] and then [LaterTargets].
+func ComputeTargets() []Target { return append(Targets(), LaterTargets()...) }
+
+// ComputeArchs returns the architectures of [ComputeTargets].
+func ComputeArchs() []isa.Arch {
+	return slices.DeleteFunc(isa.Archs(), func(arch isa.Arch) bool {
+		return !slices.ContainsFunc(ComputeTargets(), func(tg Target) bool { return tg.Arch == arch })
+	})
+}
+
 // String returns a name such as "gfx1030w32".
 func (tg Target) String() string { return fmt.Sprintf("%vw%d", tg.Arch, tg.Wave) }
 
@@ -77,9 +97,13 @@ func LDS(bytes uint32) Setting { return func(c *program.Context) { c.LDSBytes = 
 // Scratch gives each lane that many bytes of scratch memory.
 func Scratch(bytes uint32) Setting { return func(c *program.Context) { c.ScratchBytes = bytes } }
 
-// Modes sets the MODE register.
+// Modes sets the MODE register. From generation 12 it has neither of the two bits.
 func Modes(floats program.FloatMode, ieee, dx10Clamp bool) Setting {
-	return func(c *program.Context) { c.FloatMode, c.IEEE, c.DX10Clamp = floats, ieee, dx10Clamp }
+	return func(c *program.Context) {
+		if c.FloatMode = floats; c.Arch.Generation() < 12 {
+			c.IEEE, c.DX10Clamp = ieee, dx10Clamp
+		}
+	}
 }
 
 // Raw makes a compute program of machine code.

@@ -30,27 +30,45 @@ type access struct {
 func (a access) dwords() int { return (a.bytes + 3) / 4 }
 
 var (
-	plainName  = regexp.MustCompile(`^(?:s|s_buffer|s_scratch|flat|global|scratch|buffer)_(load|store)_(dword(?:x\d+)?|[su]?byte|[su]?short)(_d16|_d16_hi)?(?:_addtid)?$`)
+	plainName  = regexp.MustCompile(`^(?:s|s_buffer|s_scratch|flat|global|scratch|buffer)_(load|store)_(dword(?:x\d+)?|[su]?byte|[su]?short|b96|[iu]8|[iu]16|block)(_d16|_d16_hi)?(?:_addtid)?$`)
 	formatName = regexp.MustCompile(`^t?buffer_(load|store)_format(_d16|_d16_hi)?_(x|xy|xyz|xyzw)$`)
-	atomicName = regexp.MustCompile(`^(?:s|s_buffer|flat|global|buffer)_atomic_([a-z]+)(_x2)?$`)
+	atomicName = regexp.MustCompile(`^(?:s|s_buffer|flat|global|buffer)_atomic_([a-z]+|cond_sub|sub_clamp|pk_add)(_x2|_u32|_f32|_f64|_b?f16)?$`)
 
 	halves = map[string]half{"": bothHalves, "_d16": lowHalf, "_d16_hi": highHalf}
 	sizes  = map[string]int{
 		"byte": 1, "ubyte": 1, "sbyte": 1, "short": 2, "ushort": 2, "sshort": 2,
 		"dword": 4, "dwordx2": 8, "dwordx3": 12, "dwordx4": 16, "dwordx8": 32, "dwordx16": 64,
+		"i8": 1, "u8": 1, "i16": 2, "u16": 2, "b96": 12, "block": blockBytes,
 	}
 )
+
+// blockBytes is the size of a block, of which M0 picks the dwords that move.
+const blockBytes = 128
+
+// typedVerb returns the name of the atomic that a verb is for a type.
+func typedVerb(verb, kind string) string {
+	switch {
+	case verb == "pk_add":
+		return verb + kind
+	case verb == "sub_clamp":
+		return "csub"
+	case strings.HasPrefix(kind, "_f"):
+		return "f" + verb
+	}
+	return verb
+}
 
 // accessOf reads the mnemonic of a memory instruction other than those of LDS.
 func accessOf(name string) (access, bool) {
 	if m := plainName.FindStringSubmatch(name); m != nil {
-		return access{stores: m[1] == "store", bytes: sizes[m[2]], signed: m[2] == "sbyte" || m[2] == "sshort", half: halves[m[3]]}, sizes[m[2]] != 0
+		return access{stores: m[1] == "store", bytes: sizes[m[2]], signed: m[2] == "sbyte" || m[2] == "sshort" || m[2][0] == 'i', half: halves[m[3]]}, sizes[m[2]] != 0
 	}
 	if m := formatName.FindStringSubmatch(name); m != nil {
 		return access{stores: m[1] == "store", half: halves[m[2]], components: len(m[3])}, true
 	}
 	if m := atomicName.FindStringSubmatch(name); m != nil {
-		return access{atomic: atomicNamed(m[1]), bytes: 4 << bit(m[2] != "")}, atomicNamed(m[1]) != nil
+		a := access{atomic: atomicNamed(typedVerb(m[1], m[2])), bytes: 4 << bit(m[2] == "_x2" || m[2] == "_f64")}
+		return a, a.atomic != nil
 	}
 	return access{}, false
 }
@@ -101,14 +119,24 @@ func (w *wave) perform(inst *isa.Inst, a access, lane int, locate locator) {
 	}
 }
 
-func (w *wave) storeFrom(data isa.Operand, first int, a access, lane int, locate locator) {
+// moved lists the dwords that a load or a store moves.
+func (w *wave) moved(a access) (dwords []int) {
 	for n := range a.dwords() {
+		if a.bytes != blockBytes || w.Scalars[isa.M0]>>n&1 != 0 {
+			dwords = append(dwords, n)
+		}
+	}
+	return dwords
+}
+
+func (w *wave) storeFrom(data isa.Operand, first int, a access, lane int, locate locator) {
+	for _, n := range w.moved(a) {
 		w.store(locate(4*n, min(a.bytes, 4)), lane, uint64(*w.word(data, first+n, lane)>>(16*bit(a.half == highHalf))))
 	}
 }
 
 func (w *wave) loadInto(dst isa.Operand, first int, a access, lane int, locate locator) {
-	for n := range a.dwords() {
+	for _, n := range w.moved(a) {
 		x := uint32(w.load(locate(4*n, min(a.bytes, 4)), lane))
 		if a.signed {
 			x = uint32(signExtend(uint64(x), 8*a.bytes))

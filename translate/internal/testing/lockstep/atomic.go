@@ -61,6 +61,9 @@ var atomics = []atomic{
 		o.float(sum)
 		return sum
 	}},
+	{"cond_sub", false, func(o operands) uint64 { return choose(o.old >= o.a, o.old-o.a, o.old) }},
+	{"pk_add_f16", false, func(o operands) uint64 { return o.addHalves(10) }},
+	{"pk_add_bf16", false, func(o operands) uint64 { return o.addHalves(7) }},
 }
 
 func atomicNamed(name string) *atomic {
@@ -79,6 +82,24 @@ func (o operands) float(bits uint64) float64 {
 	}
 	o.openIf(bits != 0 && (math.IsNaN(x) || math.Abs(x) < tiny), "the atomic meets a NaN, a subnormal or -0")
 	return x
+}
+
+// addHalves adds two pairs of 16-bit floats that have so many bits of fraction. Only normal numbers have one outcome.
+func (o operands) addHalves(fraction int) (sums uint64) {
+	most := 1<<(15-fraction) - 1
+	number := func(bits uint64) float64 {
+		exponent := int(bits) >> fraction & most
+		o.openIf(exponent == 0 || exponent == most, "the atomic meets a number that is not normal")
+		return math.Ldexp(float64(bits&(1<<fraction-1)|1<<fraction), exponent) * (1 - 2*float64(bits>>15&1))
+	}
+	for _, at := range [...]int{0, 16} {
+		sum := number(o.old>>at) + number(o.a>>at)
+		mantissa, exponent := math.Frexp(math.Abs(sum))
+		bits := (exponent-fraction-2)<<fraction + int(math.RoundToEven(math.Ldexp(mantissa, fraction+1)))
+		o.openIf(sum != 0 && (bits < 1<<fraction || bits >= most<<fraction), "the sum is not a normal number")
+		sums |= choose(sum == 0, 0, uint64(bits)&0x7fff|uint64(bit(sum < 0))<<15) << at
+	}
+	return sums
 }
 
 func (o operands) fromFloat(x float64) uint64 {

@@ -27,7 +27,7 @@ const (
 )
 
 // idle matches what only waits, hints, or tends a cache. Here every access is done at once.
-var idle = regexp.MustCompile(`^(s_(nop|wait|sleep|wakeup|setprio|clause|inst_prefetch|version|ttracedata|..cperflevel|.cache_|gl1_inv|atc_probe)|buffer_(gl._inv|wbinvl1)|ds_nop)`)
+var idle = regexp.MustCompile(`^(s_(nop|wait|sleep|wakeup|setprio|clause|inst_prefetch|version|ttracedata|..cperflevel|.cache_|gl1_inv|atc_probe|delay_alu|(buffer_)?prefetch)|global_(inv|wb)|buffer_(gl._inv|wbinvl1)|ds_nop)`)
 
 // IsIdle reports whether an operation changes no register and no memory, and goes on to the next.
 func IsIdle(op isa.Op) bool { return idle.MatchString(op.String()) }
@@ -51,6 +51,13 @@ func controlOperation(op isa.Op) operation {
 		return (*wave).join
 	case isa.SBarrier:
 		return func(w *wave, _ *isa.Inst) { w.waiting = true }
+	case isa.SBarrierWait:
+		return func(w *wave, inst *isa.Inst) { w.waiting = inst.SImm16 == -1 }
+	case isa.SBarrierSignal, isa.SSendmsg:
+		// A compute program's only message gives back its VGPRs.
+		return func(*wave, *isa.Inst) {}
+	case isa.SBarrierSignalIsfirst, isa.SSendmsgRtnB32, isa.SSendmsgRtnB64, isa.SAllocVgpr:
+		return func(w *wave, _ *isa.Inst) { w.openIf(true, "the answer depends on the other waves, or on the machine") }
 	case isa.SBranch:
 		return (*wave).jump
 	case isa.SCbranchScc0, isa.SCbranchScc1:
@@ -129,7 +136,11 @@ func (w *wave) endHalf(inst *isa.Inst) {
 }
 
 func (w *wave) setMode(mode uint32) {
-	w.mode = mode
+	if w.mode = mode; w.generation() >= 12 {
+		// The two bits are gone, and the ALU is as if only the first were set.
+		w.mode = withField(mode, modeDX10Clamp, 2, 0)
+		mode = withField(mode, modeDX10Clamp, 2, 1)
+	}
 	w.Mode = oracle.Mode{
 		Floats: program.FloatMode(mode), DX10Clamp: mode>>modeDX10Clamp&1 != 0,
 		IEEE: mode>>modeIEEE&1 != 0, FP16Overflow: w.generation() >= 9 && mode>>modeFP16Overflow&1 != 0,

@@ -11,7 +11,8 @@ type Descriptor struct {
 	// Format is as in [isa.Inst].
 	Format          uint32
 	Swizzle, AddTID bool
-	// ElementSize is 2 << n bytes, and a field only before generation 9. IndexStride is 8 << n records.
+	// ElementSize is 2 << n bytes, and a field only before generation 9 and, for 4 or 16, from generation 11.
+	// IndexStride is 8 << n records.
 	ElementSize, IndexStride uint32
 	// OOBSelect is a field from generation 10.
 	OOBSelect uint32
@@ -42,13 +43,17 @@ func (d Descriptor) Words(arch isa.Arch) [4]uint32 {
 	for i, s := range d.Select {
 		last |= s << (3 * i)
 	}
-	if g := arch.Generation(); g >= 10 {
+	swizzle := bit(d.Swizzle) << 31
+	switch g := arch.Generation(); {
+	case g >= 11:
+		last, swizzle = last|d.Format<<12|d.OOBSelect<<28, bit(d.Swizzle)<<30|bit(d.Swizzle && d.ElementSize == 3)<<31
+	case g == 10:
 		const resourceLevel = 1 << 24
 		last |= d.Format<<12 | resourceLevel | d.OOBSelect<<28
-	} else {
+	default:
 		last |= d.Format>>4<<12 | d.Format&15<<15 | d.ElementSize*bit(g < 9)<<19
 	}
-	return [4]uint32{uint32(d.Base), uint32(d.Base>>32) | d.Stride<<16 | bit(d.Swizzle)<<31, d.Records, last}
+	return [4]uint32{uint32(d.Base), uint32(d.Base>>32) | d.Stride<<16 | swizzle, d.Records, last}
 }
 
 // descriptor is the inverse of [Descriptor.Words].
@@ -61,9 +66,12 @@ func (w *wave) descriptor(o isa.Operand) Descriptor {
 	for i := range d.Select {
 		d.Select[i] = field(last, 3*i, 3)
 	}
-	if g := w.generation(); g >= 10 {
+	switch g := w.generation(); {
+	case g >= 11:
+		d.Format, d.OOBSelect, d.Swizzle, d.ElementSize = field(last, 12, 6), field(last, 28, 2), second>>30 != 0, second>>30
+	case g == 10:
 		d.Format, d.OOBSelect = field(last, 12, 7), field(last, 28, 2)
-	} else if g < 9 {
+	case g < 9:
 		d.ElementSize = field(last, 19, 2)
 	}
 	return d

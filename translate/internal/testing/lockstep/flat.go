@@ -32,7 +32,7 @@ func (w *wave) flatPlace(inst *isa.Inst, a access, lane int) place {
 
 // accessScalar runs a scalar memory instruction, which ignores EXEC.
 func (w *wave) accessScalar(inst *isa.Inst, a access) {
-	const aligned = ^uint64(3)
+	aligned := ^uint64(min(a.bytes, 4) - 1)
 	base, register, offset := inst.Args[isa.Base], uint64(w.scalar(inst.Args[isa.SOffset])), uint64(inst.Offset)
 	if isNamed(inst, "s_scratch") {
 		register *= 64

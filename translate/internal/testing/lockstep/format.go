@@ -53,6 +53,9 @@ var formats = func() (all []format) {
 	return all
 }()
 
+// lastingFormats has those of generation 11, which numbers them without gaps.
+var lastingFormats = slices.DeleteFunc(slices.Clone(formats), format.endedWithRDNA)
+
 // split returns DFMT + NFMT<<4.
 func (f format) split() uint32 {
 	return uint32(slices.IndexFunc(dataFormats[:], func(c []int) bool { return slices.Equal(c, f.channels) })) | uint32(f.number)<<4
@@ -64,6 +67,8 @@ func Formats(arch isa.Arch) (numbers []uint32) {
 		switch {
 		case arch.Generation() < 10:
 			numbers = append(numbers, f.split())
+		case arch.Generation() >= 11 && !f.endedWithRDNA():
+			numbers = append(numbers, uint32(len(numbers)+1))
 		case arch < isa.GFX1030 || !f.endedWithRDNA():
 			numbers = append(numbers, uint32(i+1))
 		}
@@ -87,10 +92,14 @@ func formatOf(arch isa.Arch, number uint32) (format, bool) {
 	if arch.Generation() < 10 {
 		i = slices.IndexFunc(formats, func(f format) bool { return uint32(f.number) == number>>4 && f.split() == number })
 	}
-	if i < 0 || i >= len(formats) {
+	numbered := formats
+	if arch.Generation() >= 11 {
+		numbered = lastingFormats
+	}
+	if i < 0 || i >= len(numbered) {
 		return format{}, false
 	}
-	return formats[i], true
+	return numbered[i], true
 }
 
 // start returns the first bit of a channel.

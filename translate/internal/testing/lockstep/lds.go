@@ -8,11 +8,11 @@ import (
 	"github.com/wavelift/wavelift/isa"
 )
 
-var ldsName = regexp.MustCompile(`^ds_([a-z]+|condxchg32)(2|2st64)?(?:_rtn)?(_src2|_addtid)?_([biuf])(\d+)(_d16|_d16_hi)?$`)
+var ldsName = regexp.MustCompile(`^ds_([a-z]+|condxchg32|cond_sub|sub_clamp|pk_add)(2|2st64)?(?:_rtn)?(_src2|_addtid)?_([biuf]|bf)(\d+)(_d16|_d16_hi)?$`)
 
 func ldsOperation(op isa.Op) operation {
 	switch op {
-	case isa.DsSwizzleB32, isa.DsPermuteB32, isa.DsBpermuteB32:
+	case isa.DsSwizzleB32, isa.DsPermuteB32, isa.DsBpermuteB32, isa.DsBpermuteFiB32:
 		return (*wave).exchange
 	case isa.DsAppend, isa.DsConsume:
 		return (*wave).count
@@ -25,8 +25,8 @@ func ldsOperation(op isa.Op) operation {
 	size, _ := strconv.Atoi(m[5])
 	a := access{stores: verb == "write", bytes: size / 8, signed: kind == "i", half: halves[m[6]]}
 	switch {
-	case kind == "f":
-		verb = "f" + verb
+	case kind == "f", verb == "pk_add", verb == "sub_clamp":
+		verb, a.bytes = typedVerb(verb, "_"+kind+m[5]), max(a.bytes, 4)
 	case verb == "min" || verb == "max":
 		verb = map[string]string{"i": "s", "u": "u"}[kind] + verb
 	case verb == "wrxchg" || verb == "write" && addressing == "_src2":
@@ -133,8 +133,8 @@ func (w *wave) count(inst *isa.Inst) {
 // exchange runs the instructions that pass values between lanes and touch no memory.
 // A lane that is off, or that nothing is sent to, gives zero.
 func (w *wave) exchange(inst *isa.Inst) {
-	// From generation 10, each half of a wave permutes by itself.
-	span := 64 >> bit(w.generation() >= 10)
+	// On generations 10 and 11, each half of a wave permutes by itself.
+	span := 64 >> bit(w.generation() == 10 || w.generation() == 11 || inst.Wave == isa.Wave32)
 	addr, data := inst.Args[isa.Addr], inst.Args[isa.Data]
 	named := func(lane int) int {
 		return lane&^(span-1) | int(*w.word(addr, 0, lane)+uint32(inst.Offset))>>2&(span-1)
@@ -148,6 +148,8 @@ func (w *wave) exchange(inst *isa.Inst) {
 			results[named(lane)] = from(data, lane)
 		case isa.DsBpermuteB32:
 			results[lane] = from(data, named(lane))
+		case isa.DsBpermuteFiB32:
+			results[lane] = *w.word(data, 0, named(lane))
 		default:
 			results[lane] = from(addr, lane&32|int(w.swizzled(uint32(inst.Offset), uint32(lane&31))))
 		}

@@ -117,7 +117,11 @@ func (r *run) launch(first uint32) *wave {
 	w := &wave{run: r, index: int(first / uint32(c.Wave)), pc: imageAddress + uint64(r.Program.Entry)}
 	w.setMode(uint32(c.FloatMode) | bit(c.DX10Clamp)<<modeDX10Clamp | bit(c.IEEE)<<modeIEEE)
 	copy(w.Scalars[:c.UserSGPRs], r.UserData)
-	w.Scalars[c.UserSGPRs] = r.ID
+	if w.generation() >= 12 {
+		w.Scalars[isa.TTMP0+8], w.Scalars[isa.TTMP0+9] = uint32(w.index)<<25, r.ID
+	} else {
+		w.Scalars[c.UserSGPRs] = r.ID
+	}
 	w.setPair(isa.ExecLo, 1<<min(r.Lanes-first, uint32(c.Wave))-1)
 	for lane := range uint32(c.Wave) {
 		w.Vectors[0][lane] = first + lane

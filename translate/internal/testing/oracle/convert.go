@@ -71,6 +71,8 @@ func init() {
 		offset := 8 * (l.u(1) & 3)
 		return wrapped(l.u(2)&^(255<<offset) | saturated(whole(l.f(0), l.rounding(single)), kind{bits: 8}).bits<<offset)
 	}, u32, f32, u32, u32)
+	vector("v_cvt_i32_i16", func(l *lane) value { return wrapped(l.i(0)) }, i32, i16)
+	vector("v_cvt_u32_u16", func(l *lane) value { return wrapped(l.u(0)) }, u32, u16)
 	vector("v_cvt_norm_i16_f16", normalised, i16, f16)
 	vector("v_cvt_norm_u16_f16", normalised, u16, f16)
 
@@ -83,6 +85,8 @@ func init() {
 	both("v_cvt_pknorm_u16_f32", u16, f32, normalised)
 	both("v_cvt_pk_i16_i32", i16, i32, func(l *lane) value { return wrapped(limited(l.i(0), i16)) })
 	both("v_cvt_pk_u16_u32", u16, u32, func(l *lane) value { return wrapped(limited(l.i(0), u16)) })
+	both("v_cvt_pk_i16_f32", i16, f32, func(l *lane) value { return saturated(l.f(0), i16) })
+	both("v_cvt_pk_u16_f32", u16, f32, func(l *lane) value { return saturated(l.f(0), u16) })
 	both("v_cvt_pkrtz_f16_f32", f16, f32, func(l *lane) value {
 		return number(l.roundTo(half, exactly(l.f(0)), program.RoundTowardZero))
 	})

@@ -125,6 +125,9 @@ func (l *lane) finish(v value) value {
 }
 
 func (l *lane) appliesOMod() bool {
+	if l.inst.Arch.Generation() >= 12 {
+		return l.inst.OMod != isa.OModNone && l.shape == once
+	}
 	if l.inst.OMod == isa.OModNone || l.Mode.IEEE || l.shape != once {
 		return false
 	}
@@ -281,6 +284,19 @@ func defineFloatChoices() {
 			c := l.candidates()
 			return number(l.choose(greatest, l.choose(greatest, c[0], c[1]), c[2]).x)
 		})
+		other := map[string]string{"min": "max", "max": "min"}[stem]
+		alike(named("v_*"+other+"_f16 v_*"+other+"_f32"), 3, func(l *lane) value {
+			c := l.candidates()
+			return number(l.choose(!greatest, l.choose(greatest, c[0], c[1]), c[2]).x)
+		})
+		// Go's own are IEEE's minimum and maximum: a NaN wins, and -0 is below +0.
+		strict := map[bool]func(a, b float64) float64{
+			false: func(a, b float64) float64 { return min(a, b) }, true: func(a, b float64) float64 { return max(a, b) },
+		}
+		alike(named("v_*imum_f16 v_*imum_f32 v_*imum_f64 v_pk_*imum_f16"), 2, func(l *lane) value { return number(strict[greatest](l.f(0), l.f(1))) })
+		for names, last := range map[string]bool{"v_*imum3_f16 v_*imum3_f32": greatest, "v_*imum" + other + "imum_f16 v_*imum" + other + "imum_f32": !greatest} {
+			alike(named(names), 3, func(l *lane) value { return number(strict[last](strict[greatest](l.f(0), l.f(1)), l.f(2))) })
+		}
 		// These are a compare and a select, so a NaN on either side gives Src1.
 		alike(named("v_*_legacy_f32"), 2, func(l *lane) value {
 			c := l.candidates()

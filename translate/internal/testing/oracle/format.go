@@ -16,6 +16,7 @@ type format struct {
 
 var (
 	half   = &format{16, 10, 15, 0x1p-14, 65504}
+	brain  = &format{16, 7, 127, 0x1p-126, 0x1.fep127}
 	single = &format{32, 23, 127, 0x1p-126, math.MaxFloat32}
 	double = &format{64, 52, 1023, 0x1p-1022, math.MaxFloat64}
 )
@@ -37,6 +38,8 @@ func (f *format) decode(bits uint64) float64 {
 		return math.Float64frombits(bits)
 	case single:
 		return float64(math.Float32frombits(uint32(bits)))
+	case brain:
+		return single.decode(bits << 16)
 	}
 	var x float64
 	switch exponent, fraction := f.exponent(bits), bits&ones(f.fraction); {
@@ -60,6 +63,8 @@ func (f *format) encode(x float64) uint64 {
 	switch f {
 	case double:
 		return math.Float64bits(x)
+	case brain:
+		return single.encode(x) >> 16
 	case single:
 		return uint64(math.Float32bits(float32(x)))
 	}

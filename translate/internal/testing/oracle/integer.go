@@ -108,6 +108,8 @@ func defineIntegerArithmetic() {
 	alike("v_max_u16 v_max_i16 v_max_u32 v_max_i32 v_pk_max_u16 v_pk_max_i16", 2, func(l *lane) value { return wrapped(max(l.i(0), l.i(1))) })
 	alike("v_min3_u16 v_min3_i16 v_min3_u32 v_min3_i32", 3, func(l *lane) value { return wrapped(min(l.i(0), l.i(1), l.i(2))) })
 	alike("v_max3_u16 v_max3_i16 v_max3_u32 v_max3_i32", 3, func(l *lane) value { return wrapped(max(l.i(0), l.i(1), l.i(2))) })
+	alike("v_minmax_u32 v_minmax_i32", 3, func(l *lane) value { return wrapped(max(min(l.i(0), l.i(1)), l.i(2))) })
+	alike("v_maxmin_u32 v_maxmin_i32", 3, func(l *lane) value { return wrapped(min(max(l.i(0), l.i(1)), l.i(2))) })
 	alike("v_med3_u16 v_med3_i16 v_med3_u32 v_med3_i32", 3, func(l *lane) value {
 		a, b, c := l.i(0), l.i(1), l.i(2)
 		return wrapped(a + b + c - min(a, b, c) - max(a, b, c))
@@ -143,18 +145,21 @@ func defineShifts() {
 	alike("v_lshl_add_u32", 3, func(l *lane) value { return wrapped(l.u(0)<<(l.u(1)&31) + l.u(2)) })
 	alike("v_add_lshl_u32", 3, func(l *lane) value { return wrapped((l.u(0) + l.u(1)) << (l.u(2) & 31)) })
 	alike("v_lshl_or_b32", 3, func(l *lane) value { return wrapped(l.u(0)<<(l.u(1)&31) | l.u(2)) })
-	alike("v_alignbit_b32", 3, func(l *lane) value { return wrapped((l.u(0)<<32 | l.u(1)) >> (l.u(2) & 31)) })
+	alike("v_alignbit_b32", 3, func(l *lane) value { return wrapped((l.u(0)<<32 | l.u(1)) >> (l.alignment() & 31)) })
 	// The manuals give the count five bits; Mesa measured two.
-	alike("v_alignbyte_b32", 3, func(l *lane) value { return wrapped((l.u(0)<<32 | l.u(1)) >> (8 * (l.u(2) & 3))) })
+	alike("v_alignbyte_b32", 3, func(l *lane) value { return wrapped((l.u(0)<<32 | l.u(1)) >> (8 * (l.alignment() & 3))) })
 }
 
+// alignment returns the count of v_alignbit or v_alignbyte, which can be in either half.
+func (l *lane) alignment() uint64 { return l.source(2, u16) }
+
 func defineBitwise() {
-	alike("v_mov_b32", 1, func(l *lane) value { return wrapped(l.u(0)) })
-	alike("v_cndmask_b32", 2, func(l *lane) value { return wrapped(l.u(int(bit(l.maskIn(isa.Src2))))) })
-	alike("v_not_b32", 1, func(l *lane) value { return wrapped(^l.u(0)) })
-	alike("v_and_b32", 2, func(l *lane) value { return wrapped(l.u(0) & l.u(1)) })
-	alike("v_or_b32", 2, func(l *lane) value { return wrapped(l.u(0) | l.u(1)) })
-	alike("v_xor_b32", 2, func(l *lane) value { return wrapped(l.u(0) ^ l.u(1)) })
+	alike("v_mov_b32 v_mov_b16", 1, func(l *lane) value { return wrapped(l.u(0)) })
+	alike("v_cndmask_b32 v_cndmask_b16", 2, func(l *lane) value { return wrapped(l.u(int(bit(l.maskIn(isa.Src2))))) })
+	alike("v_not_b32 v_not_b16", 1, func(l *lane) value { return wrapped(^l.u(0)) })
+	alike("v_and_b32 v_and_b16", 2, func(l *lane) value { return wrapped(l.u(0) & l.u(1)) })
+	alike("v_or_b32 v_or_b16", 2, func(l *lane) value { return wrapped(l.u(0) | l.u(1)) })
+	alike("v_xor_b32 v_xor_b16", 2, func(l *lane) value { return wrapped(l.u(0) ^ l.u(1)) })
 	alike("v_xnor_b32", 2, func(l *lane) value { return wrapped(^(l.u(0) ^ l.u(1))) })
 	alike("v_or3_b32", 3, func(l *lane) value { return wrapped(l.u(0) | l.u(1) | l.u(2)) })
 	alike("v_xor3_b32", 3, func(l *lane) value { return wrapped(l.u(0) ^ l.u(1) ^ l.u(2)) })
@@ -239,5 +244,5 @@ func defineBytewise() {
 	vector("v_sat_pk_u8_i16", func(l *lane) value {
 		u8 := kind{bits: 8}
 		return wrapped(limited(extend(l.u(0), 16), u8) | limited(extend(l.u(0)>>16, 16), u8)<<8)
-	}, u32, u32)
+	}, u16, u32)
 }

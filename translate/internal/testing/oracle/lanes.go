@@ -11,7 +11,7 @@ import (
 func dppSource(inst *isa.Inst, exec uint64, index int) (from int, enabled bool) {
 	d := &inst.DPP
 	readable := func(from int) bool { return from >= 0 && (d.FI || exec>>from&1 != 0) }
-	switch inst.Encoding {
+	switch inst.Encoding.Extension() {
 	case isa.DPP8:
 		if from = index&^7 | int(d.Lanes[index&7]); !readable(from) {
 			from = -1
@@ -70,10 +70,14 @@ func (m *Machine) selectedLane(inst *isa.Inst) uint64 {
 func permute(otherRow int) func(*Machine, *isa.Inst, isa.Operand, isa.Operand) {
 	return func(m *Machine, inst *isa.Inst, dst, src isa.Operand) {
 		selectors := m.read(inst, &inst.Args[isa.Src1], u32, 0) | m.read(inst, &inst.Args[isa.Src2], u32, 0)<<32
-		exec, source := m.exec(inst), m.Vectors[src.Reg]
+		exec, source, own := m.exec(inst), m.Vectors[src.Reg], m.Vectors[inst.Args[isa.Src1].Reg]
 		fetchInactive, zeroInactive := inst.OpSel&1 != 0, inst.OpSel&2 != 0
 		for index := range int(inst.Wave) {
-			switch from := (index&^15 ^ otherRow) | int(selectors>>(4*(index&15))&15); {
+			selector := selectors >> (4 * (index & 15))
+			if inst.Args[isa.Src2].Kind == isa.None {
+				selector = uint64(own[index])
+			}
+			switch from := (index&^15 ^ otherRow) | int(selector&15); {
 			case exec>>index&1 == 0:
 			case fetchInactive || exec>>from&1 != 0:
 				m.Vectors[dst.Reg][index] = source[from]
@@ -92,6 +96,25 @@ func swap(m *Machine, inst *isa.Inst) Result {
 		}
 	}
 	return Result{}
+}
+
+func swapHalves(m *Machine, inst *isa.Inst, dst, src isa.Operand) {
+	here, there := 16*(inst.OpSel>>3&1), 16*(inst.OpSel&1)
+	for index := range int(inst.Wave) {
+		a, b := &m.Vectors[dst.Reg][index], &m.Vectors[src.Reg][index]
+		if differ := (*a>>here ^ *b>>there) & 0xffff; m.exec(inst)>>index&1 != 0 {
+			*a ^= differ << here
+			*b ^= differ << there
+		}
+	}
+}
+
+func swapWaveHalves(m *Machine, inst *isa.Inst, dst, src isa.Operand) {
+	for index, x := range m.Vectors[src.Reg] {
+		if inst.Wave == isa.Wave64 && m.exec(inst)>>(index^32)&1 != 0 {
+			m.Vectors[dst.Reg][index^32] = x
+		}
+	}
 }
 
 // relative defines an instruction that is another with parts of M0 added to its registers' numbers.
@@ -117,9 +140,11 @@ func init() {
 	moving("v_writelane_b32", func(m *Machine, inst *isa.Inst, dst, src isa.Operand) {
 		m.Vectors[dst.Reg][m.selectedLane(inst)] = uint32(m.read(inst, &src, u32, 0))
 	})
-	moving("v_permlane16_b32", permute(0))
-	moving("v_permlanex16_b32", permute(16))
+	moving("v_permlane16_b32 v_permlane16_var_b32", permute(0))
+	moving("v_permlanex16_b32 v_permlanex16_var_b32", permute(16))
+	moving("v_permlane64_b32", swapWaveHalves)
 	define("v_swap_b32", swap)
+	moving("v_swap_b16", swapHalves)
 
 	to := func(m0 uint32) (dst, src uint32) { return m0, 0 }
 	from := func(m0 uint32) (dst, src uint32) { return 0, m0 }

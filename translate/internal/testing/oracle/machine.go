@@ -32,6 +32,9 @@ type Machine struct {
 	Scalars [isa.NumScalars]uint32
 	// Vectors is indexed by register and then by lane.
 	Vectors [256][64]uint32
+
+	// spare is where a scalar instruction runs as a vector one.
+	spare *Machine
 }
 
 // An operation runs one instruction on the whole wave.
@@ -44,7 +47,12 @@ func Has(op isa.Op) bool { return operations[op] != nil }
 
 // Execute runs an instruction, as the decoder gives it, whose operation is
 // modelled. It leaves one of the allowed results in the registers.
-func (m *Machine) Execute(inst *isa.Inst) Result { return operations[inst.Op](m, inst) }
+func (m *Machine) Execute(inst *isa.Inst) Result {
+	if inst.Encoding == isa.VOPD {
+		return m.dual(inst)
+	}
+	return operations[inst.Op](m, inst)
+}
 
 // define gives an operation to each of the mnemonics in names.
 func define(names string, run operation) {
@@ -69,6 +77,7 @@ var (
 	u16, u32, u64 = kind{bits: 16}, kind{bits: 32}, kind{bits: 64}
 	i16, i32, i64 = kind{bits: 16, signed: true}, kind{bits: 32, signed: true}, kind{bits: 64, signed: true}
 	f16, f32, f64 = kind{bits: 16, format: half}, kind{bits: 32, format: single}, kind{bits: 64, format: double}
+	bf16          = kind{bits: 16, format: brain}
 )
 
 // kindOf returns the kind that ends a mnemonic.
@@ -145,6 +154,8 @@ func inlineFloat(arch isa.Arch, bits uint32, k kind) uint64 {
 	const inverse2Pi16, inverse2Pi32, inverse2Pi64 = 0x3118, 0x3e22f983, 0x3fc45f306dc9c882
 	x := float64(math.Float32frombits(bits))
 	switch isHalf := k == f16 && arch != isa.GFX700; {
+	case k == bf16:
+		return uint64(bits >> 16)
 	case k.bits == 64 && bits == inverse2Pi32:
 		return inverse2Pi64
 	case k.bits == 64:

@@ -3,6 +3,7 @@ package oracle
 import (
 	"math"
 
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
 
@@ -70,6 +71,30 @@ func floatDot(l *lane) value {
 	return total
 }
 
+// shortDot is for the dot products that have a 16-bit sum, or factors of bf16. No manual gives the
+// precision of their steps, so it follows docs/floats.md, and leaves open the ends of the range.
+func shortDot(l *lane) value {
+	products, c := halves(l, l.f), l.f(2)
+	total := l.fusedIn(single, l.fusedIn(single, products[0], 1, products[1], 0), 1, c, 0)
+	result := l.round(total)
+	for _, p := range products {
+		l.open = l.open || single.isSubnormal(p) || finite(p) && math.Abs(p) > single.huge
+	}
+	l.open = l.open || l.subnormal && l.src[0] == bf16 || l.rounding(single) != program.RoundNearestEven || l.rounding(half) != program.RoundNearestEven
+	return result
+}
+
+// dotBySigns takes a factor's Neg to say that its parts are signed.
+func dotBySigns(size int) func(*lane) value {
+	return func(l *lane) value {
+		total := extend(l.whole(2, i32), 32)
+		for offset := 0; offset < 32; offset += size {
+			total += int64(bitField(l.whole(0, u32), l.inst.Args[isa.Src0].Neg, offset, size) * bitField(l.whole(1, u32), l.inst.Args[isa.Src1].Neg, offset, size))
+		}
+		return l.integer(total)
+	}
+}
+
 func integerDot(size int) func(*lane) value {
 	return func(l *lane) value {
 		total := l.i(2)
@@ -87,14 +112,19 @@ func init() {
 	}
 
 	vector("v_dot2_f32_f16 v_dot2c_f32_f16", floatDot, f32, f16, f16, f32)
+	vector("v_dot2_f16_f16", shortDot, f16, f16, f16, f16)
+	vector("v_dot2_bf16_bf16", shortDot, bf16, bf16, bf16, bf16)
+	vector("v_dot2_f32_bf16 v_dot2acc_f32_bf16", shortDot, f32, bf16, bf16, f32)
+	vector("v_dot4_i32_iu8", dotBySigns(8), i32, u32, u32, i32)
+	vector("v_dot8_i32_iu4", dotBySigns(4), i32, u32, u32, i32)
 	dot2 := func(l *lane) value {
 		products := halves(l, l.i)
 		return l.integer(products[0] + products[1] + l.i(2))
 	}
-	vector("v_dot2_i32_i16", dot2, i32, i16, i16, i32)
+	vector("v_dot2_i32_i16 v_dot2c_i32_i16", dot2, i32, i16, i16, i32)
 	vector("v_dot2_u32_u16", dot2, u32, u16, u16, u32)
 	vector("v_dot4_i32_i8 v_dot4c_i32_i8", integerDot(8), i32, i32, i32, i32)
 	vector("v_dot4_u32_u8", integerDot(8), u32, u32, u32, u32)
-	vector("v_dot8_i32_i4", integerDot(4), i32, i32, i32, i32)
+	vector("v_dot8_i32_i4 v_dot8c_i32_i4", integerDot(4), i32, i32, i32, i32)
 	vector("v_dot8_u32_u4", integerDot(4), u32, u32, u32, u32)
 }

@@ -119,7 +119,9 @@ func defineScalarArithmetic() {
 	for n := 1; n <= 4; n++ {
 		scalarAlike(fmt.Sprintf("s_lshl%d_add_u32", n), func(s scalarOp) uint64 { return s.carries(s.a<<n + s.b) })
 	}
-	scalarAlike("s_mul_i32 s_mulk_i32", func(s scalarOp) uint64 { return s.a * s.b })
+	scalarAlike("s_add_nc_u64", func(s scalarOp) uint64 { return s.a + s.b })
+	scalarAlike("s_sub_nc_u64", func(s scalarOp) uint64 { return s.a - s.b })
+	scalarAlike("s_mul_i32 s_mulk_i32 s_mul_u64", func(s scalarOp) uint64 { return s.a * s.b })
 	scalarAlike("s_mul_hi_i32 s_mul_hi_u32", func(s scalarOp) uint64 { return s.a * s.b >> 32 })
 	scalarAlike("s_min_i32 s_min_u32", func(s scalarOp) uint64 { return s.picks(int64(s.a) < int64(s.b)) })
 	scalarAlike("s_max_i32 s_max_u32", func(s scalarOp) uint64 { return s.picks(int64(s.a) > int64(s.b)) })
@@ -197,6 +199,7 @@ func defineScalarBits() {
 	scalar("s_sext_i32_i16", func(s scalarOp) uint64 { return uint64(extend(s.a, 16)) }, i32, u32, u32)
 	scalar("s_pack_ll_b32_b16", func(s scalarOp) uint64 { return s.a&0xffff | s.b<<16 }, u32, u32, u32)
 	scalar("s_pack_lh_b32_b16", func(s scalarOp) uint64 { return s.a&0xffff | s.b&^0xffff }, u32, u32, u32)
+	scalar("s_pack_hl_b32_b16", func(s scalarOp) uint64 { return s.a>>16 | s.b<<16 }, u32, u32, u32)
 	scalar("s_pack_hh_b32_b16", func(s scalarOp) uint64 { return s.a>>16 | s.b&^0xffff }, u32, u32, u32)
 
 	scalarAlike("s_wqm_b32 s_wqm_b64", func(s scalarOp) uint64 { return s.nonZero(regroup(s.a, 4, 4)) })

@@ -162,6 +162,11 @@ func (l *lane) source(n int, k kind) uint64 {
 	}
 	inst, o := l.inst, &l.inst.Args[isa.Src0+isa.Role(n)]
 	x, neg := l.whole(n, k), o.Neg
+	chooses, inline := inst.Op.Family() == isa.FamilyPacked, o.Kind == isa.InlineInt || o.Kind == isa.InlineFloat
+	if l.shape == packed && inline && inst.Arch.Generation() >= 11 && (k == bf16 || k == f16 && !chooses) {
+		// Such a constant is in both halves.
+		x = x&0xffff | x<<16
+	}
 	switch {
 	case inst.Encoding == isa.SDWA && n < 2:
 		offset, size := selection(inst.SDWA.SrcSel[n])
@@ -170,11 +175,13 @@ func (l *lane) source(n int, k kind) uint64 {
 		}
 	case k.bits != 16:
 	case l.shape == packed && l.part == 1:
-		if inst.Encoding != isa.VOP3P || inst.OpSelHi>>n&1 != 0 {
+		if !chooses || inst.OpSelHi>>n&1 != 0 {
 			x >>= 16
 		}
-		neg = inst.NegHi>>n&1 != 0
-	case inst.OpSel>>n&1 != 0:
+		if chooses {
+			neg = inst.NegHi>>n&1 != 0
+		}
+	case inst.OpSel>>n&1 != 0, n == 2 && inst.Op == isa.VFmacF16 && inst.OpSel&8 != 0:
 		x >>= 16
 	}
 	sign := uint64(1) << (k.bits - 1)
@@ -240,6 +247,9 @@ func (l *lane) old() uint32 { return l.Vectors[l.inst.Args[isa.Dst].Reg][l.index
 // register alone. On Vega those with op_sel do, and as LLVM has it, the
 // multiply-adds of VOP2.
 func (l *lane) keepsOtherHalf() bool {
+	if l.inst.Op == isa.VSatPkU8I16 {
+		return l.inst.Arch.Generation() >= 11
+	}
 	if l.inst.Arch == isa.PS4Pro {
 		return l.inst.Op != isa.VCvtF16F32
 	}

@@ -45,8 +45,8 @@ func named(op isa.Op, parts ...string) bool {
 
 func isMix(op isa.Op) bool      { return named(op, "_mix") }
 func isRelative(op isa.Op) bool { return named(op, "movrel", "swaprel") }
-func isSwap(op isa.Op) bool     { return op == isa.VSwapB32 || op == isa.VSwaprelB32 }
-func isPermute(op isa.Op) bool  { return op == isa.VPermlane16B32 || op == isa.VPermlanex16B32 }
+func isSwap(op isa.Op) bool     { return named(op, "v_swap") }
+func isPermute(op isa.Op) bool  { return named(op, "permlane16", "permlanex16") }
 
 var sources = []isa.Role{isa.Src0, isa.Src1, isa.Src2}
 
@@ -63,10 +63,7 @@ func Plain(form isa.Form) Case {
 			o.Reg = scalarInputs + isa.Reg(4*(n-1))
 		}
 	}
-	switch c.Inst.Encoding {
-	case isa.SDWA:
-		c.Inst.SDWA = isa.SDWAFields{}
-	case isa.DPP:
+	if c.Inst.SDWA = (isa.SDWAFields{}); c.Inst.Encoding.Extension() == isa.DPP {
 		c.Inst.DPP = isa.DPPFields{Ctrl: 0x1b, RowMask: 15, BankMask: 15}
 	}
 	c.settle(isa.Src1)
@@ -101,8 +98,14 @@ func (c *Case) readInput(role isa.Role, n int, vector bool) {
 	}
 }
 
-// settle keeps the rule of v_div_scale that its first source is one of the others.
+// settle keeps the rule of v_div_scale that its first source is one of the others,
+// and the rule that only a VGPR's number can name a half.
 func (c *Case) settle(same isa.Role) {
+	for n, role := range sources {
+		if o := c.Inst.Args[role]; c.form.Operands[role]&isa.AllowHalf != 0 && o.Kind != isa.Vector && (c.form.Modifiers&isa.ModOpSel == 0 || o.IsConstant()) {
+			c.Inst.OpSel &^= 1 << n
+		}
+	}
 	if named(c.Inst.Op, "div_scale") {
 		c.Inst.Args[isa.Src0] = c.Inst.Args[same]
 	}
@@ -139,7 +142,7 @@ func coin(r *rand.Rand) bool { return r.IntN(2) == 0 }
 func Mask(c *Case, r *rand.Rand) bool {
 	inst := &c.Inst
 	// No manual says what a mask gets from a lane that DPP turns off.
-	if inst.Op.Family() == isa.FamilyScalarALU || inst.Encoding == isa.DPP && c.writesMask() {
+	if inst.Op.Family() == isa.FamilyScalarALU || inst.Encoding.Extension() == isa.DPP && c.writesMask() {
 		return false
 	}
 	c.Masked, c.scalarMask = true, c.readsMask() && coin(r)
@@ -176,19 +179,20 @@ func Signs(c *Case, r *rand.Rand) bool {
 	for n, role := range sources {
 		o, allowed := &c.Inst.Args[role], c.form.Operands[role]
 		// No manual says which halves of a packed source the modifiers of DPP change.
-		if o.Type == isa.F16x2 && c.Inst.Encoding != isa.VOP3P {
+		pair := o.Type == isa.F16x2 || o.Type == isa.BF16x2
+		if pair && c.Inst.Op.Family() != isa.FamilyPacked {
 			continue
 		}
 		set := func(bit *bool, possible bool) {
 			*bit = possible && (coin(r) || !changed)
 			changed = changed || *bit
 		}
-		// Negation has no documented meaning for packed integers.
-		packed := c.form.Modifiers&isa.ModNegLo != 0 && o.Type.IsFloat()
+		// Negation has no documented meaning for packed integers, but where it gives a factor's signedness.
+		packed := c.form.Modifiers&isa.ModNegLo != 0 && (o.Type.IsFloat() || n < 2 && named(c.Inst.Op, "_iu"))
 		set(&o.Neg, allowed&isa.AllowNeg != 0 || packed)
 		set(&o.Abs, allowed&isa.AllowAbs != 0)
 		set(&o.Sext, allowed&isa.AllowSext != 0)
-		if packed && o.Type == isa.F16x2 && coin(r) {
+		if packed && pair && coin(r) {
 			o.Neg = coin(r)
 			c.Inst.NegHi |= 1 << n
 		} else if changed && o.Abs && coin(r) {
@@ -198,21 +202,29 @@ func Signs(c *Case, r *rand.Rand) bool {
 	return changed
 }
 
-// Select sets whatever picks parts of registers or lanes: op_sel, SDWA and DPP.
+// Select sets whatever picks parts of registers or lanes: op_sel, SDWA and DPP. It also picks the second operation of VOPD.
 func Select(c *Case, r *rand.Rand) bool {
-	inst := &c.Inst
+	inst, halved := &c.Inst, false
+	for role, bit := range [...]uint8{isa.Src0: 1, isa.Src1: 2, isa.Src2: 4, isa.Dst: 8} {
+		if c.form.Operands[role]&isa.AllowHalf != 0 {
+			inst.OpSel, halved = inst.OpSel&^bit|bit&uint8(r.Uint32()), true
+		}
+	}
 	switch {
+	case inst.Encoding == isa.VOPD:
+		inst.Dual.Op, inst.Dual.Src1 = pick(r, isa.VAndB32, isa.VLshlrevB32, isa.VAddNcU32), laneInput(ints+1)
 	case inst.Encoding == isa.SDWA:
 		c.selectParts(r)
-	case inst.Encoding == isa.DPP:
+	case inst.Encoding.Extension() == isa.DPP:
 		c.selectLanes(r)
-	case inst.Encoding == isa.DPP8:
+	case inst.Encoding.Extension() == isa.DPP8:
 		for i := range inst.DPP.Lanes {
 			inst.DPP.Lanes[i] = uint8(r.IntN(8))
 		}
 		inst.DPP.FI = coin(r)
 	case isPermute(inst.Op):
 		inst.OpSel = uint8(r.IntN(4))
+	case halved:
 	case c.form.Modifiers&isa.ModOpSel != 0:
 		return c.selectHalves(r)
 	default:
@@ -225,7 +237,7 @@ func (c *Case) selectHalves(r *rand.Rand) bool {
 	inst := &c.Inst
 	var bits uint8
 	for n, role := range sources {
-		if t := inst.Args[role].Type; t.Bits() == 16 || t == isa.F16x2 || t == isa.I16x2 || t == isa.U16x2 {
+		if t := inst.Args[role].Type; t.Bits() == 16 || t == isa.F16x2 || t == isa.BF16x2 || t == isa.I16x2 || t == isa.U16x2 {
 			bits |= 1 << n
 		}
 	}
@@ -336,8 +348,8 @@ func Scalar(c *Case, r *rand.Rand) bool {
 // Inline makes a source an inline constant.
 func Inline(c *Case, r *rand.Rand) bool {
 	n := c.source(r, isa.AllowInline)
-	// No manual says what the packed forms of VOP2 take for a constant's high half.
-	if n < 0 || c.Inst.Op == isa.VPkFmacF16 || c.Inst.Op == isa.VDot2cF32F16 {
+	// Before RDNA3 no manual says what the packed forms of VOP2 take for a constant's high half.
+	if n < 0 || (c.Inst.Op == isa.VPkFmacF16 || c.Inst.Op == isa.VDot2cF32F16) && c.Inst.Arch.Generation() < 11 {
 		return false
 	}
 	o := &c.Inst.Args[sources[n]]

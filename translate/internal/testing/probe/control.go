@@ -5,7 +5,7 @@ import "github.com/wavelift/wavelift/isa"
 // Steers reports whether an operation branches or changes the wave's modes, which
 // only [Program.Fold] can take.
 func Steers(op isa.Op) bool {
-	return named(op, "branch", "s_call", "pc_b64", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx", "setvskip") || ends(op)
+	return named(op, "branch", "s_call", "pc_b64", "subvector", "setreg", "getreg", "_mode", "set_gpr_idx", "setvskip", "s_barrier_", "sendmsg_rtn") || ends(op)
 }
 
 // ends reports whether an operation can end the wave.
@@ -64,6 +64,9 @@ func (p *Program) addSteering(c Case) {
 	case named(op, "branch"):
 		inst.SImm16 = 1
 		code = []isa.Inst{inst, work}
+	case named(op, "barrier_signal"):
+		inst.Args[isa.Src0] = constant(-1)
+		code = []isa.Inst{inst, work, branch(isa.SBarrierWait, -1)}
 	case named(op, "etreg"):
 		inst.SImm16 = roundingField
 		code = []isa.Inst{inst, work}

@@ -34,7 +34,7 @@ func columnOf(t isa.Type, n int) column {
 	switch t {
 	case isa.F16, isa.F16x2:
 		return halves + column(n)
-	case isa.F32:
+	case isa.F32, isa.BF16, isa.BF16x2:
 		return singles + column(n)
 	case isa.F64:
 		return doubles + column(2*n)

@@ -27,6 +27,9 @@ func Access(c *Case, r *rand.Rand) bool {
 	try(has(isa.ModGLC) && named(c.Inst.Op, "atomic"), func(inst *isa.Inst) { inst.GLC, inst.Args[isa.Dst] = true, vgpr(firstSlot) })
 	try(has(isa.ModGDS) && coin(r), func(inst *isa.Inst) { inst.GDS = true })
 	try(has(isa.ModSLC), func(inst *isa.Inst) { inst.SLC = true })
+	if c.Inst.Arch.Generation() >= 12 {
+		try(true, func(inst *isa.Inst) { inst.Scope = isa.Scope(r.IntN(4)) })
+	}
 	try(has(isa.ModDLC), func(inst *isa.Inst) { inst.DLC = true })
 	try(has(isa.ModAddr64) && coin(r), func(inst *isa.Inst) { inst.Addr64, inst.Args[isa.Addr] = true, addr })
 	try(has(isa.ModOffEn) && !c.Inst.Addr64, func(inst *isa.Inst) { inst.OffEn, inst.Args[isa.Addr] = true, addr })

@@ -80,6 +80,9 @@ func waveInput(c column) isa.Operand { return sgpr(scalarInputs + isa.Reg(c)) }
 // NewProgram returns a program that loads its inputs, in groups of the given number of lanes.
 func NewProgram(tg kit.Target, lanes int) *Program {
 	p := &Program{target: tg, lanes: lanes}
+	if tg.Arch.Generation() >= 12 {
+		p.emit(p.inst(isa.SMovB32, sgpr(groupID), sgpr(isa.TTMP0+9)))
+	}
 	p.emit(p.inst(isa.SMulI32, sgpr(temporary), sgpr(groupID), constant(int32(lanes))))
 	p.emit(p.inst(isa.VOrB32, vgpr(rowIndex), sgpr(temporary), vgpr(laneID)))
 	p.emit(p.inst(isa.VLshlrevB32, vgpr(rowOffset), constant(inputShift), vgpr(rowIndex)))
@@ -195,6 +198,11 @@ func (p *Program) moveMask(dst isa.Reg, src isa.Operand) {
 // Full reports whether the program has no room for another case.
 func (p *Program) Full() bool { return p.used+slotsOfCase > slots }
 
+// reaches reports whether a case can name the next slots. Outside VOP3, only the first 128 VGPRs have halves.
+func (p *Program) reaches(c Case) bool {
+	return c.form.Operands[isa.Dst]&isa.AllowHalf == 0 || c.form.Modifiers&isa.ModOpSel != 0 || int(firstSlot)+p.used+2 <= 128
+}
+
 // Add appends a case, and stores each of its results.
 func (p *Program) Add(c Case) {
 	p.add(c)
@@ -224,7 +232,7 @@ func (p *Program) add(c Case) {
 	k := check{Case: c, first: p.used, constants: p.constants}
 	inst := c.Inst
 	scalarResults := p.prepareDst(&c, &inst)
-	k.direct = p.used - k.first
+	k.direct = p.used - k.first + len(scalarResults)
 	p.prepareSources(&c, &inst)
 	masks := p.prepareMasks(&c, &inst)
 
@@ -317,6 +325,11 @@ func (p *Program) prepareSources(c *Case, inst *isa.Inst) {
 			offsets *= 0x10001
 		}
 		p.do(isa.SAndB32, sgpr(isa.M0), waveInput(flags), constant(offsets))
+	}
+	if inst.Encoding == isa.VOPD {
+		// The second operation reads what the first overwrites.
+		inst.Dual.Dst, inst.Dual.Src0 = p.slot(), vgpr(inst.Args[isa.Dst].Reg)
+		p.do(isa.VMovB32, inst.Dual.Dst, laneInput(flags))
 	}
 	if isSwap(inst.Op) {
 		inst.Args[isa.Src0].Reg = firstSlot + isa.Reg(p.used)

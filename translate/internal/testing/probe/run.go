@@ -35,7 +35,7 @@ func (c *Case) class() int {
 	switch op := c.Inst.Op; {
 	case op.Family() == isa.FamilyScalarALU:
 		return 0
-	case c.scalarMask || c.Inst.Encoding == isa.DPP || c.Inst.Encoding == isa.DPP8 || named(op, "lane", "mbcnt"):
+	case c.scalarMask || c.Inst.Encoding.Extension() != 0 || named(op, "lane", "mbcnt"):
 		return 1
 	}
 	class := 2
@@ -48,6 +48,9 @@ func (c *Case) class() int {
 // Run fails the test for each case that does not translate or that gives a wrong value.
 func (tr Trial) Run(t *testing.T, cases []Case, tally *Tally) {
 	t.Helper()
+	if tr.Target.Arch.Generation() >= 12 {
+		tr.Mode.IEEE, tr.Mode.DX10Clamp = false, true
+	}
 	inputs := makeRows(tr.Seed)
 	cases = slices.Clone(cases)
 	slices.SortStableFunc(cases, func(a, b Case) int { return cmp.Compare(a.class(), b.class()) })
@@ -68,7 +71,7 @@ func (tr Trial) build(inputs []row, cases []Case, tally *Tally) *Program {
 		p.setMode(overflowField, 1)
 	}
 	for i, c := range cases {
-		if p.Full() || c.class() != cases[0].class() {
+		if p.Full() || !p.reaches(c) || c.class() != cases[0].class() {
 			break
 		}
 		if tr.Constant {

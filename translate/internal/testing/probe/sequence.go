@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"github.com/wavelift/wavelift/isa"
@@ -69,9 +70,9 @@ func onInputs(r *rand.Rand, inst isa.Inst) isa.Inst {
 		switch o := &moved.Args[role]; {
 		case role == isa.Src2 && o.Type != isa.Mask:
 		case o.Kind == isa.Vector:
-			o.Reg = vectorInputs + isa.Reg(r.IntN(columns-int(o.Width)))
+			o.Reg = vectorInputs + isa.Reg(r.IntN(max(columns-int(o.Width), 1)))
 		case o.Kind == isa.Scalar:
-			o.Reg = scalarInputs + isa.Reg(r.IntN(columns-int(o.Width))&-int(min(o.Width, 4)))
+			o.Reg = scalarInputs + isa.Reg(r.IntN(columns-int(o.Width))&-(1<<bits.Len8(min(o.Width, 4)-1)))
 		}
 		// Some encodings fix these operands.
 		if _, err := isa.Encode(nil, &moved); err == nil {

@@ -53,7 +53,7 @@ func inPool(o isa.Operand) bool {
 func (w *writer) aluInst(op isa.Op) isa.Inst {
 	for {
 		form := pick(w.Rand, probe.Forms(w.Target, op)...)
-		if e := form.Template.Encoding; (e == isa.DPP || e == isa.DPP8) && !w.isWild() {
+		if form.Template.Encoding.Extension() != 0 && !w.isWild() {
 			continue
 		}
 		c := probe.Plain(form)
@@ -79,7 +79,7 @@ func (w *writer) register(inst *isa.Inst, role isa.Role) isa.Reg {
 	o := inst.Args[role]
 	crossed := w.oneIn(4) && w.isWild() && classOf(inst.Op) != relative
 	switch fits := uint8(w.Wave / 32); {
-	case o.Kind == isa.Vector && role >= isa.Src0 && o.Width == 1 && w.oneIn(16) && classOf(inst.Op) != relative && inst.Op != isa.VSwapB32:
+	case o.Kind == isa.Vector && role >= isa.Src0 && o.Width == 1 && w.oneIn(16) && classOf(inst.Op) != relative && !named(inst.Op, "v_swap"):
 		return thread
 	case o.Kind == isa.Vector:
 		return w.vector(o.Width).Reg
@@ -99,6 +99,11 @@ func (w *writer) obeyRules(inst *isa.Inst) {
 	switch args := &inst.Args; {
 	case named(inst.Op, "div_scale"):
 		args[isa.Src0] = args[pick(w.Rand, isa.Src1, isa.Src2)]
+	case inst.Encoding == isa.VOPD:
+		inst.Dual.Dst, inst.Dual.Src0 = vgpr(w.vector(1).Reg&^1|^args[isa.Dst].Reg&1), pick(w.Rand, w.vector(1), vgpr(args[isa.Dst].Reg))
+		if inst.Dual.Src1.Kind != isa.None {
+			inst.Dual.Src1 = w.vector(1)
+		}
 	case inst.Op == isa.VWritelaneB32 && args[isa.Src0].Kind == isa.Scalar && w.generation() < 10:
 		args[isa.Src1] = constant(w.Uint32N(uint32(w.Wave)))
 	case inst.Op.Family() == isa.FamilyScalarALU && args[isa.Src1].Kind == isa.Scalar && args[isa.Src1].Width == 1 && w.oneIn(8) && w.isWild():

@@ -1,6 +1,8 @@
 package sequence
 
 import (
+	"strings"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
 )
@@ -18,11 +20,18 @@ func (w *writer) setDescriptor(d lockstep.Descriptor, inSlab bool) {
 }
 
 // wholeScratch fills scratch memory from the pool, or adds it to the pool.
-func (w *writer) wholeScratch(op isa.Op) {
-	w.setDescriptor(lockstep.ScratchDescriptor(w.Arch, w.Wave), false)
+// From generation 11 no descriptor leads there.
+func (w *writer) wholeScratch(buffer, direct isa.Op) {
+	if w.generation() < 11 {
+		w.setDescriptor(lockstep.ScratchDescriptor(w.Arch, w.Wave), false)
+	}
 	for r := isa.Reg(0); 4*r < scratchBytes; r += 4 {
-		inst := w.inst(op, none)
-		inst.Args[isa.Resource], inst.Args[isa.SOffset], inst.Offset = sgpr(descriptor), constant(0), 4*int32(r)
+		inst := w.inst(buffer, none)
+		if inst.Args[isa.Resource], inst.Args[isa.SOffset] = sgpr(descriptor), constant(0); w.generation() >= 11 {
+			inst = w.inst(direct, none)
+			inst.Args[isa.Addr], inst.Args[isa.Base] = none, none
+		}
+		inst.Offset = 4 * int32(r)
 		w.throughPool(inst, vPool+r)
 	}
 }
@@ -70,6 +79,9 @@ func (w *writer) accessBuffer(op isa.Op) {
 		size = 16
 	}
 	inst.Args[isa.Resource], inst.Args[isa.SOffset] = sgpr(descriptor), constant(0)
+	if w.generation() >= 12 {
+		inst.Args[isa.SOffset] = isa.Operand{Kind: isa.Special, Reg: isa.Null}
+	}
 	if op.Family() == isa.FamilyTypedBuffer {
 		inst.Format = uint8(pick(w.Rand, lockstep.Formats(w.Arch)...))
 	}
@@ -78,7 +90,7 @@ func (w *writer) accessBuffer(op isa.Op) {
 		d.Swizzle, d.Stride, d.AddTID, d.IndexStride = false, 4, true, 0
 		w.setDescriptor(d, true)
 		w.someBits(sgpr(isa.M0), 0xfc)
-	case w.Scratch && !formatted && !named(op, "atomic") && (!w.Global || w.oneIn(2)):
+	case w.Scratch && w.generation() < 11 && !formatted && !named(op, "atomic") && (!w.Global || w.oneIn(2)):
 		w.setDescriptor(lockstep.ScratchDescriptor(w.Arch, w.Wave), false)
 		w.inScratch(vAddress, size)
 		w.someBits(sgpr(sOffset), 16*uint32(w.Wave))
@@ -88,7 +100,7 @@ func (w *writer) accessBuffer(op isa.Op) {
 		w.blurDescriptor()
 		w.addressBuffer(&inst, d, size)
 	}
-	if w.LDS && w.oneIn(2) && w.isWild() && w.Arch != isa.GFX1030 && (op == isa.BufferLoadDword || op == isa.BufferLoadUbyte || op == isa.BufferLoadFormatX) {
+	if w.LDS && w.oneIn(2) && w.isWild() && w.Arch != isa.GFX1030 && w.generation() < 11 && (op == isa.BufferLoadDword || op == isa.BufferLoadUbyte || op == isa.BufferLoadFormatX) {
 		w.intoLDS(&inst)
 	}
 	w.finishAccess(inst)
@@ -133,7 +145,9 @@ func (w *writer) addressBuffer(inst *isa.Inst, d lockstep.Descriptor, size uint3
 // accessScalar writes a scalar memory instruction, which stays in the scalar area.
 func (w *writer) accessScalar(op isa.Op) {
 	inst, size := w.memoryInst(op)
-	size = min(size, 16)
+	if size = min(size, 16); strings.HasSuffix(op.String(), "16") && size == 4 || strings.HasSuffix(op.String(), "8") && size == 4 {
+		size = 2
+	}
 	base := &inst.Args[isa.Base]
 	// Another wave may still be loading its pool from the start of the area.
 	const start = 4 * poolSize

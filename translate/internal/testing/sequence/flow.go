@@ -58,8 +58,18 @@ func (w *writer) flow() {
 
 func (w *writer) barrier() {
 	if w.severalWaves() || !w.isWild() {
-		w.do(isa.SBarrier, none)
+		w.meet()
 	}
+}
+
+// meet writes the workgroup's barrier, which from generation 12 has two steps.
+func (w *writer) meet() {
+	if w.generation() < 12 {
+		w.do(isa.SBarrier, none)
+		return
+	}
+	w.do(isa.SBarrierSignal, none, constant(1<<32-1))
+	w.immediate(isa.SBarrierWait, -1, none)
 }
 
 func (w *writer) laneIf() {
@@ -230,8 +240,8 @@ func (w *writer) control(op isa.Op) {
 		write = func() { w.waveIf(op) }
 	case named(op, "endpgm"), named(op, "halt"), op == isa.STrap, op == isa.SSetkill, op == isa.SCodeEnd, op == isa.VIllegal:
 		write = func() { w.earlyEnd(op) }
-	case op == isa.SBarrier:
-		write = func() { w.do(op, none) }
+	case op == isa.SBarrier, op == isa.SBarrierSignal, op == isa.SBarrierWait:
+		write = w.meet
 	case op == isa.SGetWaveidInWorkgroup:
 		write = func() { w.do(op, w.scalar(1)) }
 	case op == isa.SGetregB32:

@@ -43,6 +43,8 @@ const (
 const (
 	poolSize = 8
 	levels   = 3
+	// blockVGPRs is how many registers a block load or store names.
+	blockVGPRs = 32
 )
 
 // groups is the number of groups that run each sequence, so that uniform branches can go both ways.
@@ -139,11 +141,11 @@ func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
 	w.place(end)
 	w.moveMask(isa.ExecLo, sgpr(entryExec))
 	if w.LDS {
-		w.do(isa.SBarrier, none)
+		w.meet()
 		w.wholeLDSRow(isa.DsReadB128)
 	}
 	if w.Scratch {
-		w.wholeScratch(isa.BufferLoadDwordx4)
+		w.wholeScratch(isa.BufferLoadDwordx4, isa.ScratchLoadDwordx4)
 	}
 	w.separate()
 	w.transferRow(isa.GlobalStoreDwordx4, isa.FlatStoreDwordx4, isa.Data)
@@ -157,6 +159,9 @@ func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
 	if p.Context.VGPRs = vgprs; shape.Scratch {
 		p.Context.ScratchBytes = scratchBytes
 	}
+	if shape.Arch.Generation() >= 12 {
+		p.Context.VGPRs = uint32(vPool) + blockVGPRs
+	}
 	if shape.LDS {
 		p.Context.LDSBytes = shape.Lanes * ldsRowBytes
 	}
@@ -165,6 +170,9 @@ func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
 
 // prologue gives a value to every register and byte that a sequence may read.
 func (w *writer) prologue() {
+	if w.generation() >= 12 {
+		w.do(isa.SMovB32, sgpr(groupID), sgpr(isa.TTMP0+9))
+	}
 	for r := sPool + poolSize; r < sWide+16; r += 2 {
 		w.do(isa.SMovB64, sgpr(r), constant(0))
 	}
@@ -196,10 +204,10 @@ func (w *writer) prologue() {
 	w.separate()
 	if w.LDS {
 		w.wholeLDSRow(isa.DsWriteB128)
-		w.do(isa.SBarrier, none)
+		w.meet()
 	}
 	if w.Scratch {
-		w.wholeScratch(isa.BufferStoreDwordx4)
+		w.wholeScratch(isa.BufferStoreDwordx4, isa.ScratchStoreDwordx4)
 	}
 	for i, mask := range []isa.Reg{isa.VCCLo, masks, masks + 2} {
 		w.do(isa.VCmpLtU32, sgpr(mask), vgpr(vPool+isa.Reg(i)), vgpr(vPool+isa.Reg(i)+4))
@@ -210,7 +218,7 @@ func (w *writer) prologue() {
 // The translator sees such a dependence through global memory only in a group of one wave.
 func (w *writer) separate() {
 	if !w.severalWaves() {
-		w.do(isa.SBarrier, none)
+		w.meet()
 	}
 }
 

@@ -11,16 +11,22 @@ import (
 var (
 	writesName = regexp.MustCompile(`store|write|atomic|^ds_[^r]|rsub`)
 	atomicName = regexp.MustCompile(`atomic|^ds_([^rw]|rsub|wr[ax])|src2`)
-	floatName  = regexp.MustCompile(`_f(32|64)$|atomic_f|store_format`)
+	floatName  = regexp.MustCompile(`f(16|32|64)$|atomic_f|store_format`)
 )
 
 // memoryInst returns a memory instruction whose data is in the pool, and the most bytes that it moves at one address.
 func (w *writer) memoryInst(op isa.Op) (isa.Inst, uint32) {
 	form, _ := op.Form(w.Arch, w.Wave, op.Encodings(w.Arch)[0])
 	inst, dwords := form.Template, uint8(1)
+	if named(op, "block") {
+		w.someBits(sgpr(isa.M0), 15)
+	}
 	for _, role := range []isa.Role{isa.Dst, isa.Data, isa.Data1} {
 		o := &inst.Args[role]
 		switch dwords = max(dwords, o.Width); {
+		case o.Width == blockVGPRs:
+			o.Reg, dwords = vPool, 4
+			continue
 		case o.Kind == isa.Vector:
 			o.Reg = w.vector(o.Width).Reg
 		case o.Kind == isa.Scalar && o.Width <= 4:
@@ -41,6 +47,9 @@ func (w *writer) memoryInst(op isa.Op) (isa.Inst, uint32) {
 		inst.GLC = true
 	default:
 		inst.GLC, inst.Args[isa.Dst] = false, none
+	}
+	if w.generation() >= 12 && op.Family() != isa.FamilyLDS {
+		inst.Scope = pick(w.Rand, isa.ScopeCU, isa.ScopeCU, isa.ScopeSE, isa.ScopeDevice, isa.ScopeSystem)
 	}
 	inst.SLC = form.Modifiers&isa.ModSLC != 0 && w.oneIn(8)
 	return inst, 1 << bits.Len8(4*dwords-1)
@@ -227,7 +236,7 @@ func (w *writer) accessFlat(op isa.Op) {
 			w.intoApertures(op, size)
 		}
 	}
-	if op == isa.GlobalLoadDword && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
+	if op == isa.GlobalLoadDword && w.generation() < 11 && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
 		w.intoLDS(&inst)
 	}
 	w.finishAccess(inst)

@@ -42,7 +42,7 @@ func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choic
 
 // ShapeOf returns the shape of a seed's sequence. Blocks take the targets, and the memories, in turn.
 func ShapeOf(seed uint64) Shape {
-	block, targets := seed/Block, kit.Targets()
+	block, targets := seed/Block, kit.ComputeTargets()
 	r := rand.New(rand.NewPCG(block, 0))
 	s := Shape{
 		Target: targets[block%uint64(len(targets))], Floats: pick[program.FloatMode](r, program.DefaultFloatMode, 0xf0, 0),

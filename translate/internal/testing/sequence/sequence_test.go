@@ -12,19 +12,19 @@ import (
 )
 
 func TestInterpreterKnowsEveryComputeOperation(t *testing.T) {
-	for _, arch := range kit.Archs() {
+	for _, arch := range kit.ComputeArchs() {
 		if unknown := slices.DeleteFunc(ComputeOps(arch), lockstep.Knows); len(unknown) > 0 {
 			t.Errorf("%v translates operations that the interpreter lacks: %v", arch, unknown)
 		}
 	}
 }
 
-// neverUnique matches the operations that have no one right result: the approximations and the clocks.
-var neverUnique = regexp.MustCompile(`^v_(rcp|rsq|sqrt|exp|log|sin|cos)_|^s_mem(real)?time`)
+// neverUnique matches the operations that have no one right result: the approximations, the clocks, and questions to the machine.
+var neverUnique = regexp.MustCompile(`^v_(s_)?(rcp|rsq|sqrt|exp|log|sin|cos)_|^s_(mem(real)?time|sendmsg_rtn|alloc_vgpr|barrier_signal_isfirst)`)
 
 func TestEveryOperationCanBeInASequence(t *testing.T) {
 	written := map[isa.Op]bool{}
-	for _, tg := range slices.Backward(kit.Targets()) {
+	for _, tg := range slices.Backward(slices.Concat(kit.LaterTargets(), kit.Targets())) {
 		for _, op := range ComputeOps(tg.Arch) {
 			for seed := uint64(0); seed < 8 && !written[op] && !neverUnique.MatchString(op.String()); seed++ {
 				s, err := Of(Shape{Target: tg, Lanes: uint32(tg.Wave), Exact: true, Global: true, LDS: true, Scratch: seed%2 == 0}, op, seed)

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"strings"
 
@@ -95,7 +96,7 @@ func (w *writer) vector(dwords uint8) isa.Operand {
 }
 
 func (w *writer) scalar(dwords uint8) isa.Operand {
-	return sgpr(sPool + isa.Reg(w.IntN(poolSize)&-int(dwords)))
+	return sgpr(sPool + isa.Reg(w.IntN(poolSize)&-(1<<bits.Len8(dwords-1))))
 }
 
 // mask returns a mask to read, and newMask one to write. Where some lanes are
@@ -144,7 +145,15 @@ func (w *writer) immediate(op isa.Op, x int, dst isa.Operand, src ...isa.Operand
 	w.emit(inst)
 }
 
-func (w *writer) wait() { w.immediate(isa.SWaitcnt, 0, none) }
+func (w *writer) wait() {
+	if w.generation() < 12 {
+		w.immediate(isa.SWaitcnt, 0, none)
+		return
+	}
+	for _, op := range []isa.Op{isa.SWaitLoadcntDscnt, isa.SWaitKmcnt} {
+		w.immediate(op, 0, none)
+	}
+}
 
 func (w *writer) newLabel() label {
 	w.labels++
@@ -173,11 +182,11 @@ func (w *writer) moveMask(dst isa.Reg, src isa.Operand) { w.do(w.forWave(isa.SMo
 
 // Each generation has its own names for the addition that writes a carry, and the one that reads it too.
 func (w *writer) addWithCarry() isa.Op {
-	return [...]isa.Op{isa.VAddI32, isa.VAddU32, isa.VAddCoU32, isa.VAddCoU32}[w.generation()-7]
+	return [...]isa.Op{isa.VAddI32, isa.VAddU32, isa.VAddCoU32, isa.VAddCoU32}[min(w.generation(), 10)-7]
 }
 
 func (w *writer) addCarry() isa.Op {
-	return [...]isa.Op{isa.VAddcU32, isa.VAddcU32, isa.VAddcCoU32, isa.VAddCoCiU32}[w.generation()-7]
+	return [...]isa.Op{isa.VAddcU32, isa.VAddcU32, isa.VAddcCoU32, isa.VAddCoCiU32}[min(w.generation(), 10)-7]
 }
 
 // pointAt sets sAddress to a place in the slab.

@@ -51,7 +51,8 @@ var SweepOptions = []translate.Options{
 func ReachLDS() []isa.Op {
 	var ops []isa.Op
 	for op := isa.Op(1); op < isa.NumOps; op++ {
-		touchesNone := op == isa.DsSwizzleB32 || op == isa.DsPermuteB32 || op == isa.DsBpermuteB32 || op == isa.DsNop || op == isa.DsOrderedCount
+		touchesNone := op == isa.DsSwizzleB32 || op == isa.DsPermuteB32 || op == isa.DsBpermuteB32 || op == isa.DsBpermuteFiB32 ||
+			op == isa.DsNop || op == isa.DsOrderedCount
 		if op.Family() == isa.FamilyLDS && !touchesNone || op == isa.BufferStoreLdsDword {
 			ops = append(ops, op)
 		}

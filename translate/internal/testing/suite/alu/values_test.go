@@ -25,7 +25,7 @@ var (
 
 // steersTheWave lists the operations in the ALU encodings that compute no value
 // from their sources: they branch, wait, trap, or work on the wave's own state.
-var steersTheWave = regexp.MustCompile(`^s_(call|getpc|setpc|swappc|cbranch|subvector|getreg|setreg|setvskip|set_gpr_idx|get_waveid|waitcnt|version)|^v_illegal$`)
+var steersTheWave = regexp.MustCompile(`^s_(call|getpc|setpc|swappc|cbranch|subvector|getreg|setreg|setvskip|set_gpr_idx|get_waveid|waitcnt|version|barrier|sendmsg|alloc_vgpr|sleep)|^v_illegal$`)
 
 func computesValues(op isa.Op) bool {
 	families := []isa.Family{isa.FamilyScalarALU, isa.FamilyVectorALU, isa.FamilyCompare, isa.FamilyPacked}
@@ -34,7 +34,7 @@ func computesValues(op isa.Op) bool {
 
 func TestValuesHaveModels(t *testing.T) {
 	t.Parallel()
-	for _, arch := range kit.Archs() {
+	for _, arch := range kit.ComputeArchs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Refusal == "" && computesValues(s.Op) && !oracle.Has(s.Op) {
 				t.Errorf("%v is translated on %v, but is unknown to the oracle", s.Op, arch)
@@ -52,6 +52,7 @@ type valueRules struct {
 	modifiers  isa.Modifiers
 	generation int
 	wave       isa.Wave
+	halves     bool
 }
 
 var (
@@ -66,8 +67,15 @@ func rulesOfValues(form isa.Form) valueRules {
 	for role, o := range inst.Args {
 		rules.types[role] = o.Type
 	}
-	if rules.types[isa.Dst].Bits() == 16 || valuesByGeneration.MatchString(inst.Op.String()) {
+	if valuesByGeneration.MatchString(inst.Op.String()) {
 		rules.generation = inst.Arch.Generation()
+	} else if rules.types[isa.Dst].Bits() == 16 {
+		rules.generation = min(inst.Arch.Generation(), 11)
+	}
+	rules.halves = form.Operands[isa.Src0]&isa.AllowHalf != 0 && (inst.Op.Family() != isa.FamilyCompare || valuesByWave.MatchString(inst.Op.String()))
+	// DPP moves a source before any operation sees it, so in VOP3 a sample of those has it.
+	if e := inst.Encoding; (e == isa.VOP3DPP || e == isa.VOP3DPP8) && (int(inst.Op)+4*int(e))%8 != 0 {
+		return valueRules{}
 	}
 	if valuesByWave.MatchString(inst.Op.String()) {
 		rules.wave = inst.Wave
@@ -75,7 +83,14 @@ func rulesOfValues(form isa.Form) valueRules {
 	return rules
 }
 
-// valueForms returns, for each target, the forms that no newer target has under the same rules.
+// valueTargets returns the targets in the order in which they claim forms.
+func valueTargets() []kit.Target {
+	targets := kit.Targets()
+	slices.Reverse(targets)
+	return append(targets, kit.LaterTargets()...)
+}
+
+// valueForms returns, for each target, the forms that no earlier one has under the same rules.
 func valueForms(t *testing.T) map[kit.Target][]isa.Form {
 	t.Helper()
 	wanted, err := regexp.Compile(*valuesOps)
@@ -83,7 +98,7 @@ func valueForms(t *testing.T) map[kit.Target][]isa.Form {
 		t.Fatal(err)
 	}
 	forms, seen := map[kit.Target][]isa.Form{}, map[valueRules]bool{}
-	for _, tg := range slices.Backward(kit.Targets()) {
+	for _, tg := range valueTargets() {
 		for _, s := range translate.Coverage(tg.Arch) {
 			name := s.Op.String()
 			// An operation on EXEC is for the wave size of its own width.
@@ -113,7 +128,7 @@ func tryValues(t *testing.T, trial probe.Trial, casesOf func(isa.Form, *rand.Ran
 	t.Helper()
 	var tally probe.Tally
 	forms := valueForms(t)
-	for _, trial.Target = range slices.Backward(kit.Targets()) {
+	for _, trial.Target = range valueTargets() {
 		var cases []probe.Case
 		for _, form := range forms[trial.Target] {
 			// A form has a stream of its own, so that -values.op leaves its cases as they are.

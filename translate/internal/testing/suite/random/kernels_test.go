@@ -40,6 +40,9 @@ type randomBuild struct {
 // randomBatch kernels in a row share a build, so a seed alone says how its kernel is compiled.
 const randomBatch = 4
 
+// firstLaterSeed is the first of the seeds that are compiled for RDNA3 and RDNA4.
+const firstLaterSeed = 1_000_000
+
 func randomBuildOf(seed uint64) randomBuild {
 	// The lengths share no factor, so every target meets every level.
 	targets := []kit.Target{
@@ -48,6 +51,9 @@ func randomBuildOf(seed uint64) randomBuild {
 	}
 	levels := []string{"-O2", "-O1", "-O3", "-Os", "-O2", "-O2", "-O1", "-Oz", "-O0"}
 	batch := seed / randomBatch
+	if seed >= firstLaterSeed {
+		targets = []kit.Target{kit.GFX1100W32, kit.GFX1200W32, kit.GFX1150W64, kit.GFX1200W64, kit.GFX1100W64}
+	}
 	return randomBuild{targets[batch%uint64(len(targets))], levels[batch%uint64(len(levels))]}
 }
 
@@ -212,7 +218,18 @@ func tryRandom(t *testing.T, kernels []*randomc.Kernel) {
 // TestRandomKernels compares random C kernels, compiled for AMD and translated, with the same source run on the host.
 func TestRandomKernels(t *testing.T) {
 	t.Parallel()
-	for seed, end := *randomFirst, *randomFirst+*randomCount; seed < end; {
+	trySeeds(t, *randomFirst, *randomCount)
+}
+
+// TestRandomLaterKernels has a quarter as many kernels, for the later architectures.
+func TestRandomLaterKernels(t *testing.T) {
+	t.Parallel()
+	trySeeds(t, firstLaterSeed+*randomFirst, *randomCount/4)
+}
+
+func trySeeds(t *testing.T, first, count uint64) {
+	t.Helper()
+	for seed, end := first, first+count; seed < end; {
 		var kernels []*randomc.Kernel
 		for batch := seed / randomBatch; seed < end && seed/randomBatch == batch; seed++ {
 			kernels = append(kernels, randomc.New(seed))

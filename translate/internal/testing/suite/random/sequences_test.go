@@ -15,7 +15,7 @@ import (
 
 var (
 	sequencesFirst  = flag.Uint64("sequences.first", 0, "the first seed of the random instruction sequences")
-	sequencesCount  = flag.Uint64("sequences.count", uint64(len(kit.Targets()))*sequence.Block, "the number of random instruction sequences")
+	sequencesCount  = flag.Uint64("sequences.count", uint64(len(kit.ComputeTargets()))*sequence.Block, "the number of random instruction sequences")
 	sequencesModels = flag.String("sequences.models", "", "the wave models that each sequence runs under, such as auto,split,whole; by default each gets one")
 )
 

@@ -100,7 +100,7 @@ func (s sweepStage) sweep(t *testing.T, tg kit.Target, o translate.Options, case
 
 func TestSweepHasEveryOperation(t *testing.T) {
 	t.Parallel()
-	for _, arch := range kit.Archs() {
+	for _, arch := range kit.ComputeArchs() {
 		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
 			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return s.has(support.Op) })
@@ -121,7 +121,7 @@ func TestSweep(t *testing.T) {
 	t.Parallel()
 	const casesInProgram = 400
 	for _, stage := range sweepStages {
-		for i, tg := range kit.Targets() {
+		for i, tg := range kit.ComputeTargets() {
 			for n, o := range stage.optionsFor(i, tg) {
 				t.Run(fmt.Sprintf("%s/%v/%s", stage.name, tg, o.Model), func(t *testing.T) {
 					t.Parallel()
@@ -153,7 +153,7 @@ func TestSweep(t *testing.T) {
 
 // randomSequence returns the program of a seed, and its target.
 func randomSequence(seed uint64) (*probe.Program, kit.Target) {
-	r, targets := rand.New(rand.NewPCG(seed, 0)), kit.Targets()
+	r, targets := rand.New(rand.NewPCG(seed, 0)), kit.ComputeTargets()
 	tg := targets[seed%uint64(len(targets))]
 	forms := slices.DeleteFunc(sweepCompute.forms(tg), func(form isa.Form) bool {
 		// There are so many compares that they would crowd the rest out.
@@ -187,7 +187,7 @@ func TestSequences(t *testing.T) {
 
 // FuzzTranslate checks that any bytes give a valid module or a refusal.
 func FuzzTranslate(f *testing.F) {
-	targets := kit.Targets()
+	targets := kit.ComputeTargets()
 	for seed := range uint64(len(targets)) {
 		p, _ := randomSequence(seed)
 		code, err := p.Finish()
