@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	targets     = flag.String("target", "gfx1030,gfx1030w64,gfx1013w64,gfx1030O0,gfx900,gfx803,gfx700", "corpus targets, with commas between")
+	targets     = flag.String("target", "gfx1030,gfx1030w64,gfx1013w64,gfx1030O0,gfx900,gfx803,gfx700,gfx1100,gfx1201", "corpus targets, with commas between")
 	tiers       = flag.String("tier", "lane,wave,hard", "corpus tiers")
 	models      = flag.String("model", "auto", "wave models")
 	addressings = flag.String("addressing", "paged", "ways of addressing")
