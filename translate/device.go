@@ -15,6 +15,10 @@ import (
 // The guest's texel offsets have six bits.
 const minGuestOffset, maxGuestOffset = -32, 31
 
+var subgroupClasses = []reflection.Feature{
+	reflection.SubgroupVote, reflection.SubgroupArithmetic, reflection.SubgroupBallot, reflection.SubgroupShuffle, reflection.SubgroupQuad,
+}
+
 // settleDevice fills in the defaults of what holds for every stage.
 func settleDevice(d *Device) unit.Device {
 	settled := unit.Device{
@@ -22,6 +26,10 @@ func settleDevice(d *Device) unit.Device {
 		WorkgroupBytes: d.WorkgroupBytes, Invocations: cmp.Or(d.WorkgroupInvocations, 1024), Subgroups: d.WorkgroupSubgroups,
 		Features: d.Features, UnsampledFormats: d.UnsampledFormats, UnstorableFormats: d.UnstorableFormats,
 		IndependentDenormals: unit.Independence(d.IndependentDenormals), IndependentRounding: unit.Independence(d.IndependentRounding),
+	}
+	// Each class of subgroup operations implies the basic one, which a host need not list.
+	if !settled.Has(reflection.SubgroupBasic) && slices.ContainsFunc(subgroupClasses, settled.Has) {
+		settled.Features = append(slices.Clip(d.Features), reflection.SubgroupBasic)
 	}
 	if len(d.UnsampledFormats) > 0 {
 		// A load is lifted before it is known to read a storage image, so what it converts for one kind it converts for both.

@@ -153,6 +153,15 @@ func TestNullDescriptorIsListedWhereItCanBeHad(t *testing.T) {
 	}
 }
 
+func TestQuadOperationsImplyTheBasicOnes(t *testing.T) {
+	t.Parallel()
+	device := translate.Device{Features: []reflection.Feature{reflection.SubgroupQuad, reflection.VulkanMemoryModel}}
+	result, err := translate.Translate(swapped.program(t), translate.Options{Device: device})
+	if err != nil || !slices.Contains(result.Reflection.Features, reflection.SubgroupQuad) {
+		t.Errorf("a device that lists only subgroupQuad should run a quad's swap: %v", err)
+	}
+}
+
 func TestPointsTakeTheDrawsSize(t *testing.T) {
 	t.Parallel()
 	result := suite.Scene{Corners: []suite.Corner{suite.CornerAt(3.5, 5.5, 1, [4]uint32{9})}, Draw: runner.Draw{Topology: program.Points}}.Render(t, kit.GFX700)
