@@ -96,6 +96,8 @@ func (b *Binding) Caveats(arch isa.Arch, words []uint32) (warnings []Warning) {
 	}
 	warn(f.CornerSamples.IsSet(words), WarnImage, "an image sets CORNER_SAMPLES, but its texels are taken to lie at their centres")
 	warn(f.Interlaced.IsSet(words), WarnImage, "an image sets INTERLACED, which is ignored")
+	warn(b.View.Gamma == GammaSRGB && texel.WithGamma(chip.ImageFormat(words), true).Num != guest.NumSRGB, WarnUnconfirmed,
+		"a sampler forces degamma on a format that has no sRGB twin; the RDNA manuals ignore that, as is done here, but emulators apply it")
 	isVolume := guest.ImageType(f.Type.Get(words)) == guest.ImageType3D
 	warn(f.ArrayPitch.IsSet(words) && (!isVolume || f.BaseArray.IsSet(words)), WarnImage,
 		"an image sets ARRAY_PITCH, for a quilt or for some slices of a 3D image, which is ignored")

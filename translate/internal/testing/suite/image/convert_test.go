@@ -285,6 +285,9 @@ func TestDegamma(t *testing.T) {
 			if out.converts() != c.converts {
 				t.Errorf("the bindings are %+v", out.reflection.Bindings)
 			}
+			if warned := strings.Contains(fmt.Sprint(out.reflection.Warnings), "no sRGB twin"); warned != (c.image.texFormat == wide.texFormat) {
+				t.Errorf("the warnings are %v", out.reflection.Warnings)
+			}
 		})
 	}
 }
