@@ -246,7 +246,7 @@ func (p *pipeline) structure() {
 func (p *pipeline) emit() {
 	in := emit.Input{
 		Unit: &p.unit, Func: p.f, Schedule: &p.schedule, Plan: &p.plan, Layout: p.layout(), LocalBarriers: p.lowered.LocalBarriers,
-		PrivateLDS: p.privateLDS,
+		PrivateLDS: p.privateLDS, CountsInRounds: p.graph.CountsInRounds,
 	}
 	if p.options.Debug {
 		in.Listed = p.graph.Offsets(&p.unit)

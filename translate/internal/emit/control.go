@@ -124,6 +124,7 @@ func (e *emitter) step(s *structure.Step) {
 		e.values(s.Block)
 	case structure.Return:
 		e.writeLastMark()
+		e.passTurns()
 		e.Return()
 	case structure.Drop:
 		e.discard()

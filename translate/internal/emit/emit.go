@@ -28,6 +28,8 @@ type Input struct {
 	PrivateLDS uint32
 	// LDSInBuffer puts a workgroup's LDS in memory that the host supplies.
 	LDSInBuffer bool
+	// CountsInRounds says that a wave may have several turns at ordered counts.
+	CountsInRounds bool
 	// Listed asks for debug information. It holds the offset of every guest instruction, in order.
 	Listed []uint32
 }
@@ -70,6 +72,7 @@ func (x *Emitter) Emit(in Input, out *reflection.Reflection) ([]uint32, error) {
 	}
 	e.u, e.f, e.schedule, e.plan, e.layout, e.out = in.Unit, in.Func, in.Schedule, in.Plan, in.Layout, out
 	e.localBarriers, e.ldsInBuffer, e.privateLDS = in.LocalBarriers && !in.LDSInBuffer, in.LDSInBuffer, in.PrivateLDS
+	e.inRounds = in.CountsInRounds
 	defer func() { e.out = nil }()
 
 	e.startDebug(in.Listed)

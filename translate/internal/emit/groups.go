@@ -12,6 +12,9 @@ import (
 type groupState struct {
 	// drawn is the number that the workgroup has drawn from a counter, or 0 if it is the host's of the same id.
 	drawn spirv.Value
+	// ended then points to the count of its invocations that have ended, and inRounds is as in [Input].
+	ended    spirv.Value
+	inRounds bool
 	// ldsInBuffer puts LDS in the host's memory, and ldsBase is then the variable that has its address.
 	ldsInBuffer bool
 	ldsBase     spirv.Value
@@ -34,28 +37,6 @@ func (e *emitter) startGroup() {
 	start := e.extended(spirv.Builder.UMulExtended, e.hostGroupNumber(), e.ConstU32(e.u.LDSBytes))
 	base := e.addPairs(pair{e.parameter(ir.GroupMemory), e.parameter(ir.GroupMemory + 1)}, start)
 	e.Store(e.ldsBase, e.CompositeConstruct(words, base.lo, base.hi))
-}
-
-func (e *emitter) suppliedAddress(source ir.Parameter) spirv.Value {
-	return e.pack(e.parameter(source), e.parameter(source+1))
-}
-
-// drawNumber numbers the workgroups in the order in which they start. One that waits
-// for a lower number then waits for a workgroup that is running, whatever order the device takes.
-func (e *emitter) drawNumber() {
-	word := e.typeOf(ir.I32)
-	shared := e.AccessChain(e.TypePointer(spirv.StorageClassWorkgroup, word), e.sharedWords(1, false), e.ConstU32(0))
-	first, draw, merge := e.IEqual(e.typeOf(ir.Bool), e.hostInput(ir.LocalIndex), e.ConstU32(0)), e.NewLabel(), e.NewLabel()
-	e.SelectionMerge(merge, spirv.SelectionControlNone)
-	e.BranchConditional(first, draw, merge)
-	e.begin(draw)
-	counter := e.devicePointer(word, e.suppliedAddress(ir.LaunchOrder))
-	number := e.AtomicIAdd(word, counter, e.ConstScope(spirv.ScopeQueueFamily), e.ConstU32(0), e.ConstU32(1))
-	e.Store(shared, number, spirv.MemoryAccess{}.NonPrivatePointer())
-	e.Branch(merge)
-	e.begin(merge)
-	e.synchronize(spirv.ScopeWorkgroup)
-	e.drawn = e.Load(word, shared, spirv.MemoryAccess{}.NonPrivatePointer())
 }
 
 func (e *emitter) groupsAlong(axis uint32) spirv.Value {

@@ -53,12 +53,9 @@ func (l *lifter) orderedCount() {
 	if l.graph.CountsInRounds {
 		l.leaveRound(round, served)
 	}
-	// The last wave of a partial workgroup passes over those that it lacks.
-	absent := l.Sub(l.U32(l.u.Waves()), l.Bounded(ir.WaveCount, 0, l.u.Waves()))
-	last := l.Eq(l.AddK(l.waveID(), 1), l.Bounded(ir.WaveCount, 0, l.u.Waves()))
 	l.Make(ir.Fence, ir.Void, uint32(ir.Acquires|ir.Coherent), ir.True)
 	released.access, released.when = l.doing(released.access, ir.AtomicUMax), l.And(released.when, served)
-	l.atomicAt(released, l.Add(l.AddK(number, 1), l.Select(last, absent, ir.Zero)), ir.Zero)
+	l.atomicAt(released, l.AddK(number, 1), ir.Zero)
 }
 
 // leaveRound takes a wave that is served to the next round. It stays in the last.

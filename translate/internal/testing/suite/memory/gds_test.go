@@ -217,6 +217,34 @@ func TestOrderedCountInRounds(t *testing.T) {
 	})
 }
 
+// TestOrderedCountByWorkgroup has only the first wave of each group count, as where the hardware numbers groups. Group 2 does not count at all.
+func TestOrderedCountByWorkgroup(t *testing.T) {
+	t.Parallel()
+	const group = 96
+	kit.EachModel(t, func(t *testing.T, o translate.Options) {
+		got := runWithGDS(t, kit.GFX1030W32, `
+			v_mad_u32_u24 v9, s16, 96, v0
+			v_readfirstlane_b32 s20, v0
+			s_mov_b32 m0, 0
+			v_mov_b32 v1, 99
+			v_mov_b32 v3, 0
+			s_cmp_lg_u32 s20, 0
+			s_cbranch_scc1 share
+			s_cmp_eq_u32 s16, 2
+			s_cbranch_scc1 publish
+			v_add_nc_u32 v2, 1, s16
+			ds_ordered_count v1, v2 offset:0x300 gds
+		publish:
+			ds_write_b32 v3, v1
+		share:
+			s_barrier
+			ds_read_b32 v1, v3`, oneRow(5*group, group), make([]byte, 4), o, kit.LDS(4))
+		if sums := slices.Compact(got.Buffers["out"]); !slices.Equal(sums, []uint32{0, 1, 99, 3, 7}) || got.Buffers["gds"][0] != 12 {
+			t.Errorf("got %v and the counter %v", sums, got.Buffers["gds"])
+		}
+	})
+}
+
 func TestOrderedCountOfSeveralDwords(t *testing.T) {
 	t.Parallel()
 	got := runWithGDS(t, kit.GFX1030W32, `
