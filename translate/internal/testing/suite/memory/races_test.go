@@ -208,6 +208,8 @@ func TestPolledMemoryIsAtomic(t *testing.T) {
 				variables[words[2]] = true
 			case op == spirv.OpAtomicLoad && !variables[words[3]]:
 				got[0]++
+			case op == spirv.OpAtomicCompareExchange:
+				got[0]-- // a store of less than a word starts its swap with a load
 			case op == spirv.OpAtomicStore && !variables[words[1]]:
 				got[1]++
 			}

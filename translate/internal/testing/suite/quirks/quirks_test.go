@@ -67,9 +67,11 @@ var proofs = [quirk.Count]proof{
 		want: func(_ uint64, lane int) uint64 { return uint64(lane ^ lane/32) },
 	},
 	quirk.UniformMeshIndex: {
-		text:     "s_mov_b32 m0, 0x1003\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",
-		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}})}, model: reflection.Whole,
-		sign: "OpConstantComposite", // the tests of primitive shaders draw with it
+		text: "s_mov_b32 m0, 0x1003\n s_sendmsg sendmsg(MSG_GS_ALLOC_REQ)\n exp prim v0, off, off, off done\n exp pos0 v5, v5, v5, v5 done",
+		settings: []kit.Setting{kit.Primitive(program.Primitive{Vertex: program.Vertex{PosExports: 1}}), func(c *program.Context) {
+			c.Primitive.MaxVertices, c.Primitive.MaxPrimitives, c.Primitive.MaxOutputVertices = 30, 10, 30 // one wave
+		}},
+		model: reflection.Whole, sign: "OpConstantComposite", // the tests of primitive shaders draw with it
 	},
 	quirk.HelperLoops: {
 		text: `s_wqm_b32 exec_lo, exec_lo
