@@ -1,5 +1,7 @@
 # Nothing here needs cgo, and the command starts faster without it.
 export CGO_ENABLED ?= 0
+# Every build trims paths, so that those in the tests' temporary folders share the cache.
+export GOFLAGS += -trimpath
 
 PACKAGES ?= ./...
 TESTFLAGS ?=
@@ -17,7 +19,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build speed lib hip hip-speed dist wine test lint api cross generate fuzz sequences buffers pipelines
+.PHONY: build speed lib hip hip-speed dist wine test test-all lint api cross generate fuzz sequences buffers pipelines
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -43,6 +45,10 @@ wine:
 # Installs the test tools that are missing or unfit; see .ci/with-tools.
 test:
 	.ci/with-tools test go test -timeout 30m $(PACKAGES) $(TESTFLAGS)
+
+# The same tests, with each costly one repeated on every target and model, not on a sample of them.
+test-all:
+	WAVELIFT_EXHAUSTIVE=1 .ci/with-tools test go test -timeout 0 $(PACKAGES) $(TESTFLAGS)
 
 lint:
 	go vet $(PACKAGES)
