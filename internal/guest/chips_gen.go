@@ -58,6 +58,14 @@ type Chip struct {
 	SwizzleRotates bool
 	// PermutesHalves says that ds_permute_b32 and ds_bpermute_b32 stay within each half of a wave of 64.
 	PermutesHalves bool
+	// UnsignedZeroBytes says that 8-bit floats are the FNUZ ones, which have no -0 and no infinity. Otherwise any are OCP's.
+	UnsignedZeroBytes bool
+	// MatrixSubnormals is what a matrix product does with subnormals. It keeps all but those in 32-bit factors, which follow the mode; or the sums of such factors follow the mode too; or beside that, a product of 16-bit factors flushes all.
+	MatrixSubnormals MatrixSubnormals
+	// LimitsMatrices says that under FP16_OVFL a matrix product's 32-bit sums saturate.
+	LimitsMatrices bool
+	// NegatesDoubleMatrices says that BLGP negates the operands of a 64-bit matrix product.
+	NegatesDoubleMatrices bool
 	// M0LimitsLDS says that an LDS access must end within the size that M0 gives.
 	M0LimitsLDS bool
 	// AlignsLDS says that an LDS address is rounded down to the natural alignment, whatever the alignment mode.
@@ -147,6 +155,16 @@ const (
 	OtherHalfKeptByAdded OtherHalf = 5
 )
 
+// MatrixSubnormals is what a matrix product does with subnormals. It keeps all but those in 32-bit factors, which follow the mode; or the sums of such factors follow the mode too; or beside that, a product of 16-bit factors flushes all.
+type MatrixSubnormals uint8
+
+// The values of MatrixSubnormals.
+const (
+	MatrixSubnormalsKept          MatrixSubnormals = 1
+	MatrixSubnormalsSinglesByMode MatrixSubnormals = 2
+	MatrixSubnormalsNarrowFlushed MatrixSubnormals = 3
+)
+
 // MemoryFloats is what float atomics outside LDS do with subnormals. In the second answer only the 32-bit sum ignores the mode.
 type MemoryFloats uint8
 
@@ -188,6 +206,7 @@ var chips = [...]Chip{
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
 		OtherHalf:              OtherHalfCleared,
+		MatrixSubnormals:       MatrixSubnormalsKept,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
@@ -218,6 +237,7 @@ var chips = [...]Chip{
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
 		WaveDPP:                true,
+		MatrixSubnormals:       MatrixSubnormalsKept,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
@@ -249,6 +269,7 @@ var chips = [...]Chip{
 		HalfModes:              true,
 		OtherHalf:              OtherHalfCleared,
 		WaveDPP:                true,
+		MatrixSubnormals:       MatrixSubnormalsKept,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
@@ -281,6 +302,7 @@ var chips = [...]Chip{
 		FullRangeTrig:      true,
 		WaveDPP:            true,
 		SwizzleRotates:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		LimitsScalars:      true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckByIndex,
@@ -311,6 +333,7 @@ var chips = [...]Chip{
 		FullRangeTrig:      true,
 		WaveDPP:            true,
 		SwizzleRotates:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		LimitsScalars:      true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckByIndex,
@@ -341,6 +364,7 @@ var chips = [...]Chip{
 		FullRangeTrig:      true,
 		WaveDPP:            true,
 		SwizzleRotates:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		LimitsScalars:      true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckByIndex,
@@ -375,6 +399,7 @@ var chips = [...]Chip{
 		RowShareDPP:        true,
 		SwizzleRotates:     true,
 		PermutesHalves:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		StoreCounter:       true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckBySelect,
@@ -407,6 +432,7 @@ var chips = [...]Chip{
 		RowShareDPP:        true,
 		SwizzleRotates:     true,
 		PermutesHalves:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		StoreCounter:       true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckBySelect,
@@ -439,6 +465,7 @@ var chips = [...]Chip{
 		RowShareDPP:        true,
 		SwizzleRotates:     true,
 		PermutesHalves:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		StoreCounter:       true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckBySelect,
@@ -471,6 +498,7 @@ var chips = [...]Chip{
 		RowShareDPP:        true,
 		SwizzleRotates:     true,
 		PermutesHalves:     true,
+		MatrixSubnormals:   MatrixSubnormalsKept,
 		StoreCounter:       true,
 		MemoryFloats:       MemoryFloatsByMode,
 		RangeCheck:         RangeCheckBySelect,
@@ -494,6 +522,7 @@ var chips = [...]Chip{
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
 		OtherHalf:              OtherHalfKeptByAdded,
+		MatrixSubnormals:       MatrixSubnormalsKept,
 		M0LimitsLDS:            true,
 		AlignsLDS:              true,
 		AlignsBuffers:          true,
@@ -533,6 +562,7 @@ var chips = [...]Chip{
 		RowShareDPP:         true,
 		SwizzleRotates:      true,
 		PermutesHalves:      true,
+		MatrixSubnormals:    MatrixSubnormalsKept,
 		StoreCounter:        true,
 		ArchitectedScratch:  true,
 		MemoryFloats:        MemoryFloatsAddFlushes,
@@ -568,6 +598,7 @@ var chips = [...]Chip{
 		RowShareDPP:         true,
 		SwizzleRotates:      true,
 		PermutesHalves:      true,
+		MatrixSubnormals:    MatrixSubnormalsKept,
 		StoreCounter:        true,
 		ArchitectedScratch:  true,
 		MemoryFloats:        MemoryFloatsAddFlushes,
@@ -604,6 +635,7 @@ var chips = [...]Chip{
 		FullRangeTrig:         true,
 		RowShareDPP:           true,
 		SwizzleRotates:        true,
+		MatrixSubnormals:      MatrixSubnormalsKept,
 		StoreCounter:          true,
 		ArchitectedScratch:    true,
 		MemoryFloats:          MemoryFloatsKept,
@@ -623,6 +655,7 @@ var chips = [...]Chip{
 	{
 		Name:               "gfx908",
 		Registers:          RegistersGfx9,
+		Translated:         true,
 		TranslatesGraphics: true,
 		MergedStages:       true,
 		StepRates:          true,
@@ -633,6 +666,7 @@ var chips = [...]Chip{
 		FullRangeTrig:      true,
 		WaveDPP:            true,
 		SwizzleRotates:     true,
+		MatrixSubnormals:   MatrixSubnormalsSinglesByMode,
 		LimitsScalars:      true,
 		MemoryFloats:       MemoryFloatsAddFlushes,
 		RangeCheck:         RangeCheckByIndex,
@@ -652,6 +686,7 @@ var chips = [...]Chip{
 	{
 		Name:               "gfx90a",
 		Registers:          RegistersUnlisted,
+		Translated:         true,
 		TranslatesGraphics: true,
 		MergedStages:       true,
 		StepRates:          true,
@@ -664,6 +699,7 @@ var chips = [...]Chip{
 		WaveDPP:            true,
 		RowBroadcastDPP:    true,
 		SwizzleRotates:     true,
+		MatrixSubnormals:   MatrixSubnormalsNarrowFlushed,
 		LimitsScalars:      true,
 		MemoryFloats:       MemoryFloatsAddFlushes,
 		RangeCheck:         RangeCheckByIndex,
@@ -681,35 +717,40 @@ var chips = [...]Chip{
 		Waitcnt:            gfx90aWaitcnt,
 	},
 	{
-		Name:               "gfx942",
-		Registers:          RegistersUnlisted,
-		TranslatesGraphics: true,
-		MergedStages:       true,
-		StepRates:          true,
-		ViewportWithLayer:  true,
-		PackedThreadIDs:    true,
-		Accumulators:       AccumulatorsUnified,
-		HalfModes:          true,
-		OtherHalf:          OtherHalfKeptBySome,
-		FullRangeTrig:      true,
-		WaveDPP:            true,
-		RowBroadcastDPP:    true,
-		SwizzleRotates:     true,
-		LimitsScalars:      true,
-		ArchitectedScratch: true,
-		MemoryFloats:       MemoryFloatsKept,
-		RangeCheck:         RangeCheckByIndex,
-		WideStride:         true,
-		A16Gradients:       true,
-		FMaskFormat:        true,
-		MipOrder:           MipOrderLayersHoldLevels,
-		Keeps1DAs2D:        true,
-		Buffer:             gfx9Buffer,
-		Image:              gfx9Image,
-		Sampler:            gfx9Sampler,
-		Kernel:             gfx90aKernel,
-		Mode:               gfx9Mode,
-		GroupInfo:          gfx7GroupInfo,
-		Waitcnt:            gfx942Waitcnt,
+		Name:                  "gfx942",
+		Registers:             RegistersUnlisted,
+		Translated:            true,
+		TranslatesGraphics:    true,
+		MergedStages:          true,
+		StepRates:             true,
+		ViewportWithLayer:     true,
+		PackedThreadIDs:       true,
+		Accumulators:          AccumulatorsUnified,
+		HalfModes:             true,
+		OtherHalf:             OtherHalfKeptBySome,
+		FullRangeTrig:         true,
+		WaveDPP:               true,
+		RowBroadcastDPP:       true,
+		SwizzleRotates:        true,
+		UnsignedZeroBytes:     true,
+		MatrixSubnormals:      MatrixSubnormalsKept,
+		LimitsMatrices:        true,
+		NegatesDoubleMatrices: true,
+		LimitsScalars:         true,
+		ArchitectedScratch:    true,
+		MemoryFloats:          MemoryFloatsKept,
+		RangeCheck:            RangeCheckByIndex,
+		WideStride:            true,
+		A16Gradients:          true,
+		FMaskFormat:           true,
+		MipOrder:              MipOrderLayersHoldLevels,
+		Keeps1DAs2D:           true,
+		Buffer:                gfx9Buffer,
+		Image:                 gfx9Image,
+		Sampler:               gfx9Sampler,
+		Kernel:                gfx90aKernel,
+		Mode:                  gfx9Mode,
+		GroupInfo:             gfx7GroupInfo,
+		Waitcnt:               gfx942Waitcnt,
 	},
 }

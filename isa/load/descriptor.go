@@ -12,6 +12,8 @@ import (
 const (
 	descriptorBytes = 4 * guest.KernelWords
 	maxKernargBytes = 1 << 20
+	// preloadPrologue is the code for firmware that cannot preload arguments. Any other starts a kernel after it.
+	preloadPrologue = 256
 )
 
 // kernel reads the kernel whose descriptor a symbol names.
@@ -36,6 +38,12 @@ func (o *object) kernel(s symbol) (*program.Program, error) {
 	p := &program.Program{
 		Name: strings.TrimSuffix(s.name, descriptorSuffix), Image: o.bytes, Entry: uint32(entry), CodeBytes: o.codeBytes(entry),
 		Relocations: o.relocations, Context: descriptorContext(d, o.arch), Kernel: &k,
+	}
+	if fields.PreloadWords.IsSet(words) {
+		if entry+preloadPrologue >= uint64(len(o.bytes)) {
+			return nil, fmt.Errorf("descriptor %q preloads arguments, but no code follows the %d bytes that it then skips", s.name, preloadPrologue)
+		}
+		p.Entry, p.CodeBytes = p.Entry+preloadPrologue, p.CodeBytes-min(p.CodeBytes, preloadPrologue)
 	}
 	p.Context.Compute.Threads = k.RequiredGroupSize
 	if err := checkKernel(p); err != nil {

@@ -66,7 +66,7 @@ func (m *machine) apply(inst *isa.Inst, s *step) {
 		switch {
 		case w.count == 0:
 		case w.first >= FirstVector:
-			first := lanesOf(isa.Reg(w.first - FirstVector))
+			first := w.row()
 			m.replace(first, first+place(w.count)*lanesPerRow)
 			if inLanes != unknown {
 				m.set(first+activeLanes, inLanes)
@@ -245,13 +245,18 @@ func (m *machine) moveLanes(inst *isa.Inst) bool {
 		m.mayWrite(firstLane, firstSlot, unknown)
 	case isa.VSwapB32, isa.VSwapB16:
 		m.replace(lanesOf(src.Reg), lanesOf(src.Reg)+lanesPerRow)
+	case isa.VAccvgprReadB32, isa.VAccvgprWriteB32, isa.VAccvgprMovB32:
+		if src.Kind == isa.Vector { // compilers spill to accumulation registers
+			m.copyRow(spanOf(dst).row(), spanOf(src).row())
+			return true
+		}
 	case isa.BufferStoreDword, isa.ScratchStoreDword:
 		if slot, known := m.slot(inst); known && inst.Args[isa.Data].Kind == isa.Vector {
-			m.copyRow(slot, lanesOf(inst.Args[isa.Data].Reg))
+			m.copyRow(slot, spanOf(&inst.Args[isa.Data]).row())
 		}
 	case isa.BufferLoadDword, isa.ScratchLoadDword:
 		if slot, known := m.slot(inst); known && dst.Kind == isa.Vector && dst.Width == 1 {
-			m.copyRow(lanesOf(dst.Reg), slot)
+			m.copyRow(spanOf(dst).row(), slot)
 			return true
 		}
 	}

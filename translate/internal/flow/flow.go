@@ -112,6 +112,8 @@ type Graph struct {
 	Instructions int
 	// VGPRs is one more than the last VGPR that an instruction writes.
 	VGPRs int
+	// Accumulators is the same for the accumulation registers.
+	Accumulators int
 	// HasBarrier says whether any instruction is s_barrier.
 	HasBarrier bool
 	// CountsInOrder says whether a wave can wait for its turn at a ds_ordered_count.

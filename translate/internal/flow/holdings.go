@@ -29,6 +29,9 @@ const (
 
 func lanesOf(vgpr isa.Reg) place { return firstLane + place(vgpr)*lanesPerRow }
 
+// row returns the first lane of a run of VGPRs or accumulation registers.
+func (s span) row() place { return firstLane + place(s.first-FirstVector)*lanesPerRow }
+
 type holding struct {
 	place
 	*value

@@ -5,8 +5,11 @@ import "github.com/wavelift/wavelift/isa"
 // FirstVector is the number of v0 in a set of registers. Scalar registers have their isa.Reg.
 const FirstVector = 160
 
-// NumRegisters is one more than the number of the last VGPR.
-const NumRegisters = FirstVector + 256
+// FirstAccumulator is the number of a0, the first accumulation register.
+const FirstAccumulator = FirstVector + 256
+
+// NumRegisters is one more than the number of the last register.
+const NumRegisters = FirstAccumulator + 256
 
 // Registers is a set of registers.
 type Registers [(NumRegisters + 63) / 64]uint64
@@ -35,6 +38,9 @@ func spanOf(o *isa.Operand) span {
 	case isa.Scalar:
 		return span{uint16(o.Reg), o.Width}
 	case isa.Vector:
+		if o.Acc {
+			return span{FirstAccumulator + uint16(o.Reg), o.Width}
+		}
 		return span{FirstVector + uint16(o.Reg), o.Width}
 	}
 	return span{}

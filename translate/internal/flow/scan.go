@@ -90,7 +90,7 @@ func (g *Graph) forget() {
 		g.index = make([]int32, words)
 	}
 	g.computed, g.HasBarrier, g.CountsInOrder, g.VGPRs, g.Waits = false, false, false, 0, g.Waits[:0]
-	g.hasTables, g.CountsInRounds = false, false
+	g.hasTables, g.CountsInRounds, g.Accumulators = false, false, 0
 }
 
 // discover decodes all that plain branches lead to from an offset.
@@ -158,7 +158,11 @@ func (g *Graph) decode(offset uint32, inst *isa.Inst) step {
 	}
 	s.size, s.ending = inst.Size, g.endingOf(inst)
 	s.writes = [2]span{spanOf(&inst.Args[isa.Dst]), spanOf(&inst.Args[isa.SDst])}
-	g.VGPRs = max(g.VGPRs, int(s.writes[0].first)+int(s.writes[0].count)-FirstVector)
+	if end := int(s.writes[0].first) + int(s.writes[0].count); inst.Args[isa.Dst].Acc {
+		g.Accumulators = max(g.Accumulators, end-FirstAccumulator)
+	} else {
+		g.VGPRs = max(g.VGPRs, end-FirstVector)
+	}
 	if inst.Encoding == isa.VOPD {
 		s.writes[1], g.VGPRs = spanOf(&inst.Dual.Dst), max(g.VGPRs, int(inst.Dual.Dst.Reg)+1)
 	}

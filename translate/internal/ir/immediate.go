@@ -151,7 +151,7 @@ func (p Parameter) String() string {
 
 func (r Register) String() string {
 	if r >= VGPR {
-		return isa.Operand{Kind: isa.Vector, Reg: isa.Reg(r - VGPR), Width: 1}.String()
+		return isa.Operand{Kind: isa.Vector, Reg: isa.Reg(r - VGPR), Width: 1, Acc: r >= AGPR}.String()
 	}
 	return isa.Operand{Kind: isa.Scalar, Reg: isa.Reg(r), Width: 1}.String()
 }

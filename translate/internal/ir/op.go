@@ -146,7 +146,7 @@ var (
 	ofWords    = gives(word, word, word)
 	comparison = gives(boolean, integer, asFirst)
 	vote       = gives(boolean, boolean)
-	exchange   = gives(scalar, asResult)
+	exchange   = gives(anyValue, asResult)
 )
 
 var coreOps = [firstFloatOp]opInfo{
@@ -210,14 +210,14 @@ var coreOps = [firstFloatOp]opInfo{
 	ReadLane:  {"read_lane", Pinned | Uniform | CrossLane, ofWords, noImmediate, untilMapped},
 	ReadFirst: {"read_first", Pinned | Uniform | CrossLane, gives(word, word, boolean), noImmediate, Lifted},
 	WriteLane: {"write_lane", PerLane, gives(word, word, word, word), noImmediate, untilMapped},
-	Shuffle:   {"shuffle", Pinned | CrossLane, gives(scalar, asResult, word), aSpan, untilMapped},
+	Shuffle:   {"shuffle", Pinned | CrossLane, gives(anyValue, asResult, word), aSpan, untilMapped},
 	QuadAny:   {"quad_any", Pinned | CrossLane, vote, noImmediate, untilMapped},
 	Barrier:   {"barrier", Pinned | Effect, gives(asFirst, boolean).orFewer(1), noImmediate, inProgram},
 	WaveSync:  {"wave_sync", Pinned | Effect, gives(nothing), noImmediate, fromLowered},
 
 	SubgroupBallot:  {"subgroup_ballot", Pinned | Uniform, gives(integer, boolean), noImmediate, Mapped},
 	SubgroupAny:     {"subgroup_any", Pinned | Uniform, vote, noImmediate, Mapped},
-	SubgroupShuffle: {"subgroup_shuffle", Pinned, gives(scalar, asResult, word), noImmediate, Mapped},
+	SubgroupShuffle: {"subgroup_shuffle", Pinned, gives(anyValue, asResult, word), noImmediate, Mapped},
 	QuadBroadcast:   {"quad_broadcast", Pinned, exchange, aNumber, fromInterpolated},
 	QuadSwap:        {"quad_swap", Pinned, exchange, aNumber, Mapped},
 	SlotLoad:        {"slot_load", Pinned | PerLane, gives(anyValue, word), aNumber, Mapped},
@@ -294,11 +294,14 @@ func (p Parameter) Aligned(bits uint8) Parameter { return p | Parameter(min(bits
 // Alignment returns the number of low bits that are promised to be zero.
 func (p Parameter) Alignment() uint8 { return uint8(p >> 20 & 15) }
 
-// Register names a scalar register by its isa.Reg, or a VGPR.
+// Register names a scalar register by its isa.Reg, a VGPR or an accumulation register.
 type Register uint32
 
-// VGPR is added to the number of one.
-const VGPR Register = 1 << 16
+// These are added to the number of a VGPR, and of an accumulation register.
+const (
+	VGPR Register = 1 << 16
+	AGPR          = VGPR + 256
+)
 
 // HostInput is a built-in input of the host.
 type HostInput uint32

@@ -71,6 +71,10 @@ const (
 	DivFMAS  // (x, y, z, flag)
 	DivFixup // (quotient, denominator, numerator)
 	Divide   // (numerator, denominator), to nearest even
+	// Dot (x, y, sum) adds the four products of two vectors in turn, by the host's FMA, or as integers.
+	Dot
+	// SparseDot is the same for the first two words of x. Its third has two bits for each, which pick a word of y.
+	SparseDot
 
 	numRoutineKinds
 )
@@ -119,6 +123,7 @@ var floatRoutines = [numRoutineKinds]struct {
 	Sine: {"sine", 1, Void}, Cosine: {"cosine", 1, Void}, TrigPreop: {"trig_preop", 1, I32},
 	DivScale: {"div_scale", 3, Void}, DivFlag: {"div_flag", 2, Void}, DivFMAS: {"div_fmas", 3, Bool},
 	DivFixup: {"div_fixup", 3, Void}, Divide: {"divide", 2, Void},
+	Dot: {"dot", 2, I32}, SparseDot: {"sparse_dot", 2, I32},
 }
 
 // For returns the variant of a memory routine that serves an access.
@@ -207,6 +212,9 @@ func (r Routine) signature() signature {
 func (r Routine) String() string {
 	switch kind, v := r.Kind(), r.Float(); {
 	case r.IsFloat() && kind >= firstFloatRoutine && kind < numRoutineKinds && v.From < NumTypes:
+		if kind >= Dot {
+			v.From = v.To
+		}
 		return words(floatRoutines[kind].name, v.From.String(), nameOf(v.Rounding, "", "up", "down", "toward_zero"),
 			flagNames(r>>18, "quick", "dividing"))
 	case r.IsFloat() || memoryRoutines[kind].name == "":

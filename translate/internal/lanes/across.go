@@ -59,13 +59,16 @@ func (m *Mapper) readLane(x, lane ir.Value) ir.Value {
 }
 
 // shuffle serves a lane that each invocation picks for itself. The holder cannot
-// know which element is wanted, so it offers each that the span allows.
+// know which element is wanted, so it offers each that the span allows, unless all sharers want the same.
 func (m *Mapper) shuffle(in *ir.Inst, element ir.Value) ir.Value {
 	f, x, lane := m.to, in.Args[0], m.get(in.Args[1], element)
 	if m.layout.Sharers == 1 || m.layout.Lanes == 1 || !m.from.At(in.Args[1]).Varying {
 		return m.readLane(x, lane)
 	}
 	offers := max(in.Imm/m.layout.Sharers, 1)
+	if offers > 1 && m.differingBits(in.Args[1], maxPatternDepth) < uint64(m.layout.Sharers) {
+		return m.exchange(m.get(x, m.elementOf(m.asInvocation(lane, 0, maxPatternDepth))), lane)
+	}
 	first := f.AndK(element, ^uint64(offers-1))
 	result := m.exchange(m.get(x, first), lane)
 	for i := uint32(1); i < offers; i++ {
@@ -73,4 +76,34 @@ func (m *Mapper) shuffle(in *ir.Inst, element ir.Value) ir.Value {
 		result = f.Select(f.Eq(m.elementOf(lane), offered), m.exchange(m.get(x, offered), lane), result)
 	}
 	return result
+}
+
+// differingBits returns the bits in which the sharers' copies of one element of an old word may differ.
+func (m *Mapper) differingBits(v ir.Value, depth int) uint64 {
+	in := m.from.At(v)
+	switch {
+	case !in.Varying:
+		return 0
+	case in.Op == ir.LaneID:
+		return uint64(m.layout.Sharers - 1)
+	case depth == 0 || in.Type != ir.I32 || in.Op < ir.And || in.Op > ir.FieldU:
+		return ir.I32.Ones()
+	}
+	differs := m.differingBits(in.Args[0], depth-1)
+	switch k, constant := m.from.Constant(in.Args[1]); {
+	case in.Op == ir.And && constant:
+		return differs & k
+	case in.Op == ir.And, in.Op == ir.Or, in.Op == ir.Xor:
+		return differs | m.differingBits(in.Args[1], depth-1)
+	case in.Op == ir.Shl && constant:
+		return differs << (k % 32)
+	case in.Op == ir.Shr && constant:
+		return differs >> (k % 32)
+	case in.Op == ir.Add && constant && differs>>m.from.At(in.Args[1]).Align == 0: // so nothing carries out of them
+		return differs
+	case in.Op == ir.FieldU:
+		offset, width := in.Field()
+		return differs >> offset & (1<<width - 1)
+	}
+	return ir.I32.Ones()
 }

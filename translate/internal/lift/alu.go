@@ -31,6 +31,10 @@ func aluMeaning(op isa.Op) meaning {
 		return (*lifter).comparison
 	case op == isa.VMqsadU32U8:
 		return (*lifter).quadDifferenceWords
+	case pairedOps[op] != 0:
+		return (*lifter).packedSingles
+	case op == isa.VPkMovB32:
+		return (*lifter).packedMove
 	}
-	return nil
+	return byteMeaning(op)
 }

@@ -33,7 +33,9 @@ func (l *lifter) enterProgram() {
 	if l.u.Program.Kernel != nil {
 		l.enterKernel()
 	}
-	entries[l.u.Stage.Entry](l)
+	if entries[l.u.Stage.Entry](l); l.u.Program.Kernel != nil {
+		l.preloadArguments()
+	}
 }
 
 func (l *lifter) enterCompute() {

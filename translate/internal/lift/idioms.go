@@ -112,7 +112,7 @@ func habitOf(op isa.Op) habit {
 		return inQuads
 	}
 	switch family := op.Family(); {
-	case vectorOps[op].eval != nil, scalarOps[op].eval != nil, relations[op] != 0, family == isa.FamilyInterpolation, family == isa.FamilyExport:
+	case aluMeaning(op) != nil, family == isa.FamilyInterpolation, family == isa.FamilyExport:
 		return skippable
 	case waveMeanings[op] != nil:
 		return foreignHabit

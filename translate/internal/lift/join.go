@@ -44,8 +44,13 @@ func (l *lifter) startJoins() {
 	l.complete, l.pool, l.free = true, l.pool[:0], l.free[:0]
 	l.left, l.entered = ir.Cleared(l.left, len(blocks)), ir.Cleared(l.entered, len(blocks))
 	vgprs := max(l.graph.VGPRs, int(l.u.Context.VGPRs+l.u.Context.SharedVGPRs), l.u.Stage.EntryVGPRs)
-	firstExport := flow.FirstVector + min(vgprs, 256)
-	l.state = state{regs: ir.Cleared(l.regs, firstExport+exporters[l.u.Stage.Exports].registers(l)), firstExport: firstExport, dirty: l.dirty[:0]}
+	vgprs = min(vgprs, 256)
+	firstExport := flow.FirstVector + vgprs
+	if l.graph.Accumulators > 0 {
+		firstExport = min(flow.FirstAccumulator+l.graph.Accumulators, flow.NumRegisters)
+		l.checkAccumulators()
+	}
+	l.state = state{regs: ir.Cleared(l.regs, firstExport+exporters[l.u.Stage.Exports].registers(l)), vgprs: vgprs, firstExport: firstExport, dirty: l.dirty[:0]}
 
 	l.counts = ir.Cleared(l.counts, len(blocks))
 	for b := range blocks {

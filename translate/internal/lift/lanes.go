@@ -28,7 +28,7 @@ func (l *lifter) writeLane() {
 	r, v, lane := l.arg(isa.Dst).Reg, l.read(isa.Src0), l.laneOperand()
 	written := l.Make(ir.WriteLane, ir.I32, 0, l.whole(isa.Dst), v, lane)
 	if index := l.vectorIndex(isa.Dst); index != ir.None {
-		l.setRegisterAt(int(r), l.allocatedVGPRs(), index, written, (*lifter).wholeVGPR, (*lifter).setWholeVGPR)
+		l.setRegisterAt(int(r), l.vgprs, index, written, (*lifter).wholeVGPR, (*lifter).setWholeVGPR)
 		return
 	}
 	if l.isShared(r) && l.u.Wave == 64 {
@@ -90,13 +90,13 @@ type route struct {
 func (l *lifter) fetch(role isa.Role, r route, fetchInactive, zero bool) ir.Value {
 	v := l.whole(role)
 	if active := l.execBit(); !fetchInactive && zero {
-		v = l.Make(ir.Masked, ir.I32, 0, active, v, ir.Zero)
+		v = l.Make(ir.Masked, l.Type(v).Bits(), 0, active, v, l.Like(v, 0))
 	} else if !fetchInactive {
 		r.valid = l.And(r.valid, l.shuffle(active, r.source, r.span))
 	}
 	v = l.shuffle(v, r.source, r.span)
 	if zero {
-		return l.Select(r.valid, v, ir.Zero)
+		return l.Select(r.valid, v, l.Like(v, 0))
 	}
 	l.narrow(r.valid)
 	return v
@@ -110,6 +110,9 @@ func (l *lifter) readDPP() ir.Value {
 			table |= uint32(lane) << (3 * i)
 		}
 		return l.fetch(isa.Src0, route{l.pick(l.U32(table), 8), 8, ir.True}, dpp.FI, true)
+	}
+	if l.arg(isa.Src0).Width == 2 && guest.DPP(dpp.Ctrl)&^15 != guest.DPPRowShare {
+		l.refuse("row_newbcast is the only DPP control for a 64-bit source")
 	}
 	var enabled uint64
 	for bank := range 16 {
@@ -138,7 +141,7 @@ func (l *lifter) dppRoute(ctrl guest.DPP) route {
 		return route{l.XorK(lane, 15), 16, ir.True}
 	case ctrl == guest.DPPRowHalfMirror:
 		return route{l.XorK(lane, 7), 8, ir.True}
-	case l.chip.RowShareDPP && kind == guest.DPPRowShare:
+	case (l.chip.RowShareDPP || l.chip.RowBroadcastDPP) && kind == guest.DPPRowShare:
 		return along(16, l.U32(n), ir.True)
 	case l.chip.RowShareDPP && kind == guest.DPPRowXmask:
 		return route{l.XorK(lane, uint64(n)), 16, ir.True}

@@ -232,6 +232,9 @@ func meaningOf(op isa.Op) meaning {
 	if m := aluMeaning(op); m != nil {
 		return m
 	}
+	if m := matrixMeaning(op); m != nil {
+		return m
+	}
 	if m := imageMeaning(op); m != nil {
 		return func(l *lifter) {
 			if l.chip.TranslatesGraphics {

@@ -22,10 +22,10 @@ func (l *lifter) read(role isa.Role) ir.Value {
 		return l.U64(o.Bits())
 	case o.Width >= 2 && o.Kind == isa.Special:
 		return l.special(o.Reg)
-	case o.Width >= 2:
-		return l.Pack(l.word(role, 0), l.word(role, 1))
 	case role == isa.Src0 && l.inst.Encoding.Extension() != 0:
 		return l.readDPP()
+	case o.Width >= 2:
+		return l.Pack(l.word(role, 0), l.word(role, 1))
 	}
 	return l.word(role, 0)
 }
@@ -36,6 +36,9 @@ func (l *lifter) word(role isa.Role, i int) ir.Value {
 	case isa.Scalar:
 		return l.scalar(o.Reg + isa.Reg(i))
 	case isa.Vector:
+		if r := o.Reg + isa.Reg(i); o.Acc {
+			return l.accumulatorSource(role, r, l.accumulator(r))
+		}
 		if index := l.vectorIndex(role); index != ir.None {
 			return l.vgprAt(int(o.Reg)+i, index, (*lifter).vgpr)
 		}
@@ -58,19 +61,32 @@ func (l *lifter) word(role isa.Role, i int) ir.Value {
 	}
 }
 
-// whole returns a one-dword operand in all lanes, for use across them.
+// whole returns an operand of one or two dwords in all lanes, for use across them.
 func (l *lifter) whole(role isa.Role) ir.Value {
+	if l.arg(role).Width == 2 {
+		return l.Pack(l.wholeWord(role, 0), l.wholeWord(role, 1))
+	}
+	return l.wholeWord(role, 0)
+}
+
+// wholeWord returns dword i of an operand in all lanes.
+func (l *lifter) wholeWord(role isa.Role, i int) ir.Value {
 	o := l.arg(role)
-	if o.Kind != isa.Vector {
-		return l.word(role, 0)
+	r := o.Reg + isa.Reg(i)
+	switch {
+	case o.Kind != isa.Vector:
+		return l.word(role, i)
+	case o.Acc:
+		l.needQuad()
+		return l.accumulatorSource(role, r, l.storedAccumulator(r))
 	}
 	if index := l.vectorIndex(role); index != ir.None {
-		return l.vgprAt(int(o.Reg), index, (*lifter).wholeVGPR)
+		return l.vgprAt(int(o.Reg)+i, index, (*lifter).wholeVGPR)
 	}
 	if role == isa.Dst {
-		return l.wholeVGPR(o.Reg)
+		return l.wholeVGPR(r)
 	}
-	return l.asSource(o.Reg, l.wholeVGPR(o.Reg))
+	return l.asSource(r, l.wholeVGPR(r))
 }
 
 // special returns a special source as 64 bits, of which a 32-bit operand takes the low half.
@@ -129,7 +145,9 @@ func (l *lifter) writeWord(role isa.Role, i int, v ir.Value) {
 	case isa.Scalar:
 		l.setScalar(o.Reg+isa.Reg(i), v)
 	case isa.Vector:
-		if index := l.vectorIndex(role); index != ir.None {
+		if o.Acc {
+			l.setAccumulator(o.Reg+isa.Reg(i), v)
+		} else if index := l.vectorIndex(role); index != ir.None {
 			l.setVGPRAt(int(o.Reg)+i, index, v)
 		} else {
 			l.setVGPR(o.Reg+isa.Reg(i), v)

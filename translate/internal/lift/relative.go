@@ -3,7 +3,6 @@ package lift
 import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/translate/internal/flow"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 )
 
@@ -33,7 +32,8 @@ func (l *lifter) vectorIndex(role isa.Role) ir.Value {
 
 // accumulates reports whether an operation of an architecture with VGPR indexing has its Dst as Src2.
 func accumulates(op isa.Op) bool {
-	return op == isa.VMacF32 || op == isa.VMacF16 || op == isa.VFmacF32 || op == isa.VCvtPkaccumU8F32
+	return op == isa.VMacF32 || op == isa.VMacF16 || op == isa.VFmacF32 || op == isa.VCvtPkaccumU8F32 || op == isa.VFmacF64 || op == isa.VPkFmacF16 ||
+		op == isa.VDot2cF32F16 || op == isa.VDot2cI32I16 || op == isa.VDot4cI32I8 || op == isa.VDot8cI32I4
 }
 
 // splitIndex returns the one of M0's two indices that serves an operand.
@@ -96,15 +96,12 @@ func (l *lifter) setRegisterAt(base, count int, index, v ir.Value,
 	}
 }
 
-// allocatedVGPRs trusts the code over the context where it writes more than that allows.
-func (l *lifter) allocatedVGPRs() int { return l.firstExport - flow.FirstVector }
-
 func (l *lifter) vgprAt(base int, index ir.Value, get func(*lifter, isa.Reg) ir.Value) ir.Value {
-	return l.registerAt(base, l.allocatedVGPRs(), index, get)
+	return l.registerAt(base, l.vgprs, index, get)
 }
 
 func (l *lifter) setVGPRAt(base int, index, v ir.Value) {
-	l.setRegisterAt(base, l.allocatedVGPRs(), index, v, (*lifter).vgpr, (*lifter).setVGPR)
+	l.setRegisterAt(base, l.vgprs, index, v, (*lifter).vgpr, (*lifter).setVGPR)
 }
 
 func (l *lifter) moveScalarRelative() {

@@ -21,7 +21,9 @@ const (
 type state struct {
 	// regs is indexed as flow.Registers is. None means never written. SCC is a Bool, and so is a mask that is kept as bits.
 	regs []ir.Value
-	// firstExport is where the VGPRs end in regs, and the export registers
+	// vgprs is the number of VGPRs. It trusts the code over the context where that writes more than this allows.
+	vgprs int
+	// firstExport is where the VGPRs and any accumulation registers end in regs, and the export registers
 	// start. vectorsWritten has a bit for each four of those that an export names.
 	firstExport    int
 	vectorsWritten uint64
@@ -160,7 +162,7 @@ func (l *lifter) narrow(c ir.Value) {
 
 // storedVGPR returns a VGPR without what is fresh in it.
 func (l *lifter) storedVGPR(r isa.Reg) ir.Value {
-	if flow.FirstVector+int(r) >= l.firstExport {
+	if int(r) >= l.vgprs {
 		return l.Undef(ir.I32)
 	}
 	return l.register(flow.FirstVector + int(r))
@@ -171,7 +173,12 @@ func (l *lifter) vgpr(r isa.Reg) ir.Value {
 	if v := l.fresh[r]; v != ir.None {
 		return v
 	}
-	v, active := l.storedVGPR(r), l.execBit()
+	return l.unmasked(l.storedVGPR(r))
+}
+
+// unmasked returns what a register's content is in the active lanes.
+func (l *lifter) unmasked(v ir.Value) ir.Value {
+	active := l.execBit()
 	if in := l.At(v); in.Op == ir.Masked && (in.Args[0] == active || l.alone && l.coversActive(in.Args[0])) {
 		return l.Arg(v, 1)
 	}
@@ -200,7 +207,7 @@ func (l *lifter) setVGPR(r isa.Reg, v ir.Value) {
 	if l.lanes != ir.None {
 		v = l.Select(l.lanes, v, l.vgpr(r))
 	}
-	if flow.FirstVector+int(r) >= l.firstExport {
+	if int(r) >= l.vgprs {
 		return // past the allocation, where writes are dropped
 	}
 	if l.fresh[r] == ir.None {

@@ -79,6 +79,10 @@ func Expand(in *ir.Func, r ir.FloatRoutine, args [4]ir.Value) ir.Value {
 		return f.scalingOf(t, x, y).flag
 	case ir.DivFMAS:
 		return f.softFMA(r, x, y, z, f.Select(args[3], f.divUnscaling(t, z), ir.Zero))
+	case ir.Dot:
+		return f.dot(r.To, x, y, z)
+	case ir.SparseDot:
+		return f.sparseDot(r.To, x, y, z)
 	case ir.DivFixup:
 		return f.divFixup(r, x, y, z)
 	default:
