@@ -114,7 +114,7 @@ func habitOf(op isa.Op) habit {
 	switch family := op.Family(); {
 	case aluMeaning(op) != nil, family == isa.FamilyInterpolation, family == isa.FamilyExport:
 		return skippable
-	case waveMeanings[op] != nil:
+	case waveMeanings[op] != nil, memoryOps[op].intoLDS:
 		return foreignHabit
 	case family == isa.FamilyImage && imageRows[op].takesDerivatives():
 		return inQuads

@@ -57,6 +57,18 @@ func (l *lifter) laneInLDS() target {
 	return l.atM0(l.AddK(l.ShlK(l.laneID(), 2), int64(l.inst.Offset)))
 }
 
+// loadIntoLDS lifts a load whose opcode, and not a bit, sends it to LDS.
+func (l *lifter) loadIntoLDS() {
+	own := l.inst
+	l.second, l.inst = *own, &l.second
+	if l.inst.LDS = true; l.lacksLDS() {
+		l.refuse(reasonLDS)
+	} else {
+		l.loadMemory()
+	}
+	l.inst = own
+}
+
 func (l *lifter) storeFromLDS() {
 	t := target{access: ir.Global.Sized(4), when: l.exec()}
 	l.locateInBuffer(&t, int64(l.inst.Offset))

@@ -20,7 +20,7 @@ type memoryOp struct {
 	// pair is the unit of the two offsets of an LDS instruction that has two, in elements; or zero.
 	pair uint8
 
-	signed, d16, high, addsLane, throughDescriptor bool
+	signed, d16, high, addsLane, throughDescriptor, intoLDS bool
 }
 
 // memoryOps is filled when it is first needed.
@@ -94,6 +94,11 @@ func readMnemonic(mnemonic string) (m memoryOp) {
 			m.high = true
 		case "addtid":
 			m.addsLane = true
+		case "lds":
+			if words[0] != "load" || unit != "global" && unit != "scratch" || scalar {
+				return memoryOp{}
+			}
+			m.lift, m.intoLDS = (*lifter).loadIntoLDS, true
 		case "src2":
 			m.lift = (*lifter).combineInLDS
 		case "dword", "dwordx2", "dwordx3", "dwordx4", "dwordx8", "dwordx16", "b96", "b128", "rtn", "format":

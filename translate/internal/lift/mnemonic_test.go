@@ -11,7 +11,7 @@ func TestUnknownMemoryWordsHaveNoMeaning(t *testing.T) {
 	for _, mnemonic := range []string{
 		"ds_load_2addr_b32", "ds_store_2addr_stride64_b64", "ds_storexchg_rtn_b32", "ds_cmpstore_b32", "ds_pk_add_f32", "ds_add_f16",
 		"ds_add_gs_reg_rtn", "ds_min_num_f32", "ds_param_load", "ds_read_b64_tr_b16",
-		"global_atomic_ordered_add_b64", "global_load_lds_dword", "global_load_tr_b128",
+		"global_atomic_ordered_add_b64", "global_store_lds_dword", "global_load_tr_b128",
 		"global_store_block", "buffer_load_lds_b32", "s_load_b256", "s_buffer_prefetch_data",
 		// Known words that do not belong together.
 		"s_store_b8", "ds_sub_f32", "global_atomic_add_u16", "ds_read2_b16", "flat_load_store_dword", "load_dword", "ds", "s", "",

@@ -35,6 +35,8 @@ type Machine struct {
 
 	// spare is where a scalar instruction runs as a vector one.
 	spare *Machine
+	// accumulators is nil until an instruction names one.
+	accumulators *[256][64]uint32
 }
 
 // An operation runs one instruction on the whole wave.
@@ -125,7 +127,7 @@ func (m *Machine) read(inst *isa.Inst, o *isa.Operand, k kind, lane int) uint64 
 	var x uint64
 	switch o.Kind {
 	case isa.Vector:
-		if x = uint64(m.Vectors[o.Reg][lane]); k.bits == 64 {
+		if x = uint64(m.Register(o, 0)[lane]); k.bits == 64 {
 			x |= uint64(m.Vectors[o.Reg+1][lane]) << 32
 		}
 	case isa.Scalar:

@@ -30,6 +30,8 @@ const (
 	packed
 	// quad computes each of four dwords from that dword of Src2.
 	quad
+	// words computes each of two dwords from dwords of the sources.
+	words
 )
 
 // A value is the bits of an integer, or the floats from lo to hi.
@@ -123,11 +125,13 @@ func (mn *meaning) run(m *Machine, inst *isa.Inst) Result {
 	dwords := (mn.dst.bits + 31) / 32
 	if mn.shape == quad {
 		dwords = 4
+	} else if mn.shape == words {
+		dwords = 2
 	}
 	for ; on != 0; on &= on - 1 {
 		index := bits.TrailingZeros64(on)
 		for i := range dwords {
-			m.Vectors[int(dst.Reg)+i][index] = written[index][i]
+			m.Register(dst, i)[index] = written[index][i]
 		}
 	}
 	return result
@@ -159,6 +163,8 @@ func selection(sel isa.Sel) (offset, size int) {
 func (l *lane) source(n int, k kind) uint64 {
 	if l.shape == pair {
 		n = l.part
+	} else if l.shape == words {
+		return l.pairedSource(n)
 	}
 	inst, o := l.inst, &l.inst.Args[isa.Src0+isa.Role(n)]
 	x, neg := l.whole(n, k), o.Neg
@@ -219,6 +225,10 @@ func (l *lane) result() pattern {
 	case l.shape == quad:
 		for l.part = range 4 {
 			p.words[l.part] = uint32(l.compute(l).bits)
+		}
+	case l.shape == words:
+		for l.part = range 2 {
+			l.place(&p, l.finish(l.compute(l)), 32*l.part)
 		}
 	case l.shape != once:
 		for l.part = range 2 {
@@ -281,7 +291,7 @@ func (l *lane) place(p *pattern, v value, offset int) {
 	p.words[0] |= uint32(x)
 	p.words[1] |= uint32(x >> 32)
 	if l.dst.format != nil && !v.isExact() {
-		p.floats[offset/16] = span{l.dst.format, offset, v.lo, v.hi}
+		p.floats[min(offset/16, 1)] = span{l.dst.format, offset, v.lo, v.hi}
 	}
 }
 
