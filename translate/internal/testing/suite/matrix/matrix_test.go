@@ -149,7 +149,7 @@ func assemble(t *testing.T, tg kit.Target, insts []isa.Inst, settings ...kit.Set
 			line("global_store_dwordx4 v2, v[%[1]d:%[1]d+3], s[2:3] offset:%[2]d", int(regD)+i, 4*i)
 		}
 		if n+1 < len(insts) {
-			text.WriteString("v_or_b32 v3, 0, v2\nv_mad_u32_u24 v2, 64, 2, v3\n")
+			text.WriteString("v_mad_u32_u24 v2, 32, 4, v2\n")
 		}
 	}
 	return tg.Assemble(t, text.String()+"s_endpgm", settings...)
