@@ -238,6 +238,8 @@ func irregularMemory(op isa.Op) meaning {
 		return (*lifter).moveBlock
 	case isa.GlobalInv, isa.GlobalWb, isa.GlobalWbinv, isa.BufferInv, isa.BufferInvl2, isa.BufferWbl2:
 		return (*lifter).controlScope
+	case isa.GlobalLoadTrB64, isa.GlobalLoadTrB128:
+		return (*lifter).loadTransposed
 	case isa.DsAppend, isa.DsConsume:
 		return (*lifter).appendOrConsume
 	case isa.DsCondxchg32RtnB64:
