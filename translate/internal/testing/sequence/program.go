@@ -10,15 +10,15 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/testing/oracle"
 )
 
-// ComputeOps returns the translated operations that a compute program can have, images aside.
+// ComputeOps returns the translated operations that a compute program can have, images and matrices aside.
 func ComputeOps(arch isa.Arch) (ops []isa.Op) {
 	for _, s := range translate.Coverage(arch) {
 		switch s.Op.Family() {
-		case isa.FamilyImage, isa.FamilyExport, isa.FamilyInterpolation:
+		case isa.FamilyImage, isa.FamilyMatrix, isa.FamilyExport, isa.FamilyInterpolation:
 		default:
 			// Messages go to the units around the graphics stages. An ordered count
 			// ties the groups of a dispatch together, and the interpreter runs each alone.
-			if s.Refusal == "" && s.Op != isa.SSendmsg && s.Op != isa.DsOrderedCount {
+			if s.Refusal == "" && s.Op != isa.SSendmsg && !named(s.Op, "_load_tr_") && s.Op != isa.DsOrderedCount {
 				ops = append(ops, s.Op)
 			}
 		}

@@ -53,7 +53,7 @@ func TestCompiledProducts(t *testing.T) {
 	}
 	for n, tg := range []kit.Target{gfx908, gfx90a, gfx942, rdna3w32, rdna4w32} {
 		models := []reflection.WaveModel{reflection.Auto, reflection.Whole}
-		if !*matrixAll {
+		if !testenv.Exhaustive() {
 			models = models[n%2:][:1]
 		}
 		for _, model := range models {

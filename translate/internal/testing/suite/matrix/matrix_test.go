@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
@@ -17,10 +18,7 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-var (
-	matrixAll  = flag.Bool("matrix.all", false, "run every matrix instruction of every target under every wave model")
-	matrixSeed = flag.Uint64("matrix.seed", 1, "the seed of the matrices and the modifiers")
-)
+var matrixSeed = flag.Uint64("matrix.seed", 1, "the seed of the matrices and the modifiers")
 
 func target(arch isa.Arch, wave isa.Wave) kit.Target { return kit.Target{Arch: arch, Wave: wave} }
 
@@ -198,7 +196,7 @@ func check(t *testing.T, tg kit.Target, insts []isa.Inst, in registers, o transl
 }
 
 // TestLayouts holds instructions with random modifiers to the places and the order of sums that the manuals give.
-// By default it takes one instruction of each layout, under one wave model.
+// A sample takes one instruction of each layout, under one wave model.
 func TestLayouts(t *testing.T) {
 	t.Parallel()
 	seen, programs := map[string]bool{}, 0
@@ -215,14 +213,14 @@ func TestLayouts(t *testing.T) {
 				layout = fmt.Sprint(tg, s.sparse, s.k, bitsOf(s.factors[0]))
 			}
 			format := fmt.Sprint(tg.Arch.Generation(), s.factors[0], s.sums)
-			if *matrixAll || !seen[layout] || !seen[format] {
+			if testenv.Exhaustive() || !seen[layout] || !seen[format] {
 				seen[layout], seen[format], insts = true, true, append(insts, inst)
 			}
 		}
 		in := randomInputs(tg, r)
 		for some := range slices.Chunk(insts, 4) {
 			models := []reflection.WaveModel{reflection.Split, reflection.Whole}
-			if programs++; !*matrixAll {
+			if programs++; !testenv.Exhaustive() {
 				models = models[programs%2:][:1]
 			}
 			for _, model := range models {
@@ -244,7 +242,7 @@ func TestSweep(t *testing.T) {
 		insts := make([][]isa.Inst, len(options))
 		for n, form := range matrixForms(tg) {
 			for k := range options {
-				if *matrixAll || (n+i)%len(options) == k {
+				if testenv.Exhaustive() || (n+i)%len(options) == k {
 					insts[k] = append(insts[k], varied(form, r))
 				}
 			}

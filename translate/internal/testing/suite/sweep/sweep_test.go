@@ -104,8 +104,8 @@ func TestSweepHasEveryOperation(t *testing.T) {
 		var missing []isa.Op
 		for _, support := range translate.Coverage(arch) {
 			swept := slices.ContainsFunc(sweepStages, func(s sweepStage) bool { return s.has(support.Op) })
-			// TestImageSweep has the images, since it must give each case a descriptor.
-			if support.Refusal == "" && !swept && support.Op.Family() != isa.FamilyImage {
+			// TestImageSweep has the images, since it must give each case a descriptor. Suite matrix sweeps its own.
+			if support.Refusal == "" && !swept && support.Op.Family() != isa.FamilyImage && support.Op.Family() != isa.FamilyMatrix {
 				missing = append(missing, support.Op)
 			}
 		}
