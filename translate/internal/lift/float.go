@@ -325,15 +325,23 @@ func (l *lifter) integral(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 		x = l.Select(l.IsSubnormal(t, x), l.WithSign(t, x, t.MinNormal()), x)
 	}
 	l.host(t)
-	if t == ir.F64 && l.u.Device.Quirks.Has(quirk.WideRounding) && (op == ir.FTrunc || op == ir.FRoundEven) {
-		return l.integralByFloor(op, x)
+	return l.hostIntegral(op, t, x)
+}
+
+// hostIntegral is the host's own rounding to a whole number, where that is right.
+func (l *lifter) hostIntegral(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	quirks := l.u.Device.Quirks
+	switch rough := t != ir.F16 && quirks.Has(quirk.RoughRounding); {
+	case t == ir.F64 && quirks.Has(quirk.WideRounding) && (op == ir.FTrunc || op == ir.FRoundEven), rough && op == ir.FRoundEven:
+		return l.integralByFloor(op, t, x)
+	case rough && op != ir.FTrunc:
+		return l.Or(l.Float(op, t, x), l.SignOf(t, x))
 	}
 	return l.Float(op, t, x)
 }
 
-// integralByFloor truncates or rounds a 64-bit float with exact operations other than those two.
-func (l *lifter) integralByFloor(op ir.Op, x ir.Value) ir.Value {
-	const t = ir.F64
+// integralByFloor truncates or rounds a float with exact operations other than those two.
+func (l *lifter) integralByFloor(op ir.Op, t ir.Type, x ir.Value) ir.Value {
 	size, half := l.Float(ir.FAbs, t, x), l.FloatConst(t, 0.5)
 	whole := l.Float(ir.FFloor, t, size)
 	if op == ir.FRoundEven {

@@ -112,7 +112,7 @@ func (l *lifter) normalize(s *sampling) {
 
 // cubeFace splits the third coordinate of a cube, which is 8 × slice + face.
 func (l *lifter) cubeFace(layer ir.Value) (slice, face ir.Value) {
-	layer = l.f32(ir.FRoundEven, layer)
+	layer = l.hostIntegral(ir.FRoundEven, ir.F32, layer)
 	return l.f32(ir.FFloor, l.f32(ir.FMul, layer, l.f32Const(1.0/8))), l.FloatTo(ir.FToS, ir.I32, ir.F32, layer)
 }
 

@@ -22,6 +22,7 @@ const (
 	UnguardedLoad
 	UnclippedMeshLines
 	HelperLoops
+	RoughRounding
 	Count
 )
 
@@ -61,6 +62,11 @@ var Table = [Count]Row{
 		"wide-rounding", Lavapipe, "26.2", [2]uint32{1, 16},
 		"miscomputes Trunc and RoundEven of 64-bit floats where a subgroup of them is wider than the processor's vectors",
 		"builds both from Floor",
+	},
+	RoughRounding: {
+		"rough-rounding", Lavapipe, "26.2", [2]uint32{16, 16},
+		"rounds halves away from zero in a 32-bit RoundEven, and loses the sign of a zero in Floor and Ceil, where a subgroup is wider than the processor's vectors",
+		"builds RoundEven from Floor, and gives the others their operand's sign",
 	},
 	SubgroupBarrier: {
 		"subgroup-barrier", Lavapipe, "26.2", [2]uint32{1, 16},

@@ -52,6 +52,16 @@ var proofs = [quirk.Count]proof{
 			return math.Float64bits(math.Trunc(math.Float64frombits(x)) + math.RoundToEven(math.Float64frombits(x)))
 		},
 	},
+	quirk.RoughRounding: {
+		text: "v_rndne_f32 v4, v2\n v_ceil_f32 v5, v2\n v_floor_f32 v6, v2\n v_lshrrev_b32 v6, 1, v6\n v_xor_b32 v5, v5, v6",
+		sign: "OpFOrdEqual", input: []uint64{0x80000000, 0xbe99999a, 0x3f000000, 0xbf000000, 0x3fc00000, 0x40200000, 0xcb000001, 0x7f800000},
+		want: func(x uint64, _ int) uint64 {
+			by := func(round func(float64) float64) uint64 {
+				return uint64(math.Float32bits(float32(round(float64(math.Float32frombits(uint32(x)))))))
+			}
+			return by(math.RoundToEven) | (by(math.Ceil)^by(math.Floor)>>1)<<32
+		},
+	},
 	quirk.SubgroupBarrier: {
 		// Only the second wave swaps values with its neighbours, and then both meet.
 		text: `v_readfirstlane_b32 s20, v0
