@@ -1,9 +1,9 @@
 package lift
 
 import (
-	"github.com/wavelift/wavelift/internal/guest"
 	"math/bits"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/arguments"

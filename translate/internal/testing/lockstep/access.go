@@ -30,7 +30,8 @@ type access struct {
 func (a access) dwords() int { return (a.bytes + 3) / 4 }
 
 var (
-	plainName  = regexp.MustCompile(`^(?:s|s_buffer|s_scratch|flat|global|scratch|buffer)_(load|store)_(dword(?:x\d+)?|[su]?byte|[su]?short|b96|[iu]8|[iu]16|block)(_d16|_d16_hi)?(?:_addtid)?$`)
+	plainName = regexp.MustCompile(`^(?:s|s_buffer|s_scratch|flat|global|scratch|buffer)_(load|store)_` +
+		`(dword(?:x\d+)?|[su]?byte|[su]?short|b96|[iu]8|[iu]16|block)(_d16|_d16_hi)?(?:_addtid)?$`)
 	formatName = regexp.MustCompile(`^t?buffer_(load|store)_format(_d16|_d16_hi)?_(x|xy|xyz|xyzw)$`)
 	atomicName = regexp.MustCompile(`^(?:s|s_buffer|flat|global|buffer)_atomic_([a-z]+|cond_sub|sub_clamp|pk_add)(_x2|_u32|_f32|_f64|_b?f16)?$`)
 

@@ -1,8 +1,6 @@
 package sequence
 
 import (
-	"strings"
-
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
 )
@@ -100,7 +98,8 @@ func (w *writer) accessBuffer(op isa.Op) {
 		w.blurDescriptor()
 		w.addressBuffer(&inst, d, size)
 	}
-	if w.LDS && w.oneIn(2) && w.isWild() && w.Arch != isa.GFX1030 && w.generation() < 11 && (op == isa.BufferLoadDword || op == isa.BufferLoadUbyte || op == isa.BufferLoadFormatX) {
+	reachesLDS := op == isa.BufferLoadDword || op == isa.BufferLoadUbyte || op == isa.BufferLoadFormatX
+	if w.LDS && w.oneIn(2) && w.isWild() && w.Arch != isa.GFX1030 && w.generation() < 11 && reachesLDS {
 		w.intoLDS(&inst)
 	}
 	w.finishAccess(inst)
@@ -145,7 +144,7 @@ func (w *writer) addressBuffer(inst *isa.Inst, d lockstep.Descriptor, size uint3
 // accessScalar writes a scalar memory instruction, which stays in the scalar area.
 func (w *writer) accessScalar(op isa.Op) {
 	inst, size := w.memoryInst(op)
-	if size = min(size, 16); strings.HasSuffix(op.String(), "16") && size == 4 || strings.HasSuffix(op.String(), "8") && size == 4 {
+	if size = min(size, 16); named(op, "load_i") || named(op, "load_u") {
 		size = 2
 	}
 	base := &inst.Args[isa.Base]

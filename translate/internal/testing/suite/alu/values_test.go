@@ -25,7 +25,8 @@ var (
 
 // steersTheWave lists the operations in the ALU encodings that compute no value
 // from their sources: they branch, wait, trap, or work on the wave's own state.
-var steersTheWave = regexp.MustCompile(`^s_(call|getpc|setpc|swappc|cbranch|subvector|getreg|setreg|setvskip|set_gpr_idx|get_waveid|waitcnt|version|barrier|sendmsg|alloc_vgpr|sleep)|^v_illegal$`)
+var steersTheWave = regexp.MustCompile(`^s_(call|getpc|setpc|swappc|cbranch|subvector|getreg|setreg|setvskip|` +
+	`set_gpr_idx|get_waveid|waitcnt|version|barrier|sendmsg|alloc_vgpr|sleep)|^v_illegal$`)
 
 func computesValues(op isa.Op) bool {
 	families := []isa.Family{isa.FamilyScalarALU, isa.FamilyVectorALU, isa.FamilyCompare, isa.FamilyPacked}
