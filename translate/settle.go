@@ -85,10 +85,10 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 		return optionError("dynamic stack", "%d bytes exceed the hardware's %d", o.DynamicStack, maxScratch)
 	case !guest.Of(p.Context.Arch).Translated:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("architecture %v is not supported: it is only decoded", p.Context.Arch)}})
-	case !guest.Of(p.Context.Arch).TranslatesGraphics && p.Context.Stage != program.StageCompute:
-		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("only compute programs are translated for %v", p.Context.Arch)}})
 	case u.Stage == nil:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("the %s stage is not translated", p.Context.Stage)}})
+	case guest.Of(p.Context.Arch).AttributeRing && (u.Context.Vertex != nil || u.Context.Geometry != nil || u.Context.Copy != nil):
+		return refuseUnit(u, fmt.Sprintf("%v has no %s stage: a primitive shader does its work", p.Context.Arch, p.Context.Stage))
 	}
 	checkDescriptor(p, findings)
 	u.LDSBytes, u.ScratchBytes = p.Context.LDSBytes+o.DynamicLDS, p.Context.ScratchBytes

@@ -337,6 +337,7 @@ typedef struct ImageLayout {
     Field PitchHi;
     Field BigPage;
     Field LLCNoAlloc;
+    Field SamplePatternOffset;
 } ImageLayout;
 
 static const ImageLayout gfx7Image = {
@@ -549,6 +550,7 @@ static const ImageLayout gfx11Image = {
     .PRTDefault = {186, 1},
     .MinLOD = {187, 12},
     .Iterate256 = {202, 1},
+    .SamplePatternOffset = {203, 4},
     .MaxUncompressedBlockSize = {207, 2},
     .MaxCompressedBlockSize = {209, 2},
     .MetaPipeAligned = {211, 1},
@@ -619,9 +621,6 @@ typedef struct SamplerLayout {
     Field AnisoOverride;
     Field BlendZeroPRT;
     Field SkipDegamma;
-    Field WideMinLOD;
-    Field WideMaxLOD;
-    Field BorderColorIndex;
 } SamplerLayout;
 
 static const SamplerLayout gfx7Sampler = {
@@ -754,6 +753,37 @@ static const SamplerLayout gfx10Sampler = {
     .BorderColorType = {126, 2},
 };
 
+static const SamplerLayout gfx11Sampler = {
+    .ClampX = {0, 3},
+    .ClampY = {3, 3},
+    .ClampZ = {6, 3},
+    .MaxAnisoRatio = {9, 3},
+    .DepthCompareFunc = {12, 3},
+    .ForceUnnormalized = {15, 1},
+    .AnisoThreshold = {16, 3},
+    .MCCoordTrunc = {19, 1},
+    .ForceDegamma = {20, 1},
+    .AnisoBias = {21, 6},
+    .TruncCoord = {27, 1},
+    .DisableCubeWrap = {28, 1},
+    .FilterMode = {29, 2},
+    .SkipDegamma = {31, 1},
+    .MinLOD = {32, 12},
+    .MaxLOD = {44, 12},
+    .PerfMip = {56, 4},
+    .PerfZ = {60, 4},
+    .LODBias = {64, 14},
+    .LODBiasSec = {78, 6},
+    .XYMagFilter = {84, 2},
+    .XYMinFilter = {86, 2},
+    .ZFilter = {88, 2},
+    .MipFilter = {90, 2},
+    .AnisoOverride = {93, 1},
+    .BlendZeroPRT = {94, 1},
+    .BorderColorPtr = {114, 12},
+    .BorderColorType = {126, 2},
+};
+
 static const SamplerLayout gfx12Sampler = {
     .ClampX = {0, 3},
     .ClampY = {3, 3},
@@ -769,8 +799,8 @@ static const SamplerLayout gfx12Sampler = {
     .DisableCubeWrap = {28, 1},
     .FilterMode = {29, 2},
     .SkipDegamma = {31, 1},
-    .WideMinLOD = {32, 13},
-    .WideMaxLOD = {45, 13},
+    .MinLOD = {32, 13},
+    .MaxLOD = {45, 13},
     .PerfZ = {60, 4},
     .LODBias = {64, 14},
     .LODBiasSec = {78, 6},
@@ -779,7 +809,7 @@ static const SamplerLayout gfx12Sampler = {
     .ZFilter = {88, 2},
     .MipFilter = {90, 2},
     .AnisoOverride = {93, 1},
-    .BorderColorIndex = {114, 12},
+    .BorderColorPtr = {114, 12},
     .BorderColorType = {126, 2},
 };
 
@@ -1074,8 +1104,8 @@ static const Chip chips[] = {
     [WAVELIFT_ARCH_GFX1011] = {false, false, false, true, &gfx10Buffer, &gfx10Image, &gfx10Sampler, gfx10Formats, sizeof gfx10Formats / sizeof(Format)},
     [WAVELIFT_ARCH_GFX1013] = {false, false, false, true, &gfx10Buffer, &gfx10Image, &gfx10Sampler, gfx10Formats, sizeof gfx10Formats / sizeof(Format)},
     [WAVELIFT_ARCH_GFX1030] = {false, false, false, true, &gfx103Buffer, &gfx103Image, &gfx10Sampler, gfx10Formats, sizeof gfx10Formats / sizeof(Format)},
-    [WAVELIFT_ARCH_GFX1100] = {false, false, false, true, &gfx11Buffer, &gfx11Image, &gfx10Sampler, gfx11Formats, sizeof gfx11Formats / sizeof(Format)},
-    [WAVELIFT_ARCH_GFX1150] = {false, false, false, true, &gfx11Buffer, &gfx11Image, &gfx10Sampler, gfx11Formats, sizeof gfx11Formats / sizeof(Format)},
+    [WAVELIFT_ARCH_GFX1100] = {false, false, false, true, &gfx11Buffer, &gfx11Image, &gfx11Sampler, gfx11Formats, sizeof gfx11Formats / sizeof(Format)},
+    [WAVELIFT_ARCH_GFX1150] = {false, false, false, true, &gfx11Buffer, &gfx11Image, &gfx11Sampler, gfx11Formats, sizeof gfx11Formats / sizeof(Format)},
     [WAVELIFT_ARCH_GFX1200] = {false, false, false, true, &gfx12Buffer, &gfx12Image, &gfx12Sampler, gfx11Formats, sizeof gfx11Formats / sizeof(Format)},
     [WAVELIFT_ARCH_GFX908] = {false, true, false, false, &gfx9Buffer, &gfx9Image, &gfx9Sampler, NULL, 0},
     [WAVELIFT_ARCH_GFX90A] = {false, true, false, false, &gfx9Buffer, &gfx9Image, &gfx9Sampler, NULL, 0},

@@ -170,6 +170,7 @@ type WideMessage uint32
 
 // The values of WideMessage.
 const (
+	WideMessageTessFactor   WideMessage = 2
 	WideMessageDeallocVGPRs WideMessage = 3
 	WideMessageRealTime     WideMessage = 131
 )
@@ -220,9 +221,11 @@ type Target uint32
 
 // The values of Target.
 const (
-	TargetColor    Target = 0
-	TargetDepth    Target = 8
-	TargetPosition Target = 12
+	TargetColor      Target = 0
+	TargetDepth      Target = 8
+	TargetPosition   Target = 12
+	TargetEvenPixels Target = 21
+	TargetOddPixels  Target = 22
 )
 
 // Num is a NUM_FORMAT: how the bits of a channel are read.
@@ -287,6 +290,17 @@ const (
 	BlendInvSrc1Color Blend = 16
 	BlendSrc1Alpha    Blend = 17
 	BlendInvSrc1Alpha Blend = 18
+)
+
+// Blend11 is such a factor from gfx11.
+type Blend11 uint32
+
+// The values of Blend11.
+const (
+	Blend11Src1Color    Blend11 = 13
+	Blend11InvSrc1Color Blend11 = 14
+	Blend11Src1Alpha    Blend11 = 15
+	Blend11InvSrc1Alpha Blend11 = 16
 )
 
 // Sprite is what one component of a point's coordinate holds.

@@ -225,6 +225,7 @@ type ImageLayout struct {
 	PitchHi                  Field
 	BigPage                  Field
 	LLCNoAlloc               Field
+	SamplePatternOffset      Field
 	// Reserved has, for each word, the bits that are in no field.
 	Reserved [8]uint32
 }
@@ -444,6 +445,7 @@ var gfx11Image = ImageLayout{
 	PRTDefault:               186<<firstShift | 1,
 	MinLOD:                   187<<firstShift | 12,
 	Iterate256:               202<<firstShift | 1,
+	SamplePatternOffset:      203<<firstShift | 4,
 	MaxUncompressedBlockSize: 207<<firstShift | 2,
 	MaxCompressedBlockSize:   209<<firstShift | 2,
 	MetaPipeAligned:          211<<firstShift | 1,
@@ -452,7 +454,7 @@ var gfx11Image = ImageLayout{
 	AlphaIsOnMSB:             214<<firstShift | 1,
 	ColorTransform:           215<<firstShift | 1,
 	MetaDataAddress:          216<<firstShift | 40,
-	Reserved:                 [8]uint32{0x0, 0x30001f00, 0xf0003000, 0x0, 0xe000c000, 0x10000f0, 0x7b80, 0x0},
+	Reserved:                 [8]uint32{0x0, 0x30001f00, 0xf0003000, 0x0, 0xe000c000, 0x10000f0, 0x380, 0x0},
 }
 
 var gfx12Image = ImageLayout{
@@ -499,8 +501,6 @@ const (
 	SamplerTruncCoord        Field = 27<<firstShift | 1
 	SamplerDisableCubeWrap   Field = 28<<firstShift | 1
 	SamplerFilterMode        Field = 29<<firstShift | 2
-	SamplerMinLOD            Field = 32<<firstShift | 12
-	SamplerMaxLOD            Field = 44<<firstShift | 12
 	SamplerPerfMip           Field = 56<<firstShift | 4
 	SamplerPerfZ             Field = 60<<firstShift | 4
 	SamplerLODBias           Field = 64<<firstShift | 14
@@ -512,12 +512,8 @@ const (
 	SamplerMipPointPreclamp  Field = 92<<firstShift | 1
 	SamplerDisableLSBCeil    Field = 93<<firstShift | 1
 	SamplerFilterPrecFix     Field = 94<<firstShift | 1
-	SamplerBorderColorPtr    Field = 96<<firstShift | 12
 	SamplerBorderColorType   Field = 126<<firstShift | 2
 	SamplerCompatMode        Field = 31<<firstShift | 1
-	SamplerWideMinLOD        Field = 32<<firstShift | 13
-	SamplerWideMaxLOD        Field = 45<<firstShift | 13
-	SamplerBorderColorIndex  Field = 114<<firstShift | 12
 )
 
 // SamplerLayout has the fields of a sampler descriptor. One that an architecture lacks is zero.
@@ -554,9 +550,6 @@ type SamplerLayout struct {
 	AnisoOverride     Field
 	BlendZeroPRT      Field
 	SkipDegamma       Field
-	WideMinLOD        Field
-	WideMaxLOD        Field
-	BorderColorIndex  Field
 	// Reserved has, for each word, the bits that are in no field.
 	Reserved [4]uint32
 }
@@ -695,6 +688,38 @@ var gfx10Sampler = SamplerLayout{
 	Reserved:          [4]uint32{0x0, 0x0, 0x80000000, 0x3ffff000},
 }
 
+var gfx11Sampler = SamplerLayout{
+	ClampX:            0<<firstShift | 3,
+	ClampY:            3<<firstShift | 3,
+	ClampZ:            6<<firstShift | 3,
+	MaxAnisoRatio:     9<<firstShift | 3,
+	DepthCompareFunc:  12<<firstShift | 3,
+	ForceUnnormalized: 15<<firstShift | 1,
+	AnisoThreshold:    16<<firstShift | 3,
+	MCCoordTrunc:      19<<firstShift | 1,
+	ForceDegamma:      20<<firstShift | 1,
+	AnisoBias:         21<<firstShift | 6,
+	TruncCoord:        27<<firstShift | 1,
+	DisableCubeWrap:   28<<firstShift | 1,
+	FilterMode:        29<<firstShift | 2,
+	SkipDegamma:       31<<firstShift | 1,
+	MinLOD:            32<<firstShift | 12,
+	MaxLOD:            44<<firstShift | 12,
+	PerfMip:           56<<firstShift | 4,
+	PerfZ:             60<<firstShift | 4,
+	LODBias:           64<<firstShift | 14,
+	LODBiasSec:        78<<firstShift | 6,
+	XYMagFilter:       84<<firstShift | 2,
+	XYMinFilter:       86<<firstShift | 2,
+	ZFilter:           88<<firstShift | 2,
+	MipFilter:         90<<firstShift | 2,
+	AnisoOverride:     93<<firstShift | 1,
+	BlendZeroPRT:      94<<firstShift | 1,
+	BorderColorPtr:    114<<firstShift | 12,
+	BorderColorType:   126<<firstShift | 2,
+	Reserved:          [4]uint32{0x0, 0x0, 0x90000000, 0x3ffff},
+}
+
 var gfx12Sampler = SamplerLayout{
 	ClampX:            0<<firstShift | 3,
 	ClampY:            3<<firstShift | 3,
@@ -710,8 +735,8 @@ var gfx12Sampler = SamplerLayout{
 	DisableCubeWrap:   28<<firstShift | 1,
 	FilterMode:        29<<firstShift | 2,
 	SkipDegamma:       31<<firstShift | 1,
-	WideMinLOD:        32<<firstShift | 13,
-	WideMaxLOD:        45<<firstShift | 13,
+	MinLOD:            32<<firstShift | 13,
+	MaxLOD:            45<<firstShift | 13,
 	PerfZ:             60<<firstShift | 4,
 	LODBias:           64<<firstShift | 14,
 	LODBiasSec:        78<<firstShift | 6,
@@ -720,7 +745,7 @@ var gfx12Sampler = SamplerLayout{
 	ZFilter:           88<<firstShift | 2,
 	MipFilter:         90<<firstShift | 2,
 	AnisoOverride:     93<<firstShift | 1,
-	BorderColorIndex:  114<<firstShift | 12,
+	BorderColorPtr:    114<<firstShift | 12,
 	BorderColorType:   126<<firstShift | 2,
 	Reserved:          [4]uint32{0x0, 0xc000000, 0xd0000000, 0x3ffff},
 }
@@ -1295,6 +1320,14 @@ const (
 	PrimitiveExportDropped Field = 31<<firstShift | 1
 )
 
+// The fields of v0 of a primitive shader where PackedCorners holds, whose exports have their corners in the same bits.
+const (
+	PackedPrimitiveCorner0  Field = 0<<firstShift | 8
+	PackedPrimitiveCorner1  Field = 9<<firstShift | 8
+	PackedPrimitiveCorner2  Field = 18<<firstShift | 8
+	PackedPrimitiveInstance Field = 27<<firstShift | 5
+)
+
 // The fields of M0 under VGPR indexing.
 const (
 	IndexingIndex    Field = 0<<firstShift | 8
@@ -1322,6 +1355,14 @@ const (
 const (
 	GDSWindowSize Field = 0<<firstShift | 16
 	GDSWindowBase Field = 16<<firstShift | 16
+)
+
+// The fields of s3 of a hull shader, where HullWaveID holds.
+const (
+	HullInfoLanes     Field = 0<<firstShift | 16
+	HullInfoPatches   Field = 16<<firstShift | 8
+	HullInfoWaves     Field = 24<<firstShift | 7
+	HullInfoFirstWave Field = 31<<firstShift | 1
 )
 
 // The fields of M0 for ds_ordered_count in a pixel shader.
@@ -1489,6 +1530,11 @@ const (
 	OrderedCountStage      Field = 10<<firstShift | 2
 	OrderedCountSwap       Field = 12<<firstShift | 1
 	OrderedCountMoreDwords Field = 14<<firstShift | 2
+)
+
+// The fields of the offset of ds_add_gs_reg_rtn and ds_sub_gs_reg_rtn.
+const (
+	GSRegisterNumber Field = 2<<firstShift | 4
 )
 
 // The fields of the immediate of s_sendmsg.

@@ -4,82 +4,84 @@ package guest
 
 // The registers that a driver sets. One with an n in its name is the first of a run.
 const (
-	SPI_TMPRING_SIZE           Address = 0xa1ba
-	SPI_SHADER_PGM_LO_PS       Address = 0x2c08
-	SPI_SHADER_PGM_HI_PS       Address = 0x2c09
-	SPI_SHADER_PGM_LO_VS       Address = 0x2c48
-	SPI_SHADER_PGM_HI_VS       Address = 0x2c49
-	COMPUTE_PGM_LO             Address = 0x2e0c
-	COMPUTE_PGM_HI             Address = 0x2e0d
-	VGT_SHADER_STAGES_EN       Address = 0xa2d5
-	COMPUTE_DISPATCH_INITIATOR Address = 0x2e00
-	COMPUTE_NUM_THREAD_X       Address = 0x2e07
-	COMPUTE_NUM_THREAD_Y       Address = 0x2e08
-	COMPUTE_NUM_THREAD_Z       Address = 0x2e09
-	COMPUTE_PGM_RSRC1          Address = 0x2e12
-	COMPUTE_PGM_RSRC2          Address = 0x2e13
-	COMPUTE_TMPRING_SIZE       Address = 0x2e18
-	COMPUTE_PGM_RSRC3          Address = 0x2e28
-	SPI_SHADER_PGM_RSRC1_PS    Address = 0x2c0a
-	SPI_SHADER_PGM_RSRC2_PS    Address = 0x2c0b
-	SPI_PS_INPUT_CNTL_n        Address = 0xa191
-	SPI_PS_INPUT_ENA           Address = 0xa1b3
-	SPI_PS_INPUT_ADDR          Address = 0xa1b4
-	SPI_INTERP_CONTROL_0       Address = 0xa1b5
-	SPI_PS_IN_CONTROL          Address = 0xa1b6
-	SPI_BARYC_CNTL             Address = 0xa1b8
-	SPI_SHADER_Z_FORMAT        Address = 0xa1c4
-	SPI_SHADER_COL_FORMAT      Address = 0xa1c5
-	CB_SHADER_MASK             Address = 0xa08f
-	CB_BLEND0_CONTROL          Address = 0xa1e0
-	DB_EQAA                    Address = 0xa201
-	DB_SHADER_CONTROL          Address = 0xa203
-	PA_SC_MODE_CNTL_1          Address = 0xa293
-	PA_SC_AA_CONFIG            Address = 0xa2f8
-	SPI_SHADER_PGM_RSRC1_VS    Address = 0x2c4a
-	SPI_SHADER_PGM_RSRC2_VS    Address = 0x2c4b
-	SPI_VS_OUT_CONFIG          Address = 0xa1b1
-	SPI_SHADER_POS_FORMAT      Address = 0xa1c3
-	PA_CL_VS_OUT_CNTL          Address = 0xa207
-	VGT_PRIMITIVEID_EN         Address = 0xa2a1
-	VGT_INSTANCE_STEP_RATE_n   Address = 0xa2a8
-	SPI_SHADER_PGM_RSRC1_GS    Address = 0x2c8a
-	SPI_SHADER_PGM_RSRC2_GS    Address = 0x2c8b
-	SPI_SHADER_IDX_FORMAT      Address = 0xa1c2
-	GE_MAX_OUTPUT_PER_SUBGROUP Address = 0xa1ff
-	VGT_GS_ONCHIP_CNTL         Address = 0xa291
-	VGT_GS_OUT_PRIM_TYPE       Address = 0xa29b
-	VGT_ESGS_RING_ITEMSIZE     Address = 0xa2ab
-	GE_USER_VGPR_EN            Address = 0xc262
-	CB_COLORn_INFO             Address = 0xa31c
-	DB_ALPHA_TO_MASK           Address = 0xa2dc
-	PA_CL_CLIP_CNTL            Address = 0xa204
-	PA_CL_VTE_CNTL             Address = 0xa206
-	VGT_PRIMITIVE_TYPE         Address = 0xc242
-	SPI_SHADER_PGM_RSRC1_ES    Address = 0x2cca
-	SPI_SHADER_PGM_RSRC2_ES    Address = 0x2ccb
-	SPI_SHADER_PGM_RSRC1_HS    Address = 0x2d0a
-	SPI_SHADER_PGM_RSRC2_HS    Address = 0x2d0b
-	SPI_SHADER_PGM_RSRC1_LS    Address = 0x2d4a
-	SPI_SHADER_PGM_RSRC2_LS    Address = 0x2d4b
-	VGT_TF_PARAM               Address = 0xa2db
-	VGT_LS_HS_CONFIG           Address = 0xa2d6
-	VGT_HS_OFFCHIP_PARAM       Address = 0xc24f
-	VGT_HOS_MAX_TESS_LEVEL     Address = 0xa286
-	VGT_HOS_MIN_TESS_LEVEL     Address = 0xa287
-	VGT_GS_MODE                Address = 0xa290
-	VGT_GS_MAX_VERT_OUT        Address = 0xa2ce
-	VGT_GS_INSTANCE_CNT        Address = 0xa2e4
-	VGT_GS_VERT_ITEMSIZE       Address = 0xa2d7
-	VGT_GS_VERT_ITEMSIZE_1     Address = 0xa2d8
-	VGT_GS_VERT_ITEMSIZE_2     Address = 0xa2d9
-	VGT_GS_VERT_ITEMSIZE_3     Address = 0xa2da
-	VGT_GSVS_RING_OFFSET_1     Address = 0xa298
-	VGT_GSVS_RING_OFFSET_2     Address = 0xa299
-	VGT_GSVS_RING_OFFSET_3     Address = 0xa29a
-	VGT_GSVS_RING_ITEMSIZE     Address = 0xa2ac
-	GE_NGG_SUBGRP_CNTL         Address = 0xa2d3
-	VGT_STRMOUT_CONFIG         Address = 0xa2e5
+	SPI_TMPRING_SIZE             Address = 0xa1ba
+	SPI_SHADER_PGM_LO_PS         Address = 0x2c08
+	SPI_SHADER_PGM_HI_PS         Address = 0x2c09
+	SPI_SHADER_PGM_LO_VS         Address = 0x2c48
+	SPI_SHADER_PGM_HI_VS         Address = 0x2c49
+	COMPUTE_PGM_LO               Address = 0x2e0c
+	COMPUTE_PGM_HI               Address = 0x2e0d
+	VGT_SHADER_STAGES_EN         Address = 0xa2d5
+	COMPUTE_DISPATCH_INITIATOR   Address = 0x2e00
+	COMPUTE_NUM_THREAD_X         Address = 0x2e07
+	COMPUTE_NUM_THREAD_Y         Address = 0x2e08
+	COMPUTE_NUM_THREAD_Z         Address = 0x2e09
+	COMPUTE_PGM_RSRC1            Address = 0x2e12
+	COMPUTE_PGM_RSRC2            Address = 0x2e13
+	COMPUTE_TMPRING_SIZE         Address = 0x2e18
+	COMPUTE_PGM_RSRC3            Address = 0x2e28
+	SPI_SHADER_PGM_RSRC1_PS      Address = 0x2c0a
+	SPI_SHADER_PGM_RSRC2_PS      Address = 0x2c0b
+	SPI_PS_INPUT_CNTL_n          Address = 0xa191
+	SPI_PS_INPUT_ENA             Address = 0xa1b3
+	SPI_PS_INPUT_ADDR            Address = 0xa1b4
+	SPI_INTERP_CONTROL_0         Address = 0xa1b5
+	SPI_PS_IN_CONTROL            Address = 0xa1b6
+	SPI_BARYC_CNTL               Address = 0xa1b8
+	SPI_SHADER_Z_FORMAT          Address = 0xa1c4
+	SPI_SHADER_COL_FORMAT        Address = 0xa1c5
+	CB_SHADER_MASK               Address = 0xa08f
+	CB_BLEND0_CONTROL            Address = 0xa1e0
+	DB_EQAA                      Address = 0xa201
+	DB_SHADER_CONTROL            Address = 0xa203
+	PA_SC_MODE_CNTL_1            Address = 0xa293
+	PA_SC_AA_CONFIG              Address = 0xa2f8
+	SPI_SHADER_PGM_RSRC1_VS      Address = 0x2c4a
+	SPI_SHADER_PGM_RSRC2_VS      Address = 0x2c4b
+	SPI_VS_OUT_CONFIG            Address = 0xa1b1
+	SPI_SHADER_POS_FORMAT        Address = 0xa1c3
+	PA_CL_VS_OUT_CNTL            Address = 0xa207
+	VGT_PRIMITIVEID_EN           Address = 0xa2a1
+	VGT_INSTANCE_STEP_RATE_n     Address = 0xa2a8
+	SPI_SHADER_PGM_RSRC1_GS      Address = 0x2c8a
+	SPI_SHADER_PGM_RSRC2_GS      Address = 0x2c8b
+	SPI_SHADER_IDX_FORMAT        Address = 0xa1c2
+	GE_MAX_OUTPUT_PER_SUBGROUP   Address = 0xa1ff
+	VGT_GS_ONCHIP_CNTL           Address = 0xa291
+	VGT_GS_OUT_PRIM_TYPE         Address = 0xa29b
+	VGT_GS_OUT_PRIM_TYPE_UCONFIG Address = 0xc266
+	GE_CNTL                      Address = 0xc25b
+	VGT_ESGS_RING_ITEMSIZE       Address = 0xa2ab
+	GE_USER_VGPR_EN              Address = 0xc262
+	CB_COLORn_INFO               Address = 0xa31c
+	DB_ALPHA_TO_MASK             Address = 0xa2dc
+	PA_CL_CLIP_CNTL              Address = 0xa204
+	PA_CL_VTE_CNTL               Address = 0xa206
+	VGT_PRIMITIVE_TYPE           Address = 0xc242
+	SPI_SHADER_PGM_RSRC1_ES      Address = 0x2cca
+	SPI_SHADER_PGM_RSRC2_ES      Address = 0x2ccb
+	SPI_SHADER_PGM_RSRC1_HS      Address = 0x2d0a
+	SPI_SHADER_PGM_RSRC2_HS      Address = 0x2d0b
+	SPI_SHADER_PGM_RSRC1_LS      Address = 0x2d4a
+	SPI_SHADER_PGM_RSRC2_LS      Address = 0x2d4b
+	VGT_TF_PARAM                 Address = 0xa2db
+	VGT_LS_HS_CONFIG             Address = 0xa2d6
+	VGT_HS_OFFCHIP_PARAM         Address = 0xc24f
+	VGT_HOS_MAX_TESS_LEVEL       Address = 0xa286
+	VGT_HOS_MIN_TESS_LEVEL       Address = 0xa287
+	VGT_GS_MODE                  Address = 0xa290
+	VGT_GS_MAX_VERT_OUT          Address = 0xa2ce
+	VGT_GS_INSTANCE_CNT          Address = 0xa2e4
+	VGT_GS_VERT_ITEMSIZE         Address = 0xa2d7
+	VGT_GS_VERT_ITEMSIZE_1       Address = 0xa2d8
+	VGT_GS_VERT_ITEMSIZE_2       Address = 0xa2d9
+	VGT_GS_VERT_ITEMSIZE_3       Address = 0xa2da
+	VGT_GSVS_RING_OFFSET_1       Address = 0xa298
+	VGT_GSVS_RING_OFFSET_2       Address = 0xa299
+	VGT_GSVS_RING_OFFSET_3       Address = 0xa29a
+	VGT_GSVS_RING_ITEMSIZE       Address = 0xa2ac
+	GE_NGG_SUBGRP_CNTL           Address = 0xa2d3
+	VGT_STRMOUT_CONFIG           Address = 0xa2e5
 )
 
 // The names of their fields. A name may stand for other bits in each register.
@@ -166,7 +168,9 @@ const (
 	HS_W32_EN
 	IDX0_EXPORT_FORMAT
 	IEEE_MODE
+	IMAGE_OP
 	INPUTS
+	INST_PREF_SIZE
 	ITEMSIZE
 	KILL_ENABLE
 	LATE_PC_DEALLOC
@@ -199,11 +203,14 @@ const (
 	OFFSET
 	ONCHIP
 	ORDERED_ID_MODE
+	OREO_BLEND_ENABLE
 	OUTPRIM_TYPE
 	OUTPRIM_TYPE_1
 	OUTPRIM_TYPE_2
 	OUTPRIM_TYPE_3
 	OUTPUT_ENABLES
+	OVERRIDE_INTRINSIC_RATE
+	OVERRIDE_INTRINSIC_RATE_ENABLE
 	PARAM_GEN
 	PARTIAL_THD_AT_EOI
 	PARTITIONING
@@ -228,7 +235,9 @@ const (
 	PRIMGEN_PASSTHRU_NO_MSG
 	PRIMITIVEID_EN
 	PRIMITIVE_ORDERED_PIXEL_SHADER
+	PRIMS_PER_SUBGRP
 	PRIM_AMP_FACTOR
+	PRIM_ATTR
 	PRIM_EXPORT_COUNT
 	PRIM_TYPE
 	PRIORITY
@@ -265,6 +274,8 @@ const (
 	THDS_PER_SUBGRP
 	TIDIG_COMP_CNT
 	TOPOLOGY
+	TRAP_ON_END
+	TRAP_ON_START
 	TRAP_PRESENT
 	TYPE
 	UCP_CULL_ONLY_ENA
@@ -284,6 +295,7 @@ const (
 	USE_VTX_SHD_OBJPRIM_ID
 	USE_VTX_VIEWPORT_INDX
 	USE_VTX_VRS_RATE
+	VERTS_PER_SUBGRP
 	VGPRS
 	VGPR_COMP_CNT
 	VPORT_ENA
@@ -395,7 +407,9 @@ var fieldNames = [...]string{
 	HS_W32_EN:                        "HS_W32_EN",
 	IDX0_EXPORT_FORMAT:               "IDX0_EXPORT_FORMAT",
 	IEEE_MODE:                        "IEEE_MODE",
+	IMAGE_OP:                         "IMAGE_OP",
 	INPUTS:                           "INPUTS",
+	INST_PREF_SIZE:                   "INST_PREF_SIZE",
 	ITEMSIZE:                         "ITEMSIZE",
 	KILL_ENABLE:                      "KILL_ENABLE",
 	LATE_PC_DEALLOC:                  "LATE_PC_DEALLOC",
@@ -428,11 +442,14 @@ var fieldNames = [...]string{
 	OFFSET:                           "OFFSET",
 	ONCHIP:                           "ONCHIP",
 	ORDERED_ID_MODE:                  "ORDERED_ID_MODE",
+	OREO_BLEND_ENABLE:                "OREO_BLEND_ENABLE",
 	OUTPRIM_TYPE:                     "OUTPRIM_TYPE",
 	OUTPRIM_TYPE_1:                   "OUTPRIM_TYPE_1",
 	OUTPRIM_TYPE_2:                   "OUTPRIM_TYPE_2",
 	OUTPRIM_TYPE_3:                   "OUTPRIM_TYPE_3",
 	OUTPUT_ENABLES:                   "OUTPUT_ENABLES",
+	OVERRIDE_INTRINSIC_RATE:          "OVERRIDE_INTRINSIC_RATE",
+	OVERRIDE_INTRINSIC_RATE_ENABLE:   "OVERRIDE_INTRINSIC_RATE_ENABLE",
 	PARAM_GEN:                        "PARAM_GEN",
 	PARTIAL_THD_AT_EOI:               "PARTIAL_THD_AT_EOI",
 	PARTITIONING:                     "PARTITIONING",
@@ -457,7 +474,9 @@ var fieldNames = [...]string{
 	PRIMGEN_PASSTHRU_NO_MSG:          "PRIMGEN_PASSTHRU_NO_MSG",
 	PRIMITIVEID_EN:                   "PRIMITIVEID_EN",
 	PRIMITIVE_ORDERED_PIXEL_SHADER:   "PRIMITIVE_ORDERED_PIXEL_SHADER",
+	PRIMS_PER_SUBGRP:                 "PRIMS_PER_SUBGRP",
 	PRIM_AMP_FACTOR:                  "PRIM_AMP_FACTOR",
+	PRIM_ATTR:                        "PRIM_ATTR",
 	PRIM_EXPORT_COUNT:                "PRIM_EXPORT_COUNT",
 	PRIM_TYPE:                        "PRIM_TYPE",
 	PRIORITY:                         "PRIORITY",
@@ -494,6 +513,8 @@ var fieldNames = [...]string{
 	THDS_PER_SUBGRP:                  "THDS_PER_SUBGRP",
 	TIDIG_COMP_CNT:                   "TIDIG_COMP_CNT",
 	TOPOLOGY:                         "TOPOLOGY",
+	TRAP_ON_END:                      "TRAP_ON_END",
+	TRAP_ON_START:                    "TRAP_ON_START",
 	TRAP_PRESENT:                     "TRAP_PRESENT",
 	TYPE:                             "TYPE",
 	UCP_CULL_ONLY_ENA:                "UCP_CULL_ONLY_ENA",
@@ -513,6 +534,7 @@ var fieldNames = [...]string{
 	USE_VTX_SHD_OBJPRIM_ID:           "USE_VTX_SHD_OBJPRIM_ID",
 	USE_VTX_VIEWPORT_INDX:            "USE_VTX_VIEWPORT_INDX",
 	USE_VTX_VRS_RATE:                 "USE_VTX_VRS_RATE",
+	VERTS_PER_SUBGRP:                 "VERTS_PER_SUBGRP",
 	VGPRS:                            "VGPRS",
 	VGPR_COMP_CNT:                    "VGPR_COMP_CNT",
 	VPORT_ENA:                        "VPORT_ENA",
@@ -544,8 +566,9 @@ var fieldNames = [...]string{
 
 var driverRegisters = [...]DriverRegister{
 	{"SPI_TMPRING_SIZE", SPI_TMPRING_SIZE, 1, 1, false, []RegisterField{
-		{WAVES, 0<<firstShift | 12, RegistersUnlisted, RegistersGfx103, true},
-		{WAVESIZE, 12<<firstShift | 13, RegistersUnlisted, RegistersGfx103, false},
+		{WAVES, 0<<firstShift | 12, RegistersUnlisted, RegistersGfx11, true},
+		{WAVESIZE, 12<<firstShift | 13, RegistersGfx7, RegistersGfx103, false},
+		{WAVESIZE, 12<<firstShift | 15, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_LO_PS", SPI_SHADER_PGM_LO_PS, 1, 1, true, []RegisterField{}},
 	{"SPI_SHADER_PGM_HI_PS", SPI_SHADER_PGM_HI_PS, 1, 1, true, []RegisterField{}},
@@ -554,408 +577,426 @@ var driverRegisters = [...]DriverRegister{
 	{"COMPUTE_PGM_LO", COMPUTE_PGM_LO, 1, 1, true, []RegisterField{}},
 	{"COMPUTE_PGM_HI", COMPUTE_PGM_HI, 1, 1, true, []RegisterField{}},
 	{"VGT_SHADER_STAGES_EN", VGT_SHADER_STAGES_EN, 1, 1, false, []RegisterField{
-		{LS_EN, 0<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{HS_EN, 2<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{ES_EN, 3<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{GS_EN, 5<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VS_EN, 6<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{DYNAMIC_HS, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{LS_EN, 0<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{HS_EN, 2<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{ES_EN, 3<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{GS_EN, 5<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VS_EN, 6<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{DYNAMIC_HS, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{DISPATCH_DRAW_EN, 9<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
 		{DIS_DEALLOC_ACCUM, 10<<firstShift | 2, RegistersGfx8, RegistersGfx103, true},
-		{VS_WAVE_ID_EN, 12<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{PRIMGEN_EN, 13<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{ORDERED_ID_MODE, 14<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
-		{MAX_PRIMGRP_IN_WAVE, 15<<firstShift | 4, RegistersGfx9, RegistersGfx103, true},
-		{GS_FAST_LAUNCH, 19<<firstShift | 2, RegistersGfx9, RegistersGfx103, false},
-		{HS_W32_EN, 21<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{GS_W32_EN, 22<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{VS_W32_EN, 23<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{NGG_WAVE_ID_EN, 24<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{PRIMGEN_PASSTHRU_EN, 25<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{PRIMGEN_PASSTHRU_NO_MSG, 26<<firstShift | 1, RegistersGfx103, RegistersGfx103, false},
+		{VS_WAVE_ID_EN, 12<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{PRIMGEN_EN, 13<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{ORDERED_ID_MODE, 14<<firstShift | 1, RegistersGfx9, RegistersGfx11, true},
+		{MAX_PRIMGRP_IN_WAVE, 15<<firstShift | 4, RegistersGfx9, RegistersGfx11, true},
+		{GS_FAST_LAUNCH, 19<<firstShift | 2, RegistersGfx9, RegistersGfx11, false},
+		{HS_W32_EN, 21<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{GS_W32_EN, 22<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{VS_W32_EN, 23<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{NGG_WAVE_ID_EN, 24<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{PRIMGEN_PASSTHRU_EN, 25<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{PRIMGEN_PASSTHRU_NO_MSG, 26<<firstShift | 1, RegistersGfx103, RegistersGfx11, false},
 	}},
 	{"COMPUTE_DISPATCH_INITIATOR", COMPUTE_DISPATCH_INITIATOR, 1, 1, true, []RegisterField{
-		{CS_W32_EN, 15<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
+		{CS_W32_EN, 15<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"COMPUTE_NUM_THREAD_X", COMPUTE_NUM_THREAD_X, 1, 1, false, []RegisterField{
-		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
-		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx103, true},
+		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
+		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx11, true},
 	}},
 	{"COMPUTE_NUM_THREAD_Y", COMPUTE_NUM_THREAD_Y, 1, 1, false, []RegisterField{
-		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
-		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx103, true},
+		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
+		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx11, true},
 	}},
 	{"COMPUTE_NUM_THREAD_Z", COMPUTE_NUM_THREAD_Z, 1, 1, false, []RegisterField{
-		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
-		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx103, true},
+		{NUM_THREAD_FULL, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
+		{NUM_THREAD_PARTIAL, 16<<firstShift | 16, RegistersUnlisted, RegistersGfx11, true},
 	}},
 	{"COMPUTE_PGM_RSRC1", COMPUTE_PGM_RSRC1, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{BULKY, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{CDBG_USER, 25<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{FP16_OVFL, 26<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{WGP_MODE, 29<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{MEM_ORDERED, 30<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{FWD_PROGRESS, 31<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{BULKY, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{CDBG_USER, 25<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{FP16_OVFL, 26<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{WGP_MODE, 29<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{MEM_ORDERED, 30<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{FWD_PROGRESS, 31<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
 	}},
 	{"COMPUTE_PGM_RSRC2", COMPUTE_PGM_RSRC2, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{TGID_X_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{TGID_Y_EN, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{TGID_Z_EN, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{TG_SIZE_EN, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{TIDIG_COMP_CNT, 11<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN_MSB, 13<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{LDS_SIZE, 15<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN, 24<<firstShift | 7, RegistersUnlisted, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{TGID_X_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{TGID_Y_EN, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{TGID_Z_EN, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{TG_SIZE_EN, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{TIDIG_COMP_CNT, 11<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN_MSB, 13<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{LDS_SIZE, 15<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN, 24<<firstShift | 7, RegistersUnlisted, RegistersGfx11, false},
 		{SKIP_USGPR0, 31<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 	}},
 	{"COMPUTE_TMPRING_SIZE", COMPUTE_TMPRING_SIZE, 1, 1, false, []RegisterField{
-		{WAVES, 0<<firstShift | 12, RegistersUnlisted, RegistersGfx103, true},
-		{WAVESIZE, 12<<firstShift | 13, RegistersUnlisted, RegistersGfx103, false},
+		{WAVES, 0<<firstShift | 12, RegistersUnlisted, RegistersGfx11, true},
+		{WAVESIZE, 12<<firstShift | 13, RegistersGfx7, RegistersGfx103, false},
+		{WAVESIZE, 12<<firstShift | 15, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"COMPUTE_PGM_RSRC3", COMPUTE_PGM_RSRC3, 1, 1, false, []RegisterField{
-		{SHARED_VGPR_CNT, 0<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{SHARED_VGPR_CNT, 0<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
+		{INST_PREF_SIZE, 4<<firstShift | 6, RegistersGfx11, RegistersGfx11, true},
+		{TRAP_ON_START, 10<<firstShift | 1, RegistersGfx11, RegistersGfx11, false},
+		{TRAP_ON_END, 11<<firstShift | 1, RegistersGfx11, RegistersGfx11, false},
+		{IMAGE_OP, 31<<firstShift | 1, RegistersGfx11, RegistersGfx11, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_PS", SPI_SHADER_PGM_RSRC1_PS, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{CU_GROUP_DISABLE, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{CU_GROUP_DISABLE, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{CACHE_CTL, 25<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 28<<firstShift | 1, RegistersGfx7, RegistersGfx9, true},
-		{FP16_OVFL, 29<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{MEM_ORDERED, 25<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{FWD_PROGRESS, 26<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{LOAD_PROVOKING_VTX, 27<<firstShift | 1, RegistersGfx103, RegistersGfx103, false},
+		{FP16_OVFL, 29<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{MEM_ORDERED, 25<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{FWD_PROGRESS, 26<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{LOAD_PROVOKING_VTX, 27<<firstShift | 1, RegistersGfx103, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_PS", SPI_SHADER_PGM_RSRC2_PS, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{WAVE_CNT_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{EXTRA_LDS_SIZE, 8<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN, 16<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{LOAD_COLLISION_WAVEID, 25<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{LOAD_INTRAWAVE_COLLISION, 26<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{WAVE_CNT_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{EXTRA_LDS_SIZE, 8<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN, 16<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{LOAD_COLLISION_WAVEID, 25<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{LOAD_INTRAWAVE_COLLISION, 26<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
 		{SKIP_USGPR0, 27<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 		{USER_SGPR_MSB, 28<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
-		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"SPI_PS_INPUT_CNTL_n", SPI_PS_INPUT_CNTL_n, 32, 1, false, []RegisterField{
-		{OFFSET, 0<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{USE_DEFAULT, 5<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEFAULT_VAL, 8<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{FLAT_SHADE, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{CYL_WRAP, 13<<firstShift | 4, RegistersUnlisted, RegistersGfx103, false},
-		{PT_SPRITE_TEX, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DUP, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{FP16_INTERP_MODE, 19<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{USE_DEFAULT_ATTR1, 20<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{DEFAULT_VAL_ATTR1, 21<<firstShift | 2, RegistersGfx8, RegistersGfx103, false},
-		{PT_SPRITE_TEX_ATTR1, 23<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{ATTR0_VALID, 24<<firstShift | 1, RegistersGfx8, RegistersGfx103, true},
-		{ATTR1_VALID, 25<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{ROTATE_PC_PTR, 11<<firstShift | 1, RegistersGfx103, RegistersGfx103, false},
+		{OFFSET, 0<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{USE_DEFAULT, 5<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEFAULT_VAL, 8<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{FLAT_SHADE, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PT_SPRITE_TEX, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DUP, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{CYL_WRAP, 13<<firstShift | 4, RegistersGfx7, RegistersGfx103, false},
+		{FP16_INTERP_MODE, 19<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{USE_DEFAULT_ATTR1, 20<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{DEFAULT_VAL_ATTR1, 21<<firstShift | 2, RegistersGfx8, RegistersGfx11, false},
+		{PT_SPRITE_TEX_ATTR1, 23<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{ATTR0_VALID, 24<<firstShift | 1, RegistersGfx8, RegistersGfx11, true},
+		{ATTR1_VALID, 25<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{ROTATE_PC_PTR, 11<<firstShift | 1, RegistersGfx103, RegistersGfx11, false},
+		{PRIM_ATTR, 12<<firstShift | 1, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"SPI_PS_INPUT_ENA", SPI_PS_INPUT_ENA, 1, 1, false, []RegisterField{
-		{INPUTS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
+		{INPUTS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_PS_INPUT_ADDR", SPI_PS_INPUT_ADDR, 1, 1, false, []RegisterField{
-		{INPUTS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
+		{INPUTS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_INTERP_CONTROL_0", SPI_INTERP_CONTROL_0, 1, 1, false, []RegisterField{
-		{FLAT_SHADE_ENA, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_ENA, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_OVRD_X, 2<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_OVRD_Y, 5<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_OVRD_Z, 8<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_OVRD_W, 11<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{PNT_SPRITE_TOP_1, 14<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{FLAT_SHADE_ENA, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_ENA, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_OVRD_X, 2<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_OVRD_Y, 5<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_OVRD_Z, 8<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_OVRD_W, 11<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{PNT_SPRITE_TOP_1, 14<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_PS_IN_CONTROL", SPI_PS_IN_CONTROL, 1, 1, false, []RegisterField{
-		{NUM_INTERP, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{BC_OPTIMIZE_DISABLE, 14<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{NUM_INTERP, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{BC_OPTIMIZE_DISABLE, 14<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{PARAM_GEN, 6<<firstShift | 1, RegistersGfx7, RegistersGfx10, false},
-		{OFFCHIP_PARAM_EN, 7<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
-		{LATE_PC_DEALLOC, 8<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
-		{PS_W32_EN, 15<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{NUM_PRIM_INTERP, 9<<firstShift | 5, RegistersGfx103, RegistersGfx103, false},
+		{OFFCHIP_PARAM_EN, 7<<firstShift | 1, RegistersGfx9, RegistersGfx11, true},
+		{LATE_PC_DEALLOC, 8<<firstShift | 1, RegistersGfx9, RegistersGfx11, true},
+		{PS_W32_EN, 15<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{NUM_PRIM_INTERP, 9<<firstShift | 5, RegistersGfx103, RegistersGfx11, false},
+		{PARAM_GEN, 6<<firstShift | 1, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"SPI_BARYC_CNTL", SPI_BARYC_CNTL, 1, 1, false, []RegisterField{
-		{PERSP_CENTER_CNTL, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{PERSP_CENTROID_CNTL, 4<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{LINEAR_CENTER_CNTL, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{LINEAR_CENTROID_CNTL, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{POS_FLOAT_LOCATION, 16<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{POS_FLOAT_ULC, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{FRONT_FACE_ALL_BITS, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{PERSP_CENTER_CNTL, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PERSP_CENTROID_CNTL, 4<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{LINEAR_CENTER_CNTL, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{LINEAR_CENTROID_CNTL, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{POS_FLOAT_LOCATION, 16<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{POS_FLOAT_ULC, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{FRONT_FACE_ALL_BITS, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_Z_FORMAT", SPI_SHADER_Z_FORMAT, 1, 1, false, []RegisterField{
-		{Z_EXPORT_FORMAT, 0<<firstShift | 4, RegistersUnlisted, RegistersGfx103, false},
+		{Z_EXPORT_FORMAT, 0<<firstShift | 4, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_COL_FORMAT", SPI_SHADER_COL_FORMAT, 1, 1, false, []RegisterField{
-		{COL_EXPORT_FORMATS, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx103, false},
+		{COL_EXPORT_FORMATS, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"CB_SHADER_MASK", CB_SHADER_MASK, 1, 1, false, []RegisterField{
-		{OUTPUT_ENABLES, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx103, false},
+		{OUTPUT_ENABLES, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"CB_BLEND0_CONTROL", CB_BLEND0_CONTROL, 1, 1, true, []RegisterField{
-		{COLOR_SRCBLEND, 0<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{COLOR_DESTBLEND, 8<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{ALPHA_SRCBLEND, 16<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{ALPHA_DESTBLEND, 24<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{SEPARATE_ALPHA_BLEND, 29<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{ENABLE, 30<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{COLOR_SRCBLEND, 0<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{COLOR_DESTBLEND, 8<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{ALPHA_SRCBLEND, 16<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{ALPHA_DESTBLEND, 24<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{SEPARATE_ALPHA_BLEND, 29<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{ENABLE, 30<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"DB_EQAA", DB_EQAA, 1, 1, true, []RegisterField{
-		{PS_ITER_SAMPLES, 4<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
+		{PS_ITER_SAMPLES, 4<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"DB_SHADER_CONTROL", DB_SHADER_CONTROL, 1, 1, false, []RegisterField{
-		{Z_EXPORT_ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{STENCIL_TEST_VAL_EXPORT_ENABLE, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{STENCIL_OP_VAL_EXPORT_ENABLE, 2<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{Z_ORDER, 4<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{KILL_ENABLE, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{COVERAGE_TO_MASK_ENABLE, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{MASK_EXPORT_ENABLE, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{EXEC_ON_HIER_FAIL, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{EXEC_ON_NOOP, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{ALPHA_TO_MASK_DISABLE, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEPTH_BEFORE_SHADER, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{CONSERVATIVE_Z_EXPORT, 13<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{DUAL_QUAD_DISABLE, 15<<firstShift | 1, RegistersGfx8, RegistersGfx103, true},
-		{PRIMITIVE_ORDERED_PIXEL_SHADER, 16<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
+		{Z_EXPORT_ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{STENCIL_TEST_VAL_EXPORT_ENABLE, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{STENCIL_OP_VAL_EXPORT_ENABLE, 2<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{Z_ORDER, 4<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{KILL_ENABLE, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{COVERAGE_TO_MASK_ENABLE, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{MASK_EXPORT_ENABLE, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{EXEC_ON_HIER_FAIL, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{EXEC_ON_NOOP, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{ALPHA_TO_MASK_DISABLE, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEPTH_BEFORE_SHADER, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{CONSERVATIVE_Z_EXPORT, 13<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{DUAL_QUAD_DISABLE, 15<<firstShift | 1, RegistersGfx8, RegistersGfx11, true},
+		{PRIMITIVE_ORDERED_PIXEL_SHADER, 16<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
 		{EXEC_IF_OVERLAPPED, 17<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
 		{POPS_OVERLAP_NUM_SAMPLES, 20<<firstShift | 3, RegistersGfx9, RegistersGfx103, true},
-		{PRE_SHADER_DEPTH_COVERAGE_ENABLE, 23<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
+		{PRE_SHADER_DEPTH_COVERAGE_ENABLE, 23<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{OREO_BLEND_ENABLE, 24<<firstShift | 1, RegistersGfx11, RegistersGfx11, true},
+		{OVERRIDE_INTRINSIC_RATE_ENABLE, 25<<firstShift | 1, RegistersGfx11, RegistersGfx11, true},
+		{OVERRIDE_INTRINSIC_RATE, 26<<firstShift | 3, RegistersGfx11, RegistersGfx11, true},
 	}},
 	{"PA_SC_MODE_CNTL_1", PA_SC_MODE_CNTL_1, 1, 1, true, []RegisterField{
-		{PS_ITER_SAMPLE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{PS_ITER_SAMPLE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"PA_SC_AA_CONFIG", PA_SC_AA_CONFIG, 1, 1, true, []RegisterField{
-		{MSAA_NUM_SAMPLES, 0<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{COVERAGE_TO_SHADER_SELECT, 26<<firstShift | 2, RegistersGfx9, RegistersGfx103, false},
-		{SAMPLE_COVERAGE_ENCODING, 28<<firstShift | 1, RegistersGfx103, RegistersGfx103, false},
+		{MSAA_NUM_SAMPLES, 0<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{COVERAGE_TO_SHADER_SELECT, 26<<firstShift | 2, RegistersGfx9, RegistersGfx11, false},
+		{SAMPLE_COVERAGE_ENCODING, 28<<firstShift | 1, RegistersGfx103, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_VS", SPI_SHADER_PGM_RSRC1_VS, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{CU_GROUP_ENABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{CU_GROUP_ENABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{CACHE_CTL, 27<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 30<<firstShift | 1, RegistersGfx7, RegistersGfx9, true},
-		{FP16_OVFL, 31<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{MEM_ORDERED, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{FWD_PROGRESS, 28<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
+		{FP16_OVFL, 31<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{MEM_ORDERED, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{FWD_PROGRESS, 28<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_VS", SPI_SHADER_PGM_RSRC2_VS, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{OC_LDS_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{SO_BASE_EN, 8<<firstShift | 4, RegistersUnlisted, RegistersGfx103, false},
-		{SO_EN, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN, 13<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{DISPATCH_DRAW_EN, 24<<firstShift | 1, RegistersGfx8, RegistersGfx103, false},
-		{PC_BASE_EN, 22<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{OC_LDS_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{SO_BASE_EN, 8<<firstShift | 4, RegistersUnlisted, RegistersGfx11, false},
+		{SO_EN, 12<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN, 13<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{DISPATCH_DRAW_EN, 24<<firstShift | 1, RegistersGfx8, RegistersGfx11, false},
+		{PC_BASE_EN, 22<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
 		{SKIP_USGPR0, 27<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 		{USER_SGPR_MSB, 28<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
-		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"SPI_VS_OUT_CONFIG", SPI_VS_OUT_CONFIG, 1, 1, false, []RegisterField{
-		{VS_EXPORT_COUNT, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{VS_HALF_PACK, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{NO_PC_EXPORT, 7<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{PRIM_EXPORT_COUNT, 8<<firstShift | 5, RegistersGfx103, RegistersGfx103, false},
+		{VS_EXPORT_COUNT, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{VS_HALF_PACK, 6<<firstShift | 1, RegistersGfx7, RegistersGfx103, true},
+		{NO_PC_EXPORT, 7<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{PRIM_EXPORT_COUNT, 8<<firstShift | 5, RegistersGfx103, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_POS_FORMAT", SPI_SHADER_POS_FORMAT, 1, 1, false, []RegisterField{
-		{POS_EXPORT_FORMATS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx103, false},
-		{POS4_EXPORT_FORMAT, 16<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{POS_EXPORT_FORMATS, 0<<firstShift | 16, RegistersUnlisted, RegistersGfx11, false},
+		{POS4_EXPORT_FORMAT, 16<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"PA_CL_VS_OUT_CNTL", PA_CL_VS_OUT_CNTL, 1, 1, false, []RegisterField{
-		{CLIP_DIST_ENA, 0<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{CULL_DIST_ENA, 8<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{USE_VTX_POINT_SIZE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USE_VTX_EDGE_FLAG, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USE_VTX_RENDER_TARGET_INDX, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USE_VTX_VIEWPORT_INDX, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USE_VTX_KILL_FLAG, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VS_OUT_MISC_VEC_ENA, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VS_OUT_CCDIST0_VEC_ENA, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VS_OUT_CCDIST1_VEC_ENA, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VS_OUT_MISC_SIDE_BUS_ENA, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{USE_VTX_GS_CUT_FLAG, 25<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{CLIP_DIST_ENA, 0<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{CULL_DIST_ENA, 8<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{USE_VTX_POINT_SIZE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USE_VTX_EDGE_FLAG, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USE_VTX_RENDER_TARGET_INDX, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USE_VTX_VIEWPORT_INDX, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USE_VTX_KILL_FLAG, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VS_OUT_MISC_VEC_ENA, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VS_OUT_CCDIST0_VEC_ENA, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VS_OUT_CCDIST1_VEC_ENA, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VS_OUT_MISC_SIDE_BUS_ENA, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{USE_VTX_GS_CUT_FLAG, 25<<firstShift | 1, RegistersGfx7, RegistersGfx103, false},
 		{USE_VTX_LINE_WIDTH, 26<<firstShift | 1, RegistersGfx8, RegistersGfx9, false},
 		{USE_VTX_SHD_OBJPRIM_ID, 27<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 		{USE_VTX_SHD_OBJPRIM_ID, 26<<firstShift | 1, RegistersGfx10, RegistersGfx10, false},
-		{USE_VTX_LINE_WIDTH, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{USE_VTX_VRS_RATE, 28<<firstShift | 1, RegistersGfx103, RegistersGfx103, false},
-		{BYPASS_VTX_RATE_COMBINER, 29<<firstShift | 1, RegistersGfx103, RegistersGfx103, true},
-		{BYPASS_PRIM_RATE_COMBINER, 30<<firstShift | 1, RegistersGfx103, RegistersGfx103, true},
+		{USE_VTX_LINE_WIDTH, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{USE_VTX_VRS_RATE, 28<<firstShift | 1, RegistersGfx103, RegistersGfx11, false},
+		{BYPASS_VTX_RATE_COMBINER, 29<<firstShift | 1, RegistersGfx103, RegistersGfx11, true},
+		{BYPASS_PRIM_RATE_COMBINER, 30<<firstShift | 1, RegistersGfx103, RegistersGfx11, true},
 	}},
 	{"VGT_PRIMITIVEID_EN", VGT_PRIMITIVEID_EN, 1, 1, false, []RegisterField{
-		{PRIMITIVEID_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DISABLE_RESET_ON_EOI, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{NGG_DISABLE_PROVOK_REUSE, 2<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
+		{PRIMITIVEID_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DISABLE_RESET_ON_EOI, 1<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{NGG_DISABLE_PROVOK_REUSE, 2<<firstShift | 1, RegistersGfx9, RegistersGfx11, true},
 	}},
 	{"VGT_INSTANCE_STEP_RATE_n", VGT_INSTANCE_STEP_RATE_n, 2, 1, false, []RegisterField{
-		{STEP_RATE, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx103, false},
+		{STEP_RATE, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_GS", SPI_SHADER_PGM_RSRC1_GS, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{CU_GROUP_ENABLE, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{CU_GROUP_ENABLE, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{CACHE_CTL, 25<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 28<<firstShift | 1, RegistersGfx7, RegistersGfx9, true},
-		{GS_VGPR_COMP_CNT, 29<<firstShift | 2, RegistersGfx9, RegistersGfx103, false},
-		{FP16_OVFL, 31<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{MEM_ORDERED, 25<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{FWD_PROGRESS, 26<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{WGP_MODE, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
+		{GS_VGPR_COMP_CNT, 29<<firstShift | 2, RegistersGfx9, RegistersGfx11, false},
+		{FP16_OVFL, 31<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{MEM_ORDERED, 25<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{FWD_PROGRESS, 26<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{WGP_MODE, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_GS", SPI_SHADER_PGM_RSRC2_GS, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{EXCP_EN, 7<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{ES_VGPR_COMP_CNT, 16<<firstShift | 2, RegistersGfx9, RegistersGfx103, false},
-		{OC_LDS_EN, 18<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{LDS_SIZE, 19<<firstShift | 8, RegistersGfx9, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{EXCP_EN, 7<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{ES_VGPR_COMP_CNT, 16<<firstShift | 2, RegistersGfx9, RegistersGfx11, false},
+		{OC_LDS_EN, 18<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{LDS_SIZE, 19<<firstShift | 8, RegistersGfx9, RegistersGfx11, false},
 		{SKIP_USGPR0, 27<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 		{USER_SGPR_MSB, 28<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
-		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_IDX_FORMAT", SPI_SHADER_IDX_FORMAT, 1, 1, false, []RegisterField{
-		{IDX0_EXPORT_FORMAT, 0<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{IDX0_EXPORT_FORMAT, 0<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"GE_MAX_OUTPUT_PER_SUBGROUP", GE_MAX_OUTPUT_PER_SUBGROUP, 1, 1, false, []RegisterField{
-		{MAX_VERTS_PER_SUBGROUP, 0<<firstShift | 10, RegistersGfx10, RegistersGfx103, false},
+		{MAX_VERTS_PER_SUBGROUP, 0<<firstShift | 10, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"VGT_GS_ONCHIP_CNTL", VGT_GS_ONCHIP_CNTL, 1, 1, false, []RegisterField{
-		{ES_VERTS_PER_SUBGRP, 0<<firstShift | 11, RegistersUnlisted, RegistersGfx103, false},
-		{GS_PRIMS_PER_SUBGRP, 11<<firstShift | 11, RegistersUnlisted, RegistersGfx103, false},
-		{GS_INST_PRIMS_IN_SUBGRP, 22<<firstShift | 10, RegistersGfx9, RegistersGfx103, true},
+		{ES_VERTS_PER_SUBGRP, 0<<firstShift | 11, RegistersUnlisted, RegistersGfx11, false},
+		{GS_PRIMS_PER_SUBGRP, 11<<firstShift | 11, RegistersUnlisted, RegistersGfx11, false},
+		{GS_INST_PRIMS_IN_SUBGRP, 22<<firstShift | 10, RegistersGfx9, RegistersGfx11, true},
 	}},
 	{"VGT_GS_OUT_PRIM_TYPE", VGT_GS_OUT_PRIM_TYPE, 1, 1, false, []RegisterField{
-		{OUTPRIM_TYPE, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{OUTPRIM_TYPE_1, 8<<firstShift | 6, RegistersUnlisted, RegistersGfx103, true},
-		{OUTPRIM_TYPE_2, 16<<firstShift | 6, RegistersUnlisted, RegistersGfx103, true},
-		{OUTPRIM_TYPE_3, 22<<firstShift | 6, RegistersUnlisted, RegistersGfx103, true},
-		{UNIQUE_TYPE_PER_STREAM, 31<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{OUTPRIM_TYPE, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{OUTPRIM_TYPE_1, 8<<firstShift | 6, RegistersUnlisted, RegistersGfx11, true},
+		{OUTPRIM_TYPE_2, 16<<firstShift | 6, RegistersUnlisted, RegistersGfx11, true},
+		{OUTPRIM_TYPE_3, 22<<firstShift | 6, RegistersUnlisted, RegistersGfx11, true},
+		{UNIQUE_TYPE_PER_STREAM, 31<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+	}},
+	{"VGT_GS_OUT_PRIM_TYPE_UCONFIG", VGT_GS_OUT_PRIM_TYPE_UCONFIG, 1, 1, false, []RegisterField{
+		{OUTPRIM_TYPE, 0<<firstShift | 6, RegistersGfx11, RegistersGfx11, false},
+	}},
+	{"GE_CNTL", GE_CNTL, 1, 1, true, []RegisterField{
+		{PRIMS_PER_SUBGRP, 0<<firstShift | 9, RegistersGfx11, RegistersGfx11, false},
+		{VERTS_PER_SUBGRP, 9<<firstShift | 9, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"VGT_ESGS_RING_ITEMSIZE", VGT_ESGS_RING_ITEMSIZE, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"GE_USER_VGPR_EN", GE_USER_VGPR_EN, 1, 1, false, []RegisterField{
-		{EN_USER_VGPRS, 0<<firstShift | 3, RegistersGfx10, RegistersGfx103, false},
+		{EN_USER_VGPRS, 0<<firstShift | 3, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"CB_COLORn_INFO", CB_COLORn_INFO, 8, 15, true, []RegisterField{
-		{FORMAT, 2<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{COMP_SWAP, 11<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
+		{COMP_SWAP, 11<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{FORMAT, 2<<firstShift | 5, RegistersGfx7, RegistersGfx103, false},
+		{FORMAT, 0<<firstShift | 5, RegistersGfx11, RegistersGfx11, false},
 	}},
 	{"DB_ALPHA_TO_MASK", DB_ALPHA_TO_MASK, 1, 1, true, []RegisterField{
-		{ALPHA_TO_MASK_ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{ALPHA_TO_MASK_ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"PA_CL_CLIP_CNTL", PA_CL_CLIP_CNTL, 1, 1, false, []RegisterField{
-		{UCP_ENA, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{PS_UCP_Y_SCALE_NEG, 13<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{PS_UCP_MODE, 14<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{CLIP_DISABLE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{UCP_CULL_ONLY_ENA, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{BOUNDARY_EDGE_FLAG_ENA, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{DX_CLIP_SPACE_DEF, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DIS_CLIP_ERR_DETECT, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{VTX_KILL_OR, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{DX_RASTERIZATION_KILL, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{DX_LINEAR_ATTR_CLIP_ENA, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{VTE_VPORT_PROVOKE_DISABLE, 25<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{ZCLIP_NEAR_DISABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{ZCLIP_FAR_DISABLE, 27<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{ZCLIP_PROG_NEAR_ENA, 28<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
+		{UCP_ENA, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{PS_UCP_Y_SCALE_NEG, 13<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{PS_UCP_MODE, 14<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{CLIP_DISABLE, 16<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{UCP_CULL_ONLY_ENA, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{BOUNDARY_EDGE_FLAG_ENA, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{DX_CLIP_SPACE_DEF, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DIS_CLIP_ERR_DETECT, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{VTX_KILL_OR, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{DX_RASTERIZATION_KILL, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{DX_LINEAR_ATTR_CLIP_ENA, 24<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{VTE_VPORT_PROVOKE_DISABLE, 25<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{ZCLIP_NEAR_DISABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{ZCLIP_FAR_DISABLE, 27<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{ZCLIP_PROG_NEAR_ENA, 28<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
 	}},
 	{"PA_CL_VTE_CNTL", PA_CL_VTE_CNTL, 1, 1, false, []RegisterField{
-		{VPORT_ENA, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{VTX_XY_FMT, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VTX_Z_FMT, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VTX_W0_FMT, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{PERFCOUNTER_REF, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{VPORT_ENA, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{VTX_XY_FMT, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VTX_Z_FMT, 9<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VTX_W0_FMT, 10<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PERFCOUNTER_REF, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 	}},
 	{"VGT_PRIMITIVE_TYPE", VGT_PRIMITIVE_TYPE, 1, 1, false, []RegisterField{
-		{PRIM_TYPE, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
+		{PRIM_TYPE, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_ES", SPI_SHADER_PGM_RSRC1_ES, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{CU_GROUP_ENABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{CU_GROUP_ENABLE, 26<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{CACHE_CTL, 27<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 30<<firstShift | 1, RegistersGfx7, RegistersGfx8, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_ES", SPI_SHADER_PGM_RSRC2_ES, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{OC_LDS_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN, 8<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{LDS_SIZE, 20<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{OC_LDS_EN, 7<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN, 8<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{LDS_SIZE, 20<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_HS", SPI_SHADER_PGM_RSRC1_HS, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 		{CACHE_CTL, 24<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 27<<firstShift | 1, RegistersGfx7, RegistersGfx9, true},
-		{LS_VGPR_COMP_CNT, 28<<firstShift | 2, RegistersGfx9, RegistersGfx103, false},
-		{FP16_OVFL, 30<<firstShift | 1, RegistersGfx9, RegistersGfx103, false},
-		{MEM_ORDERED, 24<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{FWD_PROGRESS, 25<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
-		{WGP_MODE, 26<<firstShift | 1, RegistersGfx10, RegistersGfx103, true},
+		{LS_VGPR_COMP_CNT, 28<<firstShift | 2, RegistersGfx9, RegistersGfx11, false},
+		{FP16_OVFL, 30<<firstShift | 1, RegistersGfx9, RegistersGfx11, false},
+		{MEM_ORDERED, 24<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{FWD_PROGRESS, 25<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
+		{WGP_MODE, 26<<firstShift | 1, RegistersGfx10, RegistersGfx11, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_HS", SPI_SHADER_PGM_RSRC2_HS, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
 		{OC_LDS_EN, 7<<firstShift | 1, RegistersGfx7, RegistersGfx8, false},
 		{TG_SIZE_EN, 8<<firstShift | 1, RegistersGfx7, RegistersGfx8, false},
 		{EXCP_EN, 9<<firstShift | 9, RegistersGfx7, RegistersGfx8, false},
@@ -963,106 +1004,106 @@ var driverRegisters = [...]DriverRegister{
 		{LDS_SIZE, 16<<firstShift | 9, RegistersGfx9, RegistersGfx9, false},
 		{SKIP_USGPR0, 27<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
 		{USER_SGPR_MSB, 28<<firstShift | 1, RegistersGfx9, RegistersGfx9, false},
-		{OC_LDS_EN, 7<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{TG_SIZE_EN, 8<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{EXCP_EN, 9<<firstShift | 9, RegistersGfx10, RegistersGfx103, false},
-		{LDS_SIZE, 18<<firstShift | 9, RegistersGfx10, RegistersGfx103, false},
-		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
-		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx103, false},
+		{OC_LDS_EN, 7<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{TG_SIZE_EN, 8<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{EXCP_EN, 9<<firstShift | 9, RegistersGfx10, RegistersGfx11, false},
+		{LDS_SIZE, 18<<firstShift | 9, RegistersGfx10, RegistersGfx11, false},
+		{USER_SGPR_MSB, 27<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
+		{SHARED_VGPR_CNT, 28<<firstShift | 4, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"SPI_SHADER_PGM_RSRC1_LS", SPI_SHADER_PGM_RSRC1_LS, 1, 1, false, []RegisterField{
-		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
+		{VGPRS, 0<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{SGPRS, 6<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{PRIORITY, 10<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{FLOAT_MODE, 12<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{PRIV, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DX10_CLAMP, 21<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{DEBUG_MODE, 22<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{IEEE_MODE, 23<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{VGPR_COMP_CNT, 24<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
 		{CACHE_CTL, 26<<firstShift | 3, RegistersGfx7, RegistersGfx8, true},
 		{CDBG_USER, 29<<firstShift | 1, RegistersGfx7, RegistersGfx8, true},
 	}},
 	{"SPI_SHADER_PGM_RSRC2_LS", SPI_SHADER_PGM_RSRC2_LS, 1, 1, false, []RegisterField{
-		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx103, false},
-		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{LDS_SIZE, 7<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
-		{EXCP_EN, 16<<firstShift | 9, RegistersUnlisted, RegistersGfx103, false},
+		{SCRATCH_EN, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{USER_SGPR, 1<<firstShift | 5, RegistersUnlisted, RegistersGfx11, false},
+		{TRAP_PRESENT, 6<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{LDS_SIZE, 7<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
+		{EXCP_EN, 16<<firstShift | 9, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_TF_PARAM", VGT_TF_PARAM, 1, 1, true, []RegisterField{
-		{TYPE, 0<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
-		{PARTITIONING, 2<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{TOPOLOGY, 5<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{RESERVED_REDUC_AXIS, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
+		{TYPE, 0<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
+		{PARTITIONING, 2<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{TOPOLOGY, 5<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{RESERVED_REDUC_AXIS, 8<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_LS_HS_CONFIG", VGT_LS_HS_CONFIG, 1, 1, false, []RegisterField{
-		{NUM_PATCHES, 0<<firstShift | 8, RegistersUnlisted, RegistersGfx103, false},
-		{HS_NUM_INPUT_CP, 8<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
-		{HS_NUM_OUTPUT_CP, 14<<firstShift | 6, RegistersUnlisted, RegistersGfx103, false},
+		{NUM_PATCHES, 0<<firstShift | 8, RegistersUnlisted, RegistersGfx11, false},
+		{HS_NUM_INPUT_CP, 8<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
+		{HS_NUM_OUTPUT_CP, 14<<firstShift | 6, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_HS_OFFCHIP_PARAM", VGT_HS_OFFCHIP_PARAM, 1, 1, true, []RegisterField{
 		{OFFCHIP_GRANULARITY, 9<<firstShift | 2, RegistersGfx7, RegistersGfx10, false},
-		{OFFCHIP_GRANULARITY, 10<<firstShift | 2, RegistersGfx103, RegistersGfx103, false},
+		{OFFCHIP_GRANULARITY, 10<<firstShift | 2, RegistersGfx103, RegistersGfx11, false},
 	}},
 	{"VGT_HOS_MAX_TESS_LEVEL", VGT_HOS_MAX_TESS_LEVEL, 1, 1, false, []RegisterField{
-		{TESS_LEVEL, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx103, false},
+		{TESS_LEVEL, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_HOS_MIN_TESS_LEVEL", VGT_HOS_MIN_TESS_LEVEL, 1, 1, false, []RegisterField{
-		{TESS_LEVEL, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx103, false},
+		{TESS_LEVEL, 0<<firstShift | 32, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_MODE", VGT_GS_MODE, 1, 1, false, []RegisterField{
-		{MODE, 0<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{CUT_MODE, 4<<firstShift | 2, RegistersUnlisted, RegistersGfx103, true},
-		{GS_C_PACK_EN, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{ES_PASSTHRU, 13<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{PARTIAL_THD_AT_EOI, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{SUPPRESS_CUTS, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{ES_WRITE_OPTIMIZE, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{GS_WRITE_OPTIMIZE, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx103, true},
-		{ONCHIP, 21<<firstShift | 2, RegistersUnlisted, RegistersGfx103, false},
+		{MODE, 0<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{CUT_MODE, 4<<firstShift | 2, RegistersUnlisted, RegistersGfx11, true},
+		{GS_C_PACK_EN, 11<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{ES_PASSTHRU, 13<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{PARTIAL_THD_AT_EOI, 17<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{SUPPRESS_CUTS, 18<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{ES_WRITE_OPTIMIZE, 19<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{GS_WRITE_OPTIMIZE, 20<<firstShift | 1, RegistersUnlisted, RegistersGfx11, true},
+		{ONCHIP, 21<<firstShift | 2, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_MAX_VERT_OUT", VGT_GS_MAX_VERT_OUT, 1, 1, false, []RegisterField{
-		{MAX_VERT_OUT, 0<<firstShift | 11, RegistersUnlisted, RegistersGfx103, false},
+		{MAX_VERT_OUT, 0<<firstShift | 11, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_INSTANCE_CNT", VGT_GS_INSTANCE_CNT, 1, 1, false, []RegisterField{
-		{ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{CNT, 2<<firstShift | 7, RegistersUnlisted, RegistersGfx103, false},
-		{EN_MAX_VERT_OUT_PER_GS_INSTANCE, 31<<firstShift | 1, RegistersGfx10, RegistersGfx103, false},
+		{ENABLE, 0<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{CNT, 2<<firstShift | 7, RegistersUnlisted, RegistersGfx11, false},
+		{EN_MAX_VERT_OUT_PER_GS_INSTANCE, 31<<firstShift | 1, RegistersGfx10, RegistersGfx11, false},
 	}},
 	{"VGT_GS_VERT_ITEMSIZE", VGT_GS_VERT_ITEMSIZE, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_VERT_ITEMSIZE_1", VGT_GS_VERT_ITEMSIZE_1, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_VERT_ITEMSIZE_2", VGT_GS_VERT_ITEMSIZE_2, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GS_VERT_ITEMSIZE_3", VGT_GS_VERT_ITEMSIZE_3, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GSVS_RING_OFFSET_1", VGT_GSVS_RING_OFFSET_1, 1, 1, false, []RegisterField{
-		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GSVS_RING_OFFSET_2", VGT_GSVS_RING_OFFSET_2, 1, 1, false, []RegisterField{
-		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GSVS_RING_OFFSET_3", VGT_GSVS_RING_OFFSET_3, 1, 1, false, []RegisterField{
-		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{OFFSET, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"VGT_GSVS_RING_ITEMSIZE", VGT_GSVS_RING_ITEMSIZE, 1, 1, false, []RegisterField{
-		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx103, false},
+		{ITEMSIZE, 0<<firstShift | 15, RegistersUnlisted, RegistersGfx11, false},
 	}},
 	{"GE_NGG_SUBGRP_CNTL", GE_NGG_SUBGRP_CNTL, 1, 1, false, []RegisterField{
-		{PRIM_AMP_FACTOR, 0<<firstShift | 9, RegistersGfx10, RegistersGfx103, false},
-		{THDS_PER_SUBGRP, 9<<firstShift | 9, RegistersGfx10, RegistersGfx103, true},
+		{PRIM_AMP_FACTOR, 0<<firstShift | 9, RegistersGfx10, RegistersGfx11, false},
+		{THDS_PER_SUBGRP, 9<<firstShift | 9, RegistersGfx10, RegistersGfx11, true},
 	}},
 	{"VGT_STRMOUT_CONFIG", VGT_STRMOUT_CONFIG, 1, 1, false, []RegisterField{
-		{STREAMOUT_EN, 0<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{RAST_STREAM, 4<<firstShift | 3, RegistersUnlisted, RegistersGfx103, false},
-		{RAST_STREAM_MASK, 8<<firstShift | 4, RegistersUnlisted, RegistersGfx103, true},
-		{USE_RAST_STREAM_MASK, 31<<firstShift | 1, RegistersUnlisted, RegistersGfx103, false},
-		{EN_PRIMS_NEEDED_CNT, 7<<firstShift | 1, RegistersGfx9, RegistersGfx103, true},
+		{STREAMOUT_EN, 0<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{RAST_STREAM, 4<<firstShift | 3, RegistersUnlisted, RegistersGfx11, false},
+		{RAST_STREAM_MASK, 8<<firstShift | 4, RegistersUnlisted, RegistersGfx11, true},
+		{USE_RAST_STREAM_MASK, 31<<firstShift | 1, RegistersUnlisted, RegistersGfx11, false},
+		{EN_PRIMS_NEEDED_CNT, 7<<firstShift | 1, RegistersGfx9, RegistersGfx11, true},
 	}},
 }

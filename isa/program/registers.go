@@ -87,9 +87,8 @@ var registersOf = map[Stage]stageRegisters{
 
 // The units in which registers count.
 const (
-	ldsBlockBytes     = 512
-	scratchBlockBytes = 1024
-	sharedVGPRBlock   = 8
+	ldsBlockBytes   = 512
+	sharedVGPRBlock = 8
 	// vgprBlockLanes is a block of VGPRs times the lanes of a wave.
 	vgprBlockLanes = 256
 )
@@ -102,6 +101,9 @@ func readRegisters(arch isa.Arch, stage Stage, values Registers) (Context, error
 	}
 	if r.chip.Registers == guest.RegistersUnlisted {
 		r.add("the registers of %v are not known, so its context must be given field by field", arch)
+	}
+	if r.chip.AttributeRing && known && !slices.Contains([]Stage{StageCompute, StagePixel, StagePrimitive, StageHull}, stage) {
+		r.add("%v has no %s stage", arch, stage)
 	}
 	if r.faults != nil {
 		return c, r.err()
@@ -120,12 +122,19 @@ func readRegisters(arch isa.Arch, stage Stage, values Registers) (Context, error
 		c.SharedVGPRs = 0
 	}
 	if rsrc2.is(guest.SCRATCH_EN) {
-		if c.ScratchBytes = scratchBlockBytes * r.open(where.scratch).get(guest.WAVESIZE) / uint32(c.Wave); c.ScratchBytes == 0 {
+		if c.ScratchBytes = r.scratchBlockBytes() * r.open(where.scratch).get(guest.WAVESIZE) / uint32(c.Wave); c.ScratchBytes == 0 {
 			r.add("%v.SCRATCH_EN is set, but %v.WAVESIZE is 0", where.rsrc2, where.scratch)
 		}
 	}
 	r.refuseUnread()
 	return c, r.err()
+}
+
+func (r *reader) scratchBlockBytes() uint32 {
+	if r.chip.Registers >= guest.RegistersGfx11 {
+		return 256
+	}
+	return 1024
 }
 
 func (r *reader) compute(c *Context, _, rsrc2 *register) {

@@ -55,7 +55,7 @@ func (r *reader) pipeline(c *Context) Feeder {
 		p.InputTopology = named(r, r.open(guest.VGT_PRIMITIVE_TYPE), guest.PRIM_TYPE, drawTopologies)
 	}
 	if geometry {
-		p.Geometry, p.OutputTopology = r.geometryState(primitive), named(r, r.open(guest.VGT_GS_OUT_PRIM_TYPE), guest.OUTPRIM_TYPE, topologies)
+		p.Geometry, p.OutputTopology = r.geometryState(primitive), named(r, r.outputType(), guest.OUTPRIM_TYPE, topologies)
 	}
 	if primitive {
 		last = guest.VSStageReal

@@ -123,6 +123,9 @@ func (r *reader) blendsTwoSources() bool {
 	blend := r.open(guest.CB_BLEND0_CONTROL)
 	second := func(source, destination guest.FieldName) bool {
 		return slices.ContainsFunc([]uint32{blend.get(source), blend.get(destination)}, func(factor uint32) bool {
+			if r.chip.Registers >= guest.RegistersGfx11 {
+				return guest.Blend11(factor) >= guest.Blend11Src1Color && guest.Blend11(factor) <= guest.Blend11InvSrc1Alpha
+			}
 			return guest.Blend(factor) >= guest.BlendSrc1Color && guest.Blend(factor) <= guest.BlendInvSrc1Alpha
 		})
 	}

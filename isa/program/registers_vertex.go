@@ -41,8 +41,27 @@ var topologies = map[guest.OutPrimitive]Topology{
 	guest.OutPrimitivePoints: Points, guest.OutPrimitiveLines: Lines, guest.OutPrimitiveTriangles: Triangles,
 }
 
+// outputType opens VGT_GS_OUT_PRIM_TYPE. Where that has moved, its name still stands for the old address, so either will do.
+func (r *reader) outputType() *register {
+	if _, given := r.values[Register(guest.VGT_GS_OUT_PRIM_TYPE_UCONFIG)]; given && r.chip.Registers >= guest.RegistersGfx11 {
+		return r.open(guest.VGT_GS_OUT_PRIM_TYPE_UCONFIG)
+	}
+	return r.open(guest.VGT_GS_OUT_PRIM_TYPE)
+}
+
+// groupLimits returns the most vertices and primitives that a primitive shader's workgroup takes.
+func (r *reader) groupLimits() (vertices, primitives uint32) {
+	if r.chip.Registers >= guest.RegistersGfx11 {
+		limits := r.open(guest.GE_CNTL)
+		return limits.get(guest.VERTS_PER_SUBGRP), limits.get(guest.PRIMS_PER_SUBGRP)
+	}
+	limits := r.open(guest.VGT_GS_ONCHIP_CNTL)
+	return limits.get(guest.ES_VERTS_PER_SUBGRP), limits.get(guest.GS_PRIMS_PER_SUBGRP)
+}
+
 func (r *reader) primitive(c *Context, rsrc1, rsrc2 *register) {
-	stages, limits, out := r.open(guest.VGT_SHADER_STAGES_EN), r.open(guest.VGT_GS_ONCHIP_CNTL), r.open(guest.VGT_GS_OUT_PRIM_TYPE)
+	stages, out := r.open(guest.VGT_SHADER_STAGES_EN), r.outputType()
+	maxVertices, maxPrimitives := r.groupLimits()
 	stages.ignore(guest.HS_W32_EN, guest.VS_W32_EN)
 	fed := r.pipeline(c)
 	if stages.given {
@@ -58,7 +77,7 @@ func (r *reader) primitive(c *Context, rsrc1, rsrc2 *register) {
 		Passthrough: stages.is(guest.PRIMGEN_PASSTHRU_EN), PassthroughNoMsg: stages.is(guest.PRIMGEN_PASSTHRU_NO_MSG),
 		GSVGPRComponents: rsrc1.get(guest.GS_VGPR_COMP_CNT) + 1,
 		VertexIndexScale: r.open(guest.VGT_ESGS_RING_ITEMSIZE).get(guest.ITEMSIZE),
-		MaxVertices:      limits.get(guest.ES_VERTS_PER_SUBGRP), MaxPrimitives: limits.get(guest.GS_PRIMS_PER_SUBGRP),
+		MaxVertices:      maxVertices, MaxPrimitives: maxPrimitives,
 		MaxOutputVertices: r.open(guest.GE_MAX_OUTPUT_PER_SUBGROUP).get(guest.MAX_VERTS_PER_SUBGROUP),
 	}
 	if c.Primitive.FedBy = fed; fed == FedByTessellator {

@@ -326,6 +326,7 @@ func (g *guest) image(st *stage, b *block, storage bool) []uint32 {
 
 func (g *guest) descriptorSet(st *stage, set uint32) []byte {
 	const samplerOffset = 80
+	chip := hardware.Of(st.program.Context.Arch)
 	var data []byte
 	for _, p := range st.origin.Descriptors {
 		r := g.resource(p.Set, p.Binding)
@@ -343,12 +344,12 @@ func (g *guest) descriptorSet(st *stage, set uint32) []byte {
 				f := e.block.shape.Format
 				words = g.buffer(st, e.block, f.Bytes, f, descriptor.Natural(f))
 			case vulkan.SamplerOnly:
-				words = descriptor.SamplerWords(e.sampling)
+				words = descriptor.SamplerWords(chip, e.sampling)
 			default:
 				words = g.image(st, e.block, r.kind == vulkan.StorageImage)
 			}
 			if copy(at, spirv.Bytes(words)); r.kind == vulkan.CombinedImageSampler {
-				copy(at[samplerOffset:], spirv.Bytes(descriptor.SamplerWords(e.sampling)))
+				copy(at[samplerOffset:], spirv.Bytes(descriptor.SamplerWords(chip, e.sampling)))
 			}
 		}
 	}

@@ -23,14 +23,14 @@ func TestPipelines(t *testing.T) {
 		// few has the pipelines that are always drawn.
 		few []string
 	}{
-		{"general", Config{Avoid: plan.FastPaths()}, nil, []string{"gfx700/grass", "gfx900/pn_triangles", "gfx1030/particles"}},
-		{"auto", Config{}, nil, []string{"gfx803/hair", "gfx1030vs/cube_shadow", "gfx1030/terrain", "gfx1030/wireframe"}},
+		{"general", Config{Avoid: plan.FastPaths()}, nil, []string{"gfx700/grass", "gfx900/pn_triangles", "gfx1030/particles", "gfx1100/wireframe"}},
+		{"auto", Config{}, nil, []string{"gfx803/hair", "gfx1030vs/cube_shadow", "gfx1030/terrain", "gfx1030/wireframe", "gfx1100/hair"}},
 		{"moltenvk", Config{Profile: named("moltenvk")}, []string{"gfx700", "gfx1030"}, nil},
 		{"adreno", Config{Profile: named("adreno")}, []string{"gfx700", "gfx1030"}, nil},
 		{"pascal", Config{Profile: named("pascal")}, []string{"gfx700", "gfx1030"}, nil},
 	} {
 		if c.targets == nil {
-			c.targets = []string{"gfx700", "gfx803", "gfx900", "gfx1030", "gfx1030vs"}
+			c.targets = []string{"gfx700", "gfx803", "gfx900", "gfx1030", "gfx1030vs", "gfx1100"}
 		}
 		tester := open(t, c.config)
 		for _, target := range c.targets {

@@ -104,6 +104,7 @@ func TestOtherTargets(t *testing.T) {
 	tester := open(t, Config{})
 	for target, names := range map[string][]string{
 		"gfx803": {"layers"}, "gfx900": {"layers", "array_copy"}, "gfx1030w32": {"sprite"}, "gfx1030vs": {"cascades"}, "gfx1030cull": {"instanced"},
+		"gfx1100": {"text", "sprite"},
 	} {
 		cases := must(Find(sources, store(target), store("gfx1030")))
 		for _, name := range names {
@@ -164,6 +165,9 @@ func TestSmallFaultsShow(t *testing.T) {
 // Where the captures' compiler is wrong, the translation matches GLSL that says what the machine code does.
 func TestMiscompiledCaptures(t *testing.T) {
 	expectation{verdict: Match}.check(t, open(t, Config{}), edited(t, "pointers.comp", "node.sphere.w", "node.sphere.x"))
+
+	// This one's scratch instructions also say in an odd way that they have no scalar address.
+	expectation{verdict: Match}.check(t, open(t, Config{}), editedIn(t, sources, store("gfx1100"), "pointers.comp", "node.sphere.w", "node.sphere.x"))
 
 	// A cube gradient's part along the major axis loses its sign.
 	tester := open(t, Config{Seed: cubeSeed})

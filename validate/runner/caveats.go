@@ -54,7 +54,7 @@ func (a *attempt) warnOfImage(b *binding, entry *reflection.Binding, words []uin
 
 func (a *attempt) warnOfSampling(b *binding, view reflection.View, image, sampler []uint32) {
 	chip := guest.Of(b.Context.Arch)
-	state, _ := descriptor.ReadSampler(sampler) // It has been bound, so it has no error.
+	state, _ := descriptor.ReadSampler(chip, sampler) // It has been bound, so it has no error.
 	b.warn(view.Dim == reflection.DimCube && state.Seams && !a.device.Has("nonSeamlessCubeMap"), reflection.WarnImage,
 		"a sampler sets DISABLE_CUBE_WRAP, which needs VK_EXT_non_seamless_cube_map")
 

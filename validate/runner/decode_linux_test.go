@@ -112,8 +112,8 @@ func imageInGo(arch isa.Arch, r *reflection.Reflection, d plainc.Descriptor) (wa
 	return want, nil
 }
 
-func samplerInGo(b *reflection.Binding, d plainc.Descriptor) (want cSampler, err error) {
-	state, err := descriptor.ReadSampler(d[:guest.SamplerWords])
+func samplerInGo(chip *guest.Chip, b *reflection.Binding, d plainc.Descriptor) (want cSampler, err error) {
+	state, err := descriptor.ReadSampler(chip, d[:guest.SamplerWords])
 	isCustom := state.Border == vulkan.CustomBorder
 	if isCustom {
 		state.Border = vulkan.TransparentBlack
@@ -126,7 +126,7 @@ func samplerInGo(b *reflection.Binding, d plainc.Descriptor) (want cSampler, err
 		Compare: info.CompareEnable, Comparison: info.CompareOp, Reduction: reduction, Border: info.BorderColor, Seams: vk.Bool(state.Seams),
 	}
 	if isCustom {
-		want.CustomBorder, want.BorderIndex = 1, guest.SamplerBorderColorPtr.Get(d[:])
+		want.CustomBorder, want.BorderIndex = 1, chip.Sampler.BorderColorPtr.Get(d[:])
 	}
 	return want, err
 }
@@ -155,7 +155,7 @@ func TestCDecodesDescriptorsAsTheRunnerDoes(t *testing.T) {
 	const rounds = 15_000
 	outcomes := map[[2]bool]int{}
 	for range rounds {
-		arch, rarely := oneOf(random, isa.Archs()[:isa.PS4Pro]...), func() bool { return random.IntN(5) == 0 }
+		arch, rarely := oneOf(random, isa.Archs()[:isa.GFX1200]...), func() bool { return random.IntN(5) == 0 }
 		image := reflection.Binding{Kind: reflection.SampledImage, View: reflection.View{Dim: oneOf(random, dims...), Raw: rarely()}, Offsets: []uint32{4, 8}}
 		sampler := reflection.Binding{Kind: reflection.Sampler, Compare: rarely(), Integer: rarely(), Offsets: []uint32{oneOf[uint32](random, 8, 12)}}
 		image.Compared, image.View.Gamma = sampler.Compare, oneOf(random, "", "", reflection.GammaSRGB, reflection.GammaLinear)
@@ -177,7 +177,7 @@ func TestCDecodesDescriptorsAsTheRunnerDoes(t *testing.T) {
 
 		d, s := plainc.Descriptor{random.Uint32(), random.Uint32(), random.Uint32(), random.Uint32()}, cSampler{StructSize: unsafe.Sizeof(cSampler{})}
 		failure = decodeSampler(whole, bindings[1], &d, &s)
-		wantSampler, err := samplerInGo(&sampler, d)
+		wantSampler, err := samplerInGo(guest.Of(arch), &sampler, d)
 		wantSampler.StructSize = s.StructSize
 		outcomes[[2]bool{false, agree(t, r, d, wantSampler, s, err, failure)}]++
 		runtime.KeepAlive(l.Writer)

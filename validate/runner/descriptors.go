@@ -171,12 +171,13 @@ func (a *attempt) counterpart(b *binding, entry *reflection.Binding, words []uin
 		}
 		return nil
 	case reflection.Sampler:
-		state, err := descriptor.ReadSampler(words)
+		chip := guest.Of(b.Context.Arch)
+		state, err := descriptor.ReadSampler(chip, words)
 		if err != nil {
 			return badJob("%w", err)
 		}
 		if state.Compare, state.Integer = entry.Compare, entry.Integer; state.Border == vulkan.CustomBorder {
-			if state.Color, err = a.job.borderColor(guest.SamplerBorderColorPtr.Get(words)); err != nil {
+			if state.Color, err = a.job.borderColor(chip.Sampler.BorderColorPtr.Get(words)); err != nil {
 				return err
 			}
 		}

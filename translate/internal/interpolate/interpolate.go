@@ -135,10 +135,11 @@ func (r *Resolver) resolveInPlace() Result {
 }
 
 func (r *Resolver) chooseWay() {
-	u, weights := r.u, false
+	u, weights, parameters := r.u, false, false
 	for _, v := range r.reads {
 		if r.Live(v) && r.isGeneral(v) {
-			weights, r.general = true, r.general || r.From.Op(v) != ir.Weight
+			op := r.From.Op(v)
+			weights, parameters, r.general = true, parameters || op == ir.Parameters, r.general || op != ir.Weight && op != ir.Parameters
 		}
 	}
 	if !weights {
@@ -157,7 +158,11 @@ func (r *Resolver) chooseWay() {
 	case r.leftOver != report.NoSite:
 		r.report.Warn(r.leftOver, reflection.WarnWeights, "a register holds I or J in some lanes, or at some index, and something else in others; "+
 			"without fragmentShaderBarycentric, those weights are exact only for interpolation")
+	case r.stale != report.NoSite:
+		r.report.Warn(r.stale, reflection.WarnWeights, "it reads lanes in which a register still holds loaded parameters or half of an interpolation; "+
+			"they are not exact there")
 	}
+	r.general = r.general || parameters && r.barycentric
 }
 
 // perVertex reports whether the shader does all its interpolation itself.
@@ -166,7 +171,7 @@ func (r *Resolver) perVertex() bool { return r.general && r.barycentric && !r.pa
 // isGeneral reports whether v depends on which triangle the weights refer to.
 func (r *Resolver) isGeneral(v ir.Value) bool {
 	switch in := r.From.At(v); in.Op {
-	case ir.Weight, ir.Interp1, ir.Interp2:
+	case ir.Weight, ir.Interp1, ir.Interp2, ir.Parameters:
 		return true
 	case ir.Corner:
 		return ir.Attribute(in.Imm)&(ir.ToSecond|ir.ToThird) != 0
@@ -195,6 +200,11 @@ func (r *Resolver) rewrite(v ir.Value) ir.Value {
 		return r.weight(ir.Barycentric(in.Imm))
 	case ir.Corner:
 		return r.corner(v, a)
+	case ir.Parameters:
+		if !r.barycentric {
+			return f.Undef(ir.I32) // they are only left over in a register
+		}
+		return f.ByQuadLane(f.Bounded(ir.LaneID, 0, r.u.Wave-1), r.corner(v, a), r.corner(v, a|ir.ToSecond), r.corner(v, a|ir.ToThird))
 	case ir.Interp1:
 		return f.Float(ir.FMA, ir.F32, r.corner(v, a|ir.ToSecond), r.Get(in.Args[0]), r.corner(v, a))
 	case ir.Interp2:

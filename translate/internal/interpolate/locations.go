@@ -62,6 +62,8 @@ func (r *Resolver) waysOf(v ir.Value) uint32 {
 	switch a := ir.Attribute(in.Imm); {
 	case !r.passedOn || in.Op == ir.Interpolation:
 		return 1 << r.wayOf(v)
+	case in.Op == ir.Parameters:
+		return 1<<cornerWay(a, 0) | 1<<cornerWay(a, 1) | 1<<cornerWay(a, 2)
 	case in.Op == ir.Interp1:
 		return 1<<cornerWay(a, 0) | 1<<cornerWay(a, 1)
 	case in.Op == ir.Interp2:
@@ -87,7 +89,7 @@ func (r *Resolver) assignLocations() (out Result) {
 		case !r.Live(v):
 		case in.Op == ir.Weight:
 			weighted[ir.Barycentric(in.Imm)&ir.Linear/ir.Linear] = r.passedOn
-		case in.Op == ir.Interp1 || in.Op == ir.Interp2 || in.Op == ir.Interpolation || in.Op == ir.Corner:
+		case in.Op == ir.Interp1 || in.Op == ir.Interp2 || in.Op == ir.Interpolation || in.Op == ir.Corner || in.Op == ir.Parameters && r.barycentric:
 			if param := ir.Attribute(in.Imm).Param(); param != ir.PointCoord {
 				used[param] |= r.waysOf(v)
 				taken |= 1 << param

@@ -3,6 +3,7 @@ package interpolate
 import (
 	"slices"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/report"
 )
@@ -39,13 +40,16 @@ type prover struct {
 	recipes map[recipe]int32
 	// leftOver is the site of the first value that is partly made of weights, if there is one.
 	leftOver uint32
+	// stale is the same for what parameter loads and their first steps leave. Nearly every shader has those in registers
+	// that it uses again, so they show wherever a derivative is taken with a part of the quad switched off.
+	stale uint32
 }
 
 // prove reports whether the results are the same for any triangle, but for what
 // is left over. If not, it returns where that fails.
 func (r *Resolver) prove() (site uint32, proved bool) {
 	f := r.From
-	r.shapes, r.leftOver = ir.Cleared(r.shapes, len(f.Insts)), report.NoSite
+	r.shapes, r.leftOver, r.stale = ir.Cleared(r.shapes, len(f.Insts)), report.NoSite, report.NoSite
 	if clear(r.recipes); r.recipes == nil {
 		r.recipes = map[recipe]int32{}
 	}
@@ -64,10 +68,20 @@ func (r *Resolver) prove() (site uint32, proved bool) {
 	// What comes round a loop is seen only now.
 	for v := range f.Next() {
 		if in := f.At(v); r.Live(v) && in.Op == ir.Phi && f.IsHeader(in.Block) && r.takesWeights(v) {
-			r.leftOver = min(r.leftOver, in.Site)
+			r.leaveOver(in.Site, f.Args(v))
 		}
 	}
 	return 0, true
+}
+
+// leaveOver notes a value that is one of several, not all of one shape.
+func (r *Resolver) leaveOver(site uint32, choices []ir.Value) {
+	isWeight := func(v ir.Value) bool { return r.isWeights(v) && !r.shapes[v].halfway }
+	if guest.Of(r.u.Context.Arch).ParameterLoads && !slices.ContainsFunc(choices, isWeight) {
+		r.stale = min(r.stale, site)
+	} else {
+		r.leftOver = min(r.leftOver, site)
+	}
 }
 
 // blame returns the site of v, or that of its first use if the hardware loaded it.
@@ -104,6 +118,10 @@ func (r *Resolver) findShape(v ir.Value) bool {
 		id := r.intern(recipe{op: ir.Weight, imm: uint32(which &^ ir.SecondWeight)})
 		r.shapes[v] = shape{id: id, sum: 1, linear: which & ir.Linear, second: which & ir.SecondWeight}
 		return !r.general || which.Place() != ir.AtCentroid // the host does not say where that lies
+	case ir.Parameters:
+		// Nothing can be made of these, as of a first step. They may only be left over.
+		r.shapes[v] = shape{id: r.intern(recipe{op: in.Op, imm: in.Imm}), halfway: true, attribute: ^uint32(0)}
+		return true
 	case ir.Interp1:
 		r.shapes[v], r.shapes[v].halfway, r.shapes[v].attribute = x, true, in.Imm
 		return x.sum == 1 && x.second == 0 && !x.halfway
@@ -193,6 +211,6 @@ func (r *Resolver) choose(v ir.Value, key recipe, choices []ir.Value) {
 		made.id = key.args[0]
 	}
 	if r.shapes[v] = made; made.partly {
-		r.leftOver = min(r.leftOver, r.From.At(v).Site)
+		r.leaveOver(r.From.At(v).Site, choices)
 	}
 }

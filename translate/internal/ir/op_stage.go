@@ -12,6 +12,8 @@ const (
 	// Interpolation is both steps, with a pair of the hardware's own weights; Imm is an [Attribute] with those.
 	Interpolation
 	Corner // P0, P10 or P20
+	// Parameters has those three in the first lanes of each quad, and zero in the last.
+	Parameters
 
 	// Varying is a component of an input of the host; Imm is a [Reading].
 	Varying
@@ -49,6 +51,7 @@ var stageOps = [firstImageOp]opInfo{
 	Interp2:       {"interp2", PerLane, ofFloats, anAttribute, untilInterpolated},
 	Interpolation: {"interpolation", PerLane, gives(float), anInterpolation, untilInterpolated},
 	Corner:        {"corner", PerLane, gives(float), anAttribute, untilInterpolated},
+	Parameters:    {"parameters", PerLane, gives(float), anAttribute, untilInterpolated},
 	Varying:       {"varying", PerLane, gives(float), aReading, fromInterpolated},
 	Unpack:        {"unpack", 0, gives(float, word), unpackFlags, inProgram},
 	Output:        {"output", Pinned | Predicated | Effect | Listed | PerLane, outputSignature, anOutlet, inProgram},
@@ -217,6 +220,12 @@ func (f *Func) foldInterpolation(second *Inst) Value {
 		return None
 	}
 	return f.Make(Interpolation, F32, second.Imm|i.Imm<<weightsShift)
+}
+
+// ByQuadLane returns one of three words in the first three lanes of each quad, and zero in the last.
+func (f *Func) ByQuadLane(lane, first, second, third Value) Value {
+	is := func(n uint64) Value { return f.EqK(f.AndK(lane, 3), n) }
+	return f.Select(is(0), first, f.Select(is(1), second, f.Select(is(2), third, Zero)))
 }
 
 // Reading names a component of a varying at a place.

@@ -28,9 +28,12 @@ const (
 	NumRings
 )
 
+// Attributes is the guest's attribute ring. No memory stands for it, since its stores are lifted as exports.
+const Attributes = NumRings
+
 func (r Ring) String() string {
 	return nameOf(r, "factors", "offchip", "esgs", "gsvs", "control_points", "patch_starts", "domain_points", "domain_indices",
-		"emitted", "exported_vertices", "exported_indices", "commands", "stream_counts")
+		"emitted", "exported_vertices", "exported_indices", "commands", "stream_counts", "attributes")
 }
 
 // Word is the index of the low word of the ring's address among the parameters of a batch.
@@ -65,9 +68,13 @@ type Claim uint8
 const (
 	PassesPrimitiveOn Claim = iota
 	DoesNotAmplify
+	// StoresOwnVertex must hold on every path.
+	StoresOwnVertex
 )
 
-func (c Claim) String() string { return nameOf(c, "passes_primitive_on", "does_not_amplify") }
+func (c Claim) String() string {
+	return nameOf(c, "passes_primitive_on", "does_not_amplify", "stores_own_vertex")
+}
 
 // InputWord returns a dword of one of the vertices that the host's geometry shader takes.
 func (f *Func) InputWord(vertex, dword uint32) Value {

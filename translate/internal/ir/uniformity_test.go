@@ -10,7 +10,7 @@ var (
 	// Each lane has its own, whatever the operands.
 	ownResult = []Op{
 		Foreign, LaneID, ThreadID, Present, Covered, Builtin, LaneBit, WriteLane, SlotLoad, ScratchLane, Clock, Atomic, BufferAtomic,
-		Input, Weight, Interp1, Interp2, Interpolation, Corner, Varying, Output, Discard, InputWord, EmitVertex, EndStrip,
+		Input, Weight, Interp1, Interp2, Interpolation, Corner, Parameters, Varying, Output, Discard, InputWord, EmitVertex, EndStrip,
 		// A sample rests on the quad's other lanes, and another lane may be writing a texel.
 		ImageSample, ImageSampleQuad, ImageGather, ImageQueryLevel, ImageLoad, ImageStore, ImageAtomic,
 	}

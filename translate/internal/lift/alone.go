@@ -100,6 +100,9 @@ func (l *lifter) enterAlone(b ir.BlockID, preds []ir.BlockID) {
 			}
 		}
 	}
+	for _, r := range l.idioms.blocks[b].overwritten {
+		l.setWholeVGPR(r, l.foreign(ir.I32))
+	}
 	l.forgetHelpers()
 }
 

@@ -3,6 +3,7 @@ package lift
 import (
 	"fmt"
 
+	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -92,7 +93,40 @@ func (l *lifter) exportVector(n int) {
 	}
 }
 
-func (l *lifter) export() { exporters[l.u.Stage.Exports].export(l, int(l.inst.Export.Target)) }
+func (l *lifter) export() {
+	switch target := int(l.inst.Export.Target); {
+	case l.inst.Export.Row:
+		l.refuse("a row export belongs to a mesh shader, whose launch no context describes")
+	case l.chip.PlainExports && target == targetNull, l.chip.AttributeRing && target >= targetParam, !l.chip.PlainExports && isDualSource(target):
+		l.refuse("its target is reserved on this architecture")
+	default:
+		exporters[l.u.Stage.Exports].export(l, target)
+	}
+}
+
+// setsValidMask reports whether an instruction is an export whose EXEC says which pixels survive.
+func (l *lifter) setsValidMask(inst *isa.Inst) bool {
+	return inst.Export.VM || inst.Export.Done && l.chip.PlainExports
+}
+
+func isDualSource(target int) bool {
+	return guest.Target(target) == guest.TargetEvenPixels || guest.Target(target) == guest.TargetOddPixels
+}
+
+// exportBothSources writes the two blend sources of every other pixel. The even lane of a pair holds the first, and the odd one the second.
+func (l *lifter) exportBothSources(odd bool) {
+	p := l.u.Context.Pixel
+	if !p.DualSource || len(p.ColorFormats) < 2 {
+		l.refuse("the context has no dual_source, or no format for each of the two")
+		return
+	}
+	l.narrow(l.notIf(!odd, l.NonZero(l.AndK(l.laneID(), 1))))
+	for mrt, format := range p.ColorFormats[:2] {
+		l.exportColor(1+mrt, format, func(role isa.Role) ir.Value {
+			return l.shuffle(l.whole(role), l.within(2, l.U32(uint32(mrt))), 2)
+		})
+	}
+}
 
 func (l *lifter) exportNowhere(int) {
 	l.refuse(fmt.Sprintf("a %s shader has nowhere to export to", l.u.Stage.Name))
@@ -104,11 +138,13 @@ func isCompressed(format program.ExportFormat) bool {
 
 func (l *lifter) exportPixel(target int) {
 	p, fields := l.u.Context.Pixel, &l.inst.Export
-	if fields.VM {
+	if l.setsValidMask(l.inst) {
 		l.setExported(exportSurvives, l.exec())
 	}
 	format, vector := program.ExportZero, 0
 	switch {
+	case isDualSource(target):
+		l.exportBothSources(guest.Target(target) == guest.TargetOddPixels)
 	case target > targetNull:
 		l.refuse("a pixel shader exports only colours and depth")
 	case target == targetDepth:
@@ -118,23 +154,29 @@ func (l *lifter) exportPixel(target int) {
 	}
 	switch {
 	case format == program.ExportZero || fields.Enable == 0:
-	case fields.Compr != isCompressed(format):
+	case fields.Compr != isCompressed(format) && !l.chip.PlainExports:
 		l.refuse(fmt.Sprintf("its compr bit does not suit the context's format, %s", format))
-	case fields.Compr && target != targetDepth:
-		l.exportHalves(vector, format)
+	case target != targetDepth:
+		l.exportColor(vector, format, l.read)
 	default:
 		l.exportVector(vector)
 	}
 }
 
-// exportHalves writes a compressed colour as its four components, since only here is it plain how they were packed.
-func (l *lifter) exportHalves(n int, format program.ExportFormat) {
-	for i, role := range [...]isa.Role{isa.Src0, isa.Src1} {
-		if !l.has(role) {
+// exportColor writes a colour as its four components, since only here is it plain how they were packed.
+func (l *lifter) exportColor(n int, format program.ExportFormat, read func(isa.Role) ir.Value) {
+	for i, role := range [...]isa.Role{isa.Src0, isa.Src1, isa.Src2, isa.Src3} {
+		switch {
+		case !l.has(role) || format == program.ExportZero:
 			continue
-		}
-		for half := range uint32(2) {
-			l.exportWord(exportVectors+4*n+2*i+int(half), l.component(format, l.read(role), half))
+		case !isCompressed(format):
+			l.exportWord(exportVectors+4*n+i, read(role))
+		case i >= 2:
+			l.refuse(fmt.Sprintf("it enables more than the two sources of the context's format, %s", format))
+		default:
+			word := read(role)
+			l.exportWord(exportVectors+4*n+2*i, l.component(format, word, 0))
+			l.exportWord(exportVectors+4*n+2*i+1, l.component(format, word, 1))
 		}
 		l.vectorsWritten |= 1 << n
 	}

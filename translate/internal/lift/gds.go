@@ -2,6 +2,7 @@ package lift
 
 import (
 	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -53,4 +54,28 @@ func (l *lifter) appendInGDS(op ir.AtomicOp) ir.Value {
 	}
 	lanes := l.counted()
 	return l.onceForLanes(l.counter(l.U32(uint32(l.inst.Offset)), op, lanes), sCount(l, l.ballot(lanes), ir.None))
+}
+
+// changeGSRegister adds the first active lane's data to one of the registers of stream out, or takes it away.
+// The architectures that have those have a small global data share, so the host's has room for them at its end.
+func (l *lifter) changeGSRegister() {
+	const registers, narrow, stride = 16, 8, 8
+	n, op, lanes := guest.GSRegisterNumber.In(uint32(l.inst.Offset)), ir.AtomicAdd, l.counted()
+	if l.inst.Op == isa.DsSubGsRegRtn {
+		op = ir.AtomicSub
+	}
+	data := l.read(isa.Data)
+	if n >= narrow {
+		data = l.ZExt(data)
+	}
+	t := target{
+		access: l.doing(gdsAccess.Sized(l.Type(data).Width()/8), op), when: l.And(lanes, l.Eq(l.laneID(), l.Make(ir.ReadFirst, ir.I32, 0, l.laneID(), lanes))),
+		address: l.AddK(l.suppliedAddress(ir.GlobalDataShare, 4), int64(reflection.GDSBytes-stride*(registers-n))),
+	}
+	old := l.atomicAt(t, data, l.Like(data, 0))
+	if n >= narrow {
+		l.writeWord(isa.Dst, 1, l.Make(ir.ReadFirst, ir.I32, 0, l.Hi(old), lanes))
+		old = l.Lo(old)
+	}
+	l.writeWord(isa.Dst, 0, l.Make(ir.ReadFirst, ir.I32, 0, old, lanes))
 }

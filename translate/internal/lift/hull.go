@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"github.com/wavelift/wavelift/internal/guest"
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -60,7 +62,14 @@ func (l *lifter) enterEvaluation() {
 // localInputs returns the VGPRs of this lane's input control point, and whether it has one.
 func (l *lifter) localInputs() (vgprs []ir.Value, exists ir.Value) {
 	vertex, exists := l.slotInputs(l.thread())
-	return []ir.Value{vertex[0], l.thread(), vertex[1], vertex[3]}[:l.u.Context.RingStage().VGPRComponents], exists
+	lane := l.thread()
+	if l.chip.PackedCorners {
+		return []ir.Value{vertex[0], vertex[3]}, exists
+	}
+	if l.chip.HullWaveID {
+		lane = ir.Zero
+	}
+	return []ir.Value{vertex[0], lane, vertex[1], vertex[3]}[:l.u.Context.RingStage().VGPRComponents], exists
 }
 
 // hullInputs sets the VGPRs of this lane's output control point, and returns the number of those in the workgroup.
@@ -106,6 +115,22 @@ func (l *lifter) enterMergedHull() {
 	l.enterMerged(l.slots(), l.hullInputs())
 	l.setScalar(2, l.ringOffset(ir.Offchip, ir.Zero))
 	l.setScalar(4, l.ringOffset(ir.Factors, ir.Zero))
+	if l.chip.HullWaveID {
+		first := l.Select(l.EqK(l.waveID(), 0), l.U32(guest.HullInfoFirstWave.Mask()), ir.Zero)
+		group := l.OrK(l.ShlK(l.work.count, guest.HullInfoPatches.Shift()), uint64(guest.HullInfoWaves.Place(l.u.Waves())))
+		l.setScalar(3, l.Or(l.AndK(l.scalar(3), uint64(guest.HullInfoLanes.Mask())), l.Or(group, first)))
+		l.setScalar(5, l.waveID())
+	}
+}
+
+// setAllFactors is the message by which a workgroup says that all its factors are 0, or all 1, and need not store them.
+func (l *lifter) setAllFactors() {
+	factor := l.Select(l.NonZero(l.AndK(l.scalar(isa.M0), 1)), l.f32Const(1), ir.Zero)
+	size, window := l.u.Windows[ir.Factors], l.window(ir.Factors, l.work.number)
+	for done := uint32(0); done < size; done += 4 * l.u.Wave {
+		offset := l.AddK(l.ShlK(l.laneID(), 2), int64(done))
+		l.storeRing(l.ULt(offset, l.U32(size)), l.Add(window, l.ZExt(offset)), factor)
+	}
 }
 
 func (l *lifter) leaveHull() {

@@ -2,6 +2,7 @@ package lift
 
 import (
 	"math"
+	"slices"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/flow"
@@ -31,6 +32,9 @@ type idioms struct {
 	firstEnd ir.BlockID
 	// readOnly says that the idioms hold only if the program writes no memory.
 	readOnly bool
+	// loaded marks the VGPRs that a parameter load wrote last, and flatReads lists the instructions that broadcast one.
+	loaded    [256]bool
+	flatReads []*isa.Inst
 
 	// arrivals has the masks that are clear wherever the idle lane enters a block, and steps counts the work.
 	arrivals []arrival
@@ -48,6 +52,8 @@ type blockIdiom struct {
 	discards, ifInactive bool
 	// foreign has the registers whose values at the block's top depend on whether other lanes took an if.
 	foreign scalarSet
+	// overwritten has the VGPRs that a parameter load in such an if may have written in the lanes that skipped it.
+	overwritten []isa.Reg
 }
 
 // A position orders the instructions of a graph.
@@ -110,6 +116,8 @@ func habitOf(op isa.Op) habit {
 		return ofTheWave
 	case isa.SWqmB32, isa.SWqmB64, isa.DsSwizzleB32, isa.ImageGetLod:
 		return inQuads
+	case isa.LdsDirectLoad:
+		return foreignHabit
 	}
 	switch family := op.Family(); {
 	case aluMeaning(op) != nil, family == isa.FamilyInterpolation, family == isa.FamilyExport:
@@ -129,7 +137,7 @@ func habitOf(op isa.Op) habit {
 // habit is that of an instruction.
 func (l *lifter) habit(inst *isa.Inst) habit {
 	switch {
-	case inst.Encoding.Extension() != 0:
+	case inst.Encoding.Extension() != 0 && !slices.Contains(l.idioms.flatReads, inst), inst.Op == isa.Exp && isDualSource(int(inst.Export.Target)):
 		return inQuads
 	case inst.Op == isa.SSendmsg && l.deallocates(inst):
 		return skippable
@@ -147,7 +155,7 @@ func (l *lifter) findIdioms() bool {
 	}
 	l.idioms = idioms{
 		blocks: ir.Cleared(l.idioms.blocks, len(blocks)), arrivals: ir.Cleared(l.idioms.arrivals, len(blocks)),
-		lastInQuads: position{block: ir.NoBlock}, lastRisky: ir.NoBlock, firstEnd: ir.BlockID(len(blocks) - 1),
+		lastInQuads: position{block: ir.NoBlock}, lastRisky: ir.NoBlock, firstEnd: ir.BlockID(len(blocks) - 1), flatReads: l.idioms.flatReads[:0],
 	}
 	for b := range ir.BlockID(len(blocks)) {
 		if blocks[b].Kind > flow.Exit || !l.scanBlock(b) {
@@ -203,6 +211,11 @@ func (l *lifter) scanBlock(b ir.BlockID) bool {
 	for offset := block.Start; offset < block.End; offset += uint32(inst.Size) {
 		if inst = l.graph.Inst(l.u, offset, &l.spare); inst == nil || inst == &l.spare {
 			return false // a program of many thousands of instructions is not decoded a third time
+		}
+		if l.chip.ParameterLoads && l.u.Stage.Quads {
+			if l.scanParameters(inst); l.onlyWidensLoads(inst, offset+uint32(inst.Size)) {
+				continue
+			}
 		}
 		switch l.habit(inst) {
 		case foreignHabit:

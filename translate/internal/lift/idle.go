@@ -18,6 +18,8 @@ type idleWalk struct {
 	helps bool
 	// clear has the masks in which its bit is clear now, and changed the registers that any way may have changed for it.
 	clear, changed scalarSet
+	// overwritten lists the VGPRs that a parameter load has written, in this lane too if its quad was active.
+	overwritten []isa.Reg
 }
 
 // maxStepsEach bounds the walks, as a multiple of the program's instructions.
@@ -35,6 +37,7 @@ func (l *lifter) isIf(b ir.BlockID) bool {
 	for i, word := range w.changed {
 		l.idioms.blocks[end].foreign[i] |= word
 	}
+	l.idioms.blocks[end].overwritten = append(l.idioms.blocks[end].overwritten, w.overwritten...)
 	return true
 }
 
@@ -101,14 +104,19 @@ func (w *idleWalk) cross(b ir.BlockID) bool {
 	block := &w.graph.Blocks[b]
 	for offset := block.Start; offset < block.End; w.idioms.steps++ {
 		inst := w.graph.Inst(w.u, offset, &w.spare)
-		offset += uint32(inst.Size)
+		if offset += uint32(inst.Size); w.onlyWidensLoads(inst, offset) {
+			continue
+		}
+		if inst.Op == isa.LdsParamLoad && !w.dropped {
+			w.overwritten = append(w.overwritten, inst.Args[isa.Dst].Reg)
+		}
 		if habit := w.habit(inst); habit == inQuads && w.dropped {
 			w.helps = true
 		} else if habit < skippable {
 			return false
 		}
 		if inst.Args[isa.Dst].Kind != isa.Vector || inst.Args[isa.SDst].Kind != isa.None {
-			if w.step(inst); !w.dropped && (inst.Export.VM || !w.isClear(isa.ExecLo)) {
+			if w.step(inst); !w.dropped && (w.setsValidMask(inst) || !w.isClear(isa.ExecLo)) {
 				return false
 			}
 		}
@@ -134,7 +142,7 @@ const (
 // step follows an instruction that may write scalar registers.
 func (w *idleWalk) step(inst *isa.Inst) {
 	inactive, dst := w.isClear(isa.ExecLo), &inst.Args[isa.Dst]
-	if inst.Export.VM {
+	if w.setsValidMask(inst) {
 		w.clear.put(regDropped, 1, inactive)
 	}
 	if w.worksOnMasks(inst) {

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/wavelift/wavelift/isa"
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -113,14 +112,16 @@ func (l *lifter) startTexelCall() imageCall {
 		c.retype(ir.UseRaw | ir.UseUint)
 	}
 	l.chooseView(&c.imageTarget, false)
-	if l.inst.GLC {
+	if l.imageIsCoherent() {
 		c.access |= ir.ImageCoherent
 	}
-	if l.inst.GLC || l.has(isa.Data) {
+	if l.imageIsCoherent() || l.has(isa.Data) {
 		l.issue(ir.Global)
 	}
 	return c
 }
+
+func (l *lifter) imageIsCoherent() bool { return l.inst.GLC || l.inst.Scope != isa.ScopeCU }
 
 func (l *lifter) components(texel ir.Value, float bool) (all [4]ir.Value) {
 	for i := range all {
@@ -173,7 +174,7 @@ func (l *lifter) warnImage(message string) { l.report.Warn(l.Site, reflection.Wa
 
 func (l *lifter) startLoad() imageCall {
 	c := l.startTexelCall()
-	if c.use |= ir.UseLoad; l.inst.GLC {
+	if c.use |= ir.UseLoad; l.imageIsCoherent() {
 		c.use |= ir.UseCoherent
 	}
 	return c
@@ -184,23 +185,30 @@ func (l *lifter) imageLoad() {
 	l.imageResult(l.loadTexel(&c, max(l.inst.Image.DMask, 1)), l.inst.Image.DMask, c.isFloat())
 }
 
-// imageLoadSamples reads the first component of up to four samples, which DMASK picks from the one addressed on.
+// imageLoadSamples reads one component of four samples, from the one addressed on.
 func (l *lifter) imageLoadSamples() {
 	c := l.startLoad()
 	if !c.shape.Multisampled() {
 		l.refuse("it needs a multisample image")
 	}
-	l.warnImage("the manual does not say which samples and component image_msaa_load reads; DMASK is taken to pick samples of the first")
+	first, component, picked := c.args[ir.ImageLevel], 0, l.inst.Image.DMask
+	switch {
+	case !l.chip.GathersSamples:
+		l.warnImage("the manual does not say which samples and component image_msaa_load reads; DMASK is taken to pick samples of the first")
+	case bits.OnesCount8(picked) != 1:
+		l.refuse("its DMASK must pick one component")
+	default:
+		component, picked = bits.TrailingZeros8(picked), 15
+	}
 	var samples [4]ir.Value
-	first := c.args[ir.ImageLevel]
 	for i := range samples {
 		c.args[ir.ImageLevel] = l.AddK(first, int64(i))
-		samples[i] = l.loadTexel(&c, 1)[0]
+		samples[i] = l.loadTexel(&c, 1<<component)[component]
 	}
-	l.imageResult(samples, l.inst.Image.DMask, c.isFloat())
+	l.imageResult(samples, picked, c.isFloat())
 }
 
-// imageStore writes a whole texel, with zero in the components that DMASK leaves out.
+// imageStore writes a whole texel, with zero or the first of its data in the components that DMASK leaves out.
 func (l *lifter) imageStore() {
 	c := l.startTexelCall()
 	c.use |= ir.UseStorage
@@ -221,6 +229,11 @@ func (l *lifter) imageStore() {
 		}
 		c.args[ir.ImageData+i] = v
 		n++
+	}
+	for i, mask := 0, l.inst.Image.DMask; i < 4 && l.chip.StoresRepeatFirst && mask != 0; i++ {
+		if mask>>i&1 == 0 {
+			c.args[ir.ImageData+i] = c.args[ir.ImageData+bits.TrailingZeros8(mask)]
+		}
 	}
 	if !c.use.Has(ir.UseRaw) {
 		texel := (*[4]ir.Value)(c.args[ir.ImageData:])
@@ -243,9 +256,13 @@ func (l *lifter) imageAtomic() {
 		l.refuse("its DMASK names neither a 32-bit nor a 64-bit atomic")
 		return
 	}
-	t, use, denormals := ir.I32, ir.UseAtomic32, l.denormals(ir.F32)
+	t, use := ir.I32, ir.UseAtomic32
+	if width == 2 && (op == ir.AtomicFAdd || op >= ir.AtomicFAddHalves) {
+		l.refuse("a sum of floats in an image has 32 bits")
+		return
+	}
 	if width == 2 {
-		t, use, denormals = ir.I64, ir.UseAtomic64, l.denormals(ir.F64)
+		t, use = ir.I64, ir.UseAtomic64
 	}
 	c.retype(ir.UseStorage | ir.UseRaw | ir.UseUint | use)
 	c.use &^= ir.UseConverted | ir.UseConvertedStorage
@@ -255,7 +272,8 @@ func (l *lifter) imageAtomic() {
 			c.args[ir.ImageData+i] = l.Pack(c.args[ir.ImageData+i], l.word(isa.Data, i*width+1))
 		}
 	}
-	if c.access = ir.ImageCoherent.Doing(op); op >= ir.AtomicFMin && denormals&program.KeepInputDenormals == 0 {
+	inMemory := l.doing(ir.Global.Sized(4*uint32(width)), op)
+	if c.access = ir.ImageCoherent.Doing(inMemory.Atomic()); inMemory.Has(ir.FlushInputs) {
 		c.access |= ir.ImageFlushes
 	}
 	switch old := l.callImage(ir.ImageAtomic, t, &c); {

@@ -158,7 +158,7 @@ func (l *lifter) filterInModule(s *sampling) [4]ir.Value {
 		return l.filterLevel(s, ir.Zero, isLinear(guest.SamplerXYMagFilter))
 	}
 	free := l.freeLevel(s)
-	minifies := l.Or(l.below(ir.Zero, free), l.NonZero(l.samplerField(guest.SamplerMinLOD)))
+	minifies := l.Or(l.below(ir.Zero, free), l.NonZero(l.samplerField(l.chip.Sampler.MinLOD)))
 	linear := l.Select(minifies, isLinear(guest.SamplerXYMinFilter), isLinear(guest.SamplerXYMagFilter))
 	level, blends := l.clampLevel(s, free), l.EqK(l.samplerField(guest.SamplerMipFilter), uint64(guest.MipFilterLinear))
 	whole := l.f32(ir.FFloor, l.f32(ir.FAdd, level, l.Select(blends, ir.Zero, l.f32Const(0.5))))

@@ -36,6 +36,7 @@ var imageAtomics = map[string]ir.AtomicOp{
 	"rsub": ir.AtomicReverseSub, "smin": ir.AtomicSMin, "umin": ir.AtomicUMin, "smax": ir.AtomicSMax, "umax": ir.AtomicUMax,
 	"and": ir.AtomicAnd, "or": ir.AtomicOr, "xor": ir.AtomicXor, "inc": ir.AtomicInc, "dec": ir.AtomicDec,
 	"fcmpswap": ir.AtomicFCompareSwap, "fmin": ir.AtomicFMin, "fmax": ir.AtomicFMax,
+	"add_flt": ir.AtomicFAdd, "pk_add_f16": ir.AtomicFAddHalves, "pk_add_bf16": ir.AtomicFAddBrains,
 }
 
 type imageRow struct {

@@ -8,11 +8,20 @@ import (
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
-// stageMeaning returns the meaning of an export or an interpolation, or nil.
+// stageMeaning returns the meaning of an export, or of an instruction that serves interpolation, or nil.
 func stageMeaning(op isa.Op) meaning {
 	switch {
 	case op == isa.Exp:
 		return (*lifter).export
+	case op == isa.SWqmB32 || op == isa.SWqmB64:
+		return (*lifter).wholeQuadMode
+	case op == isa.LdsParamLoad:
+		return (*lifter).loadParameters
+	case op == isa.LdsDirectLoad:
+		return (*lifter).loadDirect
+	case op == isa.VInterpP10F32, op == isa.VInterpP2F32Inreg, op == isa.VInterpP10F16F32, op == isa.VInterpP2F16F32,
+		op == isa.VInterpP10RtzF16F32, op == isa.VInterpP2RtzF16F32:
+		return (*lifter).interpolateInQuad
 	case op.Family() == isa.FamilyInterpolation:
 		return (*lifter).interpolate
 	}
@@ -26,17 +35,24 @@ type attribute struct {
 	level ir.Value
 }
 
-func (l *lifter) interpolate() {
-	p, op := l.u.Context.Pixel, l.inst.Op
-	switch {
+// inputOfAttribute returns the input that the instruction names, or refuses it and returns nil.
+func (l *lifter) inputOfAttribute() *program.PixelInput {
+	switch p := l.u.Context.Pixel; {
 	case l.u.Stage.Entry != stage.PixelInputs:
 		l.refuse("only a pixel shader has attributes to interpolate")
-		return
 	case int(l.inst.Interp.Attr) >= len(p.Inputs):
 		l.refuse("the context's inputs do not list its attribute")
+	default:
+		return &p.Inputs[l.inst.Interp.Attr]
+	}
+	return nil
+}
+
+func (l *lifter) interpolate() {
+	input, op := l.inputOfAttribute(), l.inst.Op
+	if input == nil {
 		return
 	}
-	input := &p.Inputs[l.inst.Interp.Attr]
 	a, second := l.attribute(input), op == isa.VInterpP2F32 || op == isa.VInterpP2F16 || op == isa.VInterpP2LegacyF16
 	halves := op != isa.VInterpP1F32 && op != isa.VInterpP2F32 && op != isa.VInterpMovF32
 	if input.PerVertex && halves {
@@ -63,9 +79,9 @@ func (l *lifter) interpolate() {
 	var v ir.Value
 	switch {
 	case op == isa.VInterpMovF32:
-		v = l.corner(a, input)
+		v = l.corner(a, input, l.inst.Interp.Param)
 	case second:
-		v = l.secondStep(l.attributeHalf(a, halves))
+		v = l.addSecondWeight(l.attributeHalf(a, halves, l.inst.Interp.High), l.floatOperand(isa.Src0), l.floatOperand(isa.Src2))
 	default:
 		v = l.firstStep(a, halves)
 	}
@@ -99,8 +115,8 @@ func (l *lifter) attribute(input *program.PixelInput) attribute {
 }
 
 // attributeHalf returns the half of an attribute that a 16-bit instruction reads.
-func (l *lifter) attributeHalf(a attribute, halves bool) attribute {
-	switch high := l.inst.Interp.High; {
+func (l *lifter) attributeHalf(a attribute, halves, high bool) attribute {
+	switch {
 	case !halves:
 	case a.level != ir.None:
 		a.level = l.widenHalf(a.level, high)
@@ -113,9 +129,9 @@ func (l *lifter) attributeHalf(a attribute, halves bool) attribute {
 }
 
 // corner returns the bits of P0, P10 or P20.
-func (l *lifter) corner(a attribute, input *program.PixelInput) ir.Value {
+func (l *lifter) corner(a attribute, input *program.PixelInput, which isa.InterpParam) ir.Value {
 	to := ir.ToSecond
-	switch which := l.inst.Interp.Param; {
+	switch {
 	case which == isa.P0 && a.level != ir.None:
 		return a.level
 	case which == isa.P0:
@@ -143,7 +159,7 @@ func (l *lifter) floatOperand(role isa.Role) ir.Value {
 }
 
 func (l *lifter) firstStep(whole attribute, halves bool) ir.Value {
-	a, weight := l.attributeHalf(whole, halves), l.floatOperand(isa.Src0)
+	a, weight := l.attributeHalf(whole, halves, l.inst.Interp.High), l.floatOperand(isa.Src0)
 	if l.inst.Op == isa.VInterpP1lvF16 {
 		// P0 comes from a register, into which the code has nearly always just moved it.
 		o, given := l.arg(isa.Src2), l.read(isa.Src2)
@@ -155,6 +171,10 @@ func (l *lifter) firstStep(whole attribute, halves bool) ir.Value {
 			return l.fma(ir.F32, l.Make(ir.Corner, ir.F32, uint32(a.Attribute|ir.ToSecond)), weight, start)
 		}
 	}
+	return l.addFirstWeight(a, weight)
+}
+
+func (l *lifter) addFirstWeight(a attribute, weight ir.Value) ir.Value {
 	if a.level != ir.None {
 		return a.level
 	}
@@ -164,8 +184,7 @@ func (l *lifter) firstStep(whole attribute, halves bool) ir.Value {
 	return l.Make(ir.Interp1, ir.F32, uint32(a.Attribute), weight)
 }
 
-func (l *lifter) secondStep(a attribute) ir.Value {
-	weight, sum := l.floatOperand(isa.Src0), l.floatOperand(isa.Src2)
+func (l *lifter) addSecondWeight(a attribute, weight, sum ir.Value) ir.Value {
 	if a.level != ir.None {
 		return sum
 	}

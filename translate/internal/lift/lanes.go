@@ -104,12 +104,21 @@ func (l *lifter) fetch(role isa.Role, r route, fetchInactive, zero bool) ir.Valu
 
 func (l *lifter) readDPP() ir.Value {
 	dpp := &l.inst.DPP
-	if l.inst.Encoding.Extension() == isa.DPP8 {
-		var table uint32
-		for i, lane := range dpp.Lanes {
-			table |= uint32(lane) << (3 * i)
+	fetch := func(r route, zero bool) ir.Value {
+		if v := l.readParameter(r, zero); v != ir.None {
+			return v
 		}
-		return l.fetch(isa.Src0, route{l.pick(l.U32(table), 8), 8, ir.True}, dpp.FI, true)
+		return l.fetch(isa.Src0, r, dpp.FI, zero)
+	}
+	if l.inst.Encoding.Extension() == isa.DPP8 {
+		table, width := uint32(0), 3
+		if _, inQuads := quadPermutation(l.inst); inQuads {
+			width = 2
+		}
+		for i, lane := range dpp.Lanes[:1<<width] {
+			table |= uint32(lane) << (width * i)
+		}
+		return fetch(route{l.pick(l.U32(table), 1<<width), 1 << width, ir.True}, true)
 	}
 	if l.arg(isa.Src0).Width == 2 && guest.DPP(dpp.Ctrl)&^15 != guest.DPPRowShare {
 		l.refuse("row_newbcast is the only DPP control for a 64-bit source")
@@ -121,7 +130,7 @@ func (l *lifter) readDPP() ir.Value {
 		}
 	}
 	l.narrow(l.laneBit(l.Const(l.u.MaskType(), enabled)))
-	return l.fetch(isa.Src0, l.dppRoute(guest.DPP(dpp.Ctrl)), dpp.FI, dpp.BoundCtrl)
+	return fetch(l.dppRoute(guest.DPP(dpp.Ctrl)), dpp.BoundCtrl)
 }
 
 func (l *lifter) dppRoute(ctrl guest.DPP) route {

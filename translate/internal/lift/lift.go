@@ -45,6 +45,7 @@ type lifter struct {
 	floatState
 	memoryState
 	feedState
+	parameterState
 }
 
 // A meaning lifts l.inst.
@@ -94,7 +95,7 @@ func (l *lifter) writesMemory(v ir.Value) bool {
 func (l *lifter) start(u *unit.Unit, graph *flow.Graph, f *ir.Func, to *report.Report, alone bool) {
 	l.Func, l.u, l.graph, l.report, l.alone = f, u, graph, to, alone
 	l.chip, l.ops = guest.Of(u.Context.Arch), tables()
-	l.everywhere, l.loopsExport = flow.Registers{}, false
+	l.everywhere, l.loopsExport, l.spreads = flow.Registers{}, false, false
 	l.everywhere.Add(int(isa.SCC))
 	if slices.ContainsFunc(graph.Blocks, func(b flow.Block) bool { return b.Kind > flow.Branch && b.Kind != flow.Exit }) {
 		l.everywhere.Add(int(regSelector))
@@ -118,6 +119,7 @@ func (l *lifter) attempt() bool {
 	l.startJoins()
 	l.startFloats()
 	l.startMemory()
+	l.loads = l.loads[:0]
 	for b := range ir.BlockID(len(l.graph.Blocks)) {
 		block := &l.graph.Blocks[b]
 		l.Site = block.Start
@@ -236,13 +238,7 @@ func meaningOf(op isa.Op) meaning {
 		return m
 	}
 	if m := imageMeaning(op); m != nil {
-		return func(l *lifter) {
-			if l.chip.TranslatesGraphics {
-				m(l)
-			} else {
-				l.refuse("image instructions are not translated for this architecture")
-			}
-		}
+		return m
 	}
 	return memoryMeaning(op)
 }
@@ -273,6 +269,7 @@ var waveMeanings = [isa.NumOps]meaning{
 	isa.SCbranchIFork: (*lifter).fork, isa.SCbranchGFork: (*lifter).fork, isa.SCbranchJoin: (*lifter).joinFork,
 	isa.STrap: (*lifter).trap, isa.SSethalt: (*lifter).trap, isa.SSetkill: (*lifter).trap, isa.SSendmsghalt: (*lifter).trap,
 	isa.SCodeEnd: (*lifter).trap, isa.VIllegal: (*lifter).trap,
+	isa.DsAddGsRegRtn: (*lifter).changeGSRegister, isa.DsSubGsRegRtn: (*lifter).changeGSRegister,
 	isa.DsOrderedCount: (*lifter).orderedCount,
 	isa.SBarrier:       (*lifter).barrier, isa.SSendmsg: (*lifter).sendMessage,
 	isa.SBarrierSignal: (*lifter).signalBarrier, isa.SBarrierSignalIsfirst: (*lifter).signalBarrier, isa.SBarrierWait: (*lifter).waitForBarrier,

@@ -148,6 +148,9 @@ func (l *lifter) gatherWords(role isa.Role, first, n int) ir.Value {
 }
 
 func (l *lifter) storeMemory() {
+	if l.u.StoresParams() && l.storeParams() {
+		return
+	}
 	m := l.memoryOp()
 	if m.components == 0 {
 		t := l.onceForWave(l.locate(l.dataBytes(isa.Data), 0))
@@ -168,6 +171,9 @@ func (l *lifter) storeMemory() {
 		default:
 			texel[i] = l.word(isa.Data, i)
 		}
+	}
+	for i := int(m.components); i < len(texel) && l.chip.StoresRepeatFirst; i++ {
+		texel[i] = texel[0]
 	}
 	l.storeAt(l.locate(0, 0), l.Vector(texel[:]...))
 }

@@ -38,7 +38,11 @@ func (l *lifter) locate(bytes, skip uint32) target {
 		}
 		return l.inLDS(l.AddK(l.read(isa.Addr), offset), bytes)
 	case isa.FamilyScratch:
-		t.access, t.address = ir.Scratch.Sized(bytes), l.AddK(l.Add(l.word(isa.Addr, 0), l.word(isa.Base, 0)), offset)
+		base := ir.Zero
+		if o := l.arg(isa.Base); o.Kind != isa.Scalar || o.Reg != isa.ExecHi { // that code stands for none, as null does
+			base = l.word(isa.Base, 0)
+		}
+		t.access, t.address = ir.Scratch.Sized(bytes), l.AddK(l.Add(l.word(isa.Addr, 0), base), offset)
 	case isa.FamilyFlat:
 		t.access, t.address = t.access.In(ir.Flat), l.AddK(l.read(isa.Addr), offset)
 		if l.u.HasScratch() {

@@ -9,8 +9,41 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/unit"
 )
 
-// The corners of an exported primitive lie at equal distances.
-var cornerStride, cornerBits = guest.PrimitiveExportCorner1.Shift(), guest.PrimitiveExportCorner0.Width()
+// cornerField returns the distance between the corners of an exported primitive, and the width of each.
+func (l *lifter) cornerField() (stride, bits uint32) {
+	if l.chip.PackedCorners {
+		return guest.PackedPrimitiveCorner1.Shift(), guest.PackedPrimitiveCorner0.Width()
+	}
+	return guest.PrimitiveExportCorner1.Shift(), guest.PrimitiveExportCorner0.Width()
+}
+
+func (l *lifter) packCorners(slots []ir.Value) ir.Value {
+	stride, _ := l.cornerField()
+	return l.Or(slots[0], l.Or(l.ShlK(slots[1], stride), l.ShlK(slots[2], 2*stride)))
+}
+
+// loadVertex sets the VGPRs of a primitive shader's vertex.
+func (l *lifter) loadVertex(vgprs [4]ir.Value) {
+	switch {
+	case l.chip.PackedCorners && l.u.Tessellated:
+		l.loadVGPRs(3, vgprs[:]...)
+	case l.chip.PackedCorners:
+		l.loadVGPRs(3, vgprs[0], vgprs[3])
+	default:
+		l.loadVGPRs(5, vgprs[:l.u.Context.Primitive.VGPRComponents]...)
+		l.loadVGPRs(8, vgprs[3])
+	}
+}
+
+// loadPrimitive sets those of its primitive.
+func (l *lifter) loadPrimitive(p primitive) {
+	state := l.u.Context.Primitive
+	if l.chip.PackedCorners {
+		l.loadVGPRs(0, l.Or(l.packCorners(p.slots[:]), l.ShlK(p.invocation, guest.PackedPrimitiveInstance.Shift())), p.id, l.packCorners(p.slots[3:]))
+	} else if l.loadMergedPrimitive(p, state.VertexIndexScale); state.Passthrough {
+		l.loadVGPRs(0, l.packCorners(p.slots[:]))
+	}
+}
 
 // enterPrimitive gives lane n the workgroup's primitive n and the vertex in its slot n.
 func (l *lifter) enterPrimitive() {
@@ -19,23 +52,19 @@ func (l *lifter) enterPrimitive() {
 	if u.Form != unit.OnePrimitive {
 		vgprs, _, vertices = l.firstHalf()
 	}
-	for i, v := range vgprs {
-		if uint32(i) < state.VGPRComponents || i == len(vgprs)-1 {
-			l.setWholeVGPR(5+isa.Reg(i), v)
-		}
-	}
 	primitives := l.Bit(ir.Truth(u.Form == unit.OnePrimitive))
 	if u.Stage.Workgroup || u.Form == unit.WholePrimitive {
 		p := l.secondHalf()
-		l.loadMergedPrimitive(p, state.VertexIndexScale)
-		if primitives = p.lanes; state.Passthrough {
-			l.setWholeVGPR(0, l.Or(p.slots[0], l.Or(l.ShlK(p.slots[1], cornerStride), l.ShlK(p.slots[2], 2*cornerStride))))
-		}
+		l.loadPrimitive(p)
+		primitives = p.lanes
 	} else {
 		unknown := l.Input(ir.UnknownPrimitive)
 		l.loadVGPRs(0, l.unknownCorners(), unknown, unknown, unknown)
 	}
-	l.enterMerged(vertices, primitives)
+	l.loadVertex(vgprs)
+	if l.enterMerged(vertices, primitives); u.StoresParams() {
+		l.setScalar(5, l.ringOffset(ir.Attributes, ir.Zero))
+	}
 	if g := u.Geometry(); g != nil {
 		// With a geometry shader, the vertices in s2 are places for output.
 		vertices = l.MulK(primitives, g.MaxVerticesOut)
@@ -51,6 +80,7 @@ func (l *lifter) enterPrimitive() {
 // unknownCorners stands for the export word of any primitive.
 func (l *lifter) unknownCorners() ir.Value {
 	var fields uint64
+	cornerStride, cornerBits := l.cornerField()
 	for k := range l.u.Corners {
 		fields |= (1<<cornerBits - 1) << (cornerStride * k)
 	}
@@ -92,6 +122,7 @@ func (l *lifter) isDropped(word ir.Value) ir.Value {
 // exportedCorners returns the vertices of this lane's primitive. A corner past the vertices would be undefined on the host.
 func (l *lifter) exportedCorners(vertices ir.Value) []ir.Value {
 	corners := make([]ir.Value, l.u.Corners)
+	cornerStride, cornerBits := l.cornerField()
 	for k := range corners {
 		corners[k] = l.Binary(ir.UMin, l.FieldU(l.exported(exportPrimitive), cornerStride*uint32(k), cornerBits), l.AddK(vertices, -1))
 	}
@@ -105,6 +136,7 @@ func (l *lifter) takeOwnCorner() {
 	l.Make(ir.Unproved, ir.Void, uint32(ir.DoesNotAmplify), l.Or(l.ULt(l.U32(u.Corners), vertices), l.ULt(l.U32(1), primitives)))
 	word := l.Make(ir.ReadLane, ir.I32, 0, l.exported(exportPrimitive), ir.Zero)
 	_, corner := l.divide(l.Input(ir.VertexIndex), u.Corners)
+	cornerStride, cornerBits := l.cornerField()
 	lane := l.Binary(ir.UMin, l.FieldU(l.Shr(word, l.MulK(corner, cornerStride)), 0, cornerBits), l.U32(u.Corners-1))
 	l.shown = l.And(l.And(l.NonZero(vertices), l.NonZero(primitives)), l.Not(l.isDropped(word)))
 	for i := exportVectors; i < l.vertexRegisters(); i++ {
@@ -153,6 +185,8 @@ func (l *lifter) sendMessage() {
 	imm, exports := uint32(uint16(l.inst.SImm16)), l.u.Stage.Exports
 	switch message := guest.Message(guest.SendmsgMessage.In(imm)); {
 	case l.deallocates(l.inst):
+	case l.chip.DeallocMessage && guest.WideMessage(imm) == guest.WideMessageTessFactor && exports == stage.Patches:
+		l.setAllFactors()
 	case message == guest.MessageGSAllocReq && exports == stage.Primitives:
 		l.setExported(exportCounts, l.scalar(isa.M0))
 	case (message == guest.MessageGS || message == guest.MessageGSDone) && exports == stage.Emits:

@@ -40,12 +40,16 @@ func (l *lifter) bvhField(f guest.Field) ir.Value {
 }
 
 func (l *lifter) intersectRay() {
-	if f := &l.inst.Image; f.DMask != 15 || !f.UNorm || !f.R128 || f.D16 || f.LWE || l.inst.TFE {
+	if f := &l.inst.Image; f.DMask != 15 || !f.UNorm && !l.chip.InterleavedRays || !f.R128 || f.D16 || f.LWE || l.inst.TFE {
 		l.refuse("a ray intersection needs DMASK 15, UNORM and R128, and cannot have D16, LWE or TFE")
 		return
 	}
 	l.report.Warn(l.Site, reflection.WarnUnconfirmed, "no manual gives the layout of a hierarchy's nodes or the rounding of a ray's tests; "+
 		"they follow Mesa and the prosper emulator, and triangles of the types 2 and 3 are never hit")
+	if l.chip.InterleavedRays {
+		l.report.Warn(l.Site, reflection.WarnUnconfirmed, "a hierarchy is read as on generation 10: pointer flags, other orders of boxes, "+
+			"instances and boxes of 64 bytes are not followed")
+	}
 	l.host(ir.F32) // the tests count on infinities and NaNs
 
 	address := imageAddress{l: l}
@@ -58,6 +62,10 @@ func (l *lifter) intersectRay() {
 		for i := range p {
 			p[i] = address.float(n > 0 && l.inst.Image.A16)
 		}
+	}
+
+	if d, v := r.direction, r.inverse; l.inst.Image.A16 && l.chip.InterleavedRays {
+		r.direction, r.inverse = point{d[0], d[2], v[1]}, point{d[1], v[0], v[2]}
 	}
 
 	kind, index := descriptor.Field(l.Func, l.Lo(pointer), guest.NodePointerType), l.ShrK(pointer, guest.NodePointerType.Width())

@@ -11,6 +11,7 @@ const (
 	reasonBarrierState = "the number of waves that have signalled a barrier is not kept"
 	reasonOrderedAdd   = "it waits for the turn of each wave of a draw, which nothing here keeps"
 	reasonStack        = "the stack of a ray's traversal is not translated"
+	reasonWideNodes    = "no manual gives the layout of the instances and wide nodes that it reads"
 	reasonMissing      = "it is not translated"
 )
 
@@ -21,6 +22,7 @@ var refusals = [isa.NumOps]string{
 	isa.SBarrierInit: reasonNamedBarrier, isa.SBarrierJoin: reasonNamedBarrier, isa.SBarrierLeave: reasonNamedBarrier,
 	isa.SGetBarrierState: reasonBarrierState, isa.GlobalAtomicOrderedAddB64: reasonOrderedAdd,
 	isa.DsBvhStackRtnB32: reasonStack, isa.DsBvhStackPush8Pop1RtnB32: reasonStack, isa.DsBvhStackPush8Pop2RtnB64: reasonStack,
+	isa.ImageBvhDualIntersectRay: reasonWideNodes, isa.ImageBvh8IntersectRay: reasonWideNodes,
 	isa.ImageGather4hPck: reasonPacked, isa.ImageGather8hPck: reasonPacked,
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // A ringSet has a bit for each of the guest's rings.
-type ringSet uint8
+type ringSet uint16
 
 // origins says which rings' offsets each value comes from.
 type origins struct {
@@ -130,7 +130,7 @@ func (o *origins) ringOf(v ir.Value) (ir.Ring, bool) {
 	if i := slices.IndexFunc(o.descriptors, func(d ringDescriptor) bool { return d.value == words }); set == 0 && i >= 0 {
 		set = o.descriptors[i].rings
 	}
-	return ir.Ring(bits.TrailingZeros8(uint8(set))), bits.OnesCount8(uint8(set)) == 1
+	return ir.Ring(bits.TrailingZeros16(uint16(set))), bits.OnesCount16(uint16(set)) == 1
 }
 
 // ringAt is ringOf, or what that was before the shared barrier.

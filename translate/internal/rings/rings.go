@@ -28,6 +28,8 @@ type Redirector struct {
 	windows [ir.NumRings]ir.Value
 	// grafted has what each value of the copy shader has become, for the vertex at hand.
 	grafted []ir.Value
+	// ownVertex is the last claim about the attribute ring that was checked.
+	ownVertex ir.Value
 }
 
 // Input is what the pass needs beside the function.
@@ -43,7 +45,7 @@ type Input struct {
 
 // Needed reports whether a stage has anything for the pass to do.
 func Needed(u *unit.Unit) bool {
-	return u.HasRings() || u.LDS != unit.OwnLDS || u.BorrowsLDS || u.Stage.Merged && !u.Stage.Workgroup
+	return u.HasRings() || u.StoresParams() || u.LDS != unit.OwnLDS || u.BorrowsLDS || u.Stage.Merged && !u.Stage.Workgroup
 }
 
 // Redirect copies from, which holds the guest's accesses.
@@ -51,6 +53,7 @@ func (r *Redirector) Redirect(in Input, from, to *ir.Func) {
 	r.Func, r.Input, r.chip, r.windows = to, in, guest.Of(in.Unit.Context.Arch), [ir.NumRings]ir.Value{}
 	defer func() { r.Input = Input{} }()
 	w := &r.rewriter
+	r.ownVertex = ir.False
 	w.Start(from, to)
 	w.MarkLive(nil)
 	if r.from = from; !in.Again {
@@ -73,6 +76,9 @@ func (r *Redirector) value(v ir.Value) ir.Value {
 		return ir.Truth(r.isInRing(v))
 	case in.Op == ir.RingWindow:
 		r.windows[in.Imm] = w.Get(in.Args[1])
+		return ir.None
+	case in.Op == ir.Unproved && ir.Claim(in.Imm) == ir.StoresOwnVertex:
+		r.checkOwnVertex(w.Get(in.Args[0]))
 		return ir.None
 	case in.Op == ir.EmitVertex:
 		r.graft(in.Imm, w.Get(in.Args[0]))
@@ -142,6 +148,10 @@ func (r *Redirector) byWords(a access, each func(word access, skip uint32) ir.Va
 func (r *Redirector) throughDescriptor(v ir.Value, ring ir.Ring) ir.Value {
 	w := &r.rewriter
 	in := w.From.At(v)
+	if ring == ir.Attributes {
+		r.refuse(reasonAttributes)
+		return r.ZeroOf(in.Type)
+	}
 	var args [ir.BufferSecondData + 1]ir.Value
 	for i, arg := range w.From.Args(v) {
 		args[i] = w.Get(arg)

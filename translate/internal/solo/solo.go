@@ -64,7 +64,9 @@ func (s *Unroller) Unroll(u *unit.Unit, from, to *ir.Func, findings *report.Repo
 	for _, v := range from.Pinned {
 		switch in := from.At(v); in.Op {
 		case ir.Unproved:
-			to.Make(in.Op, in.Type, in.Imm, s.at(in.Args[0], 0))
+			for lane := range u.Corners {
+				to.Make(in.Op, in.Type, in.Imm, s.at(in.Args[0], lane))
+			}
 		case ir.Output:
 			to.MakeListed(in.Op, in.Type, in.Imm, append([]ir.Value{present}, s.operands(v, 0)[1:]...))
 		}

@@ -93,6 +93,11 @@ func (u *Unit) HasRings() bool {
 	return [ir.NumGuestRings]uint32(u.Windows[:]) != [ir.NumGuestRings]uint32{}
 }
 
+// StoresParams reports whether the stage's params go through the attribute ring.
+func (u *Unit) StoresParams() bool {
+	return u.Context.Primitive != nil && guest.Of(u.Context.Arch).AttributeRing
+}
+
 // Tessellation returns the state of the draw's tessellator, which it must have.
 func (u *Unit) Tessellation() *program.Tessellation { return u.Context.Pipeline.Tessellation }
 

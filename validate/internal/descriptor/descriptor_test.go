@@ -59,16 +59,16 @@ func TestSamplers(t *testing.T) {
 		MinLinear: true, MipLinear: true, Wrap: [3]vulkan.Wrap{vulkan.ClampToEdge, vulkan.MirroredRepeat, vulkan.ClampToBorder},
 		Bias: -1, MinLOD: 0.5, MaxLOD: 4, Anisotropy: 8, Comparison: vulkan.LessOrEqual, Border: vulkan.OpaqueWhite,
 	}
-	if got, err := ReadSampler(words); err != nil || got != want {
+	if got, err := ReadSampler(guest.Of(isa.GFX1030), words); err != nil || got != want {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}
-	if got := SamplerWords(want); !slices.Equal(got, words) {
+	if got := SamplerWords(guest.Of(isa.GFX1030), want); !slices.Equal(got, words) {
 		t.Errorf("got %08x, want %08x", got, words)
 	}
-	if got, err := ReadSampler([]uint32{4, 0, 0, 3 << 30}); err != nil || got.Wrap[0] != vulkan.ClampToBorder || got.Border != vulkan.CustomBorder {
+	if got, err := ReadSampler(guest.Of(isa.GFX1030), []uint32{4, 0, 0, 3 << 30}); err != nil || got.Wrap[0] != vulkan.ClampToBorder || got.Border != vulkan.CustomBorder {
 		t.Errorf("half a border from the table gives %+v, %v", got, err)
 	}
-	if _, err := ReadSampler([]uint32{3 << 29, 0, 0, 0}); err == nil {
+	if _, err := ReadSampler(guest.Of(isa.GFX1030), []uint32{3 << 29, 0, 0, 0}); err == nil {
 		t.Error("a reserved filter mode gives no error")
 	}
 }

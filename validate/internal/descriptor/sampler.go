@@ -24,15 +24,15 @@ const (
 	filterLinear, filterAnisotropic = uint32(guest.XYFilterBilinear), uint32(guest.XYFilterAnisoPoint)
 )
 
-// ReadSampler decodes a sampler descriptor, by the fields that are alike on all architectures.
+// ReadSampler decodes a sampler descriptor.
 // Whether it compares, and whether coordinates are normalised, is up to the module. The colour of a custom border is left to the caller.
-func ReadSampler(words []uint32) (vulkan.Sampling, error) {
+func ReadSampler(chip *guest.Chip, words []uint32) (vulkan.Sampling, error) {
 	mip, aboveBias := guest.MipFilter(guest.SamplerMipFilter.Get(words)), 32-guest.SamplerLODBias.Width()
 	s := vulkan.Sampling{
 		MagLinear: guest.SamplerXYMagFilter.Get(words)&filterLinear != 0, MinLinear: guest.SamplerXYMinFilter.Get(words)&filterLinear != 0,
 		MipLinear: mip == guest.MipFilterLinear,
 		Bias:      float32(int32(guest.SamplerLODBias.Get(words)<<aboveBias)>>aboveBias) / LODUnit,
-		MinLOD:    float32(guest.SamplerMinLOD.Get(words)) / LODUnit, MaxLOD: float32(guest.SamplerMaxLOD.Get(words)) / LODUnit,
+		MinLOD:    float32(chip.Sampler.MinLOD.Get(words)) / LODUnit, MaxLOD: float32(chip.Sampler.MaxLOD.Get(words)) / LODUnit,
 		Comparison: vulkan.Comparison(guest.SamplerDepthCompareFunc.Get(words)), Reduction: vulkan.Reduction(guest.SamplerFilterMode.Get(words)),
 		Seams: guest.SamplerDisableCubeWrap.IsSet(words),
 	}
@@ -57,7 +57,7 @@ func ReadSampler(words []uint32) (vulkan.Sampling, error) {
 }
 
 // SamplerWords encodes a sampler descriptor.
-func SamplerWords(s vulkan.Sampling) []uint32 {
+func SamplerWords(chip *guest.Chip, s vulkan.Sampling) []uint32 {
 	words := make([]uint32, guest.SamplerWords)
 	for axis, wrap := range s.Wrap {
 		mode := slices.Index(wraps, wrap)
@@ -82,8 +82,8 @@ func SamplerWords(s vulkan.Sampling) []uint32 {
 	guest.SamplerMipFilter.Put(words, uint32(mip))
 	guest.SamplerDepthCompareFunc.Put(words, uint32(s.Comparison))
 	guest.SamplerFilterMode.Put(words, uint32(s.Reduction))
-	guest.SamplerMinLOD.Put(words, uint32(s.MinLOD*LODUnit))
-	guest.SamplerMaxLOD.Put(words, uint32(min(s.MaxLOD, 15)*LODUnit))
+	chip.Sampler.MinLOD.Put(words, uint32(s.MinLOD*LODUnit))
+	chip.Sampler.MaxLOD.Put(words, uint32(min(s.MaxLOD, 15)*LODUnit))
 	guest.SamplerLODBias.Put(words, uint32(int32(s.Bias*LODUnit)))
 	guest.SamplerBorderColorType.Put(words, uint32(s.Border))
 	return words

@@ -172,6 +172,8 @@ func OnTargets(t *testing.T, targets []kit.Target, test func(*testing.T, kit.Tar
 var (
 	StageTargets     = []kit.Target{kit.GFX700, kit.GFX900, kit.GFX1013W64, kit.GFX1030W32}
 	PrimitiveTargets = []kit.Target{kit.GFX1013W64, kit.GFX1030W32}
+	// LoadingTargets load a pixel's parameters, and store a vertex's.
+	LoadingTargets = []kit.Target{kit.GFX1100W64, kit.GFX1200W32}
 )
 
 // Spelled spells assembly for a target. In it {b} is the width of a mask, {exec},

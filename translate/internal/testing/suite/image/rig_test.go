@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
@@ -129,6 +130,14 @@ func (m texImage) descriptor(arch isa.Arch) []uint32 {
 		selects = selects&^(7<<(3*i)) | uint32(strings.IndexRune("01??xyzw", letter))<<(3*i)
 	}
 	w := []uint32{texAddress >> 8, 0, uint32(m.height-1) << 14, selects | uint32(m.baseLevel)<<12 | top<<16 | (8+uint32(m.dim))<<28, last, 0, 0, 0}
+	if arch.Generation() >= 11 {
+		format := map[texFormat]uint32{texFloat4: 63, texUint4: 61, texSint4: 62, texFloat: 22, texUint: 20, texUint2: 48, texUnorm8: 42}[m.format]
+		format = cmp.Or(format, 32) // 10_10_10_2
+		if w[1], w[2], w[4] = top<<16|format<<20|width<<30, w[2]|width>>2, last|uint32(m.baseLayer)<<16; arch.Generation() >= 12 {
+			w[1], w[3] = top<<12|format<<17|uint32(m.baseLevel)<<25|width<<30, selects|top<<15|(8+uint32(m.dim))<<28
+		}
+		return w
+	}
 	if arch.Generation() >= 10 {
 		w[1], w[2], w[4], w[5] = m.format.unified<<20|width<<30, w[2]|width>>2|1<<31, last|uint32(m.baseLayer)<<16, top<<4
 		return w
@@ -241,18 +250,22 @@ func (w texWay) assembly(r *texRun) string {
 		}
 		pairs = append(pairs, fmt.Sprint("vA", n), fmt.Sprintf("v[4:%d]", 3+cmp.Or(last, map[bool]int{true: 4, false: 8}[n <= 4])))
 	}
+	none := "0"
+	if w.Arch.Generation() >= 11 {
+		none = "null"
+	}
 	return zero + `
 		s_load_dwordx8 s[20:27], s[0:1], s2
 		s_add_u32 s2, s2, 32
 		s_load_dwordx4 s[28:31], s[0:1], s2
 		v_lshlrev_b32 v1, 6, v0
 		.irp i, 0, 1, 2, 3
-		buffer_load_dwordx4 v[4+4*\i:7+4*\i], v1, s[4:7], 0 offen offset:16*\i
+		buffer_load_dwordx4 v[4+4*\i:7+4*\i], v1, s[4:7], ` + none + ` offen offset:16*\i
 		.endr
 		s_waitcnt 0
 	` + strings.NewReplacer(pairs...).Replace(r.code) + `
 		s_waitcnt 0
-		buffer_store_dwordx4 v[16:19], v1, s[4:7], 0 offen offset:48
+		buffer_store_dwordx4 v[16:19], v1, s[4:7], ` + none + ` offen offset:48
 		s_endpgm`
 }
 
@@ -286,7 +299,7 @@ func (w texWay) run(t *testing.T, r texRun) *texOutcome {
 		clear(descriptors[:8])
 	}
 	if w.Arch.Generation() >= 10 {
-		format = 0x31016fac
+		format = 0x30016fac | suite.BitIf(w.Arch.Generation() == 10, 24)
 	}
 	order, texels := r.image.inMemory(w.Arch), r.image.contents()
 	for i, index := range order {

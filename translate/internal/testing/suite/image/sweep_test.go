@@ -57,17 +57,22 @@ func newTexCase(t *testing.T, r *rand.Rand, tg kit.Target, op isa.Op, dim isa.Di
 	inst.Image.DMask = uint8(1 + r.IntN(15))
 	switch {
 	case isRay(op):
-		inst.Args[isa.Dst], inst.Image.DMask, inst.Image.UNorm, inst.Image.R128 = data, 15, true, true
+		inst.Args[isa.Dst], inst.Image.DMask, inst.Image.UNorm, inst.Image.R128 = data, 15, tg.Arch.Generation() < 12, true
 	case strings.Contains(name, "atomic"):
 		inst.GLC, inst.Args[isa.Data], inst.Image.DMask = r.IntN(2) == 0, data, []uint8{1, 3}[r.IntN(2)]
 		if strings.Contains(name, "cmpswap") {
 			inst.Image.DMask = []uint8{3, 15}[r.IntN(2)]
+		}
+		if strings.Contains(name, "add_") {
+			inst.Image.DMask = 1
 		}
 		if inst.GLC {
 			inst.Args[isa.Dst] = data
 		}
 	case strings.Contains(name, "store"):
 		inst.Args[isa.Data] = data
+	case op == isa.ImageMsaaLoad && tg.Arch.Generation() >= 11:
+		inst.Args[isa.Dst], inst.Image.DMask = data, 1<<r.IntN(4)
 	case strings.Contains(name, "load") || op == isa.ImageGetResinfo:
 		inst.Args[isa.Dst] = data
 	default:
@@ -134,6 +139,11 @@ func newTexFrame(t *testing.T, tg kit.Target, stage program.Stage, general bool)
 	ends := map[program.Stage]string{
 		program.StagePixel: "exp mrt0 v30, v30, v30, v30 done vm", program.StageVertex: "exp pos0 v30, v30, v30, v30 done",
 	}
+	store, interpolate := "v[0:1], s[32:39] dmask:1"+dim+" unorm", "v_interp_p1_f32 v2, v0, attr0.x\nv_interp_p2_f32 v2, v1, attr0.x"
+	if tg.Arch.Generation() >= 11 {
+		ends[program.StagePixel] = strings.TrimSuffix(ends[program.StagePixel], " vm")
+		store, interpolate = "[v0, v1], s[32:39] dmask:1"+dim, "lds_param_load v3, attr0.x\nv_interp_p10_f32 v2, v3, v0, v3\nv_interp_p2_f32 v2, v3, v1, v2"
+	}
 	start := index + `
 		s_load_dwordx8 s[32:39], s[8:9], s30
 		s_load_dwordx4 s[40:43], s[10:11], s30
@@ -145,12 +155,12 @@ func newTexFrame(t *testing.T, tg kit.Target, stage program.Stage, general bool)
 		start = "v_mov_b32 v31, v5\n" + start
 	}
 	if stage == program.StagePixel {
-		start = "v_interp_p1_f32 v2, v0, attr0.x\nv_interp_p2_f32 v2, v1, attr0.x\nv_mov_b32 v0, v2\n" + start
+		start = interpolate + "\nv_mov_b32 v0, v2\n" + start
 	}
 	return &texFrame{
 		Target: tg, stage: stage, start: tg.Assemble(t, start).Image,
 		between: tg.Assemble(t, ".irp i, 16,17,18,19,20\nv_xor_b32 v30, v\\i, v30\n.endr").Image,
-		end:     tg.Assemble(t, "image_store v30, v[0:1], s[32:39] dmask:1"+dim+" unorm\n"+ends[stage]+"\ns_endpgm").Image,
+		end:     tg.Assemble(t, "image_store v30, "+store+"\n"+ends[stage]+"\ns_endpgm").Image,
 	}
 }
 
@@ -209,6 +219,8 @@ func TestImageSweep(t *testing.T) {
 		{kit.GFX700, program.StageCompute, true, suite.SweepOptions[0]},
 		{kit.GFX700, program.StagePixel, false, translate.Options{}},
 		{kit.GFX700, program.StageVertex, false, translate.Options{}},
+		{suite.LoadingTargets[0], program.StagePixel, false, translate.Options{}},
+		{suite.LoadingTargets[1], program.StageCompute, false, suite.SweepOptions[0]},
 	} {
 		t.Run(fmt.Sprintf("%v/%s/general=%v", row.Target, row.stage, row.general), func(t *testing.T) {
 			t.Parallel()
@@ -236,8 +248,8 @@ func TestImageSweep(t *testing.T) {
 
 func TestImageCoverage(t *testing.T) {
 	t.Parallel()
-	lacking := []isa.Op{isa.ImageGather4hPck, isa.ImageGather8hPck}
-	for _, arch := range kit.Archs() {
+	lacking := []isa.Op{isa.ImageGather4hPck, isa.ImageGather8hPck, isa.ImageBvhDualIntersectRay, isa.ImageBvh8IntersectRay}
+	for _, arch := range isa.Archs() {
 		for _, s := range translate.Coverage(arch) {
 			if s.Op.Family() == isa.FamilyImage && (s.Refusal != "") != slices.Contains(lacking, s.Op) {
 				t.Errorf("%v on %v: the refusal is %q", s.Op, arch, s.Refusal)

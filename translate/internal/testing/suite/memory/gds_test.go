@@ -9,6 +9,7 @@ import (
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
@@ -289,4 +290,28 @@ func TestLDSBeyondTheDevice(t *testing.T) {
 			t.Errorf("it takes %d bytes from the host and %d of workgroup memory", r.GroupMemoryBytes, r.WorkgroupBytes)
 		}
 	})
+}
+
+// Three waves each add their first active lane's data. Registers from 8 on have 64 bits.
+func TestStreamOutRegisters(t *testing.T) {
+	t.Parallel()
+	const registers = reflection.GDSBytes - 128
+	gds := make([]uint32, reflection.GDSBytes/4)
+	gds[registers/4+2*9] = 0xfffffffe
+	out := runWithGDS(t, suite.LoadingTargets[0], `
+		v_and_b32 v9, 0x3ff, v0
+		v_and_b32 v8, 63, v9
+		v_cmpx_le_u32 5, v8
+		ds_add_gs_reg_rtn v[2:3], v8 offset:36 gds
+		ds_sub_gs_reg_rtn v[4:5], v8 offset:4 gds
+		s_waitcnt 0
+		v_mov_b32 v1, v2`, oneRow(192, 192), kit.Bytes(gds), translate.Options{})
+	gds[registers/4+2*9], gds[registers/4+2*9+1], gds[registers/4+2] = 13, 1, 1<<32-15
+	if got := out.Buffers["gds"]; !slices.Equal(got, gds) {
+		t.Errorf("the registers are %#x, want %#x", got[registers/4:], gds[registers/4:])
+	}
+	old := out.Buffers["out"]
+	if seen := slices.Sorted(slices.Values([]uint32{old[63], old[64+5], old[128+20]})); !slices.Equal(seen, []uint32{3, 8, 0xfffffffe}) {
+		t.Errorf("the waves found %#x", seen)
+	}
 }

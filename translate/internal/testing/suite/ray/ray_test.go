@@ -10,6 +10,7 @@ import (
 
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 	"github.com/wavelift/wavelift/validate/runner"
 )
@@ -37,6 +38,9 @@ type form struct {
 func (f form) address(r ray) []uint32 {
 	d := r.direction
 	encode := map[bool]func(...float64) []uint32{true: halves, false: floats}[f.a16]
+	if f.a16 && f.Arch.Generation() >= 11 {
+		return append(floats(r.extent, r.origin[0], r.origin[1], r.origin[2]), halves(d[0], 1/d[0], d[1], 1/d[1], d[2], 1/d[2])...)
+	}
 	return append(floats(r.extent, r.origin[0], r.origin[1], r.origin[2]), encode(d[0], d[1], d[2], 1/d[0], 1/d[1], 1/d[2])...)
 }
 
@@ -158,7 +162,7 @@ func TestTraversal(t *testing.T) {
 		}
 		rays[n] = ray{origin, direction, []float64{math.Inf(1), 3}[n%2]}
 	}
-	for n, f := range []form{{kit.GFX1013W64, false, false}, {kit.GFX1030W64, true, false}, {kit.GFX1030W64, false, true}, {kit.GFX1013W64, true, true}} {
+	for n, f := range []form{{kit.GFX1013W64, false, false}, {kit.GFX1030W64, true, false}, {kit.GFX1030W64, false, true}, {kit.GFX1013W64, true, true}, {suite.LoadingTargets[0], false, true}} {
 		t.Run(fmt.Sprintf("%v,wide=%v,a16=%v", f.Target, f.wide, f.a16), func(t *testing.T) {
 			t.Parallel()
 			pointer, base, units := "v_mov_b32 v5, v16", uint64(treeAddress), uint64(len(scene.words)/nodeWords)

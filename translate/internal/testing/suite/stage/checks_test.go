@@ -181,7 +181,7 @@ func TestCapturesAreValid(t *testing.T) {
 	t.Parallel()
 	paths, _ := filepath.Glob(testenv.Testdata("shaders", "store", "*", "*.bin"))
 	partners, _ := filepath.Glob(testenv.Testdata("shaders", "store", "*", "partners", "*.bin"))
-	paths = slices.DeleteFunc(append(paths, partners...), func(path string) bool { return strings.Contains(path, "gfx1100") })
+	paths = append(paths, partners...)
 	if len(paths) < 200 {
 		t.Fatalf("there are only %d captures", len(paths))
 	}
@@ -196,7 +196,9 @@ func TestCapturesAreValid(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if r := &result.Reflection; hasStageWarning(r, reflection.WarnWeights) || hasStageWarning(r, reflection.WarnHelperWrites) || slices.Contains(r.Features, reflection.FragmentShaderBarycentric) {
+			// These two take derivatives with a part of the quad switched off, where a register still holds its parameters.
+			stale := slices.Contains([]string{"bindless.pixel.gfx1100.bin", "gbuffer.pixel.gfx1100.bin"}, filepath.Base(path))
+			if r := &result.Reflection; hasStageWarning(r, reflection.WarnWeights) != stale || hasStageWarning(r, reflection.WarnHelperWrites) || slices.Contains(r.Features, reflection.FragmentShaderBarycentric) {
 				t.Errorf("it needs %v and warns of %v", r.Features, r.Warnings)
 			}
 		})

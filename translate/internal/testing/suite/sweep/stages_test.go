@@ -87,13 +87,14 @@ func suitExport(inst *isa.Inst, target int) {
 // optionsFor returns the options under which target number i is swept.
 func (s sweepStage) optionsFor(i int, tg kit.Target) []translate.Options {
 	switch {
+	case s.only == tg:
 	case slices.Contains(kit.LaterTargets(), tg) && s.options == nil:
 		return suite.SweepOptions[i%len(suite.SweepOptions):][:1]
 	case slices.Contains(kit.LaterTargets(), tg):
 		return nil
 	case s.options == nil:
 		return suite.SweepOptions
-	case s.name == string(program.StagePrimitive) && tg.Arch.Generation() < 10, s.only != kit.Target{} && s.only != tg:
+	case s.name == string(program.StagePrimitive) && tg.Arch.Generation() < 10, s.only != kit.Target{}:
 		return nil
 	}
 	return s.options[i%len(s.options):][:1]

@@ -48,7 +48,7 @@ var sweepCompute = sweepStage{
 	settings: []kit.Setting{kit.LDS(1024), kit.Scratch(64)},
 }
 
-var sweepStages = append(pipelineStages(), sweepPixel, sweepVertex, sweepPrimitive, sweepCompute)
+var sweepStages = append(append(pipelineStages(), loadingStages()...), sweepPixel, sweepVertex, sweepPrimitive, sweepCompute)
 
 func (s sweepStage) has(op isa.Op) bool {
 	return slices.Contains(s.families, op.Family()) && !slices.Contains(s.foreign, op)
