@@ -1,7 +1,7 @@
 # Nothing here needs cgo, and the command starts faster without it.
 export CGO_ENABLED ?= 0
 # Every build trims paths, so that those in the tests' temporary folders share the cache.
-export GOFLAGS += -trimpath
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 PACKAGES ?= ./...
 TESTFLAGS ?=

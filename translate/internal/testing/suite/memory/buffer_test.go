@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 )
@@ -143,7 +144,7 @@ func (r *memoryRig) bufferAccesses(all []bufferDescriptor, indexed bool) {
 func TestBufferAddressing(t *testing.T) {
 	t.Parallel()
 	eachGeneration(t, func(t *testing.T, tg kit.Target) {
-		for n, c := range []struct{ indexed, known bool }{{false, false}, {true, false}, {true, true}} {
+		for n, c := range testenv.Sample(t, 3, []struct{ indexed, known bool }{{false, false}, {true, false}, {true, true}}) {
 			all := make([]bufferDescriptor, 400)
 			r := newMemoryRig(t, tg, len(all), len(all)*bufferRoom)
 			for g := range all {

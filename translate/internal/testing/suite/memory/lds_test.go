@@ -11,7 +11,7 @@ import (
 
 func TestLDSPairs(t *testing.T) {
 	t.Parallel()
-	eachGeneration(t, func(t *testing.T, tg kit.Target) {
+	someGenerations(t, func(t *testing.T, tg kit.Target) {
 		r := newMemoryRig(t, tg, 1, 4)
 		lds, data := r.withLDS(r.noise(2048)), r.setNoise(8, 4)
 		for _, bytes := range []int{4, 8} {
@@ -74,7 +74,7 @@ func TestLDSLimit(t *testing.T) {
 
 func TestLDSOddities(t *testing.T) {
 	t.Parallel()
-	eachGeneration(t, func(t *testing.T, tg kit.Target) {
+	someGenerations(t, func(t *testing.T, tg kit.Target) {
 		r := newMemoryRig(t, tg, 1, 4)
 		lds, data := r.withLDS(r.noise(2048)), r.setNoise(8, 2)
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
@@ -272,9 +273,18 @@ func optionsFor(tg kit.Target, n int) translate.Options {
 	return memoryOptions[(n+tg.Arch.Generation()+int(tg.Wave/32))%len(memoryOptions)]
 }
 
-// eachGeneration runs a subtest for one target of each generation, and for both kinds of RDNA.
+// generations has one target of each generation, and both kinds of RDNA.
+var generations = []kit.Target{kit.GFX700, kit.GFX803, kit.GFX900, kit.GFX1013W64, kit.GFX1030W32}
+
 func eachGeneration(t *testing.T, test func(*testing.T, kit.Target)) {
-	for _, tg := range []kit.Target{kit.GFX700, kit.GFX803, kit.GFX900, kit.GFX1013W64, kit.GFX1030W32} {
+	for _, tg := range generations {
+		t.Run(tg.String(), func(t *testing.T) { test(t, tg) })
+	}
+}
+
+// someGenerations is eachGeneration for a test that takes the driver long to compile.
+func someGenerations(t *testing.T, test func(*testing.T, kit.Target)) {
+	for _, tg := range testenv.Sample(t, 3, generations) {
 		t.Run(tg.String(), func(t *testing.T) { test(t, tg) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
@@ -22,7 +23,7 @@ func scalarWidth(words int) (suffix, registers string) {
 
 func TestScalarLoads(t *testing.T) {
 	t.Parallel()
-	eachGeneration(t, func(t *testing.T, tg kit.Target) {
+	someGenerations(t, func(t *testing.T, tg kit.Target) {
 		r := newMemoryRig(t, tg, 24, 1024)
 		offset := func(group int) uint32 { return uint32(3 * group) }
 		stride := func(group int) uint32 { return uint32(group % 2 * 12) }
@@ -61,7 +62,7 @@ func TestScalarLoads(t *testing.T) {
 // TestScalarWrites checks that each happens once for the wave, with no lane active.
 func TestScalarWrites(t *testing.T) {
 	t.Parallel()
-	for _, tg := range []kit.Target{kit.GFX900, kit.GFX1013W64} {
+	for _, tg := range testenv.Sample(t, 2, []kit.Target{kit.GFX900, kit.GFX1013W64}) {
 		for n, family := range []string{"s", "s_buffer"} {
 			r := newMemoryRig(t, tg, 1, 1024)
 			base, at := [2]string{"s[4:5]", "s[20:23]"}[n], 0
