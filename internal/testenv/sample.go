@@ -26,3 +26,11 @@ func SampleFor[Way any](subject string, n int, all []Way) []Way {
 	}
 	return some
 }
+
+// Count returns how many random cases a test tries: the first number, or the second if [Exhaustive].
+func Count[N int | uint64](usual, exhaustive N) N {
+	if Exhaustive() {
+		return exhaustive
+	}
+	return usual
+}

@@ -51,7 +51,7 @@ func (w *maskWriter) finishWithEnds() *maskProgram {
 // TestEarlyEnds holds the proof that a dropped pixel stays dropped to an interpreter.
 func TestEarlyEnds(t *testing.T) {
 	t.Parallel()
-	count, skipped := *maskSeeds/3, 0
+	count, skipped := *maskSeeds, 0
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+count); seed++ {
 		target := [...]kit.Target{kit.GFX1030W32, kit.GFX1030W64}[seed%2]
 		w := newMaskWriter(seed, int(target.Wave), 0.2)

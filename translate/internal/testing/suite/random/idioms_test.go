@@ -17,7 +17,7 @@ import (
 
 // eachIdiomSeed gives a test the writers, and checks that enough of their programs take each way.
 func eachIdiomSeed(t *testing.T, quads float64, test func(seed uint64, target kit.Target, w *maskWriter) (idiomatic bool)) {
-	count, taken := *maskSeeds/3, 0
+	count, taken := *maskSeeds, 0
 	for seed := uint64(*firstMaskSeed); seed < uint64(*firstMaskSeed+count); seed++ {
 		target := [...]kit.Target{kit.GFX1030W32, kit.GFX1030W64}[seed%2]
 		w := newMaskWriter(seed, int(target.Wave), quads*float64(seed/8%3))

@@ -26,7 +26,7 @@ import (
 
 var (
 	randomFirst  = flag.Uint64("random.first", 0, "the first seed of the random kernels")
-	randomCount  = flag.Uint64("random.count", 32, "the number of random kernels")
+	randomCount  = flag.Uint64("random.count", testenv.Count[uint64](16, 32), "the number of random kernels")
 	randomModels = flag.String("random.models", "auto,split,whole", "the wave models that random kernels run under")
 	randomCache  = flag.String("random.cache", "", "a folder that keeps what clang made, for a machine without it")
 )

@@ -83,7 +83,7 @@ func TestRandomPixelMasks(t *testing.T) {
 		ways[way]++
 	}
 	t.Log(ways)
-	if *maskSeeds >= 100 && len(ways) < 3 {
+	if *maskSeeds >= 50 && len(ways) < 3 {
 		t.Error("the programs do not try lanes alone, votes and whole quads")
 	}
 }

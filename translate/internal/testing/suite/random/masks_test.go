@@ -8,13 +8,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 var (
-	maskSeeds     = flag.Int("masks.count", 150, "number of random mask programs")
+	maskSeeds     = flag.Int("masks.count", testenv.Count(50, 150), "number of random mask programs")
 	firstMaskSeed = flag.Int("masks.seed", 0, "seed of the first random mask program")
 )
 
@@ -319,7 +320,7 @@ func TestRandomMasks(t *testing.T) {
 		}
 	}
 	t.Logf("%d programs were proved independent, and %d were not", chosen[true], chosen[false])
-	if *maskSeeds >= 100 && min(chosen[true], chosen[false]) < *maskSeeds/5 {
+	if *maskSeeds >= 50 && min(chosen[true], chosen[false]) < *maskSeeds/5 {
 		t.Error("the programs do not try both sides of the proof")
 	}
 }

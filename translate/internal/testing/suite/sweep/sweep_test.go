@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
@@ -18,7 +19,7 @@ import (
 
 var (
 	sequencesFirst = flag.Uint64("sequences.first", 0, "the first seed of the random instruction sequences")
-	sequencesCount = flag.Uint64("sequences.count", 140, "the number of random instruction sequences")
+	sequencesCount = flag.Uint64("sequences.count", testenv.Count[uint64](70, 140), "the number of random instruction sequences")
 )
 
 // A sweepStage is a kind of program in which some families of instructions are swept.
@@ -122,7 +123,7 @@ func TestSweep(t *testing.T) {
 	const casesInProgram = 400
 	for _, stage := range sweepStages {
 		for i, tg := range kit.ComputeTargets() {
-			for n, o := range stage.optionsFor(i, tg) {
+			for n, o := range testenv.SampleFor(tg.String(), 3, stage.optionsFor(i, tg)) {
 				t.Run(fmt.Sprintf("%s/%v/%s", stage.name, tg, o.Model), func(t *testing.T) {
 					t.Parallel()
 					r := rand.New(rand.NewPCG(uint64(tg.Arch)<<8|uint64(tg.Wave), uint64(n)))
