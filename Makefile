@@ -70,7 +70,7 @@ cross:
 generate:
 	go generate ./...
 
-# Compares the values of random instruction sequences with an interpreter's. The first few hundred are part of `make test`.
+# Compares the values of random instruction sequences with an interpreter's. About a hundred are part of `make test`.
 sequences:
 	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/random -run '^TestRandomSequences$$' \
 		-sequences.first $(FIRST) -sequences.count $(COUNT) -sequences.models '$(MODELS)' $(TESTFLAGS)

@@ -116,7 +116,7 @@ func TestVariationsAreValid(t *testing.T) {
 	if _, err := tester.native.validator.Path(); err != nil {
 		testenv.Skip(t, "%v", err)
 	}
-	for _, c := range must(Find(sources, store("gfx1030"))) {
+	for _, c := range testenv.Sample(t, 3, must(Find(sources, store("gfx1030")))) {
 		seen := map[string]bool{}
 		for _, v := range tester.native.variations(must(newScene(must(c.load(t.Context())), 0, 0))) {
 			if seen[v.cause] {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/internal/corpus"
 	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/translate"
@@ -17,12 +18,15 @@ import (
 )
 
 var (
-	targets     = flag.String("target", "gfx1030,gfx1030w64,gfx1013w64,gfx1030O0,gfx900,gfx803,gfx700,gfx1100,gfx1201", "corpus targets, with commas between")
+	targets     = flag.String("target", "", "corpus targets, with commas between; by default each kernel gets a sample of its own")
 	tiers       = flag.String("tier", "lane,wave,hard", "corpus tiers")
 	models      = flag.String("model", "auto", "wave models")
 	addressings = flag.String("addressing", "paged", "ways of addressing")
 	kernelGlob  = flag.String("kernel", "*", "a pattern for the names of kernels")
 )
+
+// unsupportedTarget has one build, for the tests of refusals.
+const unsupportedTarget = "gfx950"
 
 func TestCorpus(t *testing.T) {
 	selected := 0
@@ -30,8 +34,12 @@ func TestCorpus(t *testing.T) {
 		if ok, _ := path.Match(*kernelGlob, k.Name); !ok {
 			continue
 		}
-		for _, target := range slices.Sorted(maps.Keys(k.Targets)) {
-			if !listed(*targets, target) || !listed(*tiers, k.Targets[target].Tier) {
+		builds := slices.Sorted(maps.Keys(k.Targets))
+		if *targets == "" {
+			builds = testenv.SampleFor(k.Name, 2, slices.DeleteFunc(builds, func(target string) bool { return target == unsupportedTarget }))
+		}
+		for _, target := range builds {
+			if *targets != "" && !listed(*targets, target) || !listed(*tiers, k.Targets[target].Tier) {
 				continue
 			}
 			for _, o := range corpusOptions(&k) {

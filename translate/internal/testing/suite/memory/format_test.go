@@ -315,7 +315,7 @@ func TestBufferFormats(t *testing.T) {
 func TestTypedBuffers(t *testing.T) {
 	t.Parallel()
 	for turn, tg := range []kit.Target{kit.GFX900, kit.GFX1030W32} {
-		for some := range testenv.Sample(t, 2, slices.Collect(slices.Chunk(bufferFormats(tg.Arch.Generation()), 10))) {
+		for _, some := range testenv.Sample(t, 2, slices.Collect(slices.Chunk(bufferFormats(tg.Arch.Generation()), 10))) {
 			r := newMemoryRigOf(t, tg, 1, 128, 2048*len(some))
 			r.useElements()
 			r.do("s_and_b32 s20, s20, -16\ns_mov_b32 s23, 0x24000")
