@@ -53,7 +53,11 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 	if l.inst.OMod != isa.OModNone && !l.is(paired) && l.scalesOutput(t) {
 		l.traits &^= coarse
 		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
-		v = l.limited(t, l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power)))), in)
+		scaled := l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power))))
+		if l.limits(t) {
+			scaled = l.Select(l.And(l.IsInf(t, scaled), l.Not(l.IsInf(t, v))), l.AddK(scaled, -1), scaled)
+		}
+		v = scaled
 		if l.denormals(t)&program.KeepOutputDenormals != 0 {
 			v = l.CallPlain(ir.Flush, t, v)
 		}
@@ -73,16 +77,24 @@ func (l *lifter) withoutNegativeZero(t ir.Type, v ir.Value) ir.Value {
 	return l.Select(l.compareFloats(equal, t, v, l.Const(t, 0)), l.Const(t, 0), v)
 }
 
+// limits reports whether FP16_OVFL acts on a result.
+func (l *lifter) limits(t ir.Type) bool { return t == ir.F16 && l.mode.has(l.chip.Mode.FP16Overflow) }
+
 // limited applies FP16_OVFL: an infinity becomes the largest number, unless
 // it comes from an infinite source or from a division by zero.
 func (l *lifter) limited(t ir.Type, v ir.Value, in [3]ir.Value) ir.Value {
-	if t != ir.F16 || !l.mode.has(l.chip.Mode.FP16Overflow) {
+	if !l.limits(t) {
 		return v
 	}
 	overflowed := l.IsInf(t, v)
 	for i, x := range in {
-		if x != ir.None && l.arg(isa.Src0+isa.Role(i)).Type.IsFloat() {
+		source := l.arg(isa.Src0 + isa.Role(i)).Type
+		if x != ir.None && source.IsFloat() {
 			overflowed = l.And(overflowed, l.Not(l.IsInf(l.ft, x)))
+		}
+		// A dot product reads both halves for one result.
+		if l.is(mixed) && hasHalves(source) {
+			overflowed = l.And(overflowed, l.Not(l.IsInf(l.ft, l.high[i])))
 		}
 	}
 	if l.is(pole) {
