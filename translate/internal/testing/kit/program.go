@@ -45,6 +45,9 @@ var (
 	GFX1150W64 = Target{isa.GFX1150, isa.Wave64}
 	GFX1200W32 = Target{isa.GFX1200, isa.Wave32}
 	GFX1200W64 = Target{isa.GFX1200, isa.Wave64}
+	GFX908     = Target{isa.GFX908, isa.Wave64}
+	GFX90A     = Target{isa.GFX90A, isa.Wave64}
+	GFX942     = Target{isa.GFX942, isa.Wave64}
 )
 
 // Archs returns the architectures on which every suite runs.
@@ -68,7 +71,9 @@ func Targets() []Target {
 
 // LaterTargets returns a few targets that between them have every form of the architectures that [Targets] lacks.
 // Those share most meanings with the others, so a suite tries them only on what is their own, or in turn.
-func LaterTargets() []Target { return []Target{GFX1100W32, GFX1200W64, GFX1150W64, GFX1200W32} }
+func LaterTargets() []Target {
+	return []Target{GFX1100W32, GFX1200W64, GFX1150W64, GFX1200W32, GFX942, GFX90A, GFX908}
+}
 
 // ComputeTargets returns [Targets] and then [LaterTargets].
 func ComputeTargets() []Target { return append(Targets(), LaterTargets()...) }

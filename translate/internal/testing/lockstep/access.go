@@ -81,6 +81,13 @@ func memoryOperation(op isa.Op) operation {
 	if op == isa.BufferStoreLdsDword {
 		return func(w *wave, inst *isa.Inst) { w.accessBuffer(inst, access{stores: true, bytes: 4}) }
 	}
+	if name := strings.Replace(op.String(), "_load_lds_", "_load_", 1); name != op.String() {
+		a, _ := accessOf(name)
+		return func(w *wave, inst *isa.Inst) {
+			inst.LDS = true
+			w.accessFlat(inst, a)
+		}
+	}
 	a, ok := accessOf(op.String())
 	if !ok {
 		return nil

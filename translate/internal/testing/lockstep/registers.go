@@ -46,7 +46,7 @@ func (w *wave) word(o isa.Operand, n, lane int) *uint32 {
 	if o.Kind == isa.Scalar {
 		return &w.Scalars[int(o.Reg)+n]
 	}
-	return &w.Vectors[int(o.Reg)+n][lane]
+	return &w.Register(&o, n)[lane]
 }
 
 // number returns one or two dwords of an operand, from dword first on. An absent operand is zero.
@@ -96,7 +96,7 @@ func (w *wave) moveRegisters(inst *isa.Inst) bool {
 		by[isa.Dst], by[isa.Src0] = m0*bit(!strings.Contains(name, "movrels_")), m0*bit(strings.Contains(name, "movrels"))
 	case w.mode>>modeIndexing&1 != 0:
 		for i, role := range [...]isa.Role{isa.Src0, isa.Src1, isa.Src2, isa.Dst} {
-			if o := &inst.Args[role]; o.Kind == isa.Vector && m0>>(indexEnables+i)&1 != 0 {
+			if o := &inst.Args[role]; o.Kind == isa.Vector && !o.Acc && m0>>(indexEnables+i)&1 != 0 {
 				if uint32(o.Reg)+m0&0xff+uint32(o.Width) > w.Program.Context.VGPRs {
 					return false
 				}

@@ -6,6 +6,7 @@ package probe
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/wavelift/wavelift/isa"
@@ -65,6 +66,9 @@ func Plain(form isa.Form) Case {
 	}
 	if c.Inst.SDWA = (isa.SDWAFields{}); c.Inst.Encoding.Extension() == isa.DPP {
 		c.Inst.DPP = isa.DPPFields{Ctrl: 0x1b, RowMask: 15, BankMask: 15}
+		if c.Inst.Args[isa.Src0].Width == 2 {
+			c.Inst.DPP.Ctrl = 0x153 // row_newbcast
+		}
 	}
 	c.settle(isa.Src1)
 	return c
@@ -192,7 +196,7 @@ func Signs(c *Case, r *rand.Rand) bool {
 		set(&o.Neg, allowed&isa.AllowNeg != 0 || packed)
 		set(&o.Abs, allowed&isa.AllowAbs != 0)
 		set(&o.Sext, allowed&isa.AllowSext != 0)
-		if packed && pair && coin(r) {
+		if packed && (pair || o.Type == isa.F32x2) && coin(r) {
 			o.Neg = coin(r)
 			c.Inst.NegHi |= 1 << n
 		} else if changed && o.Abs && coin(r) {
@@ -222,6 +226,10 @@ func Select(c *Case, r *rand.Rand) bool {
 			inst.DPP.Lanes[i] = uint8(r.IntN(8))
 		}
 		inst.DPP.FI = coin(r)
+	case named(inst.Op, "cvt_sr_"):
+		inst.OpSel = uint8(r.IntN(4)) << 2
+	case named(inst.Op, "cvt_f32_fp8", "cvt_f32_bf8") && inst.Encoding == isa.VOP3 && inst.Arch == isa.GFX1200:
+		inst.OpSel = uint8(r.IntN(4))
 	case isPermute(inst.Op):
 		inst.OpSel = uint8(r.IntN(4))
 	case halved:
@@ -237,7 +245,7 @@ func (c *Case) selectHalves(r *rand.Rand) bool {
 	inst := &c.Inst
 	var bits uint8
 	for n, role := range sources {
-		if t := inst.Args[role].Type; t.Bits() == 16 || t == isa.F16x2 || t == isa.BF16x2 || t == isa.I16x2 || t == isa.U16x2 {
+		if t := inst.Args[role].Type; t.Bits() == 16 || t == isa.F16x2 || t == isa.BF16x2 || t == isa.F32x2 || t == isa.I16x2 || t == isa.U16x2 {
 			bits |= 1 << n
 		}
 	}
@@ -291,6 +299,12 @@ func (c *Case) selectLanes(r *rand.Rand) {
 		controls = append(controls, rowShare+n, rowXMask+n)
 	} else if c.Inst.Arch != isa.PS4Pro {
 		controls = append(controls, waveShl, waveRol, waveShr, waveRor, broadcast15, broadcast31)
+	}
+	if c.Inst.Arch == isa.GFX90A || c.Inst.Arch == isa.GFX942 {
+		controls = append(controls, rowShare+n) // as row_newbcast
+	}
+	if c.Inst.Args[isa.Src0].Width == 2 {
+		controls = slices.Repeat(controls[len(controls)-1:], len(controls))
 	}
 	*d = isa.DPPFields{Ctrl: pick(r, controls...), RowMask: everyRowAndBank, BankMask: everyRowAndBank, BoundCtrl: coin(r)}
 	switch {

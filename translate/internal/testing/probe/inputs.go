@@ -36,6 +36,8 @@ func columnOf(t isa.Type, n int) column {
 		return halves + column(n)
 	case isa.F32, isa.BF16, isa.BF16x2:
 		return singles + column(n)
+	case isa.F32x2:
+		return [...]column{singles, singles + 2, singles}[n]
 	case isa.F64:
 		return doubles + column(2*n)
 	case isa.B64, isa.I64, isa.U64:

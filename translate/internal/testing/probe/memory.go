@@ -37,5 +37,6 @@ func Access(c *Case, r *rand.Rand) bool {
 	if e := c.Inst.Encoding; e == isa.GLOBAL || e == isa.SCRATCH {
 		try(true, func(inst *isa.Inst) { inst.Args[isa.Base], inst.Args[isa.Addr] = isa.Operand{}, addr })
 	}
+	try(c.form.Operands[isa.Data]&isa.AllowAcc != 0 || c.form.Operands[isa.Dst]&isa.AllowAcc != 0, func(inst *isa.Inst) { InAccumulators(inst, &c.form) })
 	return changed
 }

@@ -235,6 +235,10 @@ func (p *Program) add(c Case) {
 	k.direct = p.used - k.first + len(scalarResults)
 	p.prepareSources(&c, &inst)
 	masks := p.prepareMasks(&c, &inst)
+	before, after := CopyAccumulators(&inst)
+	for _, move := range before {
+		p.step(move)
+	}
 
 	scalar := inst.Op.Family() == isa.FamilyScalarALU
 	writesExec := named(inst.Op, "exec_b") || inst.Args[isa.SDst].Reg == isa.ExecLo
@@ -260,6 +264,9 @@ func (p *Program) add(c Case) {
 	}
 	if c.Masked || writesExec {
 		p.moveMask(isa.ExecLo, sgpr(savedExec))
+	}
+	for _, move := range after {
+		p.step(move)
 	}
 	if scalar {
 		p.do(isa.SCselectB32, sgpr(temporary), constant(1), constant(0))

@@ -1,6 +1,8 @@
 package sequence
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/testing/probe"
 )
@@ -25,7 +27,7 @@ func (w *writer) compute(op isa.Op) {
 			w.moderate(o)
 		}
 	}
-	w.emit(inst)
+	w.emitWithCopies(inst)
 	switch {
 	case op.Family() == isa.FamilyScalarALU && w.oneIn(2):
 		to := w.scalar(1)
@@ -34,6 +36,14 @@ func (w *writer) compute(op isa.Op) {
 		w.observeMask(inst.Args[isa.Dst])
 	case uniform && w.oneIn(3):
 		w.readFirstLane(inst.Args[isa.Dst])
+	}
+}
+
+// emitWithCopies keeps an instruction's accumulation registers the same as the VGPRs of their numbers.
+func (w *writer) emitWithCopies(inst isa.Inst) {
+	before, after := probe.CopyAccumulators(&inst)
+	for _, each := range slices.Concat(before, []isa.Inst{inst}, after) {
+		w.emit(each)
 	}
 }
 

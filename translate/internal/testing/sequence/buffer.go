@@ -18,14 +18,13 @@ func (w *writer) setDescriptor(d lockstep.Descriptor, inSlab bool) {
 }
 
 // wholeScratch fills scratch memory from the pool, or adds it to the pool.
-// From generation 11 no descriptor leads there.
 func (w *writer) wholeScratch(buffer, direct isa.Op) {
-	if w.generation() < 11 {
+	if w.hasScratchDescriptor() {
 		w.setDescriptor(lockstep.ScratchDescriptor(w.Arch, w.Wave), false)
 	}
 	for r := isa.Reg(0); 4*r < scratchBytes; r += 4 {
 		inst := w.inst(buffer, none)
-		if inst.Args[isa.Resource], inst.Args[isa.SOffset] = sgpr(descriptor), constant(0); w.generation() >= 11 {
+		if inst.Args[isa.Resource], inst.Args[isa.SOffset] = sgpr(descriptor), constant(0); !w.hasScratchDescriptor() {
 			inst = w.inst(direct, none)
 			inst.Args[isa.Addr], inst.Args[isa.Base] = none, none
 		}
@@ -88,7 +87,7 @@ func (w *writer) accessBuffer(op isa.Op) {
 		d.Swizzle, d.Stride, d.AddTID, d.IndexStride = false, 4, true, 0
 		w.setDescriptor(d, true)
 		w.someBits(sgpr(isa.M0), 0xfc)
-	case w.Scratch && w.generation() < 11 && !formatted && !named(op, "atomic") && (!w.Global || w.oneIn(2)):
+	case w.Scratch && w.hasScratchDescriptor() && !formatted && !named(op, "atomic") && (!w.Global || w.oneIn(2)):
 		w.setDescriptor(lockstep.ScratchDescriptor(w.Arch, w.Wave), false)
 		w.inScratch(vAddress, size)
 		w.someBits(sgpr(sOffset), 16*uint32(w.Wave))
@@ -181,3 +180,6 @@ func (w *writer) accessScalar(op isa.Op) {
 		}
 	}
 }
+
+// hasScratchDescriptor reports whether a buffer descriptor can lead to scratch memory.
+func (w *writer) hasScratchDescriptor() bool { return w.generation() < 11 && w.Arch != isa.GFX942 }

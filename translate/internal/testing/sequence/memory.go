@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/testing/probe"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -43,7 +44,7 @@ func (w *writer) memoryInst(op isa.Op) (isa.Inst, uint32) {
 	switch {
 	case !named(op, "atomic"):
 		inst.GLC = form.Modifiers&isa.ModGLC != 0 && w.oneIn(8)
-	case named(op, "csub") || w.oneIn(2):
+	case named(op, "csub") || w.oneIn(2) && form.Modifiers&isa.ModGLC != 0:
 		inst.GLC = true
 	default:
 		inst.GLC, inst.Args[isa.Dst] = false, none
@@ -52,11 +53,16 @@ func (w *writer) memoryInst(op isa.Op) (isa.Inst, uint32) {
 		inst.Scope = pick(w.Rand, isa.ScopeCU, isa.ScopeCU, isa.ScopeSE, isa.ScopeDevice, isa.ScopeSystem)
 	}
 	inst.SLC = form.Modifiers&isa.ModSLC != 0 && w.oneIn(8)
+	if form.Operands[isa.Data]&isa.AllowAcc != 0 || form.Operands[isa.Dst]&isa.AllowAcc != 0 {
+		if w.oneIn(3) {
+			probe.InAccumulators(&inst, &form)
+		}
+	}
 	return inst, 1 << bits.Len8(4*dwords-1)
 }
 
 func (w *writer) finishAccess(inst isa.Inst) {
-	w.emit(inst)
+	w.emitWithCopies(inst)
 	w.wait()
 	if dst := inst.Args[isa.Dst]; dst.Kind == isa.Vector && named(inst.Op, "format_d16") {
 		w.clearUnusedHalves(inst.Op, dst)
@@ -236,7 +242,11 @@ func (w *writer) accessFlat(op isa.Op) {
 			w.intoApertures(op, size)
 		}
 	}
-	if op == isa.GlobalLoadDword && w.generation() < 11 && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
+	if named(op, "_load_lds_") {
+		// The offset counts in LDS too, where the row must be aligned.
+		w.do(isa.SMovB32, sgpr(isa.M0), constant(uint32(max(-inst.Offset, -inst.Offset&3))))
+	}
+	if op == isa.GlobalLoadDword && w.generation() < 11 && w.Arch != isa.GFX942 && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
 		w.intoLDS(&inst)
 	}
 	w.finishAccess(inst)

@@ -58,7 +58,7 @@ type valueRules struct {
 
 var (
 	// These differ between generations in more than their operands and 16-bit results.
-	valuesByGeneration = regexp.MustCompile(`^v_((min|max|med)3?_f|sin|cos|cvt_f32_f16|cvt_pkrtz|mov_b32|writelane|cndmask|add_f32)`)
+	valuesByGeneration = regexp.MustCompile(`^v_((min|max|med)3?_f|sin|cos|cvt_f32_f16|cvt_pkrtz|mov_b32|writelane|cndmask|add_f32|cvt_.*[fb][pf]8)`)
 	valuesByWave       = regexp.MustCompile(`lane|mbcnt|_co_|cndmask|div_|mad_.64|^v_mov_b32|^v_cmpx?_(lt|class)`)
 )
 

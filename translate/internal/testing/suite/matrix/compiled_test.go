@@ -51,7 +51,7 @@ func TestCompiledProducts(t *testing.T) {
 		}
 		want[i] = math.Float32bits(sum)
 	}
-	for n, tg := range []kit.Target{gfx908, gfx90a, gfx942, rdna3w32, rdna4w32} {
+	for n, tg := range []kit.Target{kit.GFX908, kit.GFX90A, kit.GFX942, kit.GFX1100W32, kit.GFX1200W32} {
 		models := []reflection.WaveModel{reflection.Auto, reflection.Whole}
 		if !testenv.Exhaustive() {
 			models = models[n%2:][:1]
@@ -60,11 +60,11 @@ func TestCompiledProducts(t *testing.T) {
 			t.Run(fmt.Sprintf("%v/%s", tg, model), func(t *testing.T) {
 				t.Parallel()
 				var flags []string
-				if tg == gfx942 {
+				if tg == kit.GFX942 {
 					flags = []string{"-mllvm", "-amdgpu-kernarg-preload-count=4"}
 				}
 				p := compile(t, tg, flags...)
-				if preloads := p.Context.UserSGPRs > p.Kernel.UserSGPRs.Count(); tg == gfx942 && !preloads {
+				if preloads := p.Context.UserSGPRs > p.Kernel.UserSGPRs.Count(); tg == kit.GFX942 && !preloads {
 					t.Error("the kernel preloads no arguments")
 				}
 				out, err := kit.Dispatch(t, p, &runner.Job{
@@ -86,7 +86,7 @@ func TestCompiledProducts(t *testing.T) {
 // An accumulation register is written under EXEC, is apart from the VGPR of its number, lives through a loop, and reaches memory.
 func TestAccumulationRegisters(t *testing.T) {
 	t.Parallel()
-	p := gfx90a.Assemble(t, `
+	p := kit.GFX90A.Assemble(t, `
 		v_and_b32 v0, 63, v0
 		v_lshlrev_b32 v1, 3, v0
 		global_load_dwordx2 a[254:255], v1, s[0:1]
@@ -123,7 +123,7 @@ func TestAccumulationRegisters(t *testing.T) {
 // The warning names the accumulation register, and not the VGPR of its number.
 func TestUnloadedAccumulator(t *testing.T) {
 	t.Parallel()
-	result, err := translate.Translate(gfx942.Assemble(t, "global_store_dword v0, a0, s[0:1]\ns_endpgm"), translate.Options{})
+	result, err := translate.Translate(kit.GFX942.Assemble(t, "global_store_dword v0, a0, s[0:1]\ns_endpgm"), translate.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ func TestTransposedLoads(t *testing.T) {
 	for i := range 512 {
 		data = append(data, byte(i*7+i>>8))
 	}
-	for _, tg := range []kit.Target{rdna4w32, rdna4w64} {
+	for _, tg := range []kit.Target{kit.GFX1200W32, kit.GFX1200W64} {
 		items := 256 / int(tg.Wave)
 		p := tg.Assemble(t, fmt.Sprintf(`
 			v_lshlrev_b32 v1, 4, v0

@@ -20,15 +20,7 @@ import (
 
 var matrixSeed = flag.Uint64("matrix.seed", 1, "the seed of the matrices and the modifiers")
 
-func target(arch isa.Arch, wave isa.Wave) kit.Target { return kit.Target{Arch: arch, Wave: wave} }
-
-var (
-	gfx908, gfx90a, gfx942 = target(isa.GFX908, 64), target(isa.GFX90A, 64), target(isa.GFX942, 64)
-	rdna3w32, rdna3w64     = target(isa.GFX1100, 32), target(isa.GFX1100, 64)
-	rdna4w32, rdna4w64     = target(isa.GFX1200, 32), target(isa.GFX1200, 64)
-
-	targets = []kit.Target{gfx942, gfx90a, gfx908, rdna4w32, rdna4w64, rdna3w32, rdna3w64}
-)
+var targets = []kit.Target{kit.GFX942, kit.GFX90A, kit.GFX908, kit.GFX1200W32, kit.GFX1200W64, kit.GFX1100W32, kit.GFX1100W64}
 
 // The registers of the operands. Each lane's row of memory has those from a on, and then the result.
 const (
@@ -281,16 +273,16 @@ func TestEdges(t *testing.T) {
 		limit         bool
 		a, b, c, want uint32
 	}{
-		{"CDNA2 flushes halves", gfx90a, halves, 0xf0, false, 0x00010001, ones, 0, 0},
-		{"CDNA3 keeps halves", gfx942, halves, 0, false, 0x00010001, ones, 0, 0x34800000},
-		{"factors follow the mode", gfx942, singles, 0xc0, false, 1, one, 2, 2},
-		{"sums follow the mode", gfx90a, singles, 0xc0, false, 1, one, 2, 0},
-		{"subnormals are kept", gfx90a, singles, 0xf0, false, 1, one, 2, 3},
-		{"rounding is to nearest", gfx942, singles, 0xf1, false, 0x30000000, one, one, one},
-		{"integers wrap", gfx942, bytes, 0xf0, false, 0x01010101, 0x01010101, math.MaxInt32, 0x80000003},
-		{"FP16_OVFL limits integers", gfx942, bytes, 0xf0, true, 0x01010101, 0x01010101, math.MaxInt32, math.MaxInt32},
-		{"FP16_OVFL limits floats", gfx942, singles, 0xf0, true, 0x7f000000, 0xff000000, 0, 0xff7fffff},
-		{"clamp", rdna4w64, "v_wmma_i32_16x16x16_iu8 v[64:67], v8, v16, v[32:35] neg_lo:[1,0,0] clamp", 0xf0, false, 1<<32 - 1, 1<<32 - 1, 0x80000009, 0x80000000},
+		{"CDNA2 flushes halves", kit.GFX90A, halves, 0xf0, false, 0x00010001, ones, 0, 0},
+		{"CDNA3 keeps halves", kit.GFX942, halves, 0, false, 0x00010001, ones, 0, 0x34800000},
+		{"factors follow the mode", kit.GFX942, singles, 0xc0, false, 1, one, 2, 2},
+		{"sums follow the mode", kit.GFX90A, singles, 0xc0, false, 1, one, 2, 0},
+		{"subnormals are kept", kit.GFX90A, singles, 0xf0, false, 1, one, 2, 3},
+		{"rounding is to nearest", kit.GFX942, singles, 0xf1, false, 0x30000000, one, one, one},
+		{"integers wrap", kit.GFX942, bytes, 0xf0, false, 0x01010101, 0x01010101, math.MaxInt32, 0x80000003},
+		{"FP16_OVFL limits integers", kit.GFX942, bytes, 0xf0, true, 0x01010101, 0x01010101, math.MaxInt32, math.MaxInt32},
+		{"FP16_OVFL limits floats", kit.GFX942, singles, 0xf0, true, 0x7f000000, 0xff000000, 0, 0xff7fffff},
+		{"clamp", kit.GFX1200W64, "v_wmma_i32_16x16x16_iu8 v[64:67], v8, v16, v[32:35] neg_lo:[1,0,0] clamp", 0xf0, false, 1<<32 - 1, 1<<32 - 1, 0x80000009, 0x80000000},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -314,7 +306,7 @@ func TestUndefinedBroadcastsAreRefused(t *testing.T) {
 		"v_mfma_f32_16x16x1f32 a[0:15], v0, v1, 0 cbsz:1 abid:2":    "ABID",
 		"v_mfma_f64_4x4x4f64 a[0:1], v[0:1], v[2:3], a[0:1] blgp:1": "BLGP",
 	} {
-		if _, err := translate.Translate(gfx90a.Assemble(t, text+"\ns_endpgm"), translate.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := translate.Translate(kit.GFX90A.Assemble(t, text+"\ns_endpgm"), translate.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}

@@ -40,8 +40,8 @@ type randomBuild struct {
 // randomBatch kernels in a row share a build, so a seed alone says how its kernel is compiled.
 const randomBatch = 4
 
-// firstLaterSeed is the first of the seeds that are compiled for RDNA3 and RDNA4.
-const firstLaterSeed = 1_000_000
+// These are the first of the seeds that are compiled for RDNA3 and RDNA4, and for CDNA.
+const firstLaterSeed, firstCDNASeed = 1_000_000, 2_000_000
 
 func randomBuildOf(seed uint64) randomBuild {
 	// The lengths share no factor, so every target meets every level.
@@ -51,7 +51,9 @@ func randomBuildOf(seed uint64) randomBuild {
 	}
 	levels := []string{"-O2", "-O1", "-O3", "-Os", "-O2", "-O2", "-O1", "-Oz", "-O0"}
 	batch := seed / randomBatch
-	if seed >= firstLaterSeed {
+	if seed >= firstCDNASeed {
+		targets = []kit.Target{kit.GFX942, kit.GFX90A, kit.GFX908, kit.GFX942}
+	} else if seed >= firstLaterSeed {
 		targets = []kit.Target{kit.GFX1100W32, kit.GFX1200W32, kit.GFX1150W64, kit.GFX1200W64, kit.GFX1100W64}
 	}
 	return randomBuild{targets[batch%uint64(len(targets))], levels[batch%uint64(len(levels))]}
@@ -225,6 +227,12 @@ func TestRandomKernels(t *testing.T) {
 func TestRandomLaterKernels(t *testing.T) {
 	t.Parallel()
 	trySeeds(t, firstLaterSeed+*randomFirst, *randomCount/4)
+}
+
+// TestRandomCDNAKernels has an eighth as many.
+func TestRandomCDNAKernels(t *testing.T) {
+	t.Parallel()
+	trySeeds(t, firstCDNASeed+*randomFirst, *randomCount/8)
 }
 
 func trySeeds(t *testing.T, first, count uint64) {
