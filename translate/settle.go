@@ -83,8 +83,6 @@ func settle(u *unit.Unit, p *program.Program, o *Options, r *role, findings *rep
 		return optionError("dynamic LDS", "%d bytes and the program's %d exceed the hardware's %d", o.DynamicLDS, p.Context.LDSBytes, maxLDS)
 	case o.DynamicStack > maxScratch:
 		return optionError("dynamic stack", "%d bytes exceed the hardware's %d", o.DynamicStack, maxScratch)
-	case !guest.Of(p.Context.Arch).Translated:
-		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("architecture %v is not supported: it is only decoded", p.Context.Arch)}})
 	case u.Stage == nil:
 		return refusal(u, []report.Blocker{{Site: report.NoSite, Reason: fmt.Sprintf("the %s stage is not translated", p.Context.Stage)}})
 	case guest.Of(p.Context.Arch).AttributeRing && (u.Context.Vertex != nil || u.Context.Geometry != nil || u.Context.Copy != nil):

@@ -8,8 +8,6 @@ type Chip struct {
 	Name string
 	// Registers is the list of the registers that a driver sets, as registers.txt names it. It has none for the first answer.
 	Registers Registers
-	// Translated says that programs are translated, and not only decoded.
-	Translated bool
 	// Wave32 says that a wave can have 32 lanes.
 	Wave32 bool
 	// SharedVGPRs says that a wave of 64 can have VGPRs in which lanes n and n+32 are one storage.
@@ -215,7 +213,6 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx700",
 		Registers:              RegistersGfx7,
-		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
@@ -243,7 +240,6 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx803",
 		Registers:              RegistersGfx8,
-		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
@@ -274,7 +270,6 @@ var chips = [...]Chip{
 	{
 		Name:                   "gfx810",
 		Registers:              RegistersGfx8,
-		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
@@ -303,7 +298,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx900",
 		Registers:         RegistersGfx9,
-		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
@@ -333,7 +327,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx904",
 		Registers:         RegistersGfx9,
-		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
@@ -363,7 +356,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx906",
 		Registers:         RegistersGfx9,
-		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
@@ -393,7 +385,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1010",
 		Registers:         RegistersGfx10,
-		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -425,7 +416,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1011",
 		Registers:         RegistersGfx10,
-		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -457,7 +447,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1013",
 		Registers:         RegistersGfx10,
-		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -489,7 +478,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx1030",
 		Registers:         RegistersGfx103,
-		Translated:        true,
 		Wave32:            true,
 		SharedVGPRs:       true,
 		PrimitiveStage:    true,
@@ -521,7 +509,6 @@ var chips = [...]Chip{
 	{
 		Name:                   "ps4pro",
 		Registers:              RegistersGfx8,
-		Translated:             true,
 		FactorControlWord:      true,
 		StepRates:              true,
 		Accumulators:           AccumulatorsNone,
@@ -549,7 +536,6 @@ var chips = [...]Chip{
 	{
 		Name:                "gfx1100",
 		Registers:           RegistersGfx11,
-		Translated:          true,
 		Wave32:              true,
 		SharedVGPRs:         true,
 		PrimitiveStage:      true,
@@ -591,7 +577,6 @@ var chips = [...]Chip{
 	{
 		Name:                "gfx1150",
 		Registers:           RegistersGfx11,
-		Translated:          true,
 		Wave32:              true,
 		SharedVGPRs:         true,
 		PrimitiveStage:      true,
@@ -633,7 +618,6 @@ var chips = [...]Chip{
 	{
 		Name:                  "gfx1200",
 		Registers:             RegistersUnlisted,
-		Translated:            true,
 		Wave32:                true,
 		PrimitiveStage:        true,
 		MergedStages:          true,
@@ -679,7 +663,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx908",
 		Registers:         RegistersGfx9,
-		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
@@ -709,7 +692,6 @@ var chips = [...]Chip{
 	{
 		Name:              "gfx90a",
 		Registers:         RegistersUnlisted,
-		Translated:        true,
 		MergedStages:      true,
 		StepRates:         true,
 		ViewportWithLayer: true,
@@ -741,7 +723,6 @@ var chips = [...]Chip{
 	{
 		Name:                  "gfx942",
 		Registers:             RegistersUnlisted,
-		Translated:            true,
 		MergedStages:          true,
 		StepRates:             true,
 		ViewportWithLayer:     true,

@@ -88,7 +88,8 @@ func (l *lifter) dotOfByteFloats(formats [2]softfloat.ByteFloat) {
 	sum := l.floatSource(ir.F32, l.signedSource(isa.Src2))
 	for at := uint32(0); at < 32; at += 8 {
 		sum = l.fma(ir.F32, formats[0].Widen(l.Func, l.FieldU(x, at, 8)), formats[1].Widen(l.Func, l.FieldU(y, at, 8)), sum)
+		sum = l.flushedResult(ir.F32, sum)
 	}
-	l.write(isa.Dst, l.flushedResult(ir.F32, sum))
+	l.write(isa.Dst, sum)
 	l.mode = own
 }

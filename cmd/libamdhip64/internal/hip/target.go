@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 )
@@ -28,7 +27,7 @@ var traitsOf = sync.OnceValue(func() map[isa.Arch]traits {
 			t.wave = isa.Wave32
 		}
 		for op := range arch.Ops() {
-			t.matrix = t.matrix || strings.HasPrefix(op.String(), "v_mfma") || strings.HasPrefix(op.String(), "v_wmma")
+			t.matrix = t.matrix || op.Family() == isa.FamilyMatrix
 		}
 		all[arch] = t
 	}
@@ -38,9 +37,6 @@ var traitsOf = sync.OnceValue(func() map[isa.Arch]traits {
 // archOf gives a target's instruction set, or zero if that is not translated.
 func archOf(target string) isa.Arch {
 	arch, _ := isa.ParseArch(target)
-	if !guest.Of(arch).Translated {
-		return 0
-	}
 	return arch
 }
 
@@ -89,9 +85,7 @@ func choose(binaries [][]string, subgroup uint32) string {
 	}
 	if len(targets) == 0 {
 		for _, arch := range isa.Archs() {
-			if guest.Of(arch).Translated {
-				targets[arch.String()] = true
-			}
+			targets[arch.String()] = true
 		}
 	}
 	best := slices.MinFunc(slices.Collect(maps.Keys(targets)), func(a, b string) int {

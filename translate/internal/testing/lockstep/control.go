@@ -28,7 +28,7 @@ const (
 
 // idle matches what only waits, hints, or tends a cache. Here every access is done at once.
 var idle = regexp.MustCompile(`^(s_(nop|wait|sleep|wakeup|setprio|clause|inst_prefetch|version|ttracedata|..cperflevel|` +
-	`.cache_|gl1_inv|atc_probe|delay_alu|(buffer_)?prefetch)|global_(inv|wb)|buffer_(gl._inv|wbinvl1)|ds_nop)`)
+	`.cache_|gl1_inv|atc_probe|delay_alu|(buffer_)?prefetch)|global_(inv|wb)|buffer_(gl._inv|wbinvl1|inv|wbl2)|ds_nop)`)
 
 // IsIdle reports whether an operation changes no register and no memory, and goes on to the next.
 func IsIdle(op isa.Op) bool { return idle.MatchString(op.String()) }

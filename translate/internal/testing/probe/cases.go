@@ -163,8 +163,8 @@ func (c *Case) readsMask() bool {
 
 // Clamp sets the clamp bit.
 func Clamp(c *Case, _ *rand.Rand) bool {
-	// No manual says whether v_pack_b32_f16 has a float result to clamp.
-	c.Inst.Clamp = c.form.Modifiers&isa.ModClamp != 0 && c.Inst.Op != isa.VPackB32F16
+	// No manual says whether v_pack_b32_f16 or v_pk_mov_b32 has a float result to clamp.
+	c.Inst.Clamp = c.form.Modifiers&isa.ModClamp != 0 && c.Inst.Op != isa.VPackB32F16 && c.Inst.Op != isa.VPkMovB32
 	return c.Inst.Clamp
 }
 

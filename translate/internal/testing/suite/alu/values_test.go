@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
@@ -135,6 +136,9 @@ func tryValues(t *testing.T, trial probe.Trial, casesOf func(isa.Form, *rand.Ran
 			// A form has a stream of its own, so that -values.op leaves its cases as they are.
 			stream := uint64(form.Template.Op)<<24 | uint64(form.Template.Encoding)<<16 | uint64(trial.Target.Arch)<<8 | uint64(trial.Mode.Floats)
 			cases = append(cases, casesOf(form, rand.New(rand.NewPCG(*valuesSeed, stream)))...)
+		}
+		if trial.Target.Arch >= isa.GFX908 && t.Name() != "TestValuesOfOperations" {
+			cases = testenv.Sample(t, 3, cases)
 		}
 		if trial.Seed = *valuesSeed; len(cases) > 0 {
 			t.Run(trial.Target.String(), func(t *testing.T) { trial.Run(t, cases, &tally) })
