@@ -51,7 +51,7 @@ func TestCompiledProducts(t *testing.T) {
 		}
 		want[i] = math.Float32bits(sum)
 	}
-	for n, tg := range []kit.Target{kit.GFX908, kit.GFX90A, kit.GFX942, kit.GFX1100W32, kit.GFX1200W32} {
+	for n, tg := range append(testenv.Sample(t, 4, []kit.Target{kit.GFX908, kit.GFX90A, kit.GFX1100W32, kit.GFX1200W32}), kit.GFX942) {
 		models := []reflection.WaveModel{reflection.Auto, reflection.Whole}
 		if !testenv.Exhaustive() {
 			models = models[n%2:][:1]

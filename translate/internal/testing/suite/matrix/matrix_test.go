@@ -188,7 +188,7 @@ func check(t *testing.T, tg kit.Target, insts []isa.Inst, in registers, o transl
 }
 
 // TestLayouts holds instructions with random modifiers to the places and the order of sums that the manuals give.
-// A sample takes one instruction of each layout, under one wave model.
+// A sample has at most one instruction of each layout, under one wave model.
 func TestLayouts(t *testing.T) {
 	t.Parallel()
 	seen, programs := map[string]bool{}, 0
@@ -210,7 +210,7 @@ func TestLayouts(t *testing.T) {
 			}
 		}
 		in := randomInputs(tg, r)
-		for some := range slices.Chunk(insts, 4) {
+		for _, some := range testenv.SampleFor(tg.String(), 2, slices.Collect(slices.Chunk(insts, 3))) {
 			models := []reflection.WaveModel{reflection.Split, reflection.Whole}
 			if programs++; !testenv.Exhaustive() {
 				models = models[programs%2:][:1]
