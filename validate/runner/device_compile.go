@@ -131,6 +131,12 @@ func (k *Kernel) compile(ctx context.Context, key variantKey) (*variant, error) 
 // build makes the pipeline, and gives what the driver would need to make it again at once.
 func (v *variant) build(ctx context.Context, earlier []byte) ([]byte, error) {
 	d := v.kernel.code.d
+	// With a job's descriptors, the module may need less of the device.
+	for _, b := range v.Reflection.Bindings {
+		if b.Kind != reflection.PageMarks {
+			return nil, fmt.Errorf("%w: a %s is %w", ErrUnavailable, b.Kind, ErrNeedsJob)
+		}
+	}
 	if err := d.r.checkModule(&v.Reflection, vulkan.ComputeStage); err != nil {
 		return nil, d.unavailable(err)
 	}
@@ -181,9 +187,6 @@ func (v *variant) resources() (vulkan.Resources, error) {
 		bind(p.Set, p.Binding, vulkan.UniformBuffer, v.kernel.code.d.uniform, 0)
 	}
 	for _, b := range v.Reflection.Bindings {
-		if b.Kind != reflection.PageMarks {
-			return r, fmt.Errorf("%w: a %s is %w", ErrUnavailable, b.Kind, ErrNeedsJob)
-		}
 		bind(b.Set, b.Binding, vulkan.StorageBuffer, v.reports, marksOffset)
 	}
 	return r, nil

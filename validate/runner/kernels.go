@@ -110,6 +110,8 @@ func (s *session) addStep(e load.Entry, step *Job) error {
 
 func (s *session) placeBuffers() error {
 	next := uint64(firstGuestAddress)
+	var placed []region
+	var addresses []uint64
 	for _, b := range s.job.Buffers {
 		at := b.Address
 		if at != 0 && !s.d.isolated {
@@ -118,7 +120,16 @@ func (s *session) placeBuffers() error {
 		if at == 0 && s.d.isolated && b.Variable == "" {
 			at, next = next, alignUp(next+b.size(), guestGap)+guestGap
 		}
-		address, size, err := s.place(&b, at)
+		if at != 0 {
+			placed = append(placed, region{name: fmt.Sprintf("buffer %q", b.Name), guest: at, size: b.size()})
+		}
+		addresses = append(addresses, at)
+	}
+	if err := checkPages(placed); err != nil {
+		return err
+	}
+	for i, b := range s.job.Buffers {
+		address, size, err := s.place(&b, addresses[i])
 		if err == nil {
 			err = s.write(&b, address, size)
 		}

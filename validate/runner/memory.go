@@ -102,22 +102,33 @@ func (r region) pages() (first, end uint64) {
 	return start / pageBytes, alignUp(start+r.size, pageBytes) / pageBytes
 }
 
+// checkPages sees to it that a page table can map each region by itself.
+func checkPages(regions []region) error {
+	var previous region
+	for _, r := range slices.SortedFunc(slices.Values(regions), func(a, b region) int {
+		return cmp.Compare(a.guest%(1<<addressBits), b.guest%(1<<addressBits))
+	}) {
+		first, end := r.pages()
+		if _, taken := previous.pages(); first < taken {
+			return badJob("%s and %s share a page of %d bytes", previous.name, r.name, pageBytes)
+		}
+		if end > 1<<addressBits/pageBytes {
+			return badJob("%s ends past the %d-bit address space", r.name, addressBits)
+		}
+		previous = r
+	}
+	return nil
+}
+
 // pageTables gives the tables that are not empty, by their index in the directory.
 func (m *guestMemory) pageTables() (map[uint64][]byte, error) {
 	const entries = 1 << reflection.PageTableBits
-	regions := slices.SortedFunc(slices.Values(m.regions), func(a, b region) int {
-		return cmp.Compare(a.guest%(1<<addressBits), b.guest%(1<<addressBits))
-	})
+	if err := checkPages(m.regions); err != nil {
+		return nil, err
+	}
 	tables := map[uint64][]byte{}
-	var previous region
-	for _, r := range regions {
+	for _, r := range m.regions {
 		first, end := r.pages()
-		if _, taken := previous.pages(); first < taken {
-			return nil, badJob("%s and %s share a page of %d bytes", previous.name, r.name, pageBytes)
-		}
-		if end > 1<<addressBits/pageBytes {
-			return nil, badJob("%s ends past the %d-bit address space", r.name, addressBits)
-		}
 		device := r.buffer.Address + r.offset - r.guest%pageBytes
 		for page := first; page < end; page, device = page+1, device+pageBytes {
 			if tables[page/entries] == nil {
@@ -125,7 +136,6 @@ func (m *guestMemory) pageTables() (map[uint64][]byte, error) {
 			}
 			le.PutUint64(tables[page/entries][8*(page%entries):], device)
 		}
-		previous = r
 	}
 	return tables, nil
 }
