@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,12 +13,14 @@ import (
 	"github.com/wavelift/wavelift/internal/testenv"
 )
 
+var slow = flag.Bool("hip.all", false, "run rocRAND's XORWOW too, whose engines take lavapipe long to set up")
+
 func TestProgramsCheckThemselves(t *testing.T) {
 	t.Parallel()
-	all := []string{"properties", "errors", "halves", "launches", "modules", "copies", "driver_copies", "shared_pointers", "order", "timing", "threads", "variables"}
+	all := []string{"properties", "errors", "halves", "launches", "modules", "copies", "driver_copies", "shared_pointers", "order", "timing", "queries", "threads", "variables"}
 	t.Run("HIP 5", func(t *testing.T) { run(t, program(t, 5), append(all, "MODULE="+bundle(t))...) })
 	t.Run("HIP 6", func(t *testing.T) {
-		run(t, program(t, 6), "properties", "properties6", "driver_copies", "order", "variables")
+		run(t, program(t, 6), "properties", "properties6", "driver_copies", "shared_pointers", "order", "variables")
 	})
 	t.Run("wave64", func(t *testing.T) {
 		run(t, program(t, 5), "launches", "variables", "malloc", "WAVELIFT_HIP_ARCH=gfx900")
@@ -82,6 +85,17 @@ func TestKernelsPrint(t *testing.T) {
 	}
 }
 
+// With the library's own hostcall, or with its lanes in step, a driver takes a minute over such a kernel.
+func TestPrintingLeavesTheLanesAlone(t *testing.T) {
+	t.Parallel()
+	module := compile(t, "hello", "hello.hip", "-DWITHOUT_HEADERS", "-nogpuinc", "--cuda-device-only", "-c", "--offload-arch=gfx900", "--offload-arch=gfx1030")
+	for _, arch := range []string{"gfx900", "gfx1030"} {
+		out := run(t, program(t, 5), "hello", "MODULE="+module, "WAVELIFT_HIP_ARCH="+arch, "WAVELIFT_HIP_LOG=all")
+		out.stdout = strings.Join(slices.Sorted(strings.Lines(out.stdout)), "")
+		out.want(t, "hello\nhello\nthe answer is 42\nthe answer is 42\n", "kernel hello: translated, for "+arch+".* the lane model")
+	}
+}
+
 func TestKernelsAllocate(t *testing.T) {
 	t.Parallel()
 	run(t, program(t, 5), "malloc").want(t, "", "warning: malloc returns null in a kernel")
@@ -113,7 +127,11 @@ func TestRocRAND(t *testing.T) {
 		testenv.Skip(t, "rocRAND's headers are missing; `make test` installs them")
 	}
 	p := compile(t, "rocrand", "rocrand.hip", "--cuda-host-only", "--offload-arch=gfx1030", "-lrocrand", "-lamdhip64")
-	for _, generator := range []string{"philox", "sobol", "mrg", "xorwow"} {
+	generators := []string{"philox", "sobol", "mrg"}
+	if *slow {
+		generators = append(generators, "xorwow")
+	}
+	for _, generator := range generators {
 		t.Run(generator, func(t *testing.T) { run(t, p, generator) })
 	}
 }

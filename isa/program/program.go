@@ -17,6 +17,9 @@ type Program struct {
 	// Functions lists the offsets of the functions, other than kernels, that
 	// a code object names.
 	Functions []uint32
+	// Independent lists parts of Image whose code does not count on a wave's lockstep to pass
+	// data through memory. Their accesses are never the reason to keep the lanes in step.
+	Independent []Span
 	// Fetch is the code of a vertex shader's fetch shader, if it has one: what
 	// runs when it calls an address that it was given, with s_swappc_b64.
 	Fetch []byte
@@ -29,6 +32,9 @@ type Program struct {
 	// Caveats lists what its loader had to infer or supply. Each becomes a warning of the translation.
 	Caveats []string
 }
+
+// Span is the bytes of an image from Start up to End.
+type Span struct{ Start, End uint32 }
 
 // Relocation says that the 64 bits at Offset hold the image's address plus Target.
 type Relocation struct {

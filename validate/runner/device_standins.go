@@ -64,7 +64,8 @@ func (k *Kernel) takeStandIns() {
 		return
 	}
 	patched := *k.Program
-	patched.Image, k.Program, k.patch = patch.Image, &patched, patch
+	patched.Image, patched.Independent = patch.Image, patch.Independent
+	k.Program, k.patch = &patched, patch
 	k.hostcall, k.malloc = !patch.Hostcall, k.malloc && !patch.Hostcall && !patch.Malloc
 }
 

@@ -8,9 +8,11 @@
 #define __llvm_amdgcn_rcp_f16(x) (_Float16(1) / (x))
 #define __llvm_amdgcn_rcp_2f16(x) (_Float16(1) / static_cast<__half2_raw>(x).data)
 
+#ifndef WITHOUT_HEADERS
 #include <hip/hip_runtime.h>
+#endif
 
-#ifdef __HIP_DEVICE_COMPILE__
+#if defined __HIP_DEVICE_COMPILE__ && !defined WITHOUT_HEADERS
 extern "C" __attribute__((weak, constant, used)) const bool __oclc_daz_opt = false;
 
 #define FENCE(scope)                                                               \

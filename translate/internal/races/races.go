@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/arguments"
 	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -132,7 +133,7 @@ func (r *Finder) collect(readsApertures bool) bool {
 			if images && in.Op.IsTexelAccess() && live(v) {
 				r.touches = append(r.touches, touch{v, r.reachOfTexel(v)})
 			}
-			if !in.Op.IsAccess() || !live(v) {
+			if !in.Op.IsAccess() || !live(v) || r.independent(in.Site) {
 				continue
 			}
 			a := in.Access()
@@ -146,6 +147,11 @@ func (r *Finder) collect(readsApertures bool) bool {
 	}
 	r.starts = append(r.starts, int32(len(r.touches)))
 	return true
+}
+
+// independent reports whether the program vouches for the access at a site.
+func (r *Finder) independent(site uint32) bool {
+	return slices.ContainsFunc(r.u.Program.Independent, func(s program.Span) bool { return site >= s.Start && site < s.End })
 }
 
 // reachesGlobal leaves out the rings between passes, where a stage only reads or only writes.

@@ -39,6 +39,8 @@ func sgpr(r isa.Reg) isa.Operand { return isa.Operand{Kind: isa.Scalar, Reg: r} 
 
 func small(n int32) isa.Operand { return isa.Operand{Kind: isa.InlineInt, Value: uint32(n)} }
 
+func literal(value uint32) isa.Operand { return isa.Operand{Kind: isa.Literal, Value: value} }
+
 func high(pair isa.Operand) isa.Operand { return vgpr(pair.Reg + 1) }
 
 var vcc = sgpr(isa.VCCLo)
@@ -79,7 +81,7 @@ func (a *assembler) move(to, from isa.Operand) {
 }
 
 func (a *assembler) constant(to isa.Operand, value uint32) isa.Operand {
-	a.move(to, isa.Operand{Kind: isa.Literal, Value: value})
+	a.move(to, literal(value))
 	return to
 }
 

@@ -1,16 +1,18 @@
 package standin
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/validate/internal/hostcall"
 )
 
-// The last VGPR that holds an argument of each routine.
-const lastOfCall, lastOfAssertion = 18, 6
+// The words of each routine's arguments.
+const callWords, assertionWords = 19, 7
 
-// record appends the VGPRs from first to last to the log, and gives the record's number.
-func (a *assembler) record(kind hostcall.Kind, first, last isa.Reg) isa.Operand {
-	at, head, scratch := a.pair(), a.pair(), a.word()
+// record appends some words to the log, and gives the record's number.
+func (a *assembler) record(kind hostcall.Kind, words []isa.Operand) isa.Operand {
+	at, head, four, _, scratch := a.pair(), a.pair(), a.pair(), a.pair(), a.word()
 	a.entry(at, stateEntry)
 	a.atomic(add, head, at, a.constant(scratch, 1))
 	a.constant(high(head), uint32(kind))
@@ -18,21 +20,26 @@ func (a *assembler) record(kind hostcall.Kind, first, last isa.Reg) isa.Operand 
 	a.alu(isa.VAndB32, scratch, head, a.constant(scratch, hostcall.LogRecords-1))
 	a.multiplyAdd(at, scratch, a.constant(a.word(), hostcall.RecordBytes), at)
 	a.store(at, head, 2)
-	for r := first; r <= last; r += 4 {
+	for chunk := range slices.Chunk(words, 4) {
+		for i, word := range chunk {
+			a.move(vgpr(four.Reg+isa.Reg(i)), word)
+		}
 		a.multiplyAdd(at, small(1), small(16), at)
-		a.store(at, vgpr(r), min(int(last-r)+1, 4))
+		a.store(at, four, len(chunk))
 	}
 	return head
 }
 
-// logCall stands in for a hostcall: v2 is the service, and v3 to v18 the row. It answers a row
+// logCall stands in for a hostcall, whose words are a pointer, the service and the row. It answers a row
 // that does not end a message with the record's number as the message's id, and all else with zero.
-func logCall(a *assembler) {
-	number, id := a.record(hostcall.Call, 2, lastOfCall), a.word()
+func logCall(a *assembler, words []isa.Operand) {
+	number, id, service := a.record(hostcall.Call, words[2:]), a.word(), a.word()
+	a.move(service, words[2])
+	a.move(vgpr(0), words[3])
 	a.alu(isa.VSadU32, id, number, small(0), small(1))
 	a.alu(isa.VLshlrevB32, id, small(hostcall.IDShift), id)
-	a.choose(id, isa.VCmpEqU32, vgpr(2), small(hostcall.ServicePrintf), id, small(0))
-	a.alu(isa.VAndB32, vgpr(0), vgpr(3), small(hostcall.EndsMessage))
+	a.choose(id, isa.VCmpEqU32, service, small(hostcall.ServicePrintf), id, small(0))
+	a.alu(isa.VAndB32, vgpr(0), vgpr(0), small(hostcall.EndsMessage))
 	a.choose(vgpr(0), isa.VCmpEqU32, vgpr(0), small(0), id, small(0))
 	for r := range isa.Reg(3) {
 		a.constant(vgpr(1+r), 0)
@@ -42,13 +49,13 @@ func logCall(a *assembler) {
 
 // logAssertion stands in for __assert_fail.
 func logAssertion(a *assembler) {
-	a.record(hostcall.Assertion, 0, lastOfAssertion)
+	a.record(hostcall.Assertion, firstVGPRs(assertionWords))
 	a.abort()
 }
 
 // logFailure stands in for a __assert_fail whose arguments are not known.
 func logFailure(a *assembler) {
-	a.record(hostcall.Failure, 1, 0)
+	a.record(hostcall.Failure, nil)
 	a.abort()
 }
 

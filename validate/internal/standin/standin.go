@@ -12,6 +12,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/load"
+	"github.com/wavelift/wavelift/isa/program"
 )
 
 // The routines that have stand-ins.
@@ -21,6 +22,9 @@ const (
 	mallocRoutine   = "__ockl_dm_alloc"
 	freeRoutine     = "__ockl_dm_dealloc"
 )
+
+// The library's assertion calls this routine. Both read only their own frames and the program's strings.
+const assertTextRoutine = "__ockl_fprintf_append_string_n"
 
 // Table is what the stand-ins need to know of the device's memory. Each has a copy after its code.
 type Table struct {
@@ -88,6 +92,8 @@ type Patch struct {
 	// Image is for the translator. The device's copy needs only the tables, at these offsets.
 	Image  []byte
 	Tables []uint32
+	// Independent lists the code in which each lane acts alone.
+	Independent []program.Span
 	// Hostcall and Malloc say which of the library's routines are replaced.
 	Hostcall, Malloc bool
 }
@@ -100,16 +106,19 @@ const Temporaries = 20
 func choose(m *load.Module, arch isa.Arch, wave isa.Wave) map[string]func(*assembler) {
 	// Without the code for slabs, the allocator is a fraction of this size.
 	const leastSlabCode = 4 << 10
-	takes := func(name string, last isa.Reg) bool {
-		s := m.Symbols[name]
-		return s.Function && readsFirst(m.Image[s.Offset:][:s.Size], arch, wave, last)
+	body := func(name string) routine {
+		if s := m.Symbols[name]; s.Function {
+			return routine{arch, wave, m.Image[s.Offset:][:s.Size]}
+		}
+		return routine{}
 	}
+	takes := func(name string, last isa.Reg) bool { return body(name).readsFirst(last) }
 	chosen := map[string]func(*assembler){}
-	if takes(hostcallRoutine, lastOfCall) {
-		chosen[hostcallRoutine] = logCall
+	if words := body(hostcallRoutine).arguments(callWords); words != nil {
+		chosen[hostcallRoutine] = func(a *assembler) { logCall(a, words) }
 	}
 	switch {
-	case takes(assertRoutine, lastOfAssertion):
+	case takes(assertRoutine, assertionWords-1):
 		chosen[assertRoutine] = logAssertion
 	case m.Symbols[assertRoutine].Function && chosen[hostcallRoutine] == nil:
 		chosen[assertRoutine] = logFailure
@@ -129,41 +138,18 @@ func choose(m *load.Module, arch isa.Arch, wave isa.Wave) map[string]func(*assem
 	return chosen
 }
 
-// readsFirst reports whether the first instruction of some code to name a VGPR reads it.
-func readsFirst(code []byte, arch isa.Arch, wave isa.Wave, r isa.Reg) bool {
-	names := func(o isa.Operand) bool { return o.Kind == isa.Vector && r >= o.Reg && r-o.Reg < isa.Reg(o.Width) }
-	for inst := (isa.Inst{}); isa.Decode(arch, wave, code, &inst) == nil; code = code[inst.Size:] {
-		written := names(inst.Args[isa.Dst])
-		inst.Args[isa.Dst] = isa.Operand{}
-		if read := slices.ContainsFunc(inst.Args[:], names); read || written {
-			return read && !spillsScalars(code, arch, wave, r)
-		}
-	}
-	return false
-}
-
-// spillsScalars reports whether some code keeps scalars in the lanes of a VGPR, which it saves first as if that were an argument.
-func spillsScalars(code []byte, arch isa.Arch, wave isa.Wave, r isa.Reg) bool {
-	for inst := (isa.Inst{}); isa.Decode(arch, wave, code, &inst) == nil; code = code[inst.Size:] {
-		if inst.Op == isa.VWritelaneB32 && inst.Args[isa.Dst].Reg == r {
-			return true
-		}
-	}
-	return false
-}
-
 // New replaces the routines that a code object names, and gives nil if there are none. One that the compiler has
 // inlined stays as it is. The stand-ins' VGPRs start at firstFree, since a caller may know which ones a routine leaves alone.
 func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch {
-	type routine struct {
+	type replacement struct {
 		load.Symbol
 		code []byte
 	}
-	fitted := map[string]routine{}
+	fitted := map[string]replacement{}
 	for name, write := range choose(m, arch, wave) {
 		s := m.Symbols[name]
 		if code, err := assemble(write, arch, wave, firstFree, s.Offset); err == nil && uint64(len(code)) <= uint64(s.Size) {
-			fitted[name] = routine{s, code}
+			fitted[name] = replacement{s, code}
 		}
 	}
 	// Malloc and free go together. Only in a library that keeps the hostcall out of line is one that is missing sure to be unused.
@@ -181,6 +167,12 @@ func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch
 	for name, r := range fitted {
 		copy(p.Image[r.Offset:], r.code)
 		p.Tables, p.Malloc = append(p.Tables, r.Offset+uint32(len(r.code))-tableBytes), p.Malloc || name == mallocRoutine || name == freeRoutine
+	}
+	for _, name := range []string{hostcallRoutine, assertRoutine, assertTextRoutine, mallocRoutine, freeRoutine} {
+		_, replaced := fitted[name]
+		if s := m.Symbols[name]; replaced || outOfLine && s.Function && (name == assertRoutine || name == assertTextRoutine) {
+			p.Independent = append(p.Independent, program.Span{Start: s.Offset, End: s.Offset + s.Size})
+		}
 	}
 	return p
 }

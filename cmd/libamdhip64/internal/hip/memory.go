@@ -161,6 +161,10 @@ func (r *Runtime) Register(p Pointer, size uint64, flags uint32) error {
 	if size == 0 || flags&^registeredFlags != 0 || !r.host.Mapped(p, size) {
 		return ErrInvalidValue
 	}
+	// HIP 5 takes memory that is registered already.
+	if m, offset, a := r.find(p); r.host.Major == 5 && a != nil && a.kind == RegisteredMemory && size <= m.Size-offset {
+		return nil
+	}
 	m, err := r.device.Register(p.bytes(size))
 	switch {
 	case errors.Is(err, runner.ErrJob):

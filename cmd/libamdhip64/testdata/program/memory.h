@@ -13,7 +13,7 @@ CASE(copies) {
     OK(hipHostMalloc(&kinds[1], n));
     OK(hipMallocManaged(&kinds[2], n));
     OK(hipHostRegister(kinds[3], n, 0));
-    std::mt19937 random;
+    auto random = [state = uint64_t(1)]() mutable { return unsigned((state = state * 6364136223846793005 + 1) >> 32); };
     for (int k = 0; k < 5; k++) {
         for (size_t i = 0; i < n; i++) mirrors[k].push_back(random());
         OK(hipMemcpy(kinds[k], mirrors[k].data(), n, hipMemcpyDefault));
@@ -80,7 +80,8 @@ CASE(shared_pointers) {
     OK(hipHostMalloc(&pinned, sizeof(Node)));
     std::vector<int> sum(3000);
     OK(hipHostRegister(&sum[1], 8000, 0));
-    CHECK(hipHostRegister(&sum[2], 4, 0) == hipErrorHostMemoryAlreadyRegistered);
+    CHECK(hipHostRegister(&sum[2], 4, 0) == (major_version() == 5 ? hipSuccess : hipErrorHostMemoryAlreadyRegistered));
+    CHECK(hipHostRegister(&sum[2], 8000, 0) == hipErrorHostMemoryAlreadyRegistered);
     CHECK(hipHostRegister((void *)0x1000, 4, 0) == hipErrorInvalidValue);
     const Node middle = {managed + 4000, 20};
     OK(hipMemcpyHtoD(device, (void *)&middle, sizeof middle));

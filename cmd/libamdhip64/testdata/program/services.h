@@ -1,11 +1,16 @@
 // What a kernel asks of its host while it runs.
 
-// The same lines, for a kernel to print and for the host's C library.
+// The same lines, for a kernel to print and for the host's C library. The library packs each string with
+// eight loops, which a driver is slow to compile, so there are few.
 __host__ __device__ inline void print_formats(int n, double x, const char *text) {
-    printf("%d %5d|%-5d|%05d %+d % d %.3d %hhd %hd %lld %u %zu%%\n", n, n, n, -n, n, n, n, n + 200, n + 40000, n * -(1ll << 40), -n, size_t(n));
-    printf("%x %#X %#o %8.4x %c%3c %p %p|%*d|%.*f|%-*s|\n", -n, n, n, n, 'a', 'b', (void *)0x1234, (void *)0, 6, n, 2, x, -7, "ab");
-    printf("%f %.0f %#.0f %010.3f %e %.2E %g %g %g %G %#g %.3g %a %.2A\n", x, x, x, -x, x, x * 1e100, x, x * 1e6, x * 1e-6, 1e-10, 2.0, 99.99, x, x);
-    printf("%f %5F %+g %s|%12s|%.3s|%s\n", x / 0, -x / 0, -0.0, text, text, text, "a text that is longer than the fifty-six bytes that one packet carries");
+    printf("%d %5d|%-5d|%05d %+d % d %.3d %hhd %hd %lld %u %zu%%\n"
+           "%x %#X %#o %8.4x %c%3c %p %p|%*d|%.*f|%-*s|\n"
+           "%f %.0f %#.0f %010.3f %e %.2E %g %g %g %G %#g %.3g %a %.2A\n"
+           "%f %5F %+g %12.3s|\n",
+           n, n, n, -n, n, n, n, n + 200, n + 40000, n * -(1ll << 40), -n, size_t(n),
+           -n, n, n, n, 'a', 'b', (void *)0x1234, (void *)0, 6, n, 2, x, -11, text,
+           x, x, x, -x, x, x * 1e100, x, x * 1e6, x * 1e-6, 1e-10, 2.0, 99.99, x, x,
+           x / 0, -x / 0, -0.0, "a text that is longer than the fifty-six bytes that one packet carries");
 }
 
 __global__ void formats(int n, double x) { print_formats(n, x, "eight ch"); }
@@ -25,6 +30,16 @@ CASE(printf) {
 
 CASE(many_print) {
     greets<<<2, 80>>>();
+    OK(hipDeviceSynchronize());
+}
+
+// $MODULE has a kernel that prints.
+CASE(hello) {
+    hipModule_t module;
+    hipFunction_t hello;
+    OK(hipModuleLoad(&module, getenv("MODULE")));
+    OK(hipModuleGetFunction(&hello, module, "hello"));
+    OK(hipModuleLaunchKernel(hello, 1, 1, 1, 2, 1, 1, 0, nullptr, nullptr, nullptr));
     OK(hipDeviceSynchronize());
 }
 
