@@ -55,6 +55,7 @@ struct pointer_attributes { uint32_t memory; int32_t device; uint64_t on_device,
 
 void wavelift_print(int to_stderr, const char *text, size_t size);
 void wavelift_opened(void);
+extern bool wavelift_inherited;
 bool wavelift_mapped(uint64_t at, uint64_t size);
 const char *wavelift_library(void);
 void wavelift_call_back(uint64_t function, uint64_t stream, uint64_t data);

@@ -16,6 +16,7 @@ import (
 
 var rt = hip.New(hip.Host{
 	Major: int(C.wavelift_hip_major), Stdout: stdio(0), Stderr: stdio(1), Build: buildStamp(), Opened: func() { C.wavelift_opened() },
+	Inherited: func() bool { return bool(C.wavelift_inherited) },
 	Mapped: func(at hip.Pointer, size uint64) bool {
 		return bool(C.wavelift_mapped(C.uint64_t(at), C.uint64_t(size)))
 	},

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -42,6 +43,10 @@ static void finish(void) {
     if (getpid() == owner) waveliftExit();
 }
 
+bool wavelift_inherited;
+
+static void inherit(void) { wavelift_inherited = true; }
+
 static void finish_thread(void *unused) { finish(); }
 
 int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
@@ -54,7 +59,10 @@ __attribute__((constructor)) static void loaded(void) {
 }
 
 /* For any other thread: handlers run in reverse, so this one precedes those that the driver has by now. */
-void wavelift_opened(void) { atexit(finish); }
+void wavelift_opened(void) {
+    atexit(finish);
+    pthread_atfork(NULL, NULL, inherit);
+}
 
 /* Touching the memory would tell too, but a program may have taken over the handling of faults. */
 bool wavelift_mapped(uint64_t at, uint64_t size) {

@@ -20,6 +20,7 @@ const (
 	Success                        Error = 0 //nolint:errname // It is HIP's code for no error.
 	ErrInvalidValue                Error = 1
 	ErrOutOfMemory                 Error = 2
+	ErrNotInitialized              Error = 3
 	ErrInvalidConfiguration        Error = 9
 	ErrInvalidPitchValue           Error = 12
 	ErrInvalidSymbol               Error = 13
@@ -48,7 +49,7 @@ const (
 
 // errorNames has every code, without its prefix, since a program may ask about any.
 var errorNames = map[Error]string{
-	ErrInvalidValue: "InvalidValue", ErrOutOfMemory: "OutOfMemory", 3: "NotInitialized", 4: "Deinitialized",
+	ErrInvalidValue: "InvalidValue", ErrOutOfMemory: "OutOfMemory", ErrNotInitialized: "NotInitialized", 4: "Deinitialized",
 	5: "ProfilerDisabled", 6: "ProfilerNotInitialized", 7: "ProfilerAlreadyStarted", 8: "ProfilerAlreadyStopped",
 	ErrInvalidConfiguration: "InvalidConfiguration", ErrInvalidPitchValue: "InvalidPitchValue", ErrInvalidSymbol: "InvalidSymbol", 17: "InvalidDevicePointer",
 	ErrInvalidMemcpyDirection: "InvalidMemcpyDirection", 35: "InsufficientDriver", 52: "MissingConfiguration", 53: "PriorLaunchFailure",

@@ -143,6 +143,10 @@ func (r *Runtime) allocateVariable(size uint64) (*runner.Memory, error) {
 
 // Unload forgets a module or a fat binary, once the device has done with it.
 func (r *Runtime) Unload(handle Module) error {
+	// A child's exit handlers must leave its parent's objects alone.
+	if r.host.Inherited() {
+		return nil
+	}
 	m, err := r.module(handle)
 	if err != nil {
 		return err

@@ -30,6 +30,8 @@ type Host struct {
 	Build string
 	// Opened is called when the driver has been loaded.
 	Opened func()
+	// Inherited reports whether this is a child that was forked after that. It has none of the driver's threads, or Go's.
+	Inherited func() bool
 	// Mapped reports whether the process has some memory.
 	Mapped func(at Pointer, size uint64) bool
 }
@@ -123,6 +125,9 @@ func (r *Runtime) compiled(kernel string, c *runner.Compiled) {
 // Call does the work of an entry point that needs the device, and gives its code.
 func (r *Runtime) Call(t *Thread, work func() error) Error {
 	return r.Answer(t, func() error {
+		if r.host.Inherited() {
+			return explain(ErrNotInitialized, "a child of fork cannot use the device that its parent opened; it must call exec first")
+		}
 		if err := r.open(); err != nil {
 			return err
 		}

@@ -103,6 +103,17 @@ CASE(unsupported) {
     for (int i = 0; i < 3; i++) CHECK(hipGraphCreate(&graph, 0) == hipErrorNotSupported && hipGetLastError() == hipErrorNotSupported);
 }
 
+CASE(fork) {
+    int *p = on_device<int>(1), status;
+    append_digit<<<1, 1>>>(p, 1);
+    CHECK(from_device(p, 1)[0] == 1);
+    fflush(stdout);
+    if (!fork()) exit(hipDeviceSynchronize());
+    CHECK(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == hipErrorNotInitialized);
+    append_digit<<<1, 1>>>(p, 2);
+    CHECK(from_device(p, 1)[0] == 12);
+}
+
 CASE(no_device) {
     int count = -1;
     CHECK(hipGetDeviceCount(&count) == hipErrorNoDevice && count == 0);
