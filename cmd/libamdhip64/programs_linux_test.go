@@ -61,6 +61,8 @@ func TestFaultsNameTheKernel(t *testing.T) {
 		`kernel untranslated\(int\*\) is refused: offset 0x\w+: s_rfe_b64`,
 		`hipGraphCreate is not supported`)
 
+	run(t, p, "fork").want(t, "", `a child of fork cannot use the device that its parent opened.* \(hipErrorNotInitialized\)`)
+
 	out := run(t, p, "wild", "WAVELIFT_HIP_CHECK=1")
 	expected := regexp.MustCompile(`(?s)expect (a write to \w+).*expect (a read of \w+)`).FindStringSubmatch(out.stderr)
 	out.want(t, "hipErrorIllegalAddress\nhipErrorIllegalAddress\n",
@@ -92,7 +94,7 @@ func TestPrintingLeavesTheLanesAlone(t *testing.T) {
 	for _, arch := range []string{"gfx900", "gfx1030"} {
 		out := run(t, program(t, 5), "hello", "MODULE="+module, "WAVELIFT_HIP_ARCH="+arch, "WAVELIFT_HIP_LOG=all")
 		out.stdout = strings.Join(slices.Sorted(strings.Lines(out.stdout)), "")
-		out.want(t, "hello\nhello\nthe answer is 42\nthe answer is 42\n", "kernel hello: translated, for "+arch+".* the lane model")
+		out.want(t, "hello from 0\nhello from 1\n", "kernel hello: translated, for "+arch+".* the lane model")
 	}
 }
 

@@ -17,8 +17,8 @@ type Program struct {
 	// Functions lists the offsets of the functions, other than kernels, that
 	// a code object names.
 	Functions []uint32
-	// Independent lists parts of Image whose code does not count on a wave's lockstep to pass
-	// data through memory. Their accesses are never the reason to keep the lanes in step.
+	// Independent lists parts of Image that are never the reason to keep a wave's lanes in step:
+	// code that does not count on lockstep to pass data through memory, and data that is only read.
 	Independent []Span
 	// Fetch is the code of a vertex shader's fetch shader, if it has one: what
 	// runs when it calls an address that it was given, with s_swappc_b64.

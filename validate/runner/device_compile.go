@@ -100,7 +100,7 @@ func (k *Kernel) compile(ctx context.Context, key variantKey) (*variant, error) 
 		v.Cached = found && json.Unmarshal(data, &kept) == nil
 	}
 	if !v.Cached {
-		translated, err := translate.Translate(k.Program, o)
+		translated, err := k.translate(o)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
+	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/internal/hostcall"
 	"github.com/wavelift/wavelift/validate/internal/standin"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
@@ -67,6 +68,18 @@ func (k *Kernel) takeStandIns() {
 	patched.Image, patched.Independent = patch.Image, patch.Independent
 	k.Program, k.patch = &patched, patch
 	k.hostcall, k.malloc = !patch.Hostcall, k.malloc && !patch.Hostcall && !patch.Malloc
+}
+
+// translate does without an assertion's text where that would be packed in loops over the lanes, which take a driver far longer to compile.
+func (k *Kernel) translate(o translate.Options) (*translate.Result, error) {
+	const mostWrittenOut = 2
+	full, err := translate.Translate(k.Program, o)
+	if err != nil || k.patch == nil || k.patch.Brief == nil || full.Reflection.Wave.LanesPerInvocation <= mostWrittenOut {
+		return full, err
+	}
+	brief := *k.Program
+	brief.Image = k.patch.Brief
+	return translate.Translate(&brief, o)
 }
 
 // provideStandIns makes what a kernel's stand-ins use, and tells them where it is.

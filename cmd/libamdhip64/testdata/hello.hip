@@ -2,7 +2,8 @@
 // This needs no header, and so compiles at once.
 extern "C" __attribute__((device)) int printf(const char *, ...);
 
-extern "C" __attribute__((global)) void hello() {
-    printf("hello\n");
-    printf("%s is %d\n", "the answer", 42);
+extern "C" __attribute__((global)) void hello(int *p) {
+    const int id = __builtin_amdgcn_workitem_id_x();
+    p[id] = 1;
+    printf("hello from %d\n", id);
 }

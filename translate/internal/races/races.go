@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/arguments"
 	"github.com/wavelift/wavelift/translate/internal/budget"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -29,6 +28,7 @@ type Finder struct {
 	liveness ir.Liveness
 	used     []bool
 	linears  []linear
+	origins  []origin
 	touches  []touch
 	// starts has the index of each block's first touch.
 	starts []int32
@@ -123,6 +123,7 @@ func (r *Finder) collect(readsApertures bool) bool {
 	apertures := arguments.KnowsApertures(r.u, f, &r.liveness, readsApertures)
 	r.used, r.linears = r.liveness.MarkUsed(f, r.used), findLinears(r.linears, f)
 	r.touches, r.starts = r.touches[:0], r.starts[:0]
+	r.findOrigins()
 	for b := range f.Blocks {
 		r.starts = append(r.starts, int32(len(r.touches)))
 		for v := f.Blocks[b].First; v < f.Blocks[b].Last; v++ {
@@ -133,7 +134,7 @@ func (r *Finder) collect(readsApertures bool) bool {
 			if images && in.Op.IsTexelAccess() && live(v) {
 				r.touches = append(r.touches, touch{v, r.reachOfTexel(v)})
 			}
-			if !in.Op.IsAccess() || !live(v) || r.independent(in.Site) {
+			if !in.Op.IsAccess() || !live(v) || r.vouchedFor(v) {
 				continue
 			}
 			a := in.Access()
@@ -147,11 +148,6 @@ func (r *Finder) collect(readsApertures bool) bool {
 	}
 	r.starts = append(r.starts, int32(len(r.touches)))
 	return true
-}
-
-// independent reports whether the program vouches for the access at a site.
-func (r *Finder) independent(site uint32) bool {
-	return slices.ContainsFunc(r.u.Program.Independent, func(s program.Span) bool { return site >= s.Start && site < s.End })
 }
 
 // reachesGlobal leaves out the rings between passes, where a stage only reads or only writes.

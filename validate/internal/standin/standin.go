@@ -92,7 +92,9 @@ type Patch struct {
 	// Image is for the translator. The device's copy needs only the tables, at these offsets.
 	Image  []byte
 	Tables []uint32
-	// Independent lists the code in which each lane acts alone.
+	// Brief, unless it is nil, is Image with an assertion that does not give its text, and is far less code.
+	Brief []byte
+	// Independent lists the constants, and the code in which each lane acts alone.
 	Independent []program.Span
 	// Hostcall and Malloc say which of the library's routines are replaced.
 	Hostcall, Malloc bool
@@ -174,5 +176,23 @@ func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch
 			p.Independent = append(p.Independent, program.Span{Start: s.Offset, End: s.Offset + s.Size})
 		}
 	}
+	p.Independent = append(p.Independent, constants(m))
+	if s := m.Symbols[assertRoutine]; s.Function && fitted[assertRoutine].code == nil {
+		if code, err := assemble(logFailure, arch, wave, firstFree, s.Offset); err == nil && uint64(len(code)) <= uint64(s.Size) {
+			p.Brief, p.Tables = slices.Clone(p.Image), append(p.Tables, s.Offset+uint32(len(code))-tableBytes)
+			copy(p.Brief[s.Offset:], code)
+		}
+	}
 	return p
+}
+
+// constants gives what lies before the code. A linker puts the data that is only read there, and the rest after it.
+func constants(m *load.Module) program.Span {
+	end := uint32(len(m.Image))
+	for _, s := range m.Symbols {
+		if s.Function {
+			end = min(end, s.Offset)
+		}
+	}
+	return program.Span{End: end}
 }

@@ -39,7 +39,8 @@ CASE(hello) {
     hipFunction_t hello;
     OK(hipModuleLoad(&module, getenv("MODULE")));
     OK(hipModuleGetFunction(&hello, module, "hello"));
-    OK(hipModuleLaunchKernel(hello, 1, 1, 1, 2, 1, 1, 0, nullptr, nullptr, nullptr));
+    void *p = on_device<int>(2), *params[] = {&p};
+    OK(hipModuleLaunchKernel(hello, 1, 1, 1, 2, 1, 1, 0, nullptr, params, nullptr));
     OK(hipDeviceSynchronize());
 }
 
