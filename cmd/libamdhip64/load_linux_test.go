@@ -53,14 +53,18 @@ func BenchmarkLargeLibrary(b *testing.B) {
 	}
 	host := build(b, "register", "cc", "cmd/libamdhip64/testdata/register.c", realLibrary(b, 5), "-o", filepath.Join(work, "register"))
 	ourLibraries(b)
-	var loaded, launched float64
+	var sums [4]float64
 	for b.Loop() {
-		var one, both float64
-		if _, err := fmt.Sscan(run(b, host, path, fmt.Sprint(kernels), "WAVELIFT_VALIDATION_LAYER=").stdout, &one, &both); err != nil {
-			b.Fatal(err)
+		printed := strings.NewReader(run(b, host, path, fmt.Sprint(kernels), "WAVELIFT_VALIDATION_LAYER=").stdout)
+		for i := range sums {
+			var milliseconds float64
+			if _, err := fmt.Fscan(printed, &milliseconds); err != nil {
+				b.Fatal(err)
+			}
+			sums[i] += milliseconds
 		}
-		loaded, launched = loaded+one, launched+both
 	}
-	b.ReportMetric(loaded/float64(b.N), "ms/load")
-	b.ReportMetric(launched/float64(b.N), "ms/first-launch")
+	for i, unit := range []string{"ms/load", "ms/first-launch", "cpu-ms/load", "cpu-ms/first-launch"} {
+		b.ReportMetric(sums[i]/float64(b.N), unit)
+	}
 }
