@@ -4,20 +4,21 @@ import (
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/internal/ir"
 	"github.com/wavelift/wavelift/translate/internal/memory"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
 // memoryState is what the emitter has declared for memory.
 type memoryState struct {
-	lds, locks, ticks spirv.Value
-	scratch           ownArray
-	physical          bool
-	privateLDS        uint32
+	lds, locks, ticks, epochs spirv.Value
+	scratch                   ownArray
+	physical                  bool
+	privateLDS                uint32
 }
 
 // startMemory runs at the top of the main function. Each variable is declared when it is first used.
 func (e *emitter) startMemory() {
-	e.lds, e.locks, e.scratch, e.ticks, e.physical = 0, 0, ownArray{}, 0, false
+	e.lds, e.locks, e.scratch, e.ticks, e.epochs, e.physical = 0, 0, ownArray{}, 0, 0, false
 }
 
 // memory writes a memory operation whose predicate holds.
@@ -185,17 +186,36 @@ func (e *emitter) atomic(a ir.Access, in *ir.Inst) spirv.Value {
 	return atomics[a.Atomic()](*e.Builder, t, p, e.scopeOf(a), semantics, data)
 }
 
+// counter gives a variable that starts at zero, which it makes if need be.
+func (e *emitter) counter(v *spirv.Value) spirv.Value {
+	if *v == 0 {
+		*v = e.Variable(e.TypePointer(spirv.StorageClassFunction, e.typeOf(ir.I32)), spirv.StorageClassFunction, e.ConstU32(0))
+	}
+	return *v
+}
+
+// widenedClock takes the clock's low word, and for the high one the number of times that this has wrapped.
+func (e *emitter) widenedClock() spirv.Value {
+	t := e.typeOf(ir.I32)
+	low := e.CompositeExtract(t, e.ReadClockKHR(e.typeOf(ir.Vec2), e.ConstScope(spirv.ScopeSubgroup)), 0)
+	wrapped := e.ULessThan(e.typeOf(ir.Bool), low, e.Load(t, e.counter(&e.ticks)))
+	high := e.IAdd(t, e.Load(t, e.counter(&e.epochs)), e.Select(t, wrapped, e.ConstU32(1), e.ConstU32(0)))
+	e.Store(e.ticks, low)
+	e.Store(e.epochs, high)
+	return e.pack(low, high)
+}
+
 // clock reads the subgroup's clock. Without one it counts the readings, so that a wait for time to pass ends.
 func (e *emitter) clock() spirv.Value {
 	const tickBits = 6 // each reading is 64 ticks after the last
 	if e.u.Device.Has(reflection.ShaderSubgroupClock) {
+		if e.u.Device.Quirks.Has(quirk.NarrowClock) {
+			return e.widenedClock()
+		}
 		return e.ReadClockKHR(e.typeOf(ir.I64), e.ConstScope(spirv.ScopeSubgroup))
 	}
 	t := e.typeOf(ir.I32)
-	if e.ticks == 0 {
-		e.ticks = e.Variable(e.TypePointer(spirv.StorageClassFunction, t), spirv.StorageClassFunction, e.ConstU32(0))
-	}
-	n := e.IAdd(t, e.Load(t, e.ticks), e.ConstU32(1))
+	n := e.IAdd(t, e.Load(t, e.counter(&e.ticks)), e.ConstU32(1))
 	e.Store(e.ticks, n)
 	return e.pack(e.ShiftLeftLogical(t, n, e.ConstU32(tickBits)), e.ShiftRightLogical(t, n, e.ConstU32(32-tickBits)))
 }

@@ -23,6 +23,7 @@ const (
 	UnclippedMeshLines
 	HelperLoops
 	RoughRounding
+	NarrowClock
 	Count
 )
 
@@ -117,6 +118,11 @@ var Table = [Count]Row{
 		"helper-loops", Lavapipe, "26.2", [2]uint32{1, 16},
 		"ends a loop once only helper invocations are left in it",
 		"lets a quad leave a loop together if its helpers are needed afterwards",
+	},
+	NarrowClock: {
+		"narrow-clock", Lavapipe, "26.2", [2]uint32{1, 16},
+		"gives only the low word of its clock, which wraps every four seconds, so that a wait for time to pass may never end",
+		"counts the wraps between an invocation's readings",
 	},
 	UnclippedMeshLines: {
 		"unclipped-mesh-lines", Lavapipe, "26.2", [2]uint32{1, 16},

@@ -20,6 +20,7 @@ type proof struct {
 	text     string
 	settings []kit.Setting
 	model    reflection.WaveModel
+	features []reflection.Feature
 	// sign is in the module's text only with the workaround, or if it starts with "no ", only without.
 	sign  string
 	input []uint64
@@ -146,6 +147,11 @@ var proofs = [quirk.Count]proof{
 			s_cbranch_scc1 again`,
 		sign: "DontUnroll", input: []uint64{0}, want: func(uint64, int) uint64 { return 3 },
 	},
+	quirk.NarrowClock: {
+		text:     "s_memtime s[20:21]\n s_memtime s[22:23]\n s_waitcnt lgkmcnt(0)\n v_cmp_le_u64 vcc_lo, s[20:21], s[22:23]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
+		features: []reflection.Feature{reflection.ShaderSubgroupClock}, sign: "OpTypePointer Function", input: []uint64{0},
+		want: func(uint64, int) uint64 { return 1 },
+	},
 	quirk.UnguardedLoad: {
 		text: `s_and_b32 s20, s0, -4
 			s_mov_b32 s21, s1
@@ -184,7 +190,7 @@ func TestOnlyItsDriverGetsAWorkaround(t *testing.T) {
 		}
 		fragment, without := strings.CutPrefix(p.sign, "no ")
 		for _, driver := range []translate.DriverID{translate.DriverID(row.Driver), 0, faultless} {
-			device := translate.Device{Driver: driver, SubgroupSize: min(row.Subgroups[1], 16), WorkgroupBytes: 32 << 10}
+			device := translate.Device{Driver: driver, SubgroupSize: min(row.Subgroups[1], 16), WorkgroupBytes: 32 << 10, Features: p.features}
 			text, _ := suite.ModuleText(t, p.program(t), translate.Options{Model: p.model, Device: device})
 			if got, want := strings.Contains(text, fragment) != without, driver != faultless; got != want {
 				t.Errorf("%s, driver %d: the workaround is there: %t, want %t\n%s", row.Name, driver, got, want, text)
