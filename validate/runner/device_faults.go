@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/wavelift/wavelift/spirv"
 	"github.com/wavelift/wavelift/translate/reflection"
+	"github.com/wavelift/wavelift/validate/internal/hostcall"
 )
 
 // FaultError is something that went wrong in a kernel. The other waves ran on, and the device is still of use.
@@ -91,6 +93,9 @@ func (v *variant) readReports() {
 		le.PutUint32(reports, 0)
 		d.answering.Lock()
 		defer d.answering.Unlock()
+		if patch := v.kernel.patch; patch != nil && d.assertion == hostcall.NoText {
+			d.assertion = cmp.Or(patch.Assertion, d.assertion)
+		}
 		add(&FaultError{Trap: site, Assertion: d.assertion})
 		d.assertion = ""
 	}

@@ -176,7 +176,7 @@ func (h *Host) print(message arguments) uint64 {
 	if stderr {
 		to = h.Stderr
 	}
-	if stderr && strings.Contains(text, "Device-side assertion") {
+	if stderr && strings.Contains(text, AssertionMark) {
 		h.Asserted(strings.TrimSpace(text))
 	}
 	n, err := io.WriteString(to, text)

@@ -51,7 +51,7 @@ func (l *Log) Read(count uint32) {
 		case Kind(le.Uint32(record[4:])) == Assertion:
 			l.assertion(args)
 		case Kind(le.Uint32(record[4:])) == Failure:
-			l.Host.Asserted("its text is not known")
+			l.Host.Asserted(NoText)
 		case le.Uint32(args) != ServicePrintf:
 			l.Host.Warn(fmt.Sprintf("a kernel asks its host for service %d, and gets zero; if that is for malloc, it returns null", le.Uint32(args)))
 		default:
@@ -74,9 +74,20 @@ func (l *Log) Read(count uint32) {
 	}
 }
 
+const (
+	// AssertionMark is in the message of every assertion.
+	AssertionMark = "Device-side assertion"
+	// NoText stands for the message of a [Failure].
+	NoText = "its text is not known"
+)
+
+// AssertionText gives the message as HIP words it.
+func AssertionText(file string, line uint32, function, condition string) string {
+	return fmt.Sprintf("%s:%d: %s: %s `%s' failed.", file, line, function, AssertionMark, condition)
+}
+
 func (l *Log) assertion(args []byte) {
-	text := fmt.Sprintf("%s:%d: %s: Device-side assertion `%s' failed.",
-		l.Text(le.Uint64(args[8:])), le.Uint32(args[16:]), l.Text(le.Uint64(args[20:])), l.Text(le.Uint64(args)))
+	text := AssertionText(l.Text(le.Uint64(args[8:])), le.Uint32(args[16:]), l.Text(le.Uint64(args[20:])), l.Text(le.Uint64(args)))
 	l.Host.Asserted(text)
 	fmt.Fprintln(l.Host.Stderr, text)
 }

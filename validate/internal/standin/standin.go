@@ -94,6 +94,8 @@ type Patch struct {
 	Tables []uint32
 	// Brief, unless it is nil, is Image with an assertion that does not give its text, and is far less code.
 	Brief []byte
+	// Assertion is what the code says of an assertion that fails without giving its text. It may be empty.
+	Assertion string
 	// Independent lists the constants, and the code in which each lane acts alone.
 	Independent []program.Span
 	// Hostcall and Malloc say which of the library's routines are replaced.
@@ -105,7 +107,7 @@ const Temporaries = 20
 
 // choose gives the stand-in for each routine that can have one. The compiler drops an argument
 // that is the same in every call, so it looks at which ones a routine still takes.
-func choose(m *load.Module, arch isa.Arch, wave isa.Wave) map[string]func(*assembler) {
+func choose(m *load.Module, arch isa.Arch, wave isa.Wave) (chosen map[string]func(*assembler), assertion builtIn) {
 	// Without the code for slabs, the allocator is a fraction of this size.
 	const leastSlabCode = 4 << 10
 	body := func(name string) routine {
@@ -115,14 +117,15 @@ func choose(m *load.Module, arch isa.Arch, wave isa.Wave) map[string]func(*assem
 		return routine{}
 	}
 	takes := func(name string, last isa.Reg) bool { return body(name).readsFirst(last) }
-	chosen := map[string]func(*assembler){}
-	if words := body(hostcallRoutine).arguments(callWords); words != nil {
+	chosen = map[string]func(*assembler){}
+	words := body(hostcallRoutine).arguments(callWords)
+	if assertion = readAssertion(m, body(assertRoutine), words); words != nil {
 		chosen[hostcallRoutine] = func(a *assembler) { logCall(a, words) }
 	}
 	switch {
 	case takes(assertRoutine, assertionWords-1):
 		chosen[assertRoutine] = logAssertion
-	case m.Symbols[assertRoutine].Function && chosen[hostcallRoutine] == nil:
+	case m.Symbols[assertRoutine].Function && (words == nil || assertion.whole()):
 		chosen[assertRoutine] = logFailure
 	}
 	switch {
@@ -132,12 +135,12 @@ func choose(m *load.Module, arch isa.Arch, wave isa.Wave) map[string]func(*assem
 		chosen[mallocRoutine] = mallocSmall
 	case m.Symbols[mallocRoutine].Function:
 		// It asks the host for one large size, and needs the answer.
-		return nil
+		return nil, assertion
 	}
 	if takes(freeRoutine, 0) {
 		chosen[freeRoutine] = free
 	}
-	return chosen
+	return chosen, assertion
 }
 
 // New replaces the routines that a code object names, and gives nil if there are none. One that the compiler has
@@ -148,7 +151,8 @@ func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch
 		code []byte
 	}
 	fitted := map[string]replacement{}
-	for name, write := range choose(m, arch, wave) {
+	chosen, assertion := choose(m, arch, wave)
+	for name, write := range chosen {
 		s := m.Symbols[name]
 		if code, err := assemble(write, arch, wave, firstFree, s.Offset); err == nil && uint64(len(code)) <= uint64(s.Size) {
 			fitted[name] = replacement{s, code}
@@ -165,7 +169,7 @@ func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch
 	if len(fitted) == 0 {
 		return nil
 	}
-	p := &Patch{Image: slices.Clone(m.Image), Hostcall: outOfLine}
+	p := &Patch{Image: slices.Clone(m.Image), Hostcall: outOfLine, Assertion: assertion.String()}
 	for name, r := range fitted {
 		copy(p.Image[r.Offset:], r.code)
 		p.Tables, p.Malloc = append(p.Tables, r.Offset+uint32(len(r.code))-tableBytes), p.Malloc || name == mallocRoutine || name == freeRoutine
