@@ -148,9 +148,13 @@ var proofs = [quirk.Count]proof{
 		sign: "DontUnroll", input: []uint64{0}, want: func(uint64, int) uint64 { return 3 },
 	},
 	quirk.NarrowClock: {
-		text:     "s_memtime s[20:21]\n s_memtime s[22:23]\n s_waitcnt lgkmcnt(0)\n v_cmp_le_u64 vcc_lo, s[20:21], s[22:23]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
-		features: []reflection.Feature{reflection.ShaderSubgroupClock}, sign: "OpTypePointer Function", input: []uint64{0},
-		want: func(uint64, int) uint64 { return 1 },
+		text: "s_memtime s[20:21]\n s_memtime s[22:23]\n s_waitcnt lgkmcnt(0)\n v_cmp_le_u64 vcc_lo, s[20:21], s[22:23]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
+		features: []reflection.Feature{
+			reflection.ShaderSubgroupClock, reflection.BufferDeviceAddress, reflection.VulkanMemoryModel, reflection.VulkanMemoryModelDeviceScope,
+			reflection.SubgroupSizeControl, reflection.ComputeFullSubgroups, reflection.SubgroupBasic, reflection.SubgroupBallot, reflection.SubgroupVote,
+			reflection.StorageBuffer8BitAccess, reflection.StorageBuffer16BitAccess,
+		},
+		sign: "OpTypePointer Function", input: []uint64{0}, want: func(uint64, int) uint64 { return 1 },
 	},
 	quirk.UnguardedLoad: {
 		text: `s_and_b32 s20, s0, -4
