@@ -259,9 +259,9 @@ func (r *Runtime) QueryStream(handle Stream) error {
 		return err
 	}
 	r.mu.Lock()
-	held, end := r.holds[s] != nil || s == r.null && r.holdsBefore(s) != nil, s.end
+	held, end, null := r.holdsBefore(s) != nil, s.end, r.nullsOwn
 	r.mu.Unlock()
-	if held || !r.device.Passed(end) {
+	if held || !r.device.Passed(end) || s.blocks() && !r.device.Passed(null) {
 		return ErrNotReady
 	}
 	return r.wait(end)

@@ -88,7 +88,11 @@ CASE(queries) {
     awaits<<<1, 1>>>(flag);
     OK(hipEventRecord(after));
     OK(hipEventSynchronize(before));
-    hipEventQuery(after), hipStreamQuery(nullptr);
+    hipStream_t blocking, apart;
+    OK(hipStreamCreate(&blocking));
+    OK(hipStreamCreateWithFlags(&apart, hipStreamNonBlocking));
+    CHECK(hipEventQuery(after) == hipErrorNotReady && hipStreamQuery(nullptr) == hipErrorNotReady && hipStreamQuery(blocking) == hipErrorNotReady);
+    OK(hipStreamQuery(apart));
     __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
     OK(hipEventSynchronize(after));
 }
