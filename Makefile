@@ -19,7 +19,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/arm64 windows/amd64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --dirty 2>/dev/null || \
 	echo v0.0.0-$$(git describe --always --dirty 2>/dev/null || echo unknown))
 
-.PHONY: build speed lib hip hip-speed hip-all dist wine test test-all lint api cross generate fuzz sequences buffers pipelines
+.PHONY: build speed lib hip hip-speed dist wine test test-all lint api cross generate fuzz sequences buffers pipelines
 
 build:
 	go build -trimpath -o wavelift ./cmd/wavelift
@@ -34,10 +34,6 @@ hip:
 # Times programs on the HIP runtime against their builds by nvcc.
 hip-speed: hip
 	cmd/libamdhip64/testdata/speed/compare '$(PREFIX)'
-
-# The HIP runtime's tests, with the generator of rocRAND's that is slow on lavapipe.
-hip-all:
-	.ci/with-tools test go test -timeout 0 ./cmd/libamdhip64 -hip.all $(TESTFLAGS)
 
 dist:
 	.ci/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/wavelift/wavelift/internal/testenv"
 )
-
-var slow = flag.Bool("hip.all", false, "run rocRAND's XORWOW too, whose engines take lavapipe long to set up")
 
 func TestProgramsCheckThemselves(t *testing.T) {
 	t.Parallel()
@@ -130,7 +127,8 @@ func TestRocRAND(t *testing.T) {
 	}
 	p := compile(t, "rocrand", "rocrand.hip", "--cuda-host-only", "--offload-arch=gfx1030", "-lrocrand", "-lamdhip64")
 	generators := []string{"philox", "sobol", "mrg"}
-	if *slow {
+	// Lavapipe takes long to set up its engines.
+	if testenv.Exhaustive() {
 		generators = append(generators, "xorwow")
 	}
 	for _, generator := range generators {
