@@ -107,8 +107,8 @@ CASE(fork) {
     int *p = on_device<int>(1), status;
     append_digit<<<1, 1>>>(p, 1);
     CHECK(from_device(p, 1)[0] == 1);
-    fflush(stdout);
-    if (!fork()) exit(hipDeviceSynchronize());
+    // The validation layer's exit handler never ends in a child.
+    if (!fork()) _exit(hipDeviceSynchronize());
     CHECK(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == hipErrorNotInitialized);
     append_digit<<<1, 1>>>(p, 2);
     CHECK(from_device(p, 1)[0] == 12);
