@@ -160,8 +160,12 @@ func ignoredBits(s sample, ours []byte) bool {
 	return bytes.Equal(theirs, ours)
 }
 
-// beyondLLVM reports a range from SGPRs into VCC, which the hardware runs and LLVM cannot spell.
+// beyondLLVM reports what the hardware runs and LLVM cannot spell: a range from SGPRs into VCC, and
+// the code of exec_hi as a scratch instruction's scalar address, where it stands for none.
 func beyondLLVM(inst isa.Inst) bool {
-	dst := inst.Args[isa.Dst]
+	dst, base := inst.Args[isa.Dst], inst.Args[isa.Base]
+	if inst.Encoding == isa.SCRATCH && base.Kind == isa.Scalar && base.Reg == isa.ExecHi {
+		return true
+	}
 	return dst.Kind == isa.Scalar && dst.Reg < isa.VCCLo && dst.Reg+isa.Reg(dst.Width) > isa.VCCLo
 }

@@ -50,7 +50,7 @@ func TestMemoryWords(t *testing.T) {
 func TestImageWords(t *testing.T) {
 	for mnemonic, known := range map[string]bool{
 		"image_load": true, "image_load_mip_pck_sgn": true, "image_sample_c_cd_cl_o_g16": true, "image_atomic_fmin": true,
-		"image_atomic_pk_add_f16": false, "image_atomic_add_flt": false, "image_atomic_min_int": false,
+		"image_atomic_pk_add_f16": true, "image_atomic_add_flt": true, "image_atomic_pk_add": false, "image_atomic_min_int": false,
 		"image_sample_nortn": false, "image_load_by2": false, "image_bvh8_intersect_ray": false,
 		"image_atomic": false, "image_atomic_add_l": false, "image_load_add": false, "image_store_o": false, "image_gather4_pck": false,
 	} {
