@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 )
 
@@ -26,6 +27,8 @@ func TestLaterInstructions(t *testing.T) {
 			[2]uint32{0, 0x3f800000}, [2]uint32{1, 1}},
 		// 2^-100 / 2^26 is normal, but its exponents allow a subnormal quotient.
 		{"a quotient is small by its exponents", kit.GFX1100W32, scale + "s_nop 0", [2]uint32{27 << 23, 153 << 23}, [2]uint32{91 << 23, 1}},
+		{"a permute wraps around a wave of 32", kit.GFX1200W32,
+			"v_mov_b32 v4, s2; v_mov_b32 v3, s3; ds_bpermute_b32 v2, v4, v3; s_wait_dscnt 0", [2]uint32{4 * 32, 7}, [2]uint32{7, 7}},
 		{"scalar loads of parts", kit.GFX1200W32,
 			"s_load_i8 s4, s[0:1], 3; s_load_u16 s5, s[0:1], 6; s_wait_kmcnt 0; v_mov_b32 v2, s4; v_mov_b32 v3, s5",
 			[2]uint32{0x80000000, 0x9abc1234}, [2]uint32{0xffffff80, 0x9abc}},
@@ -36,10 +39,12 @@ func TestLaterInstructions(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			p := c.target.Assemble(t, strings.ReplaceAll(c.code+store, ";", "\n"), kit.Group(1, 1, 1))
-			out := kit.Run(t, p, kit.Job{Buffers: []kit.Buffer{{Name: "data", Words: c.in[:]}}, UserData: c.in[:]})
-			if got := out.Buffers["data"]; !slices.Equal(got, c.want[:]) {
-				t.Errorf("got %#x, want %#x", got, c.want)
-			}
+			kit.EachModel(t, func(t *testing.T, o translate.Options) {
+				out := kit.Run(t, p, kit.Job{Buffers: []kit.Buffer{{Name: "data", Words: c.in[:]}}, UserData: c.in[:], Options: o})
+				if got := out.Buffers["data"]; !slices.Equal(got, c.want[:]) {
+					t.Errorf("got %#x, want %#x", got, c.want)
+				}
+			})
 		})
 	}
 }
