@@ -71,7 +71,8 @@ func mismatches(subgroup uint32) map[string]expectation {
 }
 
 func TestCorpus(t *testing.T) {
-	for _, target := range []string{"gfx1030", "gfx700"} {
+	targets := []string{"gfx1030", "gfx700"}
+	for _, target := range targets {
 		t.Run(target, func(t *testing.T) {
 			tester := open(t, Config{})
 			if !tester.Info().Software {
@@ -83,7 +84,9 @@ func TestCorpus(t *testing.T) {
 				if delete(left, c.Name); !listed {
 					want.verdict = Match
 				}
-				t.Run(c.Name, func(t *testing.T) { want.check(t, tester, c) })
+				if slices.Contains(testenv.SampleFor(c.Name, 2, targets), target) {
+					t.Run(c.Name, func(t *testing.T) { want.check(t, tester, c) })
+				}
 			}
 			if len(left) > 0 {
 				t.Errorf("there are no such shaders: %v", slices.Collect(maps.Keys(left)))

@@ -63,11 +63,12 @@ func TestHiddenApertures(t *testing.T) {
 
 func TestOptionsFollowFromTheJob(t *testing.T) {
 	r := &Runner{info: Info{Device: translate.Device{SubgroupSize: 8, PushConstantBytes: 256, Features: []reflection.Feature{"a"}}}}
+	r.adapter = &vulkan.Adapter{Limits: vk.PhysicalDeviceLimits{MaxUniformBufferRange: 1 << 16}}
 	p, job := corpusCase(t, "tree_reduce", "gfx900")
 	p.Context.LDSBytes = 6
 	got, err := r.Options(p, job, translate.Options{Device: translate.Device{PushConstantBytes: 8}})
 	want := translate.Options{
-		Addressing: reflection.Paged, GroupSize: job.Group, DynamicLDS: 2 + 1024, PointerAlignment: 256, ReportMisses: true,
+		Addressing: reflection.Paged, GroupSize: job.Group, DynamicLDS: 2 + 1024, PointerAlignment: 256, ReportMisses: true, UniformBufferBytes: 1 << 16,
 		Device: translate.Device{SubgroupSize: 8, PushConstantBytes: 8, Features: []reflection.Feature{"a"}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {

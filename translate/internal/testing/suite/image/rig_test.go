@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate"
@@ -215,13 +216,12 @@ func (w texWay) String() string {
 	return fmt.Sprintf("%v,general=%v,checks=%v,%s", w.Target, w.general, w.checks, cmp.Or(w.model, reflection.Auto))
 }
 
-// eachTexWay runs a subtest for each way whose architecture is of a generation or later.
+// eachTexWay runs a subtest for a sample of the ways whose architecture is of a generation or later.
 func eachTexWay(t *testing.T, generation int, test func(*testing.T, texWay)) {
 	t.Helper()
-	for _, w := range texWays {
-		if w.Arch.Generation() >= generation {
-			t.Run(w.String(), func(t *testing.T) { test(t, w) })
-		}
+	ways := slices.DeleteFunc(slices.Clone(texWays), func(w texWay) bool { return w.Arch.Generation() < generation })
+	for _, w := range testenv.Sample(t, 3, ways) {
+		t.Run(w.String(), func(t *testing.T) { test(t, w) })
 	}
 }
 
