@@ -71,7 +71,7 @@ func (p *Prepared) resume(pipe *pipeline) bool {
 	}
 	a := p.analyses[i]
 	a.f.Duplicate(pipe.f)
-	pipe.results, pipe.graph.Instructions = a.results.clone(), a.instructions
+	pipe.results, pipe.graph.Instructions = a.results.cloneResults(), a.instructions
 	pipe.report.Warnings = append(pipe.report.Warnings[:0], a.warnings...)
 	return true
 }
@@ -83,7 +83,7 @@ func sameSighting(a, b reflection.Sighting) bool {
 // keep records the analysis that a pipeline has just made.
 func (p *Prepared) keep(pipe *pipeline) {
 	a := &analysis{
-		part: pipe.part(), seen: lift.Seen(&pipe.unit), results: pipe.results.clone(),
+		part: pipe.part(), seen: lift.Seen(&pipe.unit), results: pipe.cloneResults(),
 		warnings: slices.Clone(pipe.report.Warnings), instructions: pipe.graph.Instructions,
 	}
 	pipe.f.Duplicate(&a.f)
@@ -92,8 +92,8 @@ func (p *Prepared) keep(pipe *pipeline) {
 	p.analyses = append(p.analyses[max(len(p.analyses)+1-maxAnalyses, 0):], a)
 }
 
-// clone shares nothing with the passes' storage, or with a reflection.
-func (r results) clone() results {
+// cloneResults shares nothing with the passes' storage, or with a reflection.
+func (r results) cloneResults() results {
 	r.lifted.Traps, r.varyings.Inputs, r.relaxed = slices.Clone(r.lifted.Traps), slices.Clone(r.varyings.Inputs), slices.Clone(r.relaxed)
 	r.barrier.Polls, r.choice.Races = slices.Clone(r.barrier.Polls), r.choice.Races.Clone()
 	if site := r.choice.Wave.ForcedBy; site != nil {

@@ -12,8 +12,10 @@ const (
 	Marker = "wavelift-store.json"
 	// ObjectFolder holds code objects, which carry their own contexts.
 	ObjectFolder = "objects"
-	// DrawFolder holds the lists of programs that are drawn together, each with DrawExtension.
-	DrawFolder, DrawExtension = "draws", ".draw"
+	// DrawFolder holds the lists of programs that are drawn together.
+	DrawFolder = "draws"
+	// DrawExtension ends the name of such a list.
+	DrawExtension = ".draw"
 	// CodeDigits is the length of the code's digest in a name.
 	CodeDigits = 32
 	// ContextDigits is that of the context's.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/internal/corpus"
 	"github.com/wavelift/wavelift/internal/testdevice"
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
 )

@@ -200,9 +200,12 @@ func (f *Func) Reset(hint int) {
 	f.Const(I32, 0)
 }
 
+// refill returns a copy of from, in the storage of old.
+func refill[T any](old, from []T) []T { return append(old[:0], from...) }
+
 // Fork makes into a function whose values can be edited without changing f. It shares all else with f, so no value may be made in it.
 func (f *Func) Fork(into *Func) {
-	insts := append(into.Insts[:0], f.Insts...)
+	insts := refill(into.Insts, f.Insts)
 	*into = *f
 	into.Insts = insts
 }
@@ -211,9 +214,9 @@ func (f *Func) Fork(into *Func) {
 func (f *Func) Duplicate(into *Func) {
 	old := *into
 	*into = *f
-	into.Insts, into.Blocks, into.Pinned = append(old.Insts[:0], f.Insts...), append(old.Blocks[:0], f.Blocks...), append(old.Pinned[:0], f.Pinned...)
-	into.lists, into.sharpened, into.preds = append(old.lists[:0], f.lists...), append(old.sharpened[:0], f.sharpened...), old.preds[:0]
-	into.table, into.hashed = append(old.table[:0], f.table...), append(old.hashed[:0], f.hashed...)
+	into.Insts, into.Blocks, into.Pinned = refill(old.Insts, f.Insts), refill(old.Blocks, f.Blocks), refill(old.Pinned, f.Pinned)
+	into.lists, into.sharpened, into.preds = refill(old.lists, f.lists), refill(old.sharpened, f.sharpened), old.preds[:0]
+	into.table, into.hashed = refill(old.table, f.table), refill(old.hashed, f.hashed)
 	for b := range into.Blocks {
 		block := &into.Blocks[b]
 		block.Preds = append(into.NewPreds(len(block.Preds)), block.Preds...)

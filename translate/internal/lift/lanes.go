@@ -218,7 +218,7 @@ func (l *lifter) swizzle() {
 // permuteLane returns the lane that a permute's address names, and the span
 // within which it lies.
 func (l *lifter) permuteLane() (lane ir.Value, span uint32) {
-	span = uint32(l.u.Wave)
+	span = l.u.Wave
 	if l.chip.PermutesHalves {
 		span = 32
 	}

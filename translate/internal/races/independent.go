@@ -11,8 +11,7 @@ import (
 type origin uint8
 
 const (
-	// unseen is the origin of a value that no path has reached yet.
-	unseen origin = iota
+	_ origin = iota // of a value that no path has reached yet
 	// vouched is that of a pointer into one of the program's independent parts.
 	vouched
 	elsewhere

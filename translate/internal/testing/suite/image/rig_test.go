@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/internal/testdevice"
+	"github.com/wavelift/wavelift/internal/testenv"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
