@@ -76,6 +76,8 @@ type Chip struct {
 	M0LimitsLDS bool
 	// AlignsLDS says that an LDS address is rounded down to the natural alignment, whatever the alignment mode.
 	AlignsLDS bool
+	// SingleLaneGDS says that an indexed instruction on the global data share acts only in the first active lane.
+	SingleLaneGDS bool
 	// AlignsBuffers says that the address of an unformatted buffer access is rounded down to its size, or to a word: always in scratch memory, and elsewhere unless the alignment mode is known.
 	AlignsBuffers bool
 	// LimitsScalars says that a vector instruction can read one scalar value. Otherwise it can read two.
@@ -557,6 +559,7 @@ var chips = [...]Chip{
 		SwizzleRotates:      true,
 		PermutesHalves:      true,
 		MatrixSubnormals:    MatrixSubnormalsKept,
+		SingleLaneGDS:       true,
 		StoreCounter:        true,
 		ArchitectedScratch:  true,
 		MemoryFloats:        MemoryFloatsAddFlushes,
@@ -598,6 +601,7 @@ var chips = [...]Chip{
 		SwizzleRotates:      true,
 		PermutesHalves:      true,
 		MatrixSubnormals:    MatrixSubnormalsKept,
+		SingleLaneGDS:       true,
 		StoreCounter:        true,
 		ArchitectedScratch:  true,
 		MemoryFloats:        MemoryFloatsAddFlushes,

@@ -21,6 +21,9 @@ func (l *lifter) atGDS(offset ir.Value, bytes uint32) target {
 
 // inGDS returns the target of an indexed instruction, which must keep within the size that M0 gives.
 func (l *lifter) inGDS(offset ir.Value, bytes uint32) target {
+	if l.chip.SingleLaneGDS {
+		l.narrow(l.Eq(l.laneID(), l.Make(ir.ReadFirst, ir.I32, 0, l.laneID(), l.exec())))
+	}
 	t, size := l.atGDS(offset, bytes), l.m0Field(guest.GDSWindowSize)
 	t.when = l.And(t.when, l.And(l.ULt(offset, size), l.ULe(l.AddK(offset, int64(bytes)), size)))
 	return t

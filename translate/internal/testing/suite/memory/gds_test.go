@@ -34,6 +34,32 @@ func oneRow(grid, group uint32) runner.Job {
 	return runner.Job{Grid: [3]uint32{grid}, Group: [3]uint32{group}}
 }
 
+// On RDNA3 only the first active lane reaches the share, and the others keep their registers.
+func TestGDSHasOneLane(t *testing.T) {
+	t.Parallel()
+	const text = `
+		v_mov_b32 v9, v0
+		v_add_nc_u32 v1, 100, v0
+		v_mov_b32 v2, 0
+		s_mov_b32 m0, 64
+		s_mov_b32 exec_lo, 0xf8
+		ds_add_rtn_u32 v1, v2, v1 gds
+		s_mov_b32 exec_lo, -1`
+	want := make([]uint32, 32)
+	for lane := range want {
+		want[lane] = 100 + uint32(lane)
+	}
+	want[3] = 7
+	kit.EachModel(t, func(t *testing.T, o translate.Options) {
+		gds := make([]byte, reflection.GDSBytes)
+		gds[0] = 7
+		got := runWithGDS(t, kit.GFX1100W32, text, oneRow(32, 32), gds, o).Buffers
+		if !slices.Equal(got["out"], want) || got["gds"][0] != 7+103 {
+			t.Errorf("the lanes have %v and the share %d, want %v and 110", got["out"], got["gds"][0], want)
+		}
+	})
+}
+
 // TestGDSAtomics gives each instruction and lane a record of the old value, the data and the second data. The result replaces the data.
 func TestGDSAtomics(t *testing.T) {
 	t.Parallel()
