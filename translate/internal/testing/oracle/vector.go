@@ -123,9 +123,10 @@ func (mn *meaning) run(m *Machine, inst *isa.Inst) Result {
 		m.setScalars(sdst.Reg, int(inst.Wave), mask)
 	}
 	dwords := (mn.dst.bits + 31) / 32
-	if mn.shape == quad {
+	switch mn.shape {
+	case quad:
 		dwords = 4
-	} else if mn.shape == words {
+	case words:
 		dwords = 2
 	}
 	for ; on != 0; on &= on - 1 {
@@ -161,9 +162,10 @@ func selection(sel isa.Sel) (offset, size int) {
 
 // source returns the bits of source n as the given kind, after its modifiers.
 func (l *lane) source(n int, k kind) uint64 {
-	if l.shape == pair {
+	switch l.shape {
+	case pair:
 		n = l.part
-	} else if l.shape == words {
+	case words:
 		return l.pairedSource(n)
 	}
 	inst, o := l.inst, &l.inst.Args[isa.Src0+isa.Role(n)]
