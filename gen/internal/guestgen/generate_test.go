@@ -45,7 +45,7 @@ func checkStops(t *testing.T, edits []badEdit) {
 
 func TestEveryArchitectureAnswersEveryQuestion(t *testing.T) {
 	checkStops(t, []badEdit{
-		{"encodings.txt", "gfx1013 gfx1030\n", "gfx1013 gfx9999 gfx1030\n", "no row for gfx9999"},
+		{"encodings.txt", "archs gfx700 ", "archs gfx700 gfx9999 ", "no row for gfx9999"},
 		{"features.txt", " +UnpackedD16", "", "gfx803 does not answer UnpackedD16"},
 		{"features.txt", " -UnpackedD16", "", "gfx700 does not answer UnpackedD16"},
 		{"features.txt", " Image=gfx9", "", "gfx900 does not answer Image"},

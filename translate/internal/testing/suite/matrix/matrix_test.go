@@ -211,7 +211,8 @@ func TestLayouts(t *testing.T) {
 		}
 		in := randomInputs(tg, r)
 		for _, some := range testenv.SampleFor(tg.String(), 2, slices.Collect(slices.Chunk(insts, 3))) {
-			models := []reflection.WaveModel{reflection.Split, reflection.Whole}
+			// Auto is lane where a subgroup holds the wave, and split elsewhere.
+			models := []reflection.WaveModel{reflection.Auto, reflection.Whole}
 			if programs++; !testenv.Exhaustive() {
 				models = models[programs%2:][:1]
 			}
