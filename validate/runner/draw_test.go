@@ -126,7 +126,7 @@ func TestBadDraws(t *testing.T) {
 		"has 3 user SGPRs":              func(q *quad) { q.Draw.PixelArgs = q.Args },
 		"no buffer holds its 16 bytes":  func(q *quad) { q.texels = quadTexels[:12] },
 		"data format 63":                func(q *quad) { q.set[1] = 63 << 20 },
-		"border colour is in a table":   func(q *quad) { q.set[20], q.set[23] = 6, 3<<30 },
+		"border_colors has 0 entries":   func(q *quad) { q.set[20], q.set[23] = 6, 3<<30 },
 		`but buffer "indices" only 12`:  func(q *quad) { q.Draw.Targets[0].Buffer = "indices" },
 		`the buffer "x", which the job`: func(q *quad) { q.Draw.PixelArgs = []runner.Arg{{Buffer: "x"}} },
 	} {

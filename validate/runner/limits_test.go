@@ -42,7 +42,7 @@ func TestTheDriverIsKnownByItsID(t *testing.T) {
 	adapter := &vulkan.Adapter{Name: "llvmpipe", Driver: "llvmpipe Mesa 22.3.6"}
 	for id, want := range map[vk.DriverId]translate.DriverID{vk.DriverIdMESALlvmpipe: translate.DriverLavapipe, vk.DriverIdNvidiaProprietary: translate.DriverNVIDIA} {
 		adapter.DriverID = id
-		r := &Runner{info: describe(adapter)}
+		r := &Runner{adapter: adapter, info: describeProperties(adapter)}
 		if got := r.deviceOptions(translate.Options{}).Device.Driver; got != want {
 			t.Errorf("the translator is told of driver %d, want %d", got, want)
 		}

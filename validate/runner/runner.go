@@ -192,6 +192,13 @@ func pick(adapters []*vulkan.Adapter, choice string) (*vulkan.Adapter, error) {
 }
 
 func describe(a *vulkan.Adapter) Info {
+	info := describeProperties(a)
+	info.Device.UnsampledFormats, info.Device.UnstorableFormats = missingFormats(a)
+	return info
+}
+
+// describeProperties gives what is known of an adapter without a call to its driver.
+func describeProperties(a *vulkan.Adapter) Info {
 	independence := map[vk.ShaderFloatControlsIndependence]translate.Independence{
 		vk.ShaderFloatControlsIndependence32BitOnly: translate.Independent32Only,
 		vk.ShaderFloatControlsIndependenceAll:       translate.IndependentAll,
@@ -214,7 +221,6 @@ func describe(a *vulkan.Adapter) Info {
 		FragmentInputComponents: a.Limits.MaxFragmentInputComponents,
 		GatherOffsets:           [2]int32{a.Limits.MinTexelGatherOffset, int32(a.Limits.MaxTexelGatherOffset)},
 	}}
-	info.Device.UnsampledFormats, info.Device.UnstorableFormats = missingFormats(a)
 	for _, name := range a.Features {
 		info.Device.Features = append(info.Device.Features, reflection.Feature(name))
 	}

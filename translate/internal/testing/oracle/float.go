@@ -134,7 +134,7 @@ func (l *lane) appliesOMod() bool {
 	switch {
 	case l.denormalMode(l.dst.format)&program.KeepOutputDenormals == 0, l.flushes && len(l.src) == 3:
 		return true
-	case l.flushes, l.dst == f16 && l.inst.Arch.Generation() == 7:
+	case l.flushes, l.inst.Op == isa.VDot2cF32F16, l.dst == f16 && l.inst.Arch.Generation() == 7:
 		// The modifier works where subnormal results are off. Beyond the
 		// multiply-adds, no manual says whether the mode decides that for an
 		// operation that has its own rule.

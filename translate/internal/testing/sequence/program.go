@@ -18,7 +18,9 @@ func ComputeOps(arch isa.Arch) (ops []isa.Op) {
 		default:
 			// Messages go to the units around the graphics stages. An ordered count
 			// ties the groups of a dispatch together, and the interpreter runs each alone.
-			if s.Refusal == "" && s.Op != isa.SSendmsg && !named(s.Op, "_load_tr_") && s.Op != isa.DsOrderedCount {
+			// The stream-out registers lie in the global data share, which it lacks.
+			isShared := s.Op == isa.DsOrderedCount || named(s.Op, "_gs_reg_")
+			if s.Refusal == "" && s.Op != isa.SSendmsg && !named(s.Op, "_load_tr_") && !isShared {
 				ops = append(ops, s.Op)
 			}
 		}

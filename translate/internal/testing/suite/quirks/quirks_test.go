@@ -2,6 +2,7 @@ package quirks
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ type proof struct {
 	settings []kit.Setting
 	model    reflection.WaveModel
 	features []reflection.Feature
-	// sign is in the module's text only with the workaround, or if it starts with "no ", only without.
+	// sign is a pattern that the module's text matches only with the workaround, or if it starts with "no ", only without.
 	sign  string
 	input []uint64
 	want  func(x uint64, lane int) uint64
@@ -152,9 +153,9 @@ var proofs = [quirk.Count]proof{
 		features: []reflection.Feature{
 			reflection.ShaderSubgroupClock, reflection.BufferDeviceAddress, reflection.VulkanMemoryModel, reflection.VulkanMemoryModelDeviceScope,
 			reflection.SubgroupSizeControl, reflection.ComputeFullSubgroups, reflection.SubgroupBasic, reflection.SubgroupBallot, reflection.SubgroupVote,
-			reflection.StorageBuffer8BitAccess, reflection.StorageBuffer16BitAccess,
+			reflection.StorageBuffer8BitAccess, reflection.StorageBuffer16BitAccess, reflection.ShaderInt64,
 		},
-		sign: "OpTypePointer Function", input: []uint64{0}, want: func(uint64, int) uint64 { return 1 },
+		sign: `OpReadClockKHR.*\n.*OpCompositeExtract`, input: []uint64{0}, want: func(uint64, int) uint64 { return 1 },
 	},
 	quirk.UnguardedLoad: {
 		text: `s_and_b32 s20, s0, -4
@@ -196,7 +197,7 @@ func TestOnlyItsDriverGetsAWorkaround(t *testing.T) {
 		for _, driver := range []translate.DriverID{translate.DriverID(row.Driver), 0, faultless} {
 			device := translate.Device{Driver: driver, SubgroupSize: min(row.Subgroups[1], 16), WorkgroupBytes: 32 << 10, Features: p.features}
 			text, _ := suite.ModuleText(t, p.program(t), translate.Options{Model: p.model, Device: device})
-			if got, want := strings.Contains(text, fragment) != without, driver != faultless; got != want {
+			if got, want := regexp.MustCompile(fragment).MatchString(text) != without, driver != faultless; got != want {
 				t.Errorf("%s, driver %d: the workaround is there: %t, want %t\n%s", row.Name, driver, got, want, text)
 			}
 		}

@@ -15,6 +15,9 @@ import (
 // loadingStages has the pixel and primitive shaders of generations 11 and 12, with the instructions that only graphics has.
 func loadingStages() (all []sweepStage) {
 	for _, tg := range kit.LaterTargets() {
+		if tg.Arch.Generation() < 11 {
+			continue
+		}
 		pixel, primitive := sweepPixel, sweepPrimitive
 		pixel.foreign, primitive.foreign = []isa.Op{isa.LdsDirectLoad}, []isa.Op{isa.LdsParamLoad}
 		for _, s := range []sweepStage{pixel, primitive} {

@@ -89,6 +89,8 @@ func (s sweepStage) sweep(t *testing.T, tg kit.Target, o translate.Options, case
 	switch half := len(cases) / 2; {
 	case err == nil:
 		return true
+	case len(cases) == 0:
+		t.Errorf("the empty program: %v", err)
 	case half == 0:
 		t.Errorf("%v: %v", cases[0].Inst, err)
 	default:
