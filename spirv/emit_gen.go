@@ -314,7 +314,7 @@ func (b Builder) Function(resultType Type, functionControl FunctionControl, func
 
 // FunctionParameter emits OpFunctionParameter.
 func (b Builder) FunctionParameter(resultType Type) Value {
-	return Value(b.emit(OpFunctionParameter, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpFunctionParameter), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // FunctionEnd emits OpFunctionEnd.
@@ -343,7 +343,7 @@ func (b Builder) Variable(resultType Type, storageClass StorageClass, initialize
 
 // ImageTexelPointer emits OpImageTexelPointer.
 func (b Builder) ImageTexelPointer(resultType Type, image Value, coordinate Value, sample Value) Value {
-	return Value(b.emit(OpImageTexelPointer, uint32(resultType), 0, uint32(image), uint32(coordinate), uint32(sample)))
+	return Value(b.compute(6<<16|uint32(OpImageTexelPointer), uint32(resultType), uint32(image), uint32(coordinate), uint32(sample), 0, 0))
 }
 
 // Load emits OpLoad. Optional: memoryAccess.
@@ -419,12 +419,12 @@ func (b Builder) PtrAccessChain(resultType Type, base Value, element Value, inde
 
 // ArrayLength emits OpArrayLength. It needs capability Shader.
 func (b Builder) ArrayLength(resultType Type, structure Value, arrayMember uint32) Value {
-	return Value(b.emit(OpArrayLength, uint32(resultType), 0, uint32(structure), arrayMember))
+	return Value(b.compute(5<<16|uint32(OpArrayLength), uint32(resultType), uint32(structure), arrayMember, 0, 0, 0))
 }
 
 // GenericPtrMemSemantics emits OpGenericPtrMemSemantics. It needs capability Kernel.
 func (b Builder) GenericPtrMemSemantics(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpGenericPtrMemSemantics, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpGenericPtrMemSemantics), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // InBoundsPtrAccessChain emits OpInBoundsPtrAccessChain. It needs capability Addresses.
@@ -475,12 +475,12 @@ func (b Builder) GroupMemberDecorate(decorationGroup Value, members ...Member) {
 
 // VectorExtractDynamic emits OpVectorExtractDynamic.
 func (b Builder) VectorExtractDynamic(resultType Type, vector Value, index Value) Value {
-	return Value(b.emit(OpVectorExtractDynamic, uint32(resultType), 0, uint32(vector), uint32(index)))
+	return Value(b.compute(5<<16|uint32(OpVectorExtractDynamic), uint32(resultType), uint32(vector), uint32(index), 0, 0, 0))
 }
 
 // VectorInsertDynamic emits OpVectorInsertDynamic.
 func (b Builder) VectorInsertDynamic(resultType Type, vector Value, component Value, index Value) Value {
-	return Value(b.emit(OpVectorInsertDynamic, uint32(resultType), 0, uint32(vector), uint32(component), uint32(index)))
+	return Value(b.compute(6<<16|uint32(OpVectorInsertDynamic), uint32(resultType), uint32(vector), uint32(component), uint32(index), 0, 0))
 }
 
 // VectorShuffle emits OpVectorShuffle.
@@ -521,17 +521,17 @@ func (b Builder) CompositeInsert(resultType Type, object Value, composite Value,
 
 // CopyObject emits OpCopyObject.
 func (b Builder) CopyObject(resultType Type, operand Value) Value {
-	return Value(b.emit(OpCopyObject, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpCopyObject), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // Transpose emits OpTranspose. It needs capability Matrix.
 func (b Builder) Transpose(resultType Type, matrix Value) Value {
-	return Value(b.emit(OpTranspose, uint32(resultType), 0, uint32(matrix)))
+	return Value(b.compute(4<<16|uint32(OpTranspose), uint32(resultType), uint32(matrix), 0, 0, 0, 0))
 }
 
 // SampledImage emits OpSampledImage.
 func (b Builder) SampledImage(resultType Type, image Value, sampler Value) Value {
-	return Value(b.emit(OpSampledImage, uint32(resultType), 0, uint32(image), uint32(sampler)))
+	return Value(b.compute(5<<16|uint32(OpSampledImage), uint32(resultType), uint32(image), uint32(sampler), 0, 0, 0))
 }
 
 // ImageSampleImplicitLod emits OpImageSampleImplicitLod. It needs capability Shader. Optional: imageOperands.
@@ -672,552 +672,552 @@ func (b Builder) ImageWrite(image Value, coordinate Value, texel Value, imageOpe
 
 // Image emits OpImage.
 func (b Builder) Image(resultType Type, sampledImage Value) Value {
-	return Value(b.emit(OpImage, uint32(resultType), 0, uint32(sampledImage)))
+	return Value(b.compute(4<<16|uint32(OpImage), uint32(resultType), uint32(sampledImage), 0, 0, 0, 0))
 }
 
 // ImageQueryFormat emits OpImageQueryFormat. It needs capability Kernel.
 func (b Builder) ImageQueryFormat(resultType Type, image Value) Value {
-	return Value(b.emit(OpImageQueryFormat, uint32(resultType), 0, uint32(image)))
+	return Value(b.compute(4<<16|uint32(OpImageQueryFormat), uint32(resultType), uint32(image), 0, 0, 0, 0))
 }
 
 // ImageQueryOrder emits OpImageQueryOrder. It needs capability Kernel.
 func (b Builder) ImageQueryOrder(resultType Type, image Value) Value {
-	return Value(b.emit(OpImageQueryOrder, uint32(resultType), 0, uint32(image)))
+	return Value(b.compute(4<<16|uint32(OpImageQueryOrder), uint32(resultType), uint32(image), 0, 0, 0, 0))
 }
 
 // ImageQuerySizeLod emits OpImageQuerySizeLod. It needs capability Kernel or ImageQuery.
 func (b Builder) ImageQuerySizeLod(resultType Type, image Value, levelOfDetail Value) Value {
-	return Value(b.emit(OpImageQuerySizeLod, uint32(resultType), 0, uint32(image), uint32(levelOfDetail)))
+	return Value(b.compute(5<<16|uint32(OpImageQuerySizeLod), uint32(resultType), uint32(image), uint32(levelOfDetail), 0, 0, 0))
 }
 
 // ImageQuerySize emits OpImageQuerySize. It needs capability Kernel or ImageQuery.
 func (b Builder) ImageQuerySize(resultType Type, image Value) Value {
-	return Value(b.emit(OpImageQuerySize, uint32(resultType), 0, uint32(image)))
+	return Value(b.compute(4<<16|uint32(OpImageQuerySize), uint32(resultType), uint32(image), 0, 0, 0, 0))
 }
 
 // ImageQueryLod emits OpImageQueryLod. It needs capability ImageQuery.
 func (b Builder) ImageQueryLod(resultType Type, sampledImage Value, coordinate Value) Value {
-	return Value(b.emit(OpImageQueryLod, uint32(resultType), 0, uint32(sampledImage), uint32(coordinate)))
+	return Value(b.compute(5<<16|uint32(OpImageQueryLod), uint32(resultType), uint32(sampledImage), uint32(coordinate), 0, 0, 0))
 }
 
 // ImageQueryLevels emits OpImageQueryLevels. It needs capability Kernel or ImageQuery.
 func (b Builder) ImageQueryLevels(resultType Type, image Value) Value {
-	return Value(b.emit(OpImageQueryLevels, uint32(resultType), 0, uint32(image)))
+	return Value(b.compute(4<<16|uint32(OpImageQueryLevels), uint32(resultType), uint32(image), 0, 0, 0, 0))
 }
 
 // ImageQuerySamples emits OpImageQuerySamples. It needs capability Kernel or ImageQuery.
 func (b Builder) ImageQuerySamples(resultType Type, image Value) Value {
-	return Value(b.emit(OpImageQuerySamples, uint32(resultType), 0, uint32(image)))
+	return Value(b.compute(4<<16|uint32(OpImageQuerySamples), uint32(resultType), uint32(image), 0, 0, 0, 0))
 }
 
 // ConvertFToU emits OpConvertFToU.
 func (b Builder) ConvertFToU(resultType Type, floatValue Value) Value {
-	return Value(b.emit(OpConvertFToU, uint32(resultType), 0, uint32(floatValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertFToU), uint32(resultType), uint32(floatValue), 0, 0, 0, 0))
 }
 
 // ConvertFToS emits OpConvertFToS.
 func (b Builder) ConvertFToS(resultType Type, floatValue Value) Value {
-	return Value(b.emit(OpConvertFToS, uint32(resultType), 0, uint32(floatValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertFToS), uint32(resultType), uint32(floatValue), 0, 0, 0, 0))
 }
 
 // ConvertSToF emits OpConvertSToF.
 func (b Builder) ConvertSToF(resultType Type, signedValue Value) Value {
-	return Value(b.emit(OpConvertSToF, uint32(resultType), 0, uint32(signedValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertSToF), uint32(resultType), uint32(signedValue), 0, 0, 0, 0))
 }
 
 // ConvertUToF emits OpConvertUToF.
 func (b Builder) ConvertUToF(resultType Type, unsignedValue Value) Value {
-	return Value(b.emit(OpConvertUToF, uint32(resultType), 0, uint32(unsignedValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToF), uint32(resultType), uint32(unsignedValue), 0, 0, 0, 0))
 }
 
 // UConvert emits OpUConvert.
 func (b Builder) UConvert(resultType Type, unsignedValue Value) Value {
-	return Value(b.emit(OpUConvert, uint32(resultType), 0, uint32(unsignedValue)))
+	return Value(b.compute(4<<16|uint32(OpUConvert), uint32(resultType), uint32(unsignedValue), 0, 0, 0, 0))
 }
 
 // SConvert emits OpSConvert.
 func (b Builder) SConvert(resultType Type, signedValue Value) Value {
-	return Value(b.emit(OpSConvert, uint32(resultType), 0, uint32(signedValue)))
+	return Value(b.compute(4<<16|uint32(OpSConvert), uint32(resultType), uint32(signedValue), 0, 0, 0, 0))
 }
 
 // FConvert emits OpFConvert.
 func (b Builder) FConvert(resultType Type, floatValue Value) Value {
-	return Value(b.emit(OpFConvert, uint32(resultType), 0, uint32(floatValue)))
+	return Value(b.compute(4<<16|uint32(OpFConvert), uint32(resultType), uint32(floatValue), 0, 0, 0, 0))
 }
 
 // QuantizeToF16 emits OpQuantizeToF16. It needs capability Shader.
 func (b Builder) QuantizeToF16(resultType Type, value Value) Value {
-	return Value(b.emit(OpQuantizeToF16, uint32(resultType), 0, uint32(value)))
+	return Value(b.compute(4<<16|uint32(OpQuantizeToF16), uint32(resultType), uint32(value), 0, 0, 0, 0))
 }
 
 // ConvertPtrToU emits OpConvertPtrToU. It needs capability Addresses or PhysicalStorageBufferAddresses.
 func (b Builder) ConvertPtrToU(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpConvertPtrToU, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpConvertPtrToU), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // SatConvertSToU emits OpSatConvertSToU. It needs capability Kernel.
 func (b Builder) SatConvertSToU(resultType Type, signedValue Value) Value {
-	return Value(b.emit(OpSatConvertSToU, uint32(resultType), 0, uint32(signedValue)))
+	return Value(b.compute(4<<16|uint32(OpSatConvertSToU), uint32(resultType), uint32(signedValue), 0, 0, 0, 0))
 }
 
 // SatConvertUToS emits OpSatConvertUToS. It needs capability Kernel.
 func (b Builder) SatConvertUToS(resultType Type, unsignedValue Value) Value {
-	return Value(b.emit(OpSatConvertUToS, uint32(resultType), 0, uint32(unsignedValue)))
+	return Value(b.compute(4<<16|uint32(OpSatConvertUToS), uint32(resultType), uint32(unsignedValue), 0, 0, 0, 0))
 }
 
 // ConvertUToPtr emits OpConvertUToPtr. It needs capability Addresses or PhysicalStorageBufferAddresses.
 func (b Builder) ConvertUToPtr(resultType Type, integerValue Value) Value {
-	return Value(b.emit(OpConvertUToPtr, uint32(resultType), 0, uint32(integerValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToPtr), uint32(resultType), uint32(integerValue), 0, 0, 0, 0))
 }
 
 // PtrCastToGeneric emits OpPtrCastToGeneric. It needs capability Kernel.
 func (b Builder) PtrCastToGeneric(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpPtrCastToGeneric, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpPtrCastToGeneric), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // GenericCastToPtr emits OpGenericCastToPtr. It needs capability Kernel.
 func (b Builder) GenericCastToPtr(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpGenericCastToPtr, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpGenericCastToPtr), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // GenericCastToPtrExplicit emits OpGenericCastToPtrExplicit. It needs capability Kernel.
 func (b Builder) GenericCastToPtrExplicit(resultType Type, pointer Value, storage StorageClass) Value {
-	return Value(b.emit(OpGenericCastToPtrExplicit, uint32(resultType), 0, uint32(pointer), uint32(storage)))
+	return Value(b.compute(5<<16|uint32(OpGenericCastToPtrExplicit), uint32(resultType), uint32(pointer), uint32(storage), 0, 0, 0))
 }
 
 // Bitcast emits OpBitcast.
 func (b Builder) Bitcast(resultType Type, operand Value) Value {
-	return Value(b.emit(OpBitcast, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpBitcast), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // SNegate emits OpSNegate.
 func (b Builder) SNegate(resultType Type, operand Value) Value {
-	return Value(b.emit(OpSNegate, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpSNegate), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // FNegate emits OpFNegate.
 func (b Builder) FNegate(resultType Type, operand Value) Value {
-	return Value(b.emit(OpFNegate, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpFNegate), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // IAdd emits OpIAdd.
 func (b Builder) IAdd(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIAdd, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIAdd), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FAdd emits OpFAdd.
 func (b Builder) FAdd(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFAdd, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFAdd), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ISub emits OpISub.
 func (b Builder) ISub(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpISub, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpISub), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FSub emits OpFSub.
 func (b Builder) FSub(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFSub, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFSub), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // IMul emits OpIMul.
 func (b Builder) IMul(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIMul, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIMul), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FMul emits OpFMul.
 func (b Builder) FMul(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFMul, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFMul), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UDiv emits OpUDiv.
 func (b Builder) UDiv(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUDiv, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUDiv), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SDiv emits OpSDiv.
 func (b Builder) SDiv(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSDiv, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSDiv), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FDiv emits OpFDiv.
 func (b Builder) FDiv(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFDiv, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFDiv), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UMod emits OpUMod.
 func (b Builder) UMod(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUMod, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUMod), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SRem emits OpSRem.
 func (b Builder) SRem(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSRem, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSRem), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SMod emits OpSMod.
 func (b Builder) SMod(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSMod, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSMod), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FRem emits OpFRem.
 func (b Builder) FRem(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFRem, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFRem), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FMod emits OpFMod.
 func (b Builder) FMod(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFMod, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFMod), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // VectorTimesScalar emits OpVectorTimesScalar.
 func (b Builder) VectorTimesScalar(resultType Type, vector Value, scalar Value) Value {
-	return Value(b.emit(OpVectorTimesScalar, uint32(resultType), 0, uint32(vector), uint32(scalar)))
+	return Value(b.compute(5<<16|uint32(OpVectorTimesScalar), uint32(resultType), uint32(vector), uint32(scalar), 0, 0, 0))
 }
 
 // MatrixTimesScalar emits OpMatrixTimesScalar. It needs capability Matrix.
 func (b Builder) MatrixTimesScalar(resultType Type, matrix Value, scalar Value) Value {
-	return Value(b.emit(OpMatrixTimesScalar, uint32(resultType), 0, uint32(matrix), uint32(scalar)))
+	return Value(b.compute(5<<16|uint32(OpMatrixTimesScalar), uint32(resultType), uint32(matrix), uint32(scalar), 0, 0, 0))
 }
 
 // VectorTimesMatrix emits OpVectorTimesMatrix. It needs capability Matrix.
 func (b Builder) VectorTimesMatrix(resultType Type, vector Value, matrix Value) Value {
-	return Value(b.emit(OpVectorTimesMatrix, uint32(resultType), 0, uint32(vector), uint32(matrix)))
+	return Value(b.compute(5<<16|uint32(OpVectorTimesMatrix), uint32(resultType), uint32(vector), uint32(matrix), 0, 0, 0))
 }
 
 // MatrixTimesVector emits OpMatrixTimesVector. It needs capability Matrix.
 func (b Builder) MatrixTimesVector(resultType Type, matrix Value, vector Value) Value {
-	return Value(b.emit(OpMatrixTimesVector, uint32(resultType), 0, uint32(matrix), uint32(vector)))
+	return Value(b.compute(5<<16|uint32(OpMatrixTimesVector), uint32(resultType), uint32(matrix), uint32(vector), 0, 0, 0))
 }
 
 // MatrixTimesMatrix emits OpMatrixTimesMatrix. It needs capability Matrix.
 func (b Builder) MatrixTimesMatrix(resultType Type, leftMatrix Value, rightMatrix Value) Value {
-	return Value(b.emit(OpMatrixTimesMatrix, uint32(resultType), 0, uint32(leftMatrix), uint32(rightMatrix)))
+	return Value(b.compute(5<<16|uint32(OpMatrixTimesMatrix), uint32(resultType), uint32(leftMatrix), uint32(rightMatrix), 0, 0, 0))
 }
 
 // OuterProduct emits OpOuterProduct. It needs capability Matrix.
 func (b Builder) OuterProduct(resultType Type, vector1 Value, vector2 Value) Value {
-	return Value(b.emit(OpOuterProduct, uint32(resultType), 0, uint32(vector1), uint32(vector2)))
+	return Value(b.compute(5<<16|uint32(OpOuterProduct), uint32(resultType), uint32(vector1), uint32(vector2), 0, 0, 0))
 }
 
 // Dot emits OpDot.
 func (b Builder) Dot(resultType Type, vector1 Value, vector2 Value) Value {
-	return Value(b.emit(OpDot, uint32(resultType), 0, uint32(vector1), uint32(vector2)))
+	return Value(b.compute(5<<16|uint32(OpDot), uint32(resultType), uint32(vector1), uint32(vector2), 0, 0, 0))
 }
 
 // IAddCarry emits OpIAddCarry.
 func (b Builder) IAddCarry(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIAddCarry, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIAddCarry), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ISubBorrow emits OpISubBorrow.
 func (b Builder) ISubBorrow(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpISubBorrow, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpISubBorrow), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UMulExtended emits OpUMulExtended.
 func (b Builder) UMulExtended(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUMulExtended, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUMulExtended), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SMulExtended emits OpSMulExtended.
 func (b Builder) SMulExtended(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSMulExtended, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSMulExtended), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // Any emits OpAny.
 func (b Builder) Any(resultType Type, vector Value) Value {
-	return Value(b.emit(OpAny, uint32(resultType), 0, uint32(vector)))
+	return Value(b.compute(4<<16|uint32(OpAny), uint32(resultType), uint32(vector), 0, 0, 0, 0))
 }
 
 // All emits OpAll.
 func (b Builder) All(resultType Type, vector Value) Value {
-	return Value(b.emit(OpAll, uint32(resultType), 0, uint32(vector)))
+	return Value(b.compute(4<<16|uint32(OpAll), uint32(resultType), uint32(vector), 0, 0, 0, 0))
 }
 
 // IsNan emits OpIsNan.
 func (b Builder) IsNan(resultType Type, x Value) Value {
-	return Value(b.emit(OpIsNan, uint32(resultType), 0, uint32(x)))
+	return Value(b.compute(4<<16|uint32(OpIsNan), uint32(resultType), uint32(x), 0, 0, 0, 0))
 }
 
 // IsInf emits OpIsInf.
 func (b Builder) IsInf(resultType Type, x Value) Value {
-	return Value(b.emit(OpIsInf, uint32(resultType), 0, uint32(x)))
+	return Value(b.compute(4<<16|uint32(OpIsInf), uint32(resultType), uint32(x), 0, 0, 0, 0))
 }
 
 // IsFinite emits OpIsFinite. It needs capability Kernel.
 func (b Builder) IsFinite(resultType Type, x Value) Value {
-	return Value(b.emit(OpIsFinite, uint32(resultType), 0, uint32(x)))
+	return Value(b.compute(4<<16|uint32(OpIsFinite), uint32(resultType), uint32(x), 0, 0, 0, 0))
 }
 
 // IsNormal emits OpIsNormal. It needs capability Kernel.
 func (b Builder) IsNormal(resultType Type, x Value) Value {
-	return Value(b.emit(OpIsNormal, uint32(resultType), 0, uint32(x)))
+	return Value(b.compute(4<<16|uint32(OpIsNormal), uint32(resultType), uint32(x), 0, 0, 0, 0))
 }
 
 // SignBitSet emits OpSignBitSet. It needs capability Kernel.
 func (b Builder) SignBitSet(resultType Type, x Value) Value {
-	return Value(b.emit(OpSignBitSet, uint32(resultType), 0, uint32(x)))
+	return Value(b.compute(4<<16|uint32(OpSignBitSet), uint32(resultType), uint32(x), 0, 0, 0, 0))
 }
 
 // LessOrGreater emits OpLessOrGreater. It needs capability Kernel.
 func (b Builder) LessOrGreater(resultType Type, x Value, y Value) Value {
-	return Value(b.emit(OpLessOrGreater, uint32(resultType), 0, uint32(x), uint32(y)))
+	return Value(b.compute(5<<16|uint32(OpLessOrGreater), uint32(resultType), uint32(x), uint32(y), 0, 0, 0))
 }
 
 // Ordered emits OpOrdered. It needs capability Kernel.
 func (b Builder) Ordered(resultType Type, x Value, y Value) Value {
-	return Value(b.emit(OpOrdered, uint32(resultType), 0, uint32(x), uint32(y)))
+	return Value(b.compute(5<<16|uint32(OpOrdered), uint32(resultType), uint32(x), uint32(y), 0, 0, 0))
 }
 
 // Unordered emits OpUnordered. It needs capability Kernel.
 func (b Builder) Unordered(resultType Type, x Value, y Value) Value {
-	return Value(b.emit(OpUnordered, uint32(resultType), 0, uint32(x), uint32(y)))
+	return Value(b.compute(5<<16|uint32(OpUnordered), uint32(resultType), uint32(x), uint32(y), 0, 0, 0))
 }
 
 // LogicalEqual emits OpLogicalEqual.
 func (b Builder) LogicalEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpLogicalEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpLogicalEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // LogicalNotEqual emits OpLogicalNotEqual.
 func (b Builder) LogicalNotEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpLogicalNotEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpLogicalNotEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // LogicalOr emits OpLogicalOr.
 func (b Builder) LogicalOr(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpLogicalOr, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpLogicalOr), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // LogicalAnd emits OpLogicalAnd.
 func (b Builder) LogicalAnd(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpLogicalAnd, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpLogicalAnd), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // LogicalNot emits OpLogicalNot.
 func (b Builder) LogicalNot(resultType Type, operand Value) Value {
-	return Value(b.emit(OpLogicalNot, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpLogicalNot), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // Select emits OpSelect.
 func (b Builder) Select(resultType Type, condition Value, object1 Value, object2 Value) Value {
-	return Value(b.emit(OpSelect, uint32(resultType), 0, uint32(condition), uint32(object1), uint32(object2)))
+	return Value(b.compute(6<<16|uint32(OpSelect), uint32(resultType), uint32(condition), uint32(object1), uint32(object2), 0, 0))
 }
 
 // IEqual emits OpIEqual.
 func (b Builder) IEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // INotEqual emits OpINotEqual.
 func (b Builder) INotEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpINotEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpINotEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UGreaterThan emits OpUGreaterThan.
 func (b Builder) UGreaterThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUGreaterThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUGreaterThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SGreaterThan emits OpSGreaterThan.
 func (b Builder) SGreaterThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSGreaterThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSGreaterThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UGreaterThanEqual emits OpUGreaterThanEqual.
 func (b Builder) UGreaterThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUGreaterThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUGreaterThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SGreaterThanEqual emits OpSGreaterThanEqual.
 func (b Builder) SGreaterThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSGreaterThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSGreaterThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ULessThan emits OpULessThan.
 func (b Builder) ULessThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpULessThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpULessThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SLessThan emits OpSLessThan.
 func (b Builder) SLessThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSLessThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSLessThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ULessThanEqual emits OpULessThanEqual.
 func (b Builder) ULessThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpULessThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpULessThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // SLessThanEqual emits OpSLessThanEqual.
 func (b Builder) SLessThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpSLessThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpSLessThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdEqual emits OpFOrdEqual.
 func (b Builder) FOrdEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordEqual emits OpFUnordEqual.
 func (b Builder) FUnordEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdNotEqual emits OpFOrdNotEqual.
 func (b Builder) FOrdNotEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdNotEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdNotEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordNotEqual emits OpFUnordNotEqual.
 func (b Builder) FUnordNotEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordNotEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordNotEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdLessThan emits OpFOrdLessThan.
 func (b Builder) FOrdLessThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdLessThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdLessThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordLessThan emits OpFUnordLessThan.
 func (b Builder) FUnordLessThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordLessThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordLessThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdGreaterThan emits OpFOrdGreaterThan.
 func (b Builder) FOrdGreaterThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdGreaterThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdGreaterThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordGreaterThan emits OpFUnordGreaterThan.
 func (b Builder) FUnordGreaterThan(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordGreaterThan, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordGreaterThan), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdLessThanEqual emits OpFOrdLessThanEqual.
 func (b Builder) FOrdLessThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdLessThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdLessThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordLessThanEqual emits OpFUnordLessThanEqual.
 func (b Builder) FUnordLessThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordLessThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordLessThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FOrdGreaterThanEqual emits OpFOrdGreaterThanEqual.
 func (b Builder) FOrdGreaterThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFOrdGreaterThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFOrdGreaterThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // FUnordGreaterThanEqual emits OpFUnordGreaterThanEqual.
 func (b Builder) FUnordGreaterThanEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpFUnordGreaterThanEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpFUnordGreaterThanEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ShiftRightLogical emits OpShiftRightLogical.
 func (b Builder) ShiftRightLogical(resultType Type, base Value, shift Value) Value {
-	return Value(b.emit(OpShiftRightLogical, uint32(resultType), 0, uint32(base), uint32(shift)))
+	return Value(b.compute(5<<16|uint32(OpShiftRightLogical), uint32(resultType), uint32(base), uint32(shift), 0, 0, 0))
 }
 
 // ShiftRightArithmetic emits OpShiftRightArithmetic.
 func (b Builder) ShiftRightArithmetic(resultType Type, base Value, shift Value) Value {
-	return Value(b.emit(OpShiftRightArithmetic, uint32(resultType), 0, uint32(base), uint32(shift)))
+	return Value(b.compute(5<<16|uint32(OpShiftRightArithmetic), uint32(resultType), uint32(base), uint32(shift), 0, 0, 0))
 }
 
 // ShiftLeftLogical emits OpShiftLeftLogical.
 func (b Builder) ShiftLeftLogical(resultType Type, base Value, shift Value) Value {
-	return Value(b.emit(OpShiftLeftLogical, uint32(resultType), 0, uint32(base), uint32(shift)))
+	return Value(b.compute(5<<16|uint32(OpShiftLeftLogical), uint32(resultType), uint32(base), uint32(shift), 0, 0, 0))
 }
 
 // BitwiseOr emits OpBitwiseOr.
 func (b Builder) BitwiseOr(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpBitwiseOr, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpBitwiseOr), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // BitwiseXor emits OpBitwiseXor.
 func (b Builder) BitwiseXor(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpBitwiseXor, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpBitwiseXor), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // BitwiseAnd emits OpBitwiseAnd.
 func (b Builder) BitwiseAnd(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpBitwiseAnd, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpBitwiseAnd), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // Not emits OpNot.
 func (b Builder) Not(resultType Type, operand Value) Value {
-	return Value(b.emit(OpNot, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpNot), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // BitFieldInsert emits OpBitFieldInsert. It needs capability Shader or BitInstructions.
 func (b Builder) BitFieldInsert(resultType Type, base Value, insert Value, offset Value, count Value) Value {
-	return Value(b.emit(OpBitFieldInsert, uint32(resultType), 0, uint32(base), uint32(insert), uint32(offset), uint32(count)))
+	return Value(b.compute(7<<16|uint32(OpBitFieldInsert), uint32(resultType), uint32(base), uint32(insert), uint32(offset), uint32(count), 0))
 }
 
 // BitFieldSExtract emits OpBitFieldSExtract. It needs capability Shader or BitInstructions.
 func (b Builder) BitFieldSExtract(resultType Type, base Value, offset Value, count Value) Value {
-	return Value(b.emit(OpBitFieldSExtract, uint32(resultType), 0, uint32(base), uint32(offset), uint32(count)))
+	return Value(b.compute(6<<16|uint32(OpBitFieldSExtract), uint32(resultType), uint32(base), uint32(offset), uint32(count), 0, 0))
 }
 
 // BitFieldUExtract emits OpBitFieldUExtract. It needs capability Shader or BitInstructions.
 func (b Builder) BitFieldUExtract(resultType Type, base Value, offset Value, count Value) Value {
-	return Value(b.emit(OpBitFieldUExtract, uint32(resultType), 0, uint32(base), uint32(offset), uint32(count)))
+	return Value(b.compute(6<<16|uint32(OpBitFieldUExtract), uint32(resultType), uint32(base), uint32(offset), uint32(count), 0, 0))
 }
 
 // BitReverse emits OpBitReverse. It needs capability Shader or BitInstructions.
 func (b Builder) BitReverse(resultType Type, base Value) Value {
-	return Value(b.emit(OpBitReverse, uint32(resultType), 0, uint32(base)))
+	return Value(b.compute(4<<16|uint32(OpBitReverse), uint32(resultType), uint32(base), 0, 0, 0, 0))
 }
 
 // BitCount emits OpBitCount.
 func (b Builder) BitCount(resultType Type, base Value) Value {
-	return Value(b.emit(OpBitCount, uint32(resultType), 0, uint32(base)))
+	return Value(b.compute(4<<16|uint32(OpBitCount), uint32(resultType), uint32(base), 0, 0, 0, 0))
 }
 
 // DPdx emits OpDPdx. It needs capability Shader.
 func (b Builder) DPdx(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdx, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdx), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // DPdy emits OpDPdy. It needs capability Shader.
 func (b Builder) DPdy(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdy, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdy), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // Fwidth emits OpFwidth. It needs capability Shader.
 func (b Builder) Fwidth(resultType Type, p Value) Value {
-	return Value(b.emit(OpFwidth, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpFwidth), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // DPdxFine emits OpDPdxFine. It needs capability DerivativeControl.
 func (b Builder) DPdxFine(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdxFine, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdxFine), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // DPdyFine emits OpDPdyFine. It needs capability DerivativeControl.
 func (b Builder) DPdyFine(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdyFine, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdyFine), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // FwidthFine emits OpFwidthFine. It needs capability DerivativeControl.
 func (b Builder) FwidthFine(resultType Type, p Value) Value {
-	return Value(b.emit(OpFwidthFine, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpFwidthFine), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // DPdxCoarse emits OpDPdxCoarse. It needs capability DerivativeControl.
 func (b Builder) DPdxCoarse(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdxCoarse, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdxCoarse), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // DPdyCoarse emits OpDPdyCoarse. It needs capability DerivativeControl.
 func (b Builder) DPdyCoarse(resultType Type, p Value) Value {
-	return Value(b.emit(OpDPdyCoarse, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpDPdyCoarse), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // FwidthCoarse emits OpFwidthCoarse. It needs capability DerivativeControl.
 func (b Builder) FwidthCoarse(resultType Type, p Value) Value {
-	return Value(b.emit(OpFwidthCoarse, uint32(resultType), 0, uint32(p)))
+	return Value(b.compute(4<<16|uint32(OpFwidthCoarse), uint32(resultType), uint32(p), 0, 0, 0, 0))
 }
 
 // EmitVertex emits OpEmitVertex. It needs capability Geometry.
@@ -1252,7 +1252,7 @@ func (b Builder) MemoryBarrier(memory Value, semantics Value) {
 
 // AtomicLoad emits OpAtomicLoad.
 func (b Builder) AtomicLoad(resultType Type, pointer Value, memory Value, semantics Value) Value {
-	return Value(b.emit(OpAtomicLoad, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics)))
+	return Value(b.compute(6<<16|uint32(OpAtomicLoad), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), 0, 0))
 }
 
 // AtomicStore emits OpAtomicStore.
@@ -1262,7 +1262,7 @@ func (b Builder) AtomicStore(pointer Value, memory Value, semantics Value, value
 
 // AtomicExchange emits OpAtomicExchange.
 func (b Builder) AtomicExchange(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicExchange, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicExchange), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicCompareExchange emits OpAtomicCompareExchange.
@@ -1277,57 +1277,57 @@ func (b Builder) AtomicCompareExchangeWeak(resultType Type, pointer Value, memor
 
 // AtomicIIncrement emits OpAtomicIIncrement.
 func (b Builder) AtomicIIncrement(resultType Type, pointer Value, memory Value, semantics Value) Value {
-	return Value(b.emit(OpAtomicIIncrement, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics)))
+	return Value(b.compute(6<<16|uint32(OpAtomicIIncrement), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), 0, 0))
 }
 
 // AtomicIDecrement emits OpAtomicIDecrement.
 func (b Builder) AtomicIDecrement(resultType Type, pointer Value, memory Value, semantics Value) Value {
-	return Value(b.emit(OpAtomicIDecrement, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics)))
+	return Value(b.compute(6<<16|uint32(OpAtomicIDecrement), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), 0, 0))
 }
 
 // AtomicIAdd emits OpAtomicIAdd.
 func (b Builder) AtomicIAdd(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicIAdd, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicIAdd), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicISub emits OpAtomicISub.
 func (b Builder) AtomicISub(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicISub, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicISub), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicSMin emits OpAtomicSMin.
 func (b Builder) AtomicSMin(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicSMin, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicSMin), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicUMin emits OpAtomicUMin.
 func (b Builder) AtomicUMin(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicUMin, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicUMin), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicSMax emits OpAtomicSMax.
 func (b Builder) AtomicSMax(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicSMax, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicSMax), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicUMax emits OpAtomicUMax.
 func (b Builder) AtomicUMax(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicUMax, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicUMax), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicAnd emits OpAtomicAnd.
 func (b Builder) AtomicAnd(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicAnd, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicAnd), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicOr emits OpAtomicOr.
 func (b Builder) AtomicOr(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicOr, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicOr), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicXor emits OpAtomicXor.
 func (b Builder) AtomicXor(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicXor, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicXor), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // Phi emits OpPhi.
@@ -1421,67 +1421,67 @@ func (b Builder) GroupWaitEvents(execution Value, numEvents Value, eventsList Va
 
 // GroupAll emits OpGroupAll. It needs capability Groups.
 func (b Builder) GroupAll(resultType Type, execution Value, predicate Value) Value {
-	return Value(b.emit(OpGroupAll, uint32(resultType), 0, uint32(execution), uint32(predicate)))
+	return Value(b.compute(5<<16|uint32(OpGroupAll), uint32(resultType), uint32(execution), uint32(predicate), 0, 0, 0))
 }
 
 // GroupAny emits OpGroupAny. It needs capability Groups.
 func (b Builder) GroupAny(resultType Type, execution Value, predicate Value) Value {
-	return Value(b.emit(OpGroupAny, uint32(resultType), 0, uint32(execution), uint32(predicate)))
+	return Value(b.compute(5<<16|uint32(OpGroupAny), uint32(resultType), uint32(execution), uint32(predicate), 0, 0, 0))
 }
 
 // GroupBroadcast emits OpGroupBroadcast. It needs capability Groups.
 func (b Builder) GroupBroadcast(resultType Type, execution Value, value Value, localId Value) Value {
-	return Value(b.emit(OpGroupBroadcast, uint32(resultType), 0, uint32(execution), uint32(value), uint32(localId)))
+	return Value(b.compute(6<<16|uint32(OpGroupBroadcast), uint32(resultType), uint32(execution), uint32(value), uint32(localId), 0, 0))
 }
 
 // GroupIAdd emits OpGroupIAdd. It needs capability Groups.
 func (b Builder) GroupIAdd(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupIAdd, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupIAdd), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFAdd emits OpGroupFAdd. It needs capability Groups.
 func (b Builder) GroupFAdd(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFAdd, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFAdd), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFMin emits OpGroupFMin. It needs capability Groups.
 func (b Builder) GroupFMin(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFMin, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFMin), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupUMin emits OpGroupUMin. It needs capability Groups.
 func (b Builder) GroupUMin(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupUMin, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupUMin), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupSMin emits OpGroupSMin. It needs capability Groups.
 func (b Builder) GroupSMin(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupSMin, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupSMin), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFMax emits OpGroupFMax. It needs capability Groups.
 func (b Builder) GroupFMax(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFMax, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFMax), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupUMax emits OpGroupUMax. It needs capability Groups.
 func (b Builder) GroupUMax(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupUMax, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupUMax), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupSMax emits OpGroupSMax. It needs capability Groups.
 func (b Builder) GroupSMax(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupSMax, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupSMax), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // ReadPipe emits OpReadPipe. It needs capability Pipes.
 func (b Builder) ReadPipe(resultType Type, pipe Value, pointer Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpReadPipe, uint32(resultType), 0, uint32(pipe), uint32(pointer), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(7<<16|uint32(OpReadPipe), uint32(resultType), uint32(pipe), uint32(pointer), uint32(packetSize), uint32(packetAlignment), 0))
 }
 
 // WritePipe emits OpWritePipe. It needs capability Pipes.
 func (b Builder) WritePipe(resultType Type, pipe Value, pointer Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpWritePipe, uint32(resultType), 0, uint32(pipe), uint32(pointer), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(7<<16|uint32(OpWritePipe), uint32(resultType), uint32(pipe), uint32(pointer), uint32(packetSize), uint32(packetAlignment), 0))
 }
 
 // ReservedReadPipe emits OpReservedReadPipe. It needs capability Pipes.
@@ -1496,12 +1496,12 @@ func (b Builder) ReservedWritePipe(resultType Type, pipe Value, reserveId Value,
 
 // ReserveReadPipePackets emits OpReserveReadPipePackets. It needs capability Pipes.
 func (b Builder) ReserveReadPipePackets(resultType Type, pipe Value, numPackets Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpReserveReadPipePackets, uint32(resultType), 0, uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(7<<16|uint32(OpReserveReadPipePackets), uint32(resultType), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment), 0))
 }
 
 // ReserveWritePipePackets emits OpReserveWritePipePackets. It needs capability Pipes.
 func (b Builder) ReserveWritePipePackets(resultType Type, pipe Value, numPackets Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpReserveWritePipePackets, uint32(resultType), 0, uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(7<<16|uint32(OpReserveWritePipePackets), uint32(resultType), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment), 0))
 }
 
 // CommitReadPipe emits OpCommitReadPipe. It needs capability Pipes.
@@ -1516,27 +1516,27 @@ func (b Builder) CommitWritePipe(pipe Value, reserveId Value, packetSize Value, 
 
 // IsValidReserveId emits OpIsValidReserveId. It needs capability Pipes.
 func (b Builder) IsValidReserveId(resultType Type, reserveId Value) Value {
-	return Value(b.emit(OpIsValidReserveId, uint32(resultType), 0, uint32(reserveId)))
+	return Value(b.compute(4<<16|uint32(OpIsValidReserveId), uint32(resultType), uint32(reserveId), 0, 0, 0, 0))
 }
 
 // GetNumPipePackets emits OpGetNumPipePackets. It needs capability Pipes.
 func (b Builder) GetNumPipePackets(resultType Type, pipe Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpGetNumPipePackets, uint32(resultType), 0, uint32(pipe), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(6<<16|uint32(OpGetNumPipePackets), uint32(resultType), uint32(pipe), uint32(packetSize), uint32(packetAlignment), 0, 0))
 }
 
 // GetMaxPipePackets emits OpGetMaxPipePackets. It needs capability Pipes.
 func (b Builder) GetMaxPipePackets(resultType Type, pipe Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpGetMaxPipePackets, uint32(resultType), 0, uint32(pipe), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(6<<16|uint32(OpGetMaxPipePackets), uint32(resultType), uint32(pipe), uint32(packetSize), uint32(packetAlignment), 0, 0))
 }
 
 // GroupReserveReadPipePackets emits OpGroupReserveReadPipePackets. It needs capability Pipes.
 func (b Builder) GroupReserveReadPipePackets(resultType Type, execution Value, pipe Value, numPackets Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpGroupReserveReadPipePackets, uint32(resultType), 0, uint32(execution), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(8<<16|uint32(OpGroupReserveReadPipePackets), uint32(resultType), uint32(execution), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
 }
 
 // GroupReserveWritePipePackets emits OpGroupReserveWritePipePackets. It needs capability Pipes.
 func (b Builder) GroupReserveWritePipePackets(resultType Type, execution Value, pipe Value, numPackets Value, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpGroupReserveWritePipePackets, uint32(resultType), 0, uint32(execution), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(8<<16|uint32(OpGroupReserveWritePipePackets), uint32(resultType), uint32(execution), uint32(pipe), uint32(numPackets), uint32(packetSize), uint32(packetAlignment)))
 }
 
 // GroupCommitReadPipe emits OpGroupCommitReadPipe. It needs capability Pipes.
@@ -1551,7 +1551,7 @@ func (b Builder) GroupCommitWritePipe(execution Value, pipe Value, reserveId Val
 
 // EnqueueMarker emits OpEnqueueMarker. It needs capability DeviceEnqueue.
 func (b Builder) EnqueueMarker(resultType Type, queue Value, numEvents Value, waitEvents Value, retEvent Value) Value {
-	return Value(b.emit(OpEnqueueMarker, uint32(resultType), 0, uint32(queue), uint32(numEvents), uint32(waitEvents), uint32(retEvent)))
+	return Value(b.compute(7<<16|uint32(OpEnqueueMarker), uint32(resultType), uint32(queue), uint32(numEvents), uint32(waitEvents), uint32(retEvent), 0))
 }
 
 // EnqueueKernel emits OpEnqueueKernel. It needs capability DeviceEnqueue.
@@ -1565,22 +1565,22 @@ func (b Builder) EnqueueKernel(resultType Type, queue Value, flags Value, ndRang
 
 // GetKernelNDrangeSubGroupCount emits OpGetKernelNDrangeSubGroupCount. It needs capability DeviceEnqueue.
 func (b Builder) GetKernelNDrangeSubGroupCount(resultType Type, ndRange Value, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelNDrangeSubGroupCount, uint32(resultType), 0, uint32(ndRange), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(8<<16|uint32(OpGetKernelNDrangeSubGroupCount), uint32(resultType), uint32(ndRange), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
 }
 
 // GetKernelNDrangeMaxSubGroupSize emits OpGetKernelNDrangeMaxSubGroupSize. It needs capability DeviceEnqueue.
 func (b Builder) GetKernelNDrangeMaxSubGroupSize(resultType Type, ndRange Value, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelNDrangeMaxSubGroupSize, uint32(resultType), 0, uint32(ndRange), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(8<<16|uint32(OpGetKernelNDrangeMaxSubGroupSize), uint32(resultType), uint32(ndRange), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
 }
 
 // GetKernelWorkGroupSize emits OpGetKernelWorkGroupSize. It needs capability DeviceEnqueue.
 func (b Builder) GetKernelWorkGroupSize(resultType Type, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelWorkGroupSize, uint32(resultType), 0, uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(7<<16|uint32(OpGetKernelWorkGroupSize), uint32(resultType), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign), 0))
 }
 
 // GetKernelPreferredWorkGroupSizeMultiple emits OpGetKernelPreferredWorkGroupSizeMultiple. It needs capability DeviceEnqueue.
 func (b Builder) GetKernelPreferredWorkGroupSizeMultiple(resultType Type, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelPreferredWorkGroupSizeMultiple, uint32(resultType), 0, uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(7<<16|uint32(OpGetKernelPreferredWorkGroupSizeMultiple), uint32(resultType), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign), 0))
 }
 
 // RetainEvent emits OpRetainEvent. It needs capability DeviceEnqueue.
@@ -1595,12 +1595,12 @@ func (b Builder) ReleaseEvent(event Value) {
 
 // CreateUserEvent emits OpCreateUserEvent. It needs capability DeviceEnqueue.
 func (b Builder) CreateUserEvent(resultType Type) Value {
-	return Value(b.emit(OpCreateUserEvent, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpCreateUserEvent), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // IsValidEvent emits OpIsValidEvent. It needs capability DeviceEnqueue.
 func (b Builder) IsValidEvent(resultType Type, event Value) Value {
-	return Value(b.emit(OpIsValidEvent, uint32(resultType), 0, uint32(event)))
+	return Value(b.compute(4<<16|uint32(OpIsValidEvent), uint32(resultType), uint32(event), 0, 0, 0, 0))
 }
 
 // SetUserEventStatus emits OpSetUserEventStatus. It needs capability DeviceEnqueue.
@@ -1615,12 +1615,12 @@ func (b Builder) CaptureEventProfilingInfo(event Value, profilingInfo Value, val
 
 // GetDefaultQueue emits OpGetDefaultQueue. It needs capability DeviceEnqueue.
 func (b Builder) GetDefaultQueue(resultType Type) Value {
-	return Value(b.emit(OpGetDefaultQueue, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpGetDefaultQueue), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // BuildNDRange emits OpBuildNDRange. It needs capability DeviceEnqueue.
 func (b Builder) BuildNDRange(resultType Type, globalWorkSize Value, localWorkSize Value, globalWorkOffset Value) Value {
-	return Value(b.emit(OpBuildNDRange, uint32(resultType), 0, uint32(globalWorkSize), uint32(localWorkSize), uint32(globalWorkOffset)))
+	return Value(b.compute(6<<16|uint32(OpBuildNDRange), uint32(resultType), uint32(globalWorkSize), uint32(localWorkSize), uint32(globalWorkOffset), 0, 0))
 }
 
 // ImageSparseSampleImplicitLod emits OpImageSparseSampleImplicitLod. It needs capability SparseResidency. Optional: imageOperands.
@@ -1737,7 +1737,7 @@ func (b Builder) ImageSparseDrefGather(resultType Type, sampledImage Value, coor
 
 // ImageSparseTexelsResident emits OpImageSparseTexelsResident. It needs capability SparseResidency.
 func (b Builder) ImageSparseTexelsResident(resultType Type, residentCode Value) Value {
-	return Value(b.emit(OpImageSparseTexelsResident, uint32(resultType), 0, uint32(residentCode)))
+	return Value(b.compute(4<<16|uint32(OpImageSparseTexelsResident), uint32(resultType), uint32(residentCode), 0, 0, 0, 0))
 }
 
 // NoLine emits OpNoLine.
@@ -1747,7 +1747,7 @@ func (b Builder) NoLine() {
 
 // AtomicFlagTestAndSet emits OpAtomicFlagTestAndSet. It needs capability Kernel.
 func (b Builder) AtomicFlagTestAndSet(resultType Type, pointer Value, memory Value, semantics Value) Value {
-	return Value(b.emit(OpAtomicFlagTestAndSet, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics)))
+	return Value(b.compute(6<<16|uint32(OpAtomicFlagTestAndSet), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), 0, 0))
 }
 
 // AtomicFlagClear emits OpAtomicFlagClear. It needs capability Kernel.
@@ -1769,7 +1769,7 @@ func (b Builder) ImageSparseRead(resultType Type, image Value, coordinate Value,
 
 // SizeOf emits OpSizeOf. It needs capability Addresses, and SPIR-V 1.1.
 func (b Builder) SizeOf(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpSizeOf, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpSizeOf), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // TypePipeStorage emits OpTypePipeStorage. It needs capability PipeStorage, and SPIR-V 1.1. Equal operands give the same ID.
@@ -1784,17 +1784,17 @@ func (b Builder) ConstantPipeStorage(resultType Type, packetSize uint32, packetA
 
 // CreatePipeFromPipeStorage emits OpCreatePipeFromPipeStorage. It needs capability PipeStorage, and SPIR-V 1.1.
 func (b Builder) CreatePipeFromPipeStorage(resultType Type, pipeStorage Value) Value {
-	return Value(b.emit(OpCreatePipeFromPipeStorage, uint32(resultType), 0, uint32(pipeStorage)))
+	return Value(b.compute(4<<16|uint32(OpCreatePipeFromPipeStorage), uint32(resultType), uint32(pipeStorage), 0, 0, 0, 0))
 }
 
 // GetKernelLocalSizeForSubgroupCount emits OpGetKernelLocalSizeForSubgroupCount. It needs capability SubgroupDispatch, and SPIR-V 1.1.
 func (b Builder) GetKernelLocalSizeForSubgroupCount(resultType Type, subgroupCount Value, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelLocalSizeForSubgroupCount, uint32(resultType), 0, uint32(subgroupCount), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(8<<16|uint32(OpGetKernelLocalSizeForSubgroupCount), uint32(resultType), uint32(subgroupCount), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
 }
 
 // GetKernelMaxNumSubgroups emits OpGetKernelMaxNumSubgroups. It needs capability SubgroupDispatch, and SPIR-V 1.1.
 func (b Builder) GetKernelMaxNumSubgroups(resultType Type, invoke Func, param Value, paramSize Value, paramAlign Value) Value {
-	return Value(b.emit(OpGetKernelMaxNumSubgroups, uint32(resultType), 0, uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign)))
+	return Value(b.compute(7<<16|uint32(OpGetKernelMaxNumSubgroups), uint32(resultType), uint32(invoke), uint32(param), uint32(paramSize), uint32(paramAlign), 0))
 }
 
 // TypeNamedBarrier emits OpTypeNamedBarrier. It needs capability NamedBarrier, and SPIR-V 1.1. Equal operands give the same ID.
@@ -1804,7 +1804,7 @@ func (b Builder) TypeNamedBarrier() Type {
 
 // NamedBarrierInitialize emits OpNamedBarrierInitialize. It needs capability NamedBarrier, and SPIR-V 1.1.
 func (b Builder) NamedBarrierInitialize(resultType Type, subgroupCount Value) Value {
-	return Value(b.emit(OpNamedBarrierInitialize, uint32(resultType), 0, uint32(subgroupCount)))
+	return Value(b.compute(4<<16|uint32(OpNamedBarrierInitialize), uint32(resultType), uint32(subgroupCount), 0, 0, 0, 0))
 }
 
 // MemoryNamedBarrier emits OpMemoryNamedBarrier. It needs capability NamedBarrier, and SPIR-V 1.1.
@@ -1835,82 +1835,82 @@ func (b Builder) DecorateId(target Ref, decoration Decoration) {
 
 // GroupNonUniformElect emits OpGroupNonUniformElect. It needs capability GroupNonUniform, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformElect(resultType Type, execution Value) Value {
-	return Value(b.emit(OpGroupNonUniformElect, uint32(resultType), 0, uint32(execution)))
+	return Value(b.compute(4<<16|uint32(OpGroupNonUniformElect), uint32(resultType), uint32(execution), 0, 0, 0, 0))
 }
 
 // GroupNonUniformAll emits OpGroupNonUniformAll. It needs capability GroupNonUniformVote, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformAll(resultType Type, execution Value, predicate Value) Value {
-	return Value(b.emit(OpGroupNonUniformAll, uint32(resultType), 0, uint32(execution), uint32(predicate)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformAll), uint32(resultType), uint32(execution), uint32(predicate), 0, 0, 0))
 }
 
 // GroupNonUniformAny emits OpGroupNonUniformAny. It needs capability GroupNonUniformVote, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformAny(resultType Type, execution Value, predicate Value) Value {
-	return Value(b.emit(OpGroupNonUniformAny, uint32(resultType), 0, uint32(execution), uint32(predicate)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformAny), uint32(resultType), uint32(execution), uint32(predicate), 0, 0, 0))
 }
 
 // GroupNonUniformAllEqual emits OpGroupNonUniformAllEqual. It needs capability GroupNonUniformVote, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformAllEqual(resultType Type, execution Value, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformAllEqual, uint32(resultType), 0, uint32(execution), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformAllEqual), uint32(resultType), uint32(execution), uint32(value), 0, 0, 0))
 }
 
 // GroupNonUniformBroadcast emits OpGroupNonUniformBroadcast. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBroadcast(resultType Type, execution Value, value Value, invocationId Value) Value {
-	return Value(b.emit(OpGroupNonUniformBroadcast, uint32(resultType), 0, uint32(execution), uint32(value), uint32(invocationId)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformBroadcast), uint32(resultType), uint32(execution), uint32(value), uint32(invocationId), 0, 0))
 }
 
 // GroupNonUniformBroadcastFirst emits OpGroupNonUniformBroadcastFirst. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBroadcastFirst(resultType Type, execution Value, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformBroadcastFirst, uint32(resultType), 0, uint32(execution), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformBroadcastFirst), uint32(resultType), uint32(execution), uint32(value), 0, 0, 0))
 }
 
 // GroupNonUniformBallot emits OpGroupNonUniformBallot. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBallot(resultType Type, execution Value, predicate Value) Value {
-	return Value(b.emit(OpGroupNonUniformBallot, uint32(resultType), 0, uint32(execution), uint32(predicate)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformBallot), uint32(resultType), uint32(execution), uint32(predicate), 0, 0, 0))
 }
 
 // GroupNonUniformInverseBallot emits OpGroupNonUniformInverseBallot. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformInverseBallot(resultType Type, execution Value, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformInverseBallot, uint32(resultType), 0, uint32(execution), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformInverseBallot), uint32(resultType), uint32(execution), uint32(value), 0, 0, 0))
 }
 
 // GroupNonUniformBallotBitExtract emits OpGroupNonUniformBallotBitExtract. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBallotBitExtract(resultType Type, execution Value, value Value, index Value) Value {
-	return Value(b.emit(OpGroupNonUniformBallotBitExtract, uint32(resultType), 0, uint32(execution), uint32(value), uint32(index)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformBallotBitExtract), uint32(resultType), uint32(execution), uint32(value), uint32(index), 0, 0))
 }
 
 // GroupNonUniformBallotBitCount emits OpGroupNonUniformBallotBitCount. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBallotBitCount(resultType Type, execution Value, operation GroupOperation, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformBallotBitCount, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(value)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformBallotBitCount), uint32(resultType), uint32(execution), uint32(operation), uint32(value), 0, 0))
 }
 
 // GroupNonUniformBallotFindLSB emits OpGroupNonUniformBallotFindLSB. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBallotFindLSB(resultType Type, execution Value, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformBallotFindLSB, uint32(resultType), 0, uint32(execution), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformBallotFindLSB), uint32(resultType), uint32(execution), uint32(value), 0, 0, 0))
 }
 
 // GroupNonUniformBallotFindMSB emits OpGroupNonUniformBallotFindMSB. It needs capability GroupNonUniformBallot, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformBallotFindMSB(resultType Type, execution Value, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformBallotFindMSB, uint32(resultType), 0, uint32(execution), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpGroupNonUniformBallotFindMSB), uint32(resultType), uint32(execution), uint32(value), 0, 0, 0))
 }
 
 // GroupNonUniformShuffle emits OpGroupNonUniformShuffle. It needs capability GroupNonUniformShuffle, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformShuffle(resultType Type, execution Value, value Value, invocationId Value) Value {
-	return Value(b.emit(OpGroupNonUniformShuffle, uint32(resultType), 0, uint32(execution), uint32(value), uint32(invocationId)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformShuffle), uint32(resultType), uint32(execution), uint32(value), uint32(invocationId), 0, 0))
 }
 
 // GroupNonUniformShuffleXor emits OpGroupNonUniformShuffleXor. It needs capability GroupNonUniformShuffle, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformShuffleXor(resultType Type, execution Value, value Value, mask Value) Value {
-	return Value(b.emit(OpGroupNonUniformShuffleXor, uint32(resultType), 0, uint32(execution), uint32(value), uint32(mask)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformShuffleXor), uint32(resultType), uint32(execution), uint32(value), uint32(mask), 0, 0))
 }
 
 // GroupNonUniformShuffleUp emits OpGroupNonUniformShuffleUp. It needs capability GroupNonUniformShuffleRelative, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformShuffleUp(resultType Type, execution Value, value Value, delta Value) Value {
-	return Value(b.emit(OpGroupNonUniformShuffleUp, uint32(resultType), 0, uint32(execution), uint32(value), uint32(delta)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformShuffleUp), uint32(resultType), uint32(execution), uint32(value), uint32(delta), 0, 0))
 }
 
 // GroupNonUniformShuffleDown emits OpGroupNonUniformShuffleDown. It needs capability GroupNonUniformShuffleRelative, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformShuffleDown(resultType Type, execution Value, value Value, delta Value) Value {
-	return Value(b.emit(OpGroupNonUniformShuffleDown, uint32(resultType), 0, uint32(execution), uint32(value), uint32(delta)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformShuffleDown), uint32(resultType), uint32(execution), uint32(value), uint32(delta), 0, 0))
 }
 
 // GroupNonUniformIAdd emits OpGroupNonUniformIAdd. It needs capability GroupNonUniformArithmetic or GroupNonUniformClustered or GroupNonUniformPartitionedEXT, and SPIR-V 1.3. Optional: clusterSize.
@@ -2075,32 +2075,32 @@ func (b Builder) GroupNonUniformLogicalXor(resultType Type, execution Value, ope
 
 // GroupNonUniformQuadBroadcast emits OpGroupNonUniformQuadBroadcast. It needs capability GroupNonUniformQuad, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformQuadBroadcast(resultType Type, execution Value, value Value, index Value) Value {
-	return Value(b.emit(OpGroupNonUniformQuadBroadcast, uint32(resultType), 0, uint32(execution), uint32(value), uint32(index)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformQuadBroadcast), uint32(resultType), uint32(execution), uint32(value), uint32(index), 0, 0))
 }
 
 // GroupNonUniformQuadSwap emits OpGroupNonUniformQuadSwap. It needs capability GroupNonUniformQuad, and SPIR-V 1.3.
 func (b Builder) GroupNonUniformQuadSwap(resultType Type, execution Value, value Value, direction Value) Value {
-	return Value(b.emit(OpGroupNonUniformQuadSwap, uint32(resultType), 0, uint32(execution), uint32(value), uint32(direction)))
+	return Value(b.compute(6<<16|uint32(OpGroupNonUniformQuadSwap), uint32(resultType), uint32(execution), uint32(value), uint32(direction), 0, 0))
 }
 
 // CopyLogical emits OpCopyLogical. It needs SPIR-V 1.4.
 func (b Builder) CopyLogical(resultType Type, operand Value) Value {
-	return Value(b.emit(OpCopyLogical, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpCopyLogical), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // PtrEqual emits OpPtrEqual. It needs SPIR-V 1.4.
 func (b Builder) PtrEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpPtrEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpPtrEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // PtrNotEqual emits OpPtrNotEqual. It needs SPIR-V 1.4.
 func (b Builder) PtrNotEqual(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpPtrNotEqual, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpPtrNotEqual), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // PtrDiff emits OpPtrDiff. It needs capability Addresses or VariablePointers or VariablePointersStorageBuffer, and SPIR-V 1.4.
 func (b Builder) PtrDiff(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpPtrDiff, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpPtrDiff), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ColorAttachmentReadEXT emits OpColorAttachmentReadEXT. It needs capability TileImageColorReadAccessEXT. Optional: sample.
@@ -2169,7 +2169,7 @@ func (b Builder) TensorWriteARM(tensor Value, coordinates Value, object Value, t
 
 // TensorQuerySizeARM emits OpTensorQuerySizeARM. It needs capability TensorsARM.
 func (b Builder) TensorQuerySizeARM(resultType Type, tensor Value, dimension Value) Value {
-	return Value(b.emit(OpTensorQuerySizeARM, uint32(resultType), 0, uint32(tensor), uint32(dimension)))
+	return Value(b.compute(5<<16|uint32(OpTensorQuerySizeARM), uint32(resultType), uint32(tensor), uint32(dimension), 0, 0, 0))
 }
 
 // GraphConstantARM emits OpGraphConstantARM. It needs capability GraphARM.
@@ -2265,12 +2265,12 @@ func (b Builder) UntypedInBoundsAccessChainKHR(resultType Type, baseType Type, b
 
 // SubgroupBallotKHR emits OpSubgroupBallotKHR. It needs capability SubgroupBallotKHR, and SPV_KHR_shader_ballot.
 func (b Builder) SubgroupBallotKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpSubgroupBallotKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupBallotKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // SubgroupFirstInvocationKHR emits OpSubgroupFirstInvocationKHR. It needs capability SubgroupBallotKHR, and SPV_KHR_shader_ballot.
 func (b Builder) SubgroupFirstInvocationKHR(resultType Type, value Value) Value {
-	return Value(b.emit(OpSubgroupFirstInvocationKHR, uint32(resultType), 0, uint32(value)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupFirstInvocationKHR), uint32(resultType), uint32(value), 0, 0, 0, 0))
 }
 
 // UntypedPtrAccessChainKHR emits OpUntypedPtrAccessChainKHR. It needs capability UntypedPointersKHR.
@@ -2293,7 +2293,7 @@ func (b Builder) UntypedInBoundsPtrAccessChainKHR(resultType Type, baseType Type
 
 // UntypedArrayLengthKHR emits OpUntypedArrayLengthKHR. It needs capability UntypedPointersKHR.
 func (b Builder) UntypedArrayLengthKHR(resultType Type, structure Value, pointer Value, arrayMember uint32) Value {
-	return Value(b.emit(OpUntypedArrayLengthKHR, uint32(resultType), 0, uint32(structure), uint32(pointer), arrayMember))
+	return Value(b.compute(6<<16|uint32(OpUntypedArrayLengthKHR), uint32(resultType), uint32(structure), uint32(pointer), arrayMember, 0, 0))
 }
 
 // UntypedPrefetchKHR emits OpUntypedPrefetchKHR. It needs capability UntypedPointersKHR. Optional: rw, then locality, then cacheType.
@@ -2308,22 +2308,22 @@ func (b Builder) UntypedPrefetchKHR(pointerType Value, numBytes Value, optional 
 
 // FmaKHR emits OpFmaKHR. It needs capability FMAKHR.
 func (b Builder) FmaKHR(resultType Type, operand1 Value, operand2 Value, operand3 Value) Value {
-	return Value(b.emit(OpFmaKHR, uint32(resultType), 0, uint32(operand1), uint32(operand2), uint32(operand3)))
+	return Value(b.compute(6<<16|uint32(OpFmaKHR), uint32(resultType), uint32(operand1), uint32(operand2), uint32(operand3), 0, 0))
 }
 
 // SubgroupAllKHR emits OpSubgroupAllKHR. It needs capability SubgroupVoteKHR, and SPV_KHR_subgroup_vote.
 func (b Builder) SubgroupAllKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpSubgroupAllKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAllKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // SubgroupAnyKHR emits OpSubgroupAnyKHR. It needs capability SubgroupVoteKHR, and SPV_KHR_subgroup_vote.
 func (b Builder) SubgroupAnyKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpSubgroupAnyKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAnyKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // SubgroupAllEqualKHR emits OpSubgroupAllEqualKHR. It needs capability SubgroupVoteKHR, and SPV_KHR_subgroup_vote.
 func (b Builder) SubgroupAllEqualKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpSubgroupAllEqualKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAllEqualKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // GroupNonUniformRotateKHR emits OpGroupNonUniformRotateKHR. It needs capability GroupNonUniformRotateKHR. Optional: clusterSize.
@@ -2338,7 +2338,7 @@ func (b Builder) GroupNonUniformRotateKHR(resultType Type, execution Value, valu
 
 // SubgroupReadInvocationKHR emits OpSubgroupReadInvocationKHR. It needs capability SubgroupBallotKHR, and SPV_KHR_shader_ballot.
 func (b Builder) SubgroupReadInvocationKHR(resultType Type, value Value, index Value) Value {
-	return Value(b.emit(OpSubgroupReadInvocationKHR, uint32(resultType), 0, uint32(value), uint32(index)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupReadInvocationKHR), uint32(resultType), uint32(value), uint32(index), 0, 0, 0))
 }
 
 // ExtInstWithForwardRefsKHR emits OpExtInstWithForwardRefsKHR. It needs SPV_KHR_relaxed_extended_instruction.
@@ -2372,7 +2372,7 @@ func (b Builder) ExecuteCallableKHR(sbtIndex Value, callableData Value) {
 
 // ConvertUToAccelerationStructureKHR emits OpConvertUToAccelerationStructureKHR. It needs capability RayTracingKHR or RayQueryKHR, and SPV_KHR_ray_tracing or SPV_KHR_ray_query.
 func (b Builder) ConvertUToAccelerationStructureKHR(resultType Type, accel Value) Value {
-	return Value(b.emit(OpConvertUToAccelerationStructureKHR, uint32(resultType), 0, uint32(accel)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToAccelerationStructureKHR), uint32(resultType), uint32(accel), 0, 0, 0, 0))
 }
 
 // IgnoreIntersectionKHR emits OpIgnoreIntersectionKHR. It needs capability RayTracingKHR, and SPV_KHR_ray_tracing.
@@ -2488,7 +2488,7 @@ func (b Builder) CooperativeMatrixMulAddKHR(resultType Type, a Value, bOperand V
 
 // CooperativeMatrixLengthKHR emits OpCooperativeMatrixLengthKHR. It needs capability CooperativeMatrixKHR.
 func (b Builder) CooperativeMatrixLengthKHR(resultType Type, typ Type) Value {
-	return Value(b.emit(OpCooperativeMatrixLengthKHR, uint32(resultType), 0, uint32(typ)))
+	return Value(b.compute(4<<16|uint32(OpCooperativeMatrixLengthKHR), uint32(resultType), uint32(typ), 0, 0, 0, 0))
 }
 
 // ConstantCompositeReplicateEXT emits OpConstantCompositeReplicateEXT. It needs capability ReplicatedCompositesEXT. Equal operands give the same ID.
@@ -2503,7 +2503,7 @@ func (b Builder) SpecConstantCompositeReplicateEXT(resultType Type, value Value)
 
 // CompositeConstructReplicateEXT emits OpCompositeConstructReplicateEXT. It needs capability ReplicatedCompositesEXT.
 func (b Builder) CompositeConstructReplicateEXT(resultType Type, value Value) Value {
-	return Value(b.emit(OpCompositeConstructReplicateEXT, uint32(resultType), 0, uint32(value)))
+	return Value(b.compute(4<<16|uint32(OpCompositeConstructReplicateEXT), uint32(resultType), uint32(value), 0, 0, 0, 0))
 }
 
 // TypeRayQueryKHR emits OpTypeRayQueryKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query. Equal operands give the same ID.
@@ -2533,132 +2533,132 @@ func (b Builder) RayQueryConfirmIntersectionKHR(rayQuery Value) {
 
 // RayQueryProceedKHR emits OpRayQueryProceedKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryProceedKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryProceedKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryProceedKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetIntersectionTypeKHR emits OpRayQueryGetIntersectionTypeKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionTypeKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionTypeKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionTypeKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // ImageSampleWeightedQCOM emits OpImageSampleWeightedQCOM. It needs capability TextureSampleWeightedQCOM.
 func (b Builder) ImageSampleWeightedQCOM(resultType Type, texture Value, coordinates Value, weights Value) Value {
-	return Value(b.emit(OpImageSampleWeightedQCOM, uint32(resultType), 0, uint32(texture), uint32(coordinates), uint32(weights)))
+	return Value(b.compute(6<<16|uint32(OpImageSampleWeightedQCOM), uint32(resultType), uint32(texture), uint32(coordinates), uint32(weights), 0, 0))
 }
 
 // ImageBoxFilterQCOM emits OpImageBoxFilterQCOM. It needs capability TextureBoxFilterQCOM.
 func (b Builder) ImageBoxFilterQCOM(resultType Type, texture Value, coordinates Value, boxSize Value) Value {
-	return Value(b.emit(OpImageBoxFilterQCOM, uint32(resultType), 0, uint32(texture), uint32(coordinates), uint32(boxSize)))
+	return Value(b.compute(6<<16|uint32(OpImageBoxFilterQCOM), uint32(resultType), uint32(texture), uint32(coordinates), uint32(boxSize), 0, 0))
 }
 
 // ImageBlockMatchSSDQCOM emits OpImageBlockMatchSSDQCOM. It needs capability TextureBlockMatchQCOM.
 func (b Builder) ImageBlockMatchSSDQCOM(resultType Type, target Value, targetCoordinates Value, reference Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchSSDQCOM, uint32(resultType), 0, uint32(target), uint32(targetCoordinates), uint32(reference), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchSSDQCOM), uint32(resultType), uint32(target), uint32(targetCoordinates), uint32(reference), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // ImageBlockMatchSADQCOM emits OpImageBlockMatchSADQCOM. It needs capability TextureBlockMatchQCOM.
 func (b Builder) ImageBlockMatchSADQCOM(resultType Type, target Value, targetCoordinates Value, reference Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchSADQCOM, uint32(resultType), 0, uint32(target), uint32(targetCoordinates), uint32(reference), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchSADQCOM), uint32(resultType), uint32(target), uint32(targetCoordinates), uint32(reference), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // BitCastArrayQCOM emits OpBitCastArrayQCOM. It needs capability CooperativeMatrixConversionQCOM.
 func (b Builder) BitCastArrayQCOM(resultType Type, sourceArray Value) Value {
-	return Value(b.emit(OpBitCastArrayQCOM, uint32(resultType), 0, uint32(sourceArray)))
+	return Value(b.compute(4<<16|uint32(OpBitCastArrayQCOM), uint32(resultType), uint32(sourceArray), 0, 0, 0, 0))
 }
 
 // ImageBlockMatchWindowSSDQCOM emits OpImageBlockMatchWindowSSDQCOM. It needs capability TextureBlockMatch2QCOM.
 func (b Builder) ImageBlockMatchWindowSSDQCOM(resultType Type, targetSampledImage Value, targetCoordinates Value, referenceSampledImage Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchWindowSSDQCOM, uint32(resultType), 0, uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchWindowSSDQCOM), uint32(resultType), uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // ImageBlockMatchWindowSADQCOM emits OpImageBlockMatchWindowSADQCOM. It needs capability TextureBlockMatch2QCOM.
 func (b Builder) ImageBlockMatchWindowSADQCOM(resultType Type, targetSampledImage Value, targetCoordinates Value, referenceSampledImage Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchWindowSADQCOM, uint32(resultType), 0, uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchWindowSADQCOM), uint32(resultType), uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // ImageBlockMatchGatherSSDQCOM emits OpImageBlockMatchGatherSSDQCOM. It needs capability TextureBlockMatch2QCOM.
 func (b Builder) ImageBlockMatchGatherSSDQCOM(resultType Type, targetSampledImage Value, targetCoordinates Value, referenceSampledImage Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchGatherSSDQCOM, uint32(resultType), 0, uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchGatherSSDQCOM), uint32(resultType), uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // ImageBlockMatchGatherSADQCOM emits OpImageBlockMatchGatherSADQCOM. It needs capability TextureBlockMatch2QCOM.
 func (b Builder) ImageBlockMatchGatherSADQCOM(resultType Type, targetSampledImage Value, targetCoordinates Value, referenceSampledImage Value, referenceCoordinates Value, blockSize Value) Value {
-	return Value(b.emit(OpImageBlockMatchGatherSADQCOM, uint32(resultType), 0, uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
+	return Value(b.compute(8<<16|uint32(OpImageBlockMatchGatherSADQCOM), uint32(resultType), uint32(targetSampledImage), uint32(targetCoordinates), uint32(referenceSampledImage), uint32(referenceCoordinates), uint32(blockSize)))
 }
 
 // CompositeConstructCoopMatQCOM emits OpCompositeConstructCoopMatQCOM. It needs capability CooperativeMatrixConversionQCOM.
 func (b Builder) CompositeConstructCoopMatQCOM(resultType Type, sourceArray Value) Value {
-	return Value(b.emit(OpCompositeConstructCoopMatQCOM, uint32(resultType), 0, uint32(sourceArray)))
+	return Value(b.compute(4<<16|uint32(OpCompositeConstructCoopMatQCOM), uint32(resultType), uint32(sourceArray), 0, 0, 0, 0))
 }
 
 // CompositeExtractCoopMatQCOM emits OpCompositeExtractCoopMatQCOM. It needs capability CooperativeMatrixConversionQCOM.
 func (b Builder) CompositeExtractCoopMatQCOM(resultType Type, sourceCooperativeMatrix Value) Value {
-	return Value(b.emit(OpCompositeExtractCoopMatQCOM, uint32(resultType), 0, uint32(sourceCooperativeMatrix)))
+	return Value(b.compute(4<<16|uint32(OpCompositeExtractCoopMatQCOM), uint32(resultType), uint32(sourceCooperativeMatrix), 0, 0, 0, 0))
 }
 
 // ExtractSubArrayQCOM emits OpExtractSubArrayQCOM. It needs capability CooperativeMatrixConversionQCOM.
 func (b Builder) ExtractSubArrayQCOM(resultType Type, sourceArray Value, index Value) Value {
-	return Value(b.emit(OpExtractSubArrayQCOM, uint32(resultType), 0, uint32(sourceArray), uint32(index)))
+	return Value(b.compute(5<<16|uint32(OpExtractSubArrayQCOM), uint32(resultType), uint32(sourceArray), uint32(index), 0, 0, 0))
 }
 
 // GroupIAddNonUniformAMD emits OpGroupIAddNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupIAddNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupIAddNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupIAddNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFAddNonUniformAMD emits OpGroupFAddNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupFAddNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFAddNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFAddNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFMinNonUniformAMD emits OpGroupFMinNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupFMinNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFMinNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFMinNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupUMinNonUniformAMD emits OpGroupUMinNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupUMinNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupUMinNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupUMinNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupSMinNonUniformAMD emits OpGroupSMinNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupSMinNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupSMinNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupSMinNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFMaxNonUniformAMD emits OpGroupFMaxNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupFMaxNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFMaxNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFMaxNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupUMaxNonUniformAMD emits OpGroupUMaxNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupUMaxNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupUMaxNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupUMaxNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupSMaxNonUniformAMD emits OpGroupSMaxNonUniformAMD. It needs capability Groups, and SPV_AMD_shader_ballot.
 func (b Builder) GroupSMaxNonUniformAMD(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupSMaxNonUniformAMD, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupSMaxNonUniformAMD), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // FragmentMaskFetchAMD emits OpFragmentMaskFetchAMD. It needs capability FragmentMaskAMD, and SPV_AMD_shader_fragment_mask.
 func (b Builder) FragmentMaskFetchAMD(resultType Type, image Value, coordinate Value) Value {
-	return Value(b.emit(OpFragmentMaskFetchAMD, uint32(resultType), 0, uint32(image), uint32(coordinate)))
+	return Value(b.compute(5<<16|uint32(OpFragmentMaskFetchAMD), uint32(resultType), uint32(image), uint32(coordinate), 0, 0, 0))
 }
 
 // FragmentFetchAMD emits OpFragmentFetchAMD. It needs capability FragmentMaskAMD, and SPV_AMD_shader_fragment_mask.
 func (b Builder) FragmentFetchAMD(resultType Type, image Value, coordinate Value, fragmentIndex Value) Value {
-	return Value(b.emit(OpFragmentFetchAMD, uint32(resultType), 0, uint32(image), uint32(coordinate), uint32(fragmentIndex)))
+	return Value(b.compute(6<<16|uint32(OpFragmentFetchAMD), uint32(resultType), uint32(image), uint32(coordinate), uint32(fragmentIndex), 0, 0))
 }
 
 // ReadClockKHR emits OpReadClockKHR. It needs capability ShaderClockKHR.
 func (b Builder) ReadClockKHR(resultType Type, scope Value) Value {
-	return Value(b.emit(OpReadClockKHR, uint32(resultType), 0, uint32(scope)))
+	return Value(b.compute(4<<16|uint32(OpReadClockKHR), uint32(resultType), uint32(scope), 0, 0, 0, 0))
 }
 
 // AllocateNodePayloadsAMDX emits OpAllocateNodePayloadsAMDX. It needs capability ShaderEnqueueAMDX.
 func (b Builder) AllocateNodePayloadsAMDX(resultType Type, visibility Value, payloadCount Value, nodeIndex Value) Value {
-	return Value(b.emit(OpAllocateNodePayloadsAMDX, uint32(resultType), 0, uint32(visibility), uint32(payloadCount), uint32(nodeIndex)))
+	return Value(b.compute(6<<16|uint32(OpAllocateNodePayloadsAMDX), uint32(resultType), uint32(visibility), uint32(payloadCount), uint32(nodeIndex), 0, 0))
 }
 
 // EnqueueNodePayloadsAMDX emits OpEnqueueNodePayloadsAMDX. It needs capability ShaderEnqueueAMDX.
@@ -2673,17 +2673,17 @@ func (b Builder) TypeNodePayloadArrayAMDX(payloadType Type) Type {
 
 // FinishWritingNodePayloadAMDX emits OpFinishWritingNodePayloadAMDX. It needs capability ShaderEnqueueAMDX.
 func (b Builder) FinishWritingNodePayloadAMDX(resultType Type, payload Value) Value {
-	return Value(b.emit(OpFinishWritingNodePayloadAMDX, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpFinishWritingNodePayloadAMDX), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // NodePayloadArrayLengthAMDX emits OpNodePayloadArrayLengthAMDX. It needs capability ShaderEnqueueAMDX.
 func (b Builder) NodePayloadArrayLengthAMDX(resultType Type, payloadArray Value) Value {
-	return Value(b.emit(OpNodePayloadArrayLengthAMDX, uint32(resultType), 0, uint32(payloadArray)))
+	return Value(b.compute(4<<16|uint32(OpNodePayloadArrayLengthAMDX), uint32(resultType), uint32(payloadArray), 0, 0, 0, 0))
 }
 
 // IsNodePayloadValidAMDX emits OpIsNodePayloadValidAMDX. It needs capability ShaderEnqueueAMDX.
 func (b Builder) IsNodePayloadValidAMDX(resultType Type, payloadType Type, nodeIndex Value) Value {
-	return Value(b.emit(OpIsNodePayloadValidAMDX, uint32(resultType), 0, uint32(payloadType), uint32(nodeIndex)))
+	return Value(b.compute(5<<16|uint32(OpIsNodePayloadValidAMDX), uint32(resultType), uint32(payloadType), uint32(nodeIndex), 0, 0, 0))
 }
 
 // ConstantStringAMDX emits OpConstantStringAMDX. It needs capability ShaderEnqueueAMDX. Equal operands give the same ID.
@@ -2702,12 +2702,12 @@ func (b Builder) SpecConstantStringAMDX(literalString string) Value {
 
 // GroupNonUniformQuadAllKHR emits OpGroupNonUniformQuadAllKHR. It needs capability QuadControlKHR.
 func (b Builder) GroupNonUniformQuadAllKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpGroupNonUniformQuadAllKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpGroupNonUniformQuadAllKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // GroupNonUniformQuadAnyKHR emits OpGroupNonUniformQuadAnyKHR. It needs capability QuadControlKHR.
 func (b Builder) GroupNonUniformQuadAnyKHR(resultType Type, predicate Value) Value {
-	return Value(b.emit(OpGroupNonUniformQuadAnyKHR, uint32(resultType), 0, uint32(predicate)))
+	return Value(b.compute(4<<16|uint32(OpGroupNonUniformQuadAnyKHR), uint32(resultType), uint32(predicate), 0, 0, 0, 0))
 }
 
 // TypeBufferEXT emits OpTypeBufferEXT. It needs capability DescriptorHeapEXT. Equal operands give the same ID.
@@ -2717,7 +2717,7 @@ func (b Builder) TypeBufferEXT(storageClass StorageClass) Type {
 
 // BufferPointerEXT emits OpBufferPointerEXT. It needs capability DescriptorHeapEXT.
 func (b Builder) BufferPointerEXT(resultType Type, buffer Value) Value {
-	return Value(b.emit(OpBufferPointerEXT, uint32(resultType), 0, uint32(buffer)))
+	return Value(b.compute(4<<16|uint32(OpBufferPointerEXT), uint32(resultType), uint32(buffer), 0, 0, 0, 0))
 }
 
 // AbortKHR emits OpAbortKHR. It needs capability AbortKHR.
@@ -2727,7 +2727,7 @@ func (b Builder) AbortKHR(messageType Type, message Value) {
 
 // UntypedImageTexelPointerEXT emits OpUntypedImageTexelPointerEXT. It needs capability DescriptorHeapEXT.
 func (b Builder) UntypedImageTexelPointerEXT(resultType Type, imageType Type, image Value, coordinate Value, sample Value) Value {
-	return Value(b.emit(OpUntypedImageTexelPointerEXT, uint32(resultType), 0, uint32(imageType), uint32(image), uint32(coordinate), uint32(sample)))
+	return Value(b.compute(7<<16|uint32(OpUntypedImageTexelPointerEXT), uint32(resultType), uint32(imageType), uint32(image), uint32(coordinate), uint32(sample), 0))
 }
 
 // MemberDecorateIdEXT emits OpMemberDecorateIdEXT. It needs capability DescriptorHeapEXT.
@@ -2767,7 +2767,7 @@ func (b Builder) PoisonKHR(resultType Type) Value {
 
 // FreezeKHR emits OpFreezeKHR. It needs capability PoisonFreezeKHR.
 func (b Builder) FreezeKHR(resultType Type, value Value) Value {
-	return Value(b.emit(OpFreezeKHR, uint32(resultType), 0, uint32(value)))
+	return Value(b.compute(4<<16|uint32(OpFreezeKHR), uint32(resultType), uint32(value), 0, 0, 0, 0))
 }
 
 // HitObjectRecordHitMotionNV emits OpHitObjectRecordHitMotionNV. It needs capability ShaderInvocationReorderNV or RayTracingMotionBlurNV.
@@ -2787,22 +2787,22 @@ func (b Builder) HitObjectRecordMissMotionNV(hitObject Value, sbtIndex Value, or
 
 // HitObjectGetWorldToObjectNV emits OpHitObjectGetWorldToObjectNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetWorldToObjectNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldToObjectNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldToObjectNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectToWorldNV emits OpHitObjectGetObjectToWorldNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetObjectToWorldNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectToWorldNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectToWorldNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectRayDirectionNV emits OpHitObjectGetObjectRayDirectionNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetObjectRayDirectionNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectRayDirectionNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectRayDirectionNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectRayOriginNV emits OpHitObjectGetObjectRayOriginNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetObjectRayOriginNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectRayOriginNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectRayOriginNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectTraceRayMotionNV emits OpHitObjectTraceRayMotionNV. It needs capability ShaderInvocationReorderNV or RayTracingMotionBlurNV.
@@ -2812,12 +2812,12 @@ func (b Builder) HitObjectTraceRayMotionNV(hitObject Value, accelerationStructur
 
 // HitObjectGetShaderRecordBufferHandleNV emits OpHitObjectGetShaderRecordBufferHandleNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetShaderRecordBufferHandleNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetShaderRecordBufferHandleNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetShaderRecordBufferHandleNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetShaderBindingTableRecordIndexNV emits OpHitObjectGetShaderBindingTableRecordIndexNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetShaderBindingTableRecordIndexNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetShaderBindingTableRecordIndexNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetShaderBindingTableRecordIndexNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectRecordEmptyNV emits OpHitObjectRecordEmptyNV. It needs capability ShaderInvocationReorderNV.
@@ -2852,7 +2852,7 @@ func (b Builder) HitObjectExecuteShaderNV(hitObject Value, payload Value) {
 
 // HitObjectGetCurrentTimeNV emits OpHitObjectGetCurrentTimeNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetCurrentTimeNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetCurrentTimeNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetCurrentTimeNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetAttributesNV emits OpHitObjectGetAttributesNV. It needs capability ShaderInvocationReorderNV.
@@ -2862,62 +2862,62 @@ func (b Builder) HitObjectGetAttributesNV(hitObject Value, hitObjectAttribute Va
 
 // HitObjectGetHitKindNV emits OpHitObjectGetHitKindNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetHitKindNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetHitKindNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetHitKindNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetPrimitiveIndexNV emits OpHitObjectGetPrimitiveIndexNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetPrimitiveIndexNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetPrimitiveIndexNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetPrimitiveIndexNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetGeometryIndexNV emits OpHitObjectGetGeometryIndexNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetGeometryIndexNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetGeometryIndexNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetGeometryIndexNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetInstanceIdNV emits OpHitObjectGetInstanceIdNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetInstanceIdNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetInstanceIdNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetInstanceIdNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetInstanceCustomIndexNV emits OpHitObjectGetInstanceCustomIndexNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetInstanceCustomIndexNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetInstanceCustomIndexNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetInstanceCustomIndexNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetWorldRayDirectionNV emits OpHitObjectGetWorldRayDirectionNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetWorldRayDirectionNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldRayDirectionNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldRayDirectionNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetWorldRayOriginNV emits OpHitObjectGetWorldRayOriginNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetWorldRayOriginNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldRayOriginNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldRayOriginNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetRayTMaxNV emits OpHitObjectGetRayTMaxNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetRayTMaxNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetRayTMaxNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetRayTMaxNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetRayTMinNV emits OpHitObjectGetRayTMinNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectGetRayTMinNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetRayTMinNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetRayTMinNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsEmptyNV emits OpHitObjectIsEmptyNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectIsEmptyNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsEmptyNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsEmptyNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsHitNV emits OpHitObjectIsHitNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectIsHitNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsHitNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsHitNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsMissNV emits OpHitObjectIsMissNV. It needs capability ShaderInvocationReorderNV.
 func (b Builder) HitObjectIsMissNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsMissNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsMissNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // ReorderThreadWithHitObjectNV emits OpReorderThreadWithHitObjectNV. It needs capability ShaderInvocationReorderNV. Optional: hint, then bits.
@@ -2996,7 +2996,7 @@ func (b Builder) CooperativeVectorMatrixMulAddNV(resultType Type, input Value, i
 
 // CooperativeMatrixConvertNV emits OpCooperativeMatrixConvertNV. It needs capability CooperativeMatrixConversionsNV.
 func (b Builder) CooperativeMatrixConvertNV(resultType Type, matrix Value) Value {
-	return Value(b.emit(OpCooperativeMatrixConvertNV, uint32(resultType), 0, uint32(matrix)))
+	return Value(b.compute(4<<16|uint32(OpCooperativeMatrixConvertNV), uint32(resultType), uint32(matrix), 0, 0, 0, 0))
 }
 
 // EmitMeshTasksEXT emits OpEmitMeshTasksEXT. It needs capability MeshShadingEXT. Optional: payload.
@@ -3016,7 +3016,7 @@ func (b Builder) SetMeshOutputsEXT(vertexCount Value, primitiveCount Value) {
 
 // GroupNonUniformPartitionEXT emits OpGroupNonUniformPartitionEXT. It needs capability GroupNonUniformPartitionedEXT.
 func (b Builder) GroupNonUniformPartitionEXT(resultType Type, value Value) Value {
-	return Value(b.emit(OpGroupNonUniformPartitionEXT, uint32(resultType), 0, uint32(value)))
+	return Value(b.compute(4<<16|uint32(OpGroupNonUniformPartitionEXT), uint32(resultType), uint32(value), 0, 0, 0, 0))
 }
 
 // WritePackedPrimitiveIndices4x8NV emits OpWritePackedPrimitiveIndices4x8NV. It needs capability MeshShadingNV, and SPV_NV_mesh_shader.
@@ -3026,12 +3026,12 @@ func (b Builder) WritePackedPrimitiveIndices4x8NV(indexOffset Value, packedIndic
 
 // FetchMicroTriangleVertexPositionNV emits OpFetchMicroTriangleVertexPositionNV. It needs capability DisplacementMicromapNV.
 func (b Builder) FetchMicroTriangleVertexPositionNV(resultType Type, accel Value, instanceId Value, geometryIndex Value, primitiveIndex Value, barycentric Value) Value {
-	return Value(b.emit(OpFetchMicroTriangleVertexPositionNV, uint32(resultType), 0, uint32(accel), uint32(instanceId), uint32(geometryIndex), uint32(primitiveIndex), uint32(barycentric)))
+	return Value(b.compute(8<<16|uint32(OpFetchMicroTriangleVertexPositionNV), uint32(resultType), uint32(accel), uint32(instanceId), uint32(geometryIndex), uint32(primitiveIndex), uint32(barycentric)))
 }
 
 // FetchMicroTriangleVertexBarycentricNV emits OpFetchMicroTriangleVertexBarycentricNV. It needs capability DisplacementMicromapNV.
 func (b Builder) FetchMicroTriangleVertexBarycentricNV(resultType Type, accel Value, instanceId Value, geometryIndex Value, primitiveIndex Value, barycentric Value) Value {
-	return Value(b.emit(OpFetchMicroTriangleVertexBarycentricNV, uint32(resultType), 0, uint32(accel), uint32(instanceId), uint32(geometryIndex), uint32(primitiveIndex), uint32(barycentric)))
+	return Value(b.compute(8<<16|uint32(OpFetchMicroTriangleVertexBarycentricNV), uint32(resultType), uint32(accel), uint32(instanceId), uint32(geometryIndex), uint32(primitiveIndex), uint32(barycentric)))
 }
 
 // CooperativeVectorLoadNV emits OpCooperativeVectorLoadNV. It needs capability CooperativeVectorNV. Optional: memoryAccess.
@@ -3075,12 +3075,12 @@ func (b Builder) HitObjectRecordMissMotionEXT(hitObject Value, rayFlags Value, m
 
 // HitObjectGetIntersectionTriangleVertexPositionsEXT emits OpHitObjectGetIntersectionTriangleVertexPositionsEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetIntersectionTriangleVertexPositionsEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetIntersectionTriangleVertexPositionsEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetIntersectionTriangleVertexPositionsEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetRayFlagsEXT emits OpHitObjectGetRayFlagsEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetRayFlagsEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetRayFlagsEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetRayFlagsEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectSetShaderBindingTableRecordIndexEXT emits OpHitObjectSetShaderBindingTableRecordIndexEXT. It needs capability ShaderInvocationReorderEXT.
@@ -3160,7 +3160,7 @@ func (b Builder) HitObjectExecuteShaderEXT(hitObject Value, payload Value) {
 
 // HitObjectGetCurrentTimeEXT emits OpHitObjectGetCurrentTimeEXT. It needs capability ShaderInvocationReorderEXT or RayTracingMotionBlurNV.
 func (b Builder) HitObjectGetCurrentTimeEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetCurrentTimeEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetCurrentTimeEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetAttributesEXT emits OpHitObjectGetAttributesEXT. It needs capability ShaderInvocationReorderEXT.
@@ -3170,67 +3170,67 @@ func (b Builder) HitObjectGetAttributesEXT(hitObject Value, hitObjectAttribute V
 
 // HitObjectGetHitKindEXT emits OpHitObjectGetHitKindEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetHitKindEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetHitKindEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetHitKindEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetPrimitiveIndexEXT emits OpHitObjectGetPrimitiveIndexEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetPrimitiveIndexEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetPrimitiveIndexEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetPrimitiveIndexEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetGeometryIndexEXT emits OpHitObjectGetGeometryIndexEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetGeometryIndexEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetGeometryIndexEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetGeometryIndexEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetInstanceIdEXT emits OpHitObjectGetInstanceIdEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetInstanceIdEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetInstanceIdEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetInstanceIdEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetInstanceCustomIndexEXT emits OpHitObjectGetInstanceCustomIndexEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetInstanceCustomIndexEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetInstanceCustomIndexEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetInstanceCustomIndexEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectRayOriginEXT emits OpHitObjectGetObjectRayOriginEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetObjectRayOriginEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectRayOriginEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectRayOriginEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectRayDirectionEXT emits OpHitObjectGetObjectRayDirectionEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetObjectRayDirectionEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectRayDirectionEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectRayDirectionEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetWorldRayDirectionEXT emits OpHitObjectGetWorldRayDirectionEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetWorldRayDirectionEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldRayDirectionEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldRayDirectionEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetWorldRayOriginEXT emits OpHitObjectGetWorldRayOriginEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetWorldRayOriginEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldRayOriginEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldRayOriginEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetObjectToWorldEXT emits OpHitObjectGetObjectToWorldEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetObjectToWorldEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetObjectToWorldEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetObjectToWorldEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetWorldToObjectEXT emits OpHitObjectGetWorldToObjectEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetWorldToObjectEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetWorldToObjectEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetWorldToObjectEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetRayTMaxEXT emits OpHitObjectGetRayTMaxEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetRayTMaxEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetRayTMaxEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetRayTMaxEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // ReportIntersectionKHR emits OpReportIntersectionKHR. It needs capability RayTracingNV or RayTracingKHR, and SPV_NV_ray_tracing or SPV_KHR_ray_tracing.
 func (b Builder) ReportIntersectionKHR(resultType Type, hit Value, hitKind Value) Value {
-	return Value(b.emit(OpReportIntersectionKHR, uint32(resultType), 0, uint32(hit), uint32(hitKind)))
+	return Value(b.compute(5<<16|uint32(OpReportIntersectionKHR), uint32(resultType), uint32(hit), uint32(hitKind), 0, 0, 0))
 }
 
 // IgnoreIntersectionNV emits OpIgnoreIntersectionNV. It needs capability RayTracingNV, and SPV_NV_ray_tracing.
@@ -3260,7 +3260,7 @@ func (b Builder) TraceRayMotionNV(accel Value, rayFlags Value, cullMask Value, s
 
 // RayQueryGetIntersectionTriangleVertexPositionsKHR emits OpRayQueryGetIntersectionTriangleVertexPositionsKHR. It needs capability RayQueryPositionFetchKHR.
 func (b Builder) RayQueryGetIntersectionTriangleVertexPositionsKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionTriangleVertexPositionsKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionTriangleVertexPositionsKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // TypeAccelerationStructureKHR emits OpTypeAccelerationStructureKHR. It needs capability RayTracingNV or RayTracingKHR or RayQueryKHR or DisplacementMicromapNV, and SPV_NV_ray_tracing or SPV_KHR_ray_tracing or SPV_KHR_ray_query or SPV_NV_displacement_micromap. Equal operands give the same ID.
@@ -3275,42 +3275,42 @@ func (b Builder) ExecuteCallableNV(sbtIndex Value, callableDataId Value) {
 
 // RayQueryGetIntersectionClusterIdNV emits OpRayQueryGetIntersectionClusterIdNV. It needs capability RayTracingClusterAccelerationStructureNV.
 func (b Builder) RayQueryGetIntersectionClusterIdNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionClusterIdNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionClusterIdNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // HitObjectGetClusterIdNV emits OpHitObjectGetClusterIdNV. It needs capability RayTracingClusterAccelerationStructureNV.
 func (b Builder) HitObjectGetClusterIdNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetClusterIdNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetClusterIdNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetRayTMinEXT emits OpHitObjectGetRayTMinEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetRayTMinEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetRayTMinEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetRayTMinEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetShaderBindingTableRecordIndexEXT emits OpHitObjectGetShaderBindingTableRecordIndexEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetShaderBindingTableRecordIndexEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetShaderBindingTableRecordIndexEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetShaderBindingTableRecordIndexEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetShaderRecordBufferHandleEXT emits OpHitObjectGetShaderRecordBufferHandleEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectGetShaderRecordBufferHandleEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetShaderRecordBufferHandleEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetShaderRecordBufferHandleEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsEmptyEXT emits OpHitObjectIsEmptyEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectIsEmptyEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsEmptyEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsEmptyEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsHitEXT emits OpHitObjectIsHitEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectIsHitEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsHitEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsHitEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsMissEXT emits OpHitObjectIsMissEXT. It needs capability ShaderInvocationReorderEXT.
 func (b Builder) HitObjectIsMissEXT(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsMissEXT, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsMissEXT), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // TypeCooperativeMatrixNV emits OpTypeCooperativeMatrixNV. It needs capability CooperativeMatrixNV, and SPV_NV_cooperative_matrix. Equal operands give the same ID.
@@ -3344,12 +3344,12 @@ func (b Builder) CooperativeMatrixStoreNV(pointer Value, object Value, stride Va
 
 // CooperativeMatrixMulAddNV emits OpCooperativeMatrixMulAddNV. It needs capability CooperativeMatrixNV, and SPV_NV_cooperative_matrix.
 func (b Builder) CooperativeMatrixMulAddNV(resultType Type, a Value, bOperand Value, c Value) Value {
-	return Value(b.emit(OpCooperativeMatrixMulAddNV, uint32(resultType), 0, uint32(a), uint32(bOperand), uint32(c)))
+	return Value(b.compute(6<<16|uint32(OpCooperativeMatrixMulAddNV), uint32(resultType), uint32(a), uint32(bOperand), uint32(c), 0, 0))
 }
 
 // CooperativeMatrixLengthNV emits OpCooperativeMatrixLengthNV. It needs capability CooperativeMatrixNV, and SPV_NV_cooperative_matrix.
 func (b Builder) CooperativeMatrixLengthNV(resultType Type, typ Type) Value {
-	return Value(b.emit(OpCooperativeMatrixLengthNV, uint32(resultType), 0, uint32(typ)))
+	return Value(b.compute(4<<16|uint32(OpCooperativeMatrixLengthNV), uint32(resultType), uint32(typ), 0, 0, 0, 0))
 }
 
 // BeginInvocationInterlockEXT emits OpBeginInvocationInterlockEXT. It needs capability FragmentShaderSampleInterlockEXT or FragmentShaderPixelInterlockEXT or FragmentShaderShadingRateInterlockEXT, and SPV_EXT_fragment_shader_interlock.
@@ -3364,7 +3364,7 @@ func (b Builder) EndInvocationInterlockEXT() {
 
 // CooperativeMatrixReduceNV emits OpCooperativeMatrixReduceNV. It needs capability CooperativeMatrixReductionsNV.
 func (b Builder) CooperativeMatrixReduceNV(resultType Type, matrix Value, reduce CooperativeMatrixReduce, combineFunc Func) Value {
-	return Value(b.emit(OpCooperativeMatrixReduceNV, uint32(resultType), 0, uint32(matrix), uint32(reduce), uint32(combineFunc)))
+	return Value(b.compute(6<<16|uint32(OpCooperativeMatrixReduceNV), uint32(resultType), uint32(matrix), uint32(reduce), uint32(combineFunc), 0, 0))
 }
 
 // CooperativeMatrixLoadTensorNV emits OpCooperativeMatrixLoadTensorNV. It needs capability CooperativeMatrixTensorAddressingNV.
@@ -3408,7 +3408,7 @@ func (b Builder) TypeTensorViewNV(dim Value, hasDimensions Value, p ...Value) Ty
 
 // CreateTensorLayoutNV emits OpCreateTensorLayoutNV. It needs capability TensorAddressingNV.
 func (b Builder) CreateTensorLayoutNV(resultType Type) Value {
-	return Value(b.emit(OpCreateTensorLayoutNV, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpCreateTensorLayoutNV), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // TensorLayoutSetDimensionNV emits OpTensorLayoutSetDimensionNV. It needs capability TensorAddressingNV.
@@ -3440,12 +3440,12 @@ func (b Builder) TensorLayoutSliceNV(resultType Type, tensorLayout Value, operan
 
 // TensorLayoutSetClampValueNV emits OpTensorLayoutSetClampValueNV. It needs capability TensorAddressingNV.
 func (b Builder) TensorLayoutSetClampValueNV(resultType Type, tensorLayout Value, value Value) Value {
-	return Value(b.emit(OpTensorLayoutSetClampValueNV, uint32(resultType), 0, uint32(tensorLayout), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpTensorLayoutSetClampValueNV), uint32(resultType), uint32(tensorLayout), uint32(value), 0, 0, 0))
 }
 
 // CreateTensorViewNV emits OpCreateTensorViewNV. It needs capability TensorAddressingNV.
 func (b Builder) CreateTensorViewNV(resultType Type) Value {
-	return Value(b.emit(OpCreateTensorViewNV, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpCreateTensorViewNV), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // TensorViewSetDimensionNV emits OpTensorViewSetDimensionNV. It needs capability TensorAddressingNV.
@@ -3473,12 +3473,12 @@ func (b Builder) DemoteToHelperInvocation() {
 
 // IsHelperInvocationEXT emits OpIsHelperInvocationEXT. It needs capability DemoteToHelperInvocation, and SPV_EXT_demote_to_helper_invocation.
 func (b Builder) IsHelperInvocationEXT(resultType Type) Value {
-	return Value(b.emit(OpIsHelperInvocationEXT, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpIsHelperInvocationEXT), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // TensorViewSetClipNV emits OpTensorViewSetClipNV. It needs capability TensorAddressingNV.
 func (b Builder) TensorViewSetClipNV(resultType Type, tensorView Value, clipRowOffset Value, clipRowSpan Value, clipColOffset Value, clipColSpan Value) Value {
-	return Value(b.emit(OpTensorViewSetClipNV, uint32(resultType), 0, uint32(tensorView), uint32(clipRowOffset), uint32(clipRowSpan), uint32(clipColOffset), uint32(clipColSpan)))
+	return Value(b.compute(8<<16|uint32(OpTensorViewSetClipNV), uint32(resultType), uint32(tensorView), uint32(clipRowOffset), uint32(clipRowSpan), uint32(clipColOffset), uint32(clipColSpan)))
 }
 
 // TensorLayoutSetBlockSizeNV emits OpTensorLayoutSetBlockSizeNV. It needs capability TensorAddressingNV.
@@ -3492,37 +3492,37 @@ func (b Builder) TensorLayoutSetBlockSizeNV(resultType Type, tensorLayout Value,
 
 // CooperativeMatrixTransposeNV emits OpCooperativeMatrixTransposeNV. It needs capability CooperativeMatrixConversionsNV.
 func (b Builder) CooperativeMatrixTransposeNV(resultType Type, matrix Value) Value {
-	return Value(b.emit(OpCooperativeMatrixTransposeNV, uint32(resultType), 0, uint32(matrix)))
+	return Value(b.compute(4<<16|uint32(OpCooperativeMatrixTransposeNV), uint32(resultType), uint32(matrix), 0, 0, 0, 0))
 }
 
 // ConvertUToImageNV emits OpConvertUToImageNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertUToImageNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertUToImageNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToImageNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertUToSamplerNV emits OpConvertUToSamplerNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertUToSamplerNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertUToSamplerNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToSamplerNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertImageToUNV emits OpConvertImageToUNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertImageToUNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertImageToUNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertImageToUNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertSamplerToUNV emits OpConvertSamplerToUNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertSamplerToUNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertSamplerToUNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertSamplerToUNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertUToSampledImageNV emits OpConvertUToSampledImageNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertUToSampledImageNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertUToSampledImageNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertUToSampledImageNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertSampledImageToUNV emits OpConvertSampledImageToUNV. It needs capability BindlessTextureNV.
 func (b Builder) ConvertSampledImageToUNV(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertSampledImageToUNV, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertSampledImageToUNV), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // SamplerImageAddressingModeNV emits OpSamplerImageAddressingModeNV. It needs capability BindlessTextureNV.
@@ -3542,92 +3542,92 @@ func (b Builder) RawAccessChainNV(resultType Type, base Value, byteStride Value,
 
 // RayQueryGetIntersectionSpherePositionNV emits OpRayQueryGetIntersectionSpherePositionNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) RayQueryGetIntersectionSpherePositionNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionSpherePositionNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionSpherePositionNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionSphereRadiusNV emits OpRayQueryGetIntersectionSphereRadiusNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) RayQueryGetIntersectionSphereRadiusNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionSphereRadiusNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionSphereRadiusNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionLSSPositionsNV emits OpRayQueryGetIntersectionLSSPositionsNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) RayQueryGetIntersectionLSSPositionsNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionLSSPositionsNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionLSSPositionsNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionLSSRadiiNV emits OpRayQueryGetIntersectionLSSRadiiNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) RayQueryGetIntersectionLSSRadiiNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionLSSRadiiNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionLSSRadiiNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionLSSHitValueNV emits OpRayQueryGetIntersectionLSSHitValueNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) RayQueryGetIntersectionLSSHitValueNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionLSSHitValueNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionLSSHitValueNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // HitObjectGetSpherePositionNV emits OpHitObjectGetSpherePositionNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) HitObjectGetSpherePositionNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetSpherePositionNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetSpherePositionNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetSphereRadiusNV emits OpHitObjectGetSphereRadiusNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) HitObjectGetSphereRadiusNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetSphereRadiusNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetSphereRadiusNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetLSSPositionsNV emits OpHitObjectGetLSSPositionsNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) HitObjectGetLSSPositionsNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetLSSPositionsNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetLSSPositionsNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectGetLSSRadiiNV emits OpHitObjectGetLSSRadiiNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) HitObjectGetLSSRadiiNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectGetLSSRadiiNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectGetLSSRadiiNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsSphereHitNV emits OpHitObjectIsSphereHitNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) HitObjectIsSphereHitNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsSphereHitNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsSphereHitNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // HitObjectIsLSSHitNV emits OpHitObjectIsLSSHitNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) HitObjectIsLSSHitNV(resultType Type, hitObject Value) Value {
-	return Value(b.emit(OpHitObjectIsLSSHitNV, uint32(resultType), 0, uint32(hitObject)))
+	return Value(b.compute(4<<16|uint32(OpHitObjectIsLSSHitNV), uint32(resultType), uint32(hitObject), 0, 0, 0, 0))
 }
 
 // RayQueryIsSphereHitNV emits OpRayQueryIsSphereHitNV. It needs capability RayTracingSpheresGeometryNV.
 func (b Builder) RayQueryIsSphereHitNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryIsSphereHitNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryIsSphereHitNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryIsLSSHitNV emits OpRayQueryIsLSSHitNV. It needs capability RayTracingLinearSweptSpheresGeometryNV.
 func (b Builder) RayQueryIsLSSHitNV(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryIsLSSHitNV, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryIsLSSHitNV), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // SubgroupShuffleINTEL emits OpSubgroupShuffleINTEL. It needs capability SubgroupShuffleINTEL.
 func (b Builder) SubgroupShuffleINTEL(resultType Type, data Value, invocationId Value) Value {
-	return Value(b.emit(OpSubgroupShuffleINTEL, uint32(resultType), 0, uint32(data), uint32(invocationId)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupShuffleINTEL), uint32(resultType), uint32(data), uint32(invocationId), 0, 0, 0))
 }
 
 // SubgroupShuffleDownINTEL emits OpSubgroupShuffleDownINTEL. It needs capability SubgroupShuffleINTEL.
 func (b Builder) SubgroupShuffleDownINTEL(resultType Type, current Value, next Value, delta Value) Value {
-	return Value(b.emit(OpSubgroupShuffleDownINTEL, uint32(resultType), 0, uint32(current), uint32(next), uint32(delta)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupShuffleDownINTEL), uint32(resultType), uint32(current), uint32(next), uint32(delta), 0, 0))
 }
 
 // SubgroupShuffleUpINTEL emits OpSubgroupShuffleUpINTEL. It needs capability SubgroupShuffleINTEL.
 func (b Builder) SubgroupShuffleUpINTEL(resultType Type, previous Value, current Value, delta Value) Value {
-	return Value(b.emit(OpSubgroupShuffleUpINTEL, uint32(resultType), 0, uint32(previous), uint32(current), uint32(delta)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupShuffleUpINTEL), uint32(resultType), uint32(previous), uint32(current), uint32(delta), 0, 0))
 }
 
 // SubgroupShuffleXorINTEL emits OpSubgroupShuffleXorINTEL. It needs capability SubgroupShuffleINTEL.
 func (b Builder) SubgroupShuffleXorINTEL(resultType Type, data Value, value Value) Value {
-	return Value(b.emit(OpSubgroupShuffleXorINTEL, uint32(resultType), 0, uint32(data), uint32(value)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupShuffleXorINTEL), uint32(resultType), uint32(data), uint32(value), 0, 0, 0))
 }
 
 // SubgroupBlockReadINTEL emits OpSubgroupBlockReadINTEL. It needs capability SubgroupBufferBlockIOINTEL.
 func (b Builder) SubgroupBlockReadINTEL(resultType Type, ptr Value) Value {
-	return Value(b.emit(OpSubgroupBlockReadINTEL, uint32(resultType), 0, uint32(ptr)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupBlockReadINTEL), uint32(resultType), uint32(ptr), 0, 0, 0, 0))
 }
 
 // SubgroupBlockWriteINTEL emits OpSubgroupBlockWriteINTEL. It needs capability SubgroupBufferBlockIOINTEL.
@@ -3637,7 +3637,7 @@ func (b Builder) SubgroupBlockWriteINTEL(ptr Value, data Value) {
 
 // SubgroupImageBlockReadINTEL emits OpSubgroupImageBlockReadINTEL. It needs capability SubgroupImageBlockIOINTEL.
 func (b Builder) SubgroupImageBlockReadINTEL(resultType Type, image Value, coordinate Value) Value {
-	return Value(b.emit(OpSubgroupImageBlockReadINTEL, uint32(resultType), 0, uint32(image), uint32(coordinate)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupImageBlockReadINTEL), uint32(resultType), uint32(image), uint32(coordinate), 0, 0, 0))
 }
 
 // SubgroupImageBlockWriteINTEL emits OpSubgroupImageBlockWriteINTEL. It needs capability SubgroupImageBlockIOINTEL.
@@ -3647,7 +3647,7 @@ func (b Builder) SubgroupImageBlockWriteINTEL(image Value, coordinate Value, dat
 
 // SubgroupImageMediaBlockReadINTEL emits OpSubgroupImageMediaBlockReadINTEL. It needs capability SubgroupImageMediaBlockIOINTEL.
 func (b Builder) SubgroupImageMediaBlockReadINTEL(resultType Type, image Value, coordinate Value, width Value, height Value) Value {
-	return Value(b.emit(OpSubgroupImageMediaBlockReadINTEL, uint32(resultType), 0, uint32(image), uint32(coordinate), uint32(width), uint32(height)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupImageMediaBlockReadINTEL), uint32(resultType), uint32(image), uint32(coordinate), uint32(width), uint32(height), 0))
 }
 
 // SubgroupImageMediaBlockWriteINTEL emits OpSubgroupImageMediaBlockWriteINTEL. It needs capability SubgroupImageMediaBlockIOINTEL.
@@ -3657,72 +3657,72 @@ func (b Builder) SubgroupImageMediaBlockWriteINTEL(image Value, coordinate Value
 
 // UCountLeadingZerosINTEL emits OpUCountLeadingZerosINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UCountLeadingZerosINTEL(resultType Type, operand Value) Value {
-	return Value(b.emit(OpUCountLeadingZerosINTEL, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpUCountLeadingZerosINTEL), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // UCountTrailingZerosINTEL emits OpUCountTrailingZerosINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UCountTrailingZerosINTEL(resultType Type, operand Value) Value {
-	return Value(b.emit(OpUCountTrailingZerosINTEL, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpUCountTrailingZerosINTEL), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // AbsISubINTEL emits OpAbsISubINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) AbsISubINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpAbsISubINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpAbsISubINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // AbsUSubINTEL emits OpAbsUSubINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) AbsUSubINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpAbsUSubINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpAbsUSubINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // IAddSatINTEL emits OpIAddSatINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) IAddSatINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIAddSatINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIAddSatINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UAddSatINTEL emits OpUAddSatINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UAddSatINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUAddSatINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUAddSatINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // IAverageINTEL emits OpIAverageINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) IAverageINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIAverageINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIAverageINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UAverageINTEL emits OpUAverageINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UAverageINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUAverageINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUAverageINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // IAverageRoundedINTEL emits OpIAverageRoundedINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) IAverageRoundedINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIAverageRoundedINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIAverageRoundedINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UAverageRoundedINTEL emits OpUAverageRoundedINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UAverageRoundedINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUAverageRoundedINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUAverageRoundedINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ISubSatINTEL emits OpISubSatINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) ISubSatINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpISubSatINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpISubSatINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // USubSatINTEL emits OpUSubSatINTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) USubSatINTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUSubSatINTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUSubSatINTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // IMul32x16INTEL emits OpIMul32x16INTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) IMul32x16INTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpIMul32x16INTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpIMul32x16INTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // UMul32x16INTEL emits OpUMul32x16INTEL. It needs capability IntegerFunctions2INTEL.
 func (b Builder) UMul32x16INTEL(resultType Type, operand1 Value, operand2 Value) Value {
-	return Value(b.emit(OpUMul32x16INTEL, uint32(resultType), 0, uint32(operand1), uint32(operand2)))
+	return Value(b.compute(5<<16|uint32(OpUMul32x16INTEL), uint32(resultType), uint32(operand1), uint32(operand2), 0, 0, 0))
 }
 
 // ConstantFunctionPointerINTEL emits OpConstantFunctionPointerINTEL. It needs capability FunctionPointersINTEL, and SPV_INTEL_function_pointers. Equal operands give the same ID.
@@ -3765,12 +3765,12 @@ func (b Builder) AsmCallINTEL(resultType Type, asm Value, argument ...Value) Val
 
 // AtomicFMinEXT emits OpAtomicFMinEXT. It needs capability AtomicFloat16MinMaxEXT or AtomicFloat32MinMaxEXT or AtomicFloat64MinMaxEXT or AtomicFloat16VectorNV.
 func (b Builder) AtomicFMinEXT(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicFMinEXT, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicFMinEXT), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AtomicFMaxEXT emits OpAtomicFMaxEXT. It needs capability AtomicFloat16MinMaxEXT or AtomicFloat32MinMaxEXT or AtomicFloat64MinMaxEXT or AtomicFloat16VectorNV.
 func (b Builder) AtomicFMaxEXT(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicFMaxEXT, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicFMaxEXT), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // AssumeTrueKHR emits OpAssumeTrueKHR. It needs capability ExpectAssumeKHR, and SPV_KHR_expect_assume.
@@ -3780,7 +3780,7 @@ func (b Builder) AssumeTrueKHR(condition Value) {
 
 // ExpectKHR emits OpExpectKHR. It needs capability ExpectAssumeKHR, and SPV_KHR_expect_assume.
 func (b Builder) ExpectKHR(resultType Type, value Value, expectedValue Value) Value {
-	return Value(b.emit(OpExpectKHR, uint32(resultType), 0, uint32(value), uint32(expectedValue)))
+	return Value(b.compute(5<<16|uint32(OpExpectKHR), uint32(resultType), uint32(value), uint32(expectedValue), 0, 0, 0))
 }
 
 // DecorateString emits OpDecorateString. It needs SPIR-V 1.4 or SPV_GOOGLE_decorate_string or SPV_GOOGLE_hlsl_functionality1.
@@ -3799,7 +3799,7 @@ func (b Builder) MemberDecorateString(structType Type, member uint32, decoration
 
 // VmeImageINTEL emits OpVmeImageINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) VmeImageINTEL(resultType Type, imageType Value, sampler Value) Value {
-	return Value(b.emit(OpVmeImageINTEL, uint32(resultType), 0, uint32(imageType), uint32(sampler)))
+	return Value(b.compute(5<<16|uint32(OpVmeImageINTEL), uint32(resultType), uint32(imageType), uint32(sampler), 0, 0, 0))
 }
 
 // TypeVmeImageINTEL emits OpTypeVmeImageINTEL. It needs capability SubgroupAvcMotionEstimationINTEL. Equal operands give the same ID.
@@ -3869,342 +3869,342 @@ func (b Builder) TypeAvcSicResultINTEL() Type {
 
 // SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL emits OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL emits OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL(resultType Type, referenceBasePenalty Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL, uint32(resultType), 0, uint32(referenceBasePenalty), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL), uint32(resultType), uint32(referenceBasePenalty), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultInterShapePenaltyINTEL emits OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultInterShapePenaltyINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceSetInterShapePenaltyINTEL emits OpSubgroupAvcMceSetInterShapePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetInterShapePenaltyINTEL(resultType Type, packedShapePenalty Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetInterShapePenaltyINTEL, uint32(resultType), 0, uint32(packedShapePenalty), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceSetInterShapePenaltyINTEL), uint32(resultType), uint32(packedShapePenalty), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL emits OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceSetInterDirectionPenaltyINTEL emits OpSubgroupAvcMceSetInterDirectionPenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetInterDirectionPenaltyINTEL(resultType Type, directionCost Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetInterDirectionPenaltyINTEL, uint32(resultType), 0, uint32(directionCost), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceSetInterDirectionPenaltyINTEL), uint32(resultType), uint32(directionCost), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL emits OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL emits OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL emits OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL(resultType Type) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL emits OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL(resultType Type) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL emits OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL(resultType Type) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceSetMotionVectorCostFunctionINTEL emits OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetMotionVectorCostFunctionINTEL(resultType Type, packedCostCenterDelta Value, packedCostTable Value, costPrecision Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL, uint32(resultType), 0, uint32(packedCostCenterDelta), uint32(packedCostTable), uint32(costPrecision), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL), uint32(resultType), uint32(packedCostCenterDelta), uint32(packedCostTable), uint32(costPrecision), uint32(payload), 0))
 }
 
 // SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL emits OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL(resultType Type, sliceType Value, qp Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL, uint32(resultType), 0, uint32(sliceType), uint32(qp)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL), uint32(resultType), uint32(sliceType), uint32(qp), 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL emits OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL(resultType Type) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL emits OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationChromaINTEL.
 func (b Builder) SubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL(resultType Type) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceSetAcOnlyHaarINTEL emits OpSubgroupAvcMceSetAcOnlyHaarINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetAcOnlyHaarINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetAcOnlyHaarINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceSetAcOnlyHaarINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL emits OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL(resultType Type, sourceFieldPolarity Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL, uint32(resultType), 0, uint32(sourceFieldPolarity), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL), uint32(resultType), uint32(sourceFieldPolarity), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL emits OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL(resultType Type, referenceFieldPolarity Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL, uint32(resultType), 0, uint32(referenceFieldPolarity), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL), uint32(resultType), uint32(referenceFieldPolarity), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL emits OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL(resultType Type, forwardReferenceFieldPolarity Value, value Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL, uint32(resultType), 0, uint32(forwardReferenceFieldPolarity), uint32(value), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL), uint32(resultType), uint32(forwardReferenceFieldPolarity), uint32(value), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcMceConvertToImePayloadINTEL emits OpSubgroupAvcMceConvertToImePayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToImePayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToImePayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToImePayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceConvertToImeResultINTEL emits OpSubgroupAvcMceConvertToImeResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToImeResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToImeResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToImeResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceConvertToRefPayloadINTEL emits OpSubgroupAvcMceConvertToRefPayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToRefPayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToRefPayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToRefPayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceConvertToRefResultINTEL emits OpSubgroupAvcMceConvertToRefResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToRefResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToRefResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToRefResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceConvertToSicPayloadINTEL emits OpSubgroupAvcMceConvertToSicPayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToSicPayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToSicPayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToSicPayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceConvertToSicResultINTEL emits OpSubgroupAvcMceConvertToSicResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceConvertToSicResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceConvertToSicResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceConvertToSicResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetMotionVectorsINTEL emits OpSubgroupAvcMceGetMotionVectorsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetMotionVectorsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetMotionVectorsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetMotionVectorsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterDistortionsINTEL emits OpSubgroupAvcMceGetInterDistortionsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterDistortionsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterDistortionsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterDistortionsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetBestInterDistortionsINTEL emits OpSubgroupAvcMceGetBestInterDistortionsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetBestInterDistortionsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetBestInterDistortionsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetBestInterDistortionsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterMajorShapeINTEL emits OpSubgroupAvcMceGetInterMajorShapeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterMajorShapeINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterMajorShapeINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterMajorShapeINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterMinorShapeINTEL emits OpSubgroupAvcMceGetInterMinorShapeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterMinorShapeINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterMinorShapeINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterMinorShapeINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterDirectionsINTEL emits OpSubgroupAvcMceGetInterDirectionsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterDirectionsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterDirectionsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterDirectionsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterMotionVectorCountINTEL emits OpSubgroupAvcMceGetInterMotionVectorCountINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterMotionVectorCountINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterMotionVectorCountINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterMotionVectorCountINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterReferenceIdsINTEL emits OpSubgroupAvcMceGetInterReferenceIdsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterReferenceIdsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterReferenceIdsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcMceGetInterReferenceIdsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL emits OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL(resultType Type, packedReferenceIds Value, value Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL, uint32(resultType), 0, uint32(packedReferenceIds), uint32(value), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL), uint32(resultType), uint32(packedReferenceIds), uint32(value), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcImeInitializeINTEL emits OpSubgroupAvcImeInitializeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeInitializeINTEL(resultType Type, srcCoord Value, partitionMask Value, sadAdjustment Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeInitializeINTEL, uint32(resultType), 0, uint32(srcCoord), uint32(partitionMask), uint32(sadAdjustment)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeInitializeINTEL), uint32(resultType), uint32(srcCoord), uint32(partitionMask), uint32(sadAdjustment), 0, 0))
 }
 
 // SubgroupAvcImeSetSingleReferenceINTEL emits OpSubgroupAvcImeSetSingleReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetSingleReferenceINTEL(resultType Type, refOffset Value, searchWindowConfig Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetSingleReferenceINTEL, uint32(resultType), 0, uint32(refOffset), uint32(searchWindowConfig), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeSetSingleReferenceINTEL), uint32(resultType), uint32(refOffset), uint32(searchWindowConfig), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcImeSetDualReferenceINTEL emits OpSubgroupAvcImeSetDualReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetDualReferenceINTEL(resultType Type, fwdRefOffset Value, bwdRefOffset Value, searchWindowConfig Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetDualReferenceINTEL, uint32(resultType), 0, uint32(fwdRefOffset), uint32(bwdRefOffset), uint32(searchWindowConfig), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeSetDualReferenceINTEL), uint32(resultType), uint32(fwdRefOffset), uint32(bwdRefOffset), uint32(searchWindowConfig), uint32(payload), 0))
 }
 
 // SubgroupAvcImeRefWindowSizeINTEL emits OpSubgroupAvcImeRefWindowSizeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeRefWindowSizeINTEL(resultType Type, searchWindowConfig Value, dualRef Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeRefWindowSizeINTEL, uint32(resultType), 0, uint32(searchWindowConfig), uint32(dualRef)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeRefWindowSizeINTEL), uint32(resultType), uint32(searchWindowConfig), uint32(dualRef), 0, 0, 0))
 }
 
 // SubgroupAvcImeAdjustRefOffsetINTEL emits OpSubgroupAvcImeAdjustRefOffsetINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeAdjustRefOffsetINTEL(resultType Type, refOffset Value, srcCoord Value, refWindowSize Value, imageSize Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeAdjustRefOffsetINTEL, uint32(resultType), 0, uint32(refOffset), uint32(srcCoord), uint32(refWindowSize), uint32(imageSize)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeAdjustRefOffsetINTEL), uint32(resultType), uint32(refOffset), uint32(srcCoord), uint32(refWindowSize), uint32(imageSize), 0))
 }
 
 // SubgroupAvcImeConvertToMcePayloadINTEL emits OpSubgroupAvcImeConvertToMcePayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeConvertToMcePayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeConvertToMcePayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeConvertToMcePayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeSetMaxMotionVectorCountINTEL emits OpSubgroupAvcImeSetMaxMotionVectorCountINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetMaxMotionVectorCountINTEL(resultType Type, maxMotionVectorCount Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetMaxMotionVectorCountINTEL, uint32(resultType), 0, uint32(maxMotionVectorCount), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeSetMaxMotionVectorCountINTEL), uint32(resultType), uint32(maxMotionVectorCount), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcImeSetUnidirectionalMixDisableINTEL emits OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetUnidirectionalMixDisableINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeSetEarlySearchTerminationThresholdINTEL emits OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetEarlySearchTerminationThresholdINTEL(resultType Type, threshold Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL, uint32(resultType), 0, uint32(threshold), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL), uint32(resultType), uint32(threshold), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcImeSetWeightedSadINTEL emits OpSubgroupAvcImeSetWeightedSadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeSetWeightedSadINTEL(resultType Type, packedSadWeights Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeSetWeightedSadINTEL, uint32(resultType), 0, uint32(packedSadWeights), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeSetWeightedSadINTEL), uint32(resultType), uint32(packedSadWeights), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcImeEvaluateWithSingleReferenceINTEL emits OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithSingleReferenceINTEL(resultType Type, srcImage Value, refImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcImeEvaluateWithDualReferenceINTEL emits OpSubgroupAvcImeEvaluateWithDualReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithDualReferenceINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithDualReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeEvaluateWithDualReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), 0))
 }
 
 // SubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL emits OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL(resultType Type, srcImage Value, refImage Value, payload Value, streaminComponents Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload), uint32(streaminComponents)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), uint32(streaminComponents), 0))
 }
 
 // SubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL emits OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value, streaminComponents Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), uint32(streaminComponents)))
+	return Value(b.compute(8<<16|uint32(OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), uint32(streaminComponents)))
 }
 
 // SubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL emits OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL(resultType Type, srcImage Value, refImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL emits OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), 0))
 }
 
 // SubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL emits OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL(resultType Type, srcImage Value, refImage Value, payload Value, streaminComponents Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload), uint32(streaminComponents)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), uint32(streaminComponents), 0))
 }
 
 // SubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL emits OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value, streaminComponents Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), uint32(streaminComponents)))
+	return Value(b.compute(8<<16|uint32(OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), uint32(streaminComponents)))
 }
 
 // SubgroupAvcImeConvertToMceResultINTEL emits OpSubgroupAvcImeConvertToMceResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeConvertToMceResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeConvertToMceResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeConvertToMceResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetSingleReferenceStreaminINTEL emits OpSubgroupAvcImeGetSingleReferenceStreaminINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetSingleReferenceStreaminINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetSingleReferenceStreaminINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetSingleReferenceStreaminINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetDualReferenceStreaminINTEL emits OpSubgroupAvcImeGetDualReferenceStreaminINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetDualReferenceStreaminINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetDualReferenceStreaminINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetDualReferenceStreaminINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeStripSingleReferenceStreamoutINTEL emits OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeStripSingleReferenceStreamoutINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeStripDualReferenceStreamoutINTEL emits OpSubgroupAvcImeStripDualReferenceStreamoutINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeStripDualReferenceStreamoutINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeStripDualReferenceStreamoutINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeStripDualReferenceStreamoutINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL emits OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL(resultType Type, payload Value, majorShape Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), 0, 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL emits OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL(resultType Type, payload Value, majorShape Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), 0, 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL emits OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL(resultType Type, payload Value, majorShape Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), 0, 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL emits OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL(resultType Type, payload Value, majorShape Value, direction Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape), uint32(direction)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), uint32(direction), 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL emits OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL(resultType Type, payload Value, majorShape Value, direction Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape), uint32(direction)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), uint32(direction), 0, 0))
 }
 
 // SubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL emits OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL(resultType Type, payload Value, majorShape Value, direction Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL, uint32(resultType), 0, uint32(payload), uint32(majorShape), uint32(direction)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL), uint32(resultType), uint32(payload), uint32(majorShape), uint32(direction), 0, 0))
 }
 
 // SubgroupAvcImeGetBorderReachedINTEL emits OpSubgroupAvcImeGetBorderReachedINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetBorderReachedINTEL(resultType Type, imageSelect Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetBorderReachedINTEL, uint32(resultType), 0, uint32(imageSelect), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcImeGetBorderReachedINTEL), uint32(resultType), uint32(imageSelect), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcImeGetTruncatedSearchIndicationINTEL emits OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetTruncatedSearchIndicationINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL emits OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL emits OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL emits OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcFmeInitializeINTEL emits OpSubgroupAvcFmeInitializeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
@@ -4219,47 +4219,47 @@ func (b Builder) SubgroupAvcBmeInitializeINTEL(resultType Type, srcCoord Value, 
 
 // SubgroupAvcRefConvertToMcePayloadINTEL emits OpSubgroupAvcRefConvertToMcePayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefConvertToMcePayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefConvertToMcePayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcRefConvertToMcePayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcRefSetBidirectionalMixDisableINTEL emits OpSubgroupAvcRefSetBidirectionalMixDisableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefSetBidirectionalMixDisableINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefSetBidirectionalMixDisableINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcRefSetBidirectionalMixDisableINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcRefSetBilinearFilterEnableINTEL emits OpSubgroupAvcRefSetBilinearFilterEnableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefSetBilinearFilterEnableINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefSetBilinearFilterEnableINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcRefSetBilinearFilterEnableINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcRefEvaluateWithSingleReferenceINTEL emits OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefEvaluateWithSingleReferenceINTEL(resultType Type, srcImage Value, refImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcRefEvaluateWithDualReferenceINTEL emits OpSubgroupAvcRefEvaluateWithDualReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefEvaluateWithDualReferenceINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefEvaluateWithDualReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcRefEvaluateWithDualReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), 0))
 }
 
 // SubgroupAvcRefEvaluateWithMultiReferenceINTEL emits OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefEvaluateWithMultiReferenceINTEL(resultType Type, srcImage Value, packedReferenceIds Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(packedReferenceIds), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(packedReferenceIds), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL emits OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL(resultType Type, srcImage Value, packedReferenceIds Value, value Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL, uint32(resultType), 0, uint32(srcImage), uint32(packedReferenceIds), uint32(value), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL), uint32(resultType), uint32(srcImage), uint32(packedReferenceIds), uint32(value), uint32(payload), 0))
 }
 
 // SubgroupAvcRefConvertToMceResultINTEL emits OpSubgroupAvcRefConvertToMceResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcRefConvertToMceResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcRefConvertToMceResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcRefConvertToMceResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicInitializeINTEL emits OpSubgroupAvcSicInitializeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicInitializeINTEL(resultType Type, srcCoord Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicInitializeINTEL, uint32(resultType), 0, uint32(srcCoord)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicInitializeINTEL), uint32(resultType), uint32(srcCoord), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicConfigureSkcINTEL emits OpSubgroupAvcSicConfigureSkcINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
@@ -4279,122 +4279,122 @@ func (b Builder) SubgroupAvcSicConfigureIpeLumaChromaINTEL(resultType Type, luma
 
 // SubgroupAvcSicGetMotionVectorMaskINTEL emits OpSubgroupAvcSicGetMotionVectorMaskINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicGetMotionVectorMaskINTEL(resultType Type, skipBlockPartitionType Value, direction Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetMotionVectorMaskINTEL, uint32(resultType), 0, uint32(skipBlockPartitionType), uint32(direction)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicGetMotionVectorMaskINTEL), uint32(resultType), uint32(skipBlockPartitionType), uint32(direction), 0, 0, 0))
 }
 
 // SubgroupAvcSicConvertToMcePayloadINTEL emits OpSubgroupAvcSicConvertToMcePayloadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicConvertToMcePayloadINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicConvertToMcePayloadINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicConvertToMcePayloadINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicSetIntraLumaShapePenaltyINTEL emits OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicSetIntraLumaShapePenaltyINTEL(resultType Type, packedShapePenalty Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL, uint32(resultType), 0, uint32(packedShapePenalty), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL), uint32(resultType), uint32(packedShapePenalty), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcSicSetIntraLumaModeCostFunctionINTEL emits OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicSetIntraLumaModeCostFunctionINTEL(resultType Type, lumaModePenalty Value, lumaPackedNeighborModes Value, lumaPackedNonDcPenalty Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL, uint32(resultType), 0, uint32(lumaModePenalty), uint32(lumaPackedNeighborModes), uint32(lumaPackedNonDcPenalty), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL), uint32(resultType), uint32(lumaModePenalty), uint32(lumaPackedNeighborModes), uint32(lumaPackedNonDcPenalty), uint32(payload), 0))
 }
 
 // SubgroupAvcSicSetIntraChromaModeCostFunctionINTEL emits OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationChromaINTEL.
 func (b Builder) SubgroupAvcSicSetIntraChromaModeCostFunctionINTEL(resultType Type, chromaModeBasePenalty Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL, uint32(resultType), 0, uint32(chromaModeBasePenalty), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL), uint32(resultType), uint32(chromaModeBasePenalty), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcSicSetBilinearFilterEnableINTEL emits OpSubgroupAvcSicSetBilinearFilterEnableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicSetBilinearFilterEnableINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetBilinearFilterEnableINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicSetBilinearFilterEnableINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicSetSkcForwardTransformEnableINTEL emits OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicSetSkcForwardTransformEnableINTEL(resultType Type, packedSadCoefficients Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL, uint32(resultType), 0, uint32(packedSadCoefficients), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL), uint32(resultType), uint32(packedSadCoefficients), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcSicSetBlockBasedRawSkipSadINTEL emits OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicSetBlockBasedRawSkipSadINTEL(resultType Type, blockBasedSkipType Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL, uint32(resultType), 0, uint32(blockBasedSkipType), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL), uint32(resultType), uint32(blockBasedSkipType), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcSicEvaluateIpeINTEL emits OpSubgroupAvcSicEvaluateIpeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicEvaluateIpeINTEL(resultType Type, srcImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicEvaluateIpeINTEL, uint32(resultType), 0, uint32(srcImage), uint32(payload)))
+	return Value(b.compute(5<<16|uint32(OpSubgroupAvcSicEvaluateIpeINTEL), uint32(resultType), uint32(srcImage), uint32(payload), 0, 0, 0))
 }
 
 // SubgroupAvcSicEvaluateWithSingleReferenceINTEL emits OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicEvaluateWithSingleReferenceINTEL(resultType Type, srcImage Value, refImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(refImage), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(refImage), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcSicEvaluateWithDualReferenceINTEL emits OpSubgroupAvcSicEvaluateWithDualReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicEvaluateWithDualReferenceINTEL(resultType Type, srcImage Value, fwdRefImage Value, bwdRefImage Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicEvaluateWithDualReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcSicEvaluateWithDualReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(fwdRefImage), uint32(bwdRefImage), uint32(payload), 0))
 }
 
 // SubgroupAvcSicEvaluateWithMultiReferenceINTEL emits OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicEvaluateWithMultiReferenceINTEL(resultType Type, srcImage Value, packedReferenceIds Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL, uint32(resultType), 0, uint32(srcImage), uint32(packedReferenceIds), uint32(payload)))
+	return Value(b.compute(6<<16|uint32(OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL), uint32(resultType), uint32(srcImage), uint32(packedReferenceIds), uint32(payload), 0, 0))
 }
 
 // SubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL emits OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL(resultType Type, srcImage Value, packedReferenceIds Value, value Value, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL, uint32(resultType), 0, uint32(srcImage), uint32(packedReferenceIds), uint32(value), uint32(payload)))
+	return Value(b.compute(7<<16|uint32(OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL), uint32(resultType), uint32(srcImage), uint32(packedReferenceIds), uint32(value), uint32(payload), 0))
 }
 
 // SubgroupAvcSicConvertToMceResultINTEL emits OpSubgroupAvcSicConvertToMceResultINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicConvertToMceResultINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicConvertToMceResultINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicConvertToMceResultINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetIpeLumaShapeINTEL emits OpSubgroupAvcSicGetIpeLumaShapeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicGetIpeLumaShapeINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetIpeLumaShapeINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetIpeLumaShapeINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetBestIpeLumaDistortionINTEL emits OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicGetBestIpeLumaDistortionINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetBestIpeChromaDistortionINTEL emits OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicGetBestIpeChromaDistortionINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetPackedIpeLumaModesINTEL emits OpSubgroupAvcSicGetPackedIpeLumaModesINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicGetPackedIpeLumaModesINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetPackedIpeLumaModesINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetPackedIpeLumaModesINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetIpeChromaModeINTEL emits OpSubgroupAvcSicGetIpeChromaModeINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationChromaINTEL.
 func (b Builder) SubgroupAvcSicGetIpeChromaModeINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetIpeChromaModeINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetIpeChromaModeINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL emits OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL emits OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL. It needs capability SubgroupAvcMotionEstimationINTEL or SubgroupAvcMotionEstimationIntraINTEL.
 func (b Builder) SubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // SubgroupAvcSicGetInterRawSadsINTEL emits OpSubgroupAvcSicGetInterRawSadsINTEL. It needs capability SubgroupAvcMotionEstimationINTEL.
 func (b Builder) SubgroupAvcSicGetInterRawSadsINTEL(resultType Type, payload Value) Value {
-	return Value(b.emit(OpSubgroupAvcSicGetInterRawSadsINTEL, uint32(resultType), 0, uint32(payload)))
+	return Value(b.compute(4<<16|uint32(OpSubgroupAvcSicGetInterRawSadsINTEL), uint32(resultType), uint32(payload), 0, 0, 0, 0))
 }
 
 // VariableLengthArrayINTEL emits OpVariableLengthArrayINTEL. It needs capability VariableLengthArrayINTEL.
 func (b Builder) VariableLengthArrayINTEL(resultType Type, length Value) Value {
-	return Value(b.emit(OpVariableLengthArrayINTEL, uint32(resultType), 0, uint32(length)))
+	return Value(b.compute(4<<16|uint32(OpVariableLengthArrayINTEL), uint32(resultType), uint32(length), 0, 0, 0, 0))
 }
 
 // SaveMemoryINTEL emits OpSaveMemoryINTEL. It needs capability VariableLengthArrayINTEL.
 func (b Builder) SaveMemoryINTEL(resultType Type) Value {
-	return Value(b.emit(OpSaveMemoryINTEL, uint32(resultType), 0))
+	return Value(b.compute(3<<16|uint32(OpSaveMemoryINTEL), uint32(resultType), 0, 0, 0, 0, 0))
 }
 
 // RestoreMemoryINTEL emits OpRestoreMemoryINTEL. It needs capability VariableLengthArrayINTEL.
@@ -4444,27 +4444,27 @@ func (b Builder) ArbitraryFloatDivALTERA(resultType Type, a Value, ma uint32, bO
 
 // ArbitraryFloatGTALTERA emits OpArbitraryFloatGTALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
 func (b Builder) ArbitraryFloatGTALTERA(resultType Type, a Value, ma uint32, bOperand Value, mb uint32) Value {
-	return Value(b.emit(OpArbitraryFloatGTALTERA, uint32(resultType), 0, uint32(a), ma, uint32(bOperand), mb))
+	return Value(b.compute(7<<16|uint32(OpArbitraryFloatGTALTERA), uint32(resultType), uint32(a), ma, uint32(bOperand), mb, 0))
 }
 
 // ArbitraryFloatGEALTERA emits OpArbitraryFloatGEALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
 func (b Builder) ArbitraryFloatGEALTERA(resultType Type, a Value, ma uint32, bOperand Value, mb uint32) Value {
-	return Value(b.emit(OpArbitraryFloatGEALTERA, uint32(resultType), 0, uint32(a), ma, uint32(bOperand), mb))
+	return Value(b.compute(7<<16|uint32(OpArbitraryFloatGEALTERA), uint32(resultType), uint32(a), ma, uint32(bOperand), mb, 0))
 }
 
 // ArbitraryFloatLTALTERA emits OpArbitraryFloatLTALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
 func (b Builder) ArbitraryFloatLTALTERA(resultType Type, a Value, ma uint32, bOperand Value, mb uint32) Value {
-	return Value(b.emit(OpArbitraryFloatLTALTERA, uint32(resultType), 0, uint32(a), ma, uint32(bOperand), mb))
+	return Value(b.compute(7<<16|uint32(OpArbitraryFloatLTALTERA), uint32(resultType), uint32(a), ma, uint32(bOperand), mb, 0))
 }
 
 // ArbitraryFloatLEALTERA emits OpArbitraryFloatLEALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
 func (b Builder) ArbitraryFloatLEALTERA(resultType Type, a Value, ma uint32, bOperand Value, mb uint32) Value {
-	return Value(b.emit(OpArbitraryFloatLEALTERA, uint32(resultType), 0, uint32(a), ma, uint32(bOperand), mb))
+	return Value(b.compute(7<<16|uint32(OpArbitraryFloatLEALTERA), uint32(resultType), uint32(a), ma, uint32(bOperand), mb, 0))
 }
 
 // ArbitraryFloatEQALTERA emits OpArbitraryFloatEQALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
 func (b Builder) ArbitraryFloatEQALTERA(resultType Type, a Value, ma uint32, bOperand Value, mb uint32) Value {
-	return Value(b.emit(OpArbitraryFloatEQALTERA, uint32(resultType), 0, uint32(a), ma, uint32(bOperand), mb))
+	return Value(b.compute(7<<16|uint32(OpArbitraryFloatEQALTERA), uint32(resultType), uint32(a), ma, uint32(bOperand), mb, 0))
 }
 
 // ArbitraryFloatRecipALTERA emits OpArbitraryFloatRecipALTERA. It needs capability ArbitraryPrecisionFloatingPointALTERA.
@@ -4702,117 +4702,117 @@ func (b Builder) FixedExpALTERA(resultType Type, input Value, s uint32, i uint32
 
 // PtrCastToCrossWorkgroupALTERA emits OpPtrCastToCrossWorkgroupALTERA. It needs capability USMStorageClassesALTERA.
 func (b Builder) PtrCastToCrossWorkgroupALTERA(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpPtrCastToCrossWorkgroupALTERA, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpPtrCastToCrossWorkgroupALTERA), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // CrossWorkgroupCastToPtrALTERA emits OpCrossWorkgroupCastToPtrALTERA. It needs capability USMStorageClassesALTERA.
 func (b Builder) CrossWorkgroupCastToPtrALTERA(resultType Type, pointer Value) Value {
-	return Value(b.emit(OpCrossWorkgroupCastToPtrALTERA, uint32(resultType), 0, uint32(pointer)))
+	return Value(b.compute(4<<16|uint32(OpCrossWorkgroupCastToPtrALTERA), uint32(resultType), uint32(pointer), 0, 0, 0, 0))
 }
 
 // ReadPipeBlockingALTERA emits OpReadPipeBlockingALTERA. It needs capability BlockingPipesALTERA.
 func (b Builder) ReadPipeBlockingALTERA(resultType Type, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpReadPipeBlockingALTERA, uint32(resultType), 0, uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(5<<16|uint32(OpReadPipeBlockingALTERA), uint32(resultType), uint32(packetSize), uint32(packetAlignment), 0, 0, 0))
 }
 
 // WritePipeBlockingALTERA emits OpWritePipeBlockingALTERA. It needs capability BlockingPipesALTERA.
 func (b Builder) WritePipeBlockingALTERA(resultType Type, packetSize Value, packetAlignment Value) Value {
-	return Value(b.emit(OpWritePipeBlockingALTERA, uint32(resultType), 0, uint32(packetSize), uint32(packetAlignment)))
+	return Value(b.compute(5<<16|uint32(OpWritePipeBlockingALTERA), uint32(resultType), uint32(packetSize), uint32(packetAlignment), 0, 0, 0))
 }
 
 // FPGARegALTERA emits OpFPGARegALTERA. It needs capability FPGARegALTERA.
 func (b Builder) FPGARegALTERA(resultType Type, input Value) Value {
-	return Value(b.emit(OpFPGARegALTERA, uint32(resultType), 0, uint32(input)))
+	return Value(b.compute(4<<16|uint32(OpFPGARegALTERA), uint32(resultType), uint32(input), 0, 0, 0, 0))
 }
 
 // RayQueryGetRayTMinKHR emits OpRayQueryGetRayTMinKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetRayTMinKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryGetRayTMinKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryGetRayTMinKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetRayFlagsKHR emits OpRayQueryGetRayFlagsKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetRayFlagsKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryGetRayFlagsKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryGetRayFlagsKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetIntersectionTKHR emits OpRayQueryGetIntersectionTKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionTKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionTKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionTKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionInstanceCustomIndexKHR emits OpRayQueryGetIntersectionInstanceCustomIndexKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionInstanceCustomIndexKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionInstanceCustomIndexKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionInstanceCustomIndexKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionInstanceIdKHR emits OpRayQueryGetIntersectionInstanceIdKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionInstanceIdKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionInstanceIdKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionInstanceIdKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR emits OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionGeometryIndexKHR emits OpRayQueryGetIntersectionGeometryIndexKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionGeometryIndexKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionGeometryIndexKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionGeometryIndexKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionPrimitiveIndexKHR emits OpRayQueryGetIntersectionPrimitiveIndexKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionPrimitiveIndexKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionPrimitiveIndexKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionPrimitiveIndexKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionBarycentricsKHR emits OpRayQueryGetIntersectionBarycentricsKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionBarycentricsKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionBarycentricsKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionBarycentricsKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionFrontFaceKHR emits OpRayQueryGetIntersectionFrontFaceKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionFrontFaceKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionFrontFaceKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionFrontFaceKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionCandidateAABBOpaqueKHR emits OpRayQueryGetIntersectionCandidateAABBOpaqueKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionCandidateAABBOpaqueKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionCandidateAABBOpaqueKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryGetIntersectionCandidateAABBOpaqueKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetIntersectionObjectRayDirectionKHR emits OpRayQueryGetIntersectionObjectRayDirectionKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionObjectRayDirectionKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionObjectRayDirectionKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionObjectRayDirectionKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionObjectRayOriginKHR emits OpRayQueryGetIntersectionObjectRayOriginKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionObjectRayOriginKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionObjectRayOriginKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionObjectRayOriginKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetWorldRayDirectionKHR emits OpRayQueryGetWorldRayDirectionKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetWorldRayDirectionKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryGetWorldRayDirectionKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryGetWorldRayDirectionKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetWorldRayOriginKHR emits OpRayQueryGetWorldRayOriginKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetWorldRayOriginKHR(resultType Type, rayQuery Value) Value {
-	return Value(b.emit(OpRayQueryGetWorldRayOriginKHR, uint32(resultType), 0, uint32(rayQuery)))
+	return Value(b.compute(4<<16|uint32(OpRayQueryGetWorldRayOriginKHR), uint32(resultType), uint32(rayQuery), 0, 0, 0, 0))
 }
 
 // RayQueryGetIntersectionObjectToWorldKHR emits OpRayQueryGetIntersectionObjectToWorldKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionObjectToWorldKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionObjectToWorldKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionObjectToWorldKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // RayQueryGetIntersectionWorldToObjectKHR emits OpRayQueryGetIntersectionWorldToObjectKHR. It needs capability RayQueryKHR, and SPV_KHR_ray_query.
 func (b Builder) RayQueryGetIntersectionWorldToObjectKHR(resultType Type, rayQuery Value, intersection Value) Value {
-	return Value(b.emit(OpRayQueryGetIntersectionWorldToObjectKHR, uint32(resultType), 0, uint32(rayQuery), uint32(intersection)))
+	return Value(b.compute(5<<16|uint32(OpRayQueryGetIntersectionWorldToObjectKHR), uint32(resultType), uint32(rayQuery), uint32(intersection), 0, 0, 0))
 }
 
 // AtomicFAddEXT emits OpAtomicFAddEXT. It needs capability AtomicFloat16AddEXT or AtomicFloat32AddEXT or AtomicFloat64AddEXT or AtomicFloat16VectorNV, and SPV_EXT_shader_atomic_float_add.
 func (b Builder) AtomicFAddEXT(resultType Type, pointer Value, memory Value, semantics Value, value Value) Value {
-	return Value(b.emit(OpAtomicFAddEXT, uint32(resultType), 0, uint32(pointer), uint32(memory), uint32(semantics), uint32(value)))
+	return Value(b.compute(7<<16|uint32(OpAtomicFAddEXT), uint32(resultType), uint32(pointer), uint32(memory), uint32(semantics), uint32(value), 0))
 }
 
 // TypeBufferSurfaceINTEL emits OpTypeBufferSurfaceINTEL. It needs capability VectorComputeINTEL. Equal operands give the same ID.
@@ -4858,12 +4858,12 @@ func (b Builder) CompositeConstructContinuedINTEL(resultType Type, constituents 
 
 // ConvertFToBF16INTEL emits OpConvertFToBF16INTEL. It needs capability BFloat16ConversionINTEL.
 func (b Builder) ConvertFToBF16INTEL(resultType Type, floatValue Value) Value {
-	return Value(b.emit(OpConvertFToBF16INTEL, uint32(resultType), 0, uint32(floatValue)))
+	return Value(b.compute(4<<16|uint32(OpConvertFToBF16INTEL), uint32(resultType), uint32(floatValue), 0, 0, 0, 0))
 }
 
 // ConvertBF16ToFINTEL emits OpConvertBF16ToFINTEL. It needs capability BFloat16ConversionINTEL.
 func (b Builder) ConvertBF16ToFINTEL(resultType Type, bFloat16Value Value) Value {
-	return Value(b.emit(OpConvertBF16ToFINTEL, uint32(resultType), 0, uint32(bFloat16Value)))
+	return Value(b.compute(4<<16|uint32(OpConvertBF16ToFINTEL), uint32(resultType), uint32(bFloat16Value), 0, 0, 0, 0))
 }
 
 // ControlBarrierArriveINTEL emits OpControlBarrierArriveINTEL. It needs capability SplitBarrierINTEL.
@@ -4878,12 +4878,12 @@ func (b Builder) ControlBarrierWaitINTEL(execution Value, memory Value, semantic
 
 // ArithmeticFenceEXT emits OpArithmeticFenceEXT. It needs capability ArithmeticFenceEXT.
 func (b Builder) ArithmeticFenceEXT(resultType Type, target Value) Value {
-	return Value(b.emit(OpArithmeticFenceEXT, uint32(resultType), 0, uint32(target)))
+	return Value(b.compute(4<<16|uint32(OpArithmeticFenceEXT), uint32(resultType), uint32(target), 0, 0, 0, 0))
 }
 
 // TaskSequenceCreateALTERA emits OpTaskSequenceCreateALTERA. It needs capability TaskSequenceALTERA.
 func (b Builder) TaskSequenceCreateALTERA(resultType Type, function Func, pipelined uint32, useStallEnableClusters uint32, getCapacity uint32, asyncCapacity uint32) Value {
-	return Value(b.emit(OpTaskSequenceCreateALTERA, uint32(resultType), 0, uint32(function), pipelined, useStallEnableClusters, getCapacity, asyncCapacity))
+	return Value(b.compute(8<<16|uint32(OpTaskSequenceCreateALTERA), uint32(resultType), uint32(function), pipelined, useStallEnableClusters, getCapacity, asyncCapacity))
 }
 
 // TaskSequenceAsyncALTERA emits OpTaskSequenceAsyncALTERA. It needs capability TaskSequenceALTERA.
@@ -4897,7 +4897,7 @@ func (b Builder) TaskSequenceAsyncALTERA(sequence Value, arguments ...Value) {
 
 // TaskSequenceGetALTERA emits OpTaskSequenceGetALTERA. It needs capability TaskSequenceALTERA.
 func (b Builder) TaskSequenceGetALTERA(resultType Type, sequence Value) Value {
-	return Value(b.emit(OpTaskSequenceGetALTERA, uint32(resultType), 0, uint32(sequence)))
+	return Value(b.compute(4<<16|uint32(OpTaskSequenceGetALTERA), uint32(resultType), uint32(sequence), 0, 0, 0, 0))
 }
 
 // TaskSequenceReleaseALTERA emits OpTaskSequenceReleaseALTERA. It needs capability TaskSequenceALTERA.
@@ -4959,12 +4959,12 @@ func (b Builder) SubgroupMatrixMultiplyAccumulateINTEL(resultType Type, kDim Val
 
 // BitwiseFunctionINTEL emits OpBitwiseFunctionINTEL. It needs capability TernaryBitwiseFunctionINTEL.
 func (b Builder) BitwiseFunctionINTEL(resultType Type, a Value, bOperand Value, c Value, lutIndex Value) Value {
-	return Value(b.emit(OpBitwiseFunctionINTEL, uint32(resultType), 0, uint32(a), uint32(bOperand), uint32(c), uint32(lutIndex)))
+	return Value(b.compute(7<<16|uint32(OpBitwiseFunctionINTEL), uint32(resultType), uint32(a), uint32(bOperand), uint32(c), uint32(lutIndex), 0))
 }
 
 // UntypedVariableLengthArrayINTEL emits OpUntypedVariableLengthArrayINTEL. It needs capability UntypedVariableLengthArrayINTEL.
 func (b Builder) UntypedVariableLengthArrayINTEL(resultType Type, elementType Type, length Value) Value {
-	return Value(b.emit(OpUntypedVariableLengthArrayINTEL, uint32(resultType), 0, uint32(elementType), uint32(length)))
+	return Value(b.compute(5<<16|uint32(OpUntypedVariableLengthArrayINTEL), uint32(resultType), uint32(elementType), uint32(length), 0, 0, 0))
 }
 
 // ConditionalExtensionINTEL emits OpConditionalExtensionINTEL. It needs capability SpecConditionalINTEL.
@@ -5023,52 +5023,52 @@ func (b Builder) ConditionalCopyObjectINTEL(resultType Type, conditions ...Value
 
 // GroupIMulKHR emits OpGroupIMulKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupIMulKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupIMulKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupIMulKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupFMulKHR emits OpGroupFMulKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupFMulKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupFMulKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupFMulKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupBitwiseAndKHR emits OpGroupBitwiseAndKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupBitwiseAndKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupBitwiseAndKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupBitwiseAndKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupBitwiseOrKHR emits OpGroupBitwiseOrKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupBitwiseOrKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupBitwiseOrKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupBitwiseOrKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupBitwiseXorKHR emits OpGroupBitwiseXorKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupBitwiseXorKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupBitwiseXorKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupBitwiseXorKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupLogicalAndKHR emits OpGroupLogicalAndKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupLogicalAndKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupLogicalAndKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupLogicalAndKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupLogicalOrKHR emits OpGroupLogicalOrKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupLogicalOrKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupLogicalOrKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupLogicalOrKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // GroupLogicalXorKHR emits OpGroupLogicalXorKHR. It needs capability GroupUniformArithmeticKHR.
 func (b Builder) GroupLogicalXorKHR(resultType Type, execution Value, operation GroupOperation, x Value) Value {
-	return Value(b.emit(OpGroupLogicalXorKHR, uint32(resultType), 0, uint32(execution), uint32(operation), uint32(x)))
+	return Value(b.compute(6<<16|uint32(OpGroupLogicalXorKHR), uint32(resultType), uint32(execution), uint32(operation), uint32(x), 0, 0))
 }
 
 // RoundFToTF32INTEL emits OpRoundFToTF32INTEL. It needs capability TensorFloat32RoundingINTEL.
 func (b Builder) RoundFToTF32INTEL(resultType Type, floatValue Value) Value {
-	return Value(b.emit(OpRoundFToTF32INTEL, uint32(resultType), 0, uint32(floatValue)))
+	return Value(b.compute(4<<16|uint32(OpRoundFToTF32INTEL), uint32(resultType), uint32(floatValue), 0, 0, 0, 0))
 }
 
 // MaskedGatherINTEL emits OpMaskedGatherINTEL. It needs capability MaskedGatherScatterINTEL.
 func (b Builder) MaskedGatherINTEL(resultType Type, ptrVector Value, alignment uint32, mask Value, fillEmpty Value) Value {
-	return Value(b.emit(OpMaskedGatherINTEL, uint32(resultType), 0, uint32(ptrVector), alignment, uint32(mask), uint32(fillEmpty)))
+	return Value(b.compute(7<<16|uint32(OpMaskedGatherINTEL), uint32(resultType), uint32(ptrVector), alignment, uint32(mask), uint32(fillEmpty), 0))
 }
 
 // MaskedScatterINTEL emits OpMaskedScatterINTEL. It needs capability MaskedGatherScatterINTEL.
@@ -5078,30 +5078,30 @@ func (b Builder) MaskedScatterINTEL(inputVector Value, ptrVector Value, alignmen
 
 // ConvertHandleToImageINTEL emits OpConvertHandleToImageINTEL. It needs capability BindlessImagesINTEL.
 func (b Builder) ConvertHandleToImageINTEL(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertHandleToImageINTEL, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertHandleToImageINTEL), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertHandleToSamplerINTEL emits OpConvertHandleToSamplerINTEL. It needs capability BindlessImagesINTEL.
 func (b Builder) ConvertHandleToSamplerINTEL(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertHandleToSamplerINTEL, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertHandleToSamplerINTEL), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // ConvertHandleToSampledImageINTEL emits OpConvertHandleToSampledImageINTEL. It needs capability BindlessImagesINTEL.
 func (b Builder) ConvertHandleToSampledImageINTEL(resultType Type, operand Value) Value {
-	return Value(b.emit(OpConvertHandleToSampledImageINTEL, uint32(resultType), 0, uint32(operand)))
+	return Value(b.compute(4<<16|uint32(OpConvertHandleToSampledImageINTEL), uint32(resultType), uint32(operand), 0, 0, 0, 0))
 }
 
 // FDot2MixAcc32VALVE emits OpFDot2MixAcc32VALVE. It needs capability DotProductFloat16AccFloat32VALVE or DotProductBFloat16AccVALVE.
 func (b Builder) FDot2MixAcc32VALVE(resultType Type, vector1 Value, vector2 Value, accumulator Value) Value {
-	return Value(b.emit(OpFDot2MixAcc32VALVE, uint32(resultType), 0, uint32(vector1), uint32(vector2), uint32(accumulator)))
+	return Value(b.compute(6<<16|uint32(OpFDot2MixAcc32VALVE), uint32(resultType), uint32(vector1), uint32(vector2), uint32(accumulator), 0, 0))
 }
 
 // FDot2MixAcc16VALVE emits OpFDot2MixAcc16VALVE. It needs capability DotProductFloat16AccFloat16VALVE or DotProductBFloat16AccVALVE.
 func (b Builder) FDot2MixAcc16VALVE(resultType Type, vector1 Value, vector2 Value, accumulator Value) Value {
-	return Value(b.emit(OpFDot2MixAcc16VALVE, uint32(resultType), 0, uint32(vector1), uint32(vector2), uint32(accumulator)))
+	return Value(b.compute(6<<16|uint32(OpFDot2MixAcc16VALVE), uint32(resultType), uint32(vector1), uint32(vector2), uint32(accumulator), 0, 0))
 }
 
 // FDot4MixAcc32VALVE emits OpFDot4MixAcc32VALVE. It needs capability DotProductFloat8AccFloat32VALVE.
 func (b Builder) FDot4MixAcc32VALVE(resultType Type, vector1 Value, vector2 Value, accumulator Value) Value {
-	return Value(b.emit(OpFDot4MixAcc32VALVE, uint32(resultType), 0, uint32(vector1), uint32(vector2), uint32(accumulator)))
+	return Value(b.compute(6<<16|uint32(OpFDot4MixAcc32VALVE), uint32(resultType), uint32(vector1), uint32(vector2), uint32(accumulator), 0, 0))
 }

@@ -4,405 +4,405 @@ package spirv
 
 // Round emits the GLSL.std.450 instruction Round.
 func (g GLSL) Round(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 1, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 1, uint32(x), 0, 0))
 }
 
 // RoundEven emits the GLSL.std.450 instruction RoundEven.
 func (g GLSL) RoundEven(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 2, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 2, uint32(x), 0, 0))
 }
 
 // Trunc emits the GLSL.std.450 instruction Trunc.
 func (g GLSL) Trunc(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 3, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 3, uint32(x), 0, 0))
 }
 
 // FAbs emits the GLSL.std.450 instruction FAbs.
 func (g GLSL) FAbs(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 4, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 4, uint32(x), 0, 0))
 }
 
 // SAbs emits the GLSL.std.450 instruction SAbs.
 func (g GLSL) SAbs(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 5, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 5, uint32(x), 0, 0))
 }
 
 // FSign emits the GLSL.std.450 instruction FSign.
 func (g GLSL) FSign(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 6, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 6, uint32(x), 0, 0))
 }
 
 // SSign emits the GLSL.std.450 instruction SSign.
 func (g GLSL) SSign(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 7, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 7, uint32(x), 0, 0))
 }
 
 // Floor emits the GLSL.std.450 instruction Floor.
 func (g GLSL) Floor(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 8, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 8, uint32(x), 0, 0))
 }
 
 // Ceil emits the GLSL.std.450 instruction Ceil.
 func (g GLSL) Ceil(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 9, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 9, uint32(x), 0, 0))
 }
 
 // Fract emits the GLSL.std.450 instruction Fract.
 func (g GLSL) Fract(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 10, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 10, uint32(x), 0, 0))
 }
 
 // Radians emits the GLSL.std.450 instruction Radians.
 func (g GLSL) Radians(resultType Type, degrees Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 11, uint32(degrees)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 11, uint32(degrees), 0, 0))
 }
 
 // Degrees emits the GLSL.std.450 instruction Degrees.
 func (g GLSL) Degrees(resultType Type, radians Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 12, uint32(radians)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 12, uint32(radians), 0, 0))
 }
 
 // Sin emits the GLSL.std.450 instruction Sin.
 func (g GLSL) Sin(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 13, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 13, uint32(x), 0, 0))
 }
 
 // Cos emits the GLSL.std.450 instruction Cos.
 func (g GLSL) Cos(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 14, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 14, uint32(x), 0, 0))
 }
 
 // Tan emits the GLSL.std.450 instruction Tan.
 func (g GLSL) Tan(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 15, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 15, uint32(x), 0, 0))
 }
 
 // Asin emits the GLSL.std.450 instruction Asin.
 func (g GLSL) Asin(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 16, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 16, uint32(x), 0, 0))
 }
 
 // Acos emits the GLSL.std.450 instruction Acos.
 func (g GLSL) Acos(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 17, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 17, uint32(x), 0, 0))
 }
 
 // Atan emits the GLSL.std.450 instruction Atan.
 func (g GLSL) Atan(resultType Type, yOverX Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 18, uint32(yOverX)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 18, uint32(yOverX), 0, 0))
 }
 
 // Sinh emits the GLSL.std.450 instruction Sinh.
 func (g GLSL) Sinh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 19, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 19, uint32(x), 0, 0))
 }
 
 // Cosh emits the GLSL.std.450 instruction Cosh.
 func (g GLSL) Cosh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 20, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 20, uint32(x), 0, 0))
 }
 
 // Tanh emits the GLSL.std.450 instruction Tanh.
 func (g GLSL) Tanh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 21, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 21, uint32(x), 0, 0))
 }
 
 // Asinh emits the GLSL.std.450 instruction Asinh.
 func (g GLSL) Asinh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 22, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 22, uint32(x), 0, 0))
 }
 
 // Acosh emits the GLSL.std.450 instruction Acosh.
 func (g GLSL) Acosh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 23, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 23, uint32(x), 0, 0))
 }
 
 // Atanh emits the GLSL.std.450 instruction Atanh.
 func (g GLSL) Atanh(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 24, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 24, uint32(x), 0, 0))
 }
 
 // Atan2 emits the GLSL.std.450 instruction Atan2.
 func (g GLSL) Atan2(resultType Type, y Value, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 25, uint32(y), uint32(x)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 25, uint32(y), uint32(x), 0))
 }
 
 // Pow emits the GLSL.std.450 instruction Pow.
 func (g GLSL) Pow(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 26, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 26, uint32(x), uint32(y), 0))
 }
 
 // Exp emits the GLSL.std.450 instruction Exp.
 func (g GLSL) Exp(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 27, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 27, uint32(x), 0, 0))
 }
 
 // Log emits the GLSL.std.450 instruction Log.
 func (g GLSL) Log(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 28, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 28, uint32(x), 0, 0))
 }
 
 // Exp2 emits the GLSL.std.450 instruction Exp2.
 func (g GLSL) Exp2(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 29, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 29, uint32(x), 0, 0))
 }
 
 // Log2 emits the GLSL.std.450 instruction Log2.
 func (g GLSL) Log2(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 30, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 30, uint32(x), 0, 0))
 }
 
 // Sqrt emits the GLSL.std.450 instruction Sqrt.
 func (g GLSL) Sqrt(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 31, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 31, uint32(x), 0, 0))
 }
 
 // InverseSqrt emits the GLSL.std.450 instruction InverseSqrt.
 func (g GLSL) InverseSqrt(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 32, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 32, uint32(x), 0, 0))
 }
 
 // Determinant emits the GLSL.std.450 instruction Determinant.
 func (g GLSL) Determinant(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 33, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 33, uint32(x), 0, 0))
 }
 
 // MatrixInverse emits the GLSL.std.450 instruction MatrixInverse.
 func (g GLSL) MatrixInverse(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 34, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 34, uint32(x), 0, 0))
 }
 
 // Modf emits the GLSL.std.450 instruction Modf.
 func (g GLSL) Modf(resultType Type, x Value, i Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 35, uint32(x), uint32(i)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 35, uint32(x), uint32(i), 0))
 }
 
 // ModfStruct emits the GLSL.std.450 instruction ModfStruct.
 func (g GLSL) ModfStruct(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 36, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 36, uint32(x), 0, 0))
 }
 
 // FMin emits the GLSL.std.450 instruction FMin.
 func (g GLSL) FMin(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 37, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 37, uint32(x), uint32(y), 0))
 }
 
 // UMin emits the GLSL.std.450 instruction UMin.
 func (g GLSL) UMin(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 38, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 38, uint32(x), uint32(y), 0))
 }
 
 // SMin emits the GLSL.std.450 instruction SMin.
 func (g GLSL) SMin(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 39, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 39, uint32(x), uint32(y), 0))
 }
 
 // FMax emits the GLSL.std.450 instruction FMax.
 func (g GLSL) FMax(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 40, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 40, uint32(x), uint32(y), 0))
 }
 
 // UMax emits the GLSL.std.450 instruction UMax.
 func (g GLSL) UMax(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 41, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 41, uint32(x), uint32(y), 0))
 }
 
 // SMax emits the GLSL.std.450 instruction SMax.
 func (g GLSL) SMax(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 42, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 42, uint32(x), uint32(y), 0))
 }
 
 // FClamp emits the GLSL.std.450 instruction FClamp.
 func (g GLSL) FClamp(resultType Type, x Value, minVal Value, maxVal Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 43, uint32(x), uint32(minVal), uint32(maxVal)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 43, uint32(x), uint32(minVal), uint32(maxVal)))
 }
 
 // UClamp emits the GLSL.std.450 instruction UClamp.
 func (g GLSL) UClamp(resultType Type, x Value, minVal Value, maxVal Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 44, uint32(x), uint32(minVal), uint32(maxVal)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 44, uint32(x), uint32(minVal), uint32(maxVal)))
 }
 
 // SClamp emits the GLSL.std.450 instruction SClamp.
 func (g GLSL) SClamp(resultType Type, x Value, minVal Value, maxVal Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 45, uint32(x), uint32(minVal), uint32(maxVal)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 45, uint32(x), uint32(minVal), uint32(maxVal)))
 }
 
 // FMix emits the GLSL.std.450 instruction FMix.
 func (g GLSL) FMix(resultType Type, x Value, y Value, a Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 46, uint32(x), uint32(y), uint32(a)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 46, uint32(x), uint32(y), uint32(a)))
 }
 
 // IMix emits the GLSL.std.450 instruction IMix.
 func (g GLSL) IMix(resultType Type, x Value, y Value, a Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 47, uint32(x), uint32(y), uint32(a)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 47, uint32(x), uint32(y), uint32(a)))
 }
 
 // Step emits the GLSL.std.450 instruction Step.
 func (g GLSL) Step(resultType Type, edge Value, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 48, uint32(edge), uint32(x)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 48, uint32(edge), uint32(x), 0))
 }
 
 // SmoothStep emits the GLSL.std.450 instruction SmoothStep.
 func (g GLSL) SmoothStep(resultType Type, edge0 Value, edge1 Value, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 49, uint32(edge0), uint32(edge1), uint32(x)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 49, uint32(edge0), uint32(edge1), uint32(x)))
 }
 
 // Fma emits the GLSL.std.450 instruction Fma.
 func (g GLSL) Fma(resultType Type, a Value, bOperand Value, c Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 50, uint32(a), uint32(bOperand), uint32(c)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 50, uint32(a), uint32(bOperand), uint32(c)))
 }
 
 // Frexp emits the GLSL.std.450 instruction Frexp.
 func (g GLSL) Frexp(resultType Type, x Value, exp Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 51, uint32(x), uint32(exp)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 51, uint32(x), uint32(exp), 0))
 }
 
 // FrexpStruct emits the GLSL.std.450 instruction FrexpStruct.
 func (g GLSL) FrexpStruct(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 52, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 52, uint32(x), 0, 0))
 }
 
 // Ldexp emits the GLSL.std.450 instruction Ldexp.
 func (g GLSL) Ldexp(resultType Type, x Value, exp Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 53, uint32(x), uint32(exp)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 53, uint32(x), uint32(exp), 0))
 }
 
 // PackSnorm4x8 emits the GLSL.std.450 instruction PackSnorm4x8.
 func (g GLSL) PackSnorm4x8(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 54, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 54, uint32(v), 0, 0))
 }
 
 // PackUnorm4x8 emits the GLSL.std.450 instruction PackUnorm4x8.
 func (g GLSL) PackUnorm4x8(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 55, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 55, uint32(v), 0, 0))
 }
 
 // PackSnorm2x16 emits the GLSL.std.450 instruction PackSnorm2x16.
 func (g GLSL) PackSnorm2x16(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 56, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 56, uint32(v), 0, 0))
 }
 
 // PackUnorm2x16 emits the GLSL.std.450 instruction PackUnorm2x16.
 func (g GLSL) PackUnorm2x16(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 57, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 57, uint32(v), 0, 0))
 }
 
 // PackHalf2x16 emits the GLSL.std.450 instruction PackHalf2x16.
 func (g GLSL) PackHalf2x16(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 58, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 58, uint32(v), 0, 0))
 }
 
 // PackDouble2x32 emits the GLSL.std.450 instruction PackDouble2x32. It needs capability Float64.
 func (g GLSL) PackDouble2x32(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 59, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 59, uint32(v), 0, 0))
 }
 
 // UnpackSnorm2x16 emits the GLSL.std.450 instruction UnpackSnorm2x16.
 func (g GLSL) UnpackSnorm2x16(resultType Type, p Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 60, uint32(p)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 60, uint32(p), 0, 0))
 }
 
 // UnpackUnorm2x16 emits the GLSL.std.450 instruction UnpackUnorm2x16.
 func (g GLSL) UnpackUnorm2x16(resultType Type, p Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 61, uint32(p)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 61, uint32(p), 0, 0))
 }
 
 // UnpackHalf2x16 emits the GLSL.std.450 instruction UnpackHalf2x16.
 func (g GLSL) UnpackHalf2x16(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 62, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 62, uint32(v), 0, 0))
 }
 
 // UnpackSnorm4x8 emits the GLSL.std.450 instruction UnpackSnorm4x8.
 func (g GLSL) UnpackSnorm4x8(resultType Type, p Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 63, uint32(p)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 63, uint32(p), 0, 0))
 }
 
 // UnpackUnorm4x8 emits the GLSL.std.450 instruction UnpackUnorm4x8.
 func (g GLSL) UnpackUnorm4x8(resultType Type, p Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 64, uint32(p)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 64, uint32(p), 0, 0))
 }
 
 // UnpackDouble2x32 emits the GLSL.std.450 instruction UnpackDouble2x32. It needs capability Float64.
 func (g GLSL) UnpackDouble2x32(resultType Type, v Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 65, uint32(v)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 65, uint32(v), 0, 0))
 }
 
 // Length emits the GLSL.std.450 instruction Length.
 func (g GLSL) Length(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 66, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 66, uint32(x), 0, 0))
 }
 
 // Distance emits the GLSL.std.450 instruction Distance.
 func (g GLSL) Distance(resultType Type, p0 Value, p1 Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 67, uint32(p0), uint32(p1)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 67, uint32(p0), uint32(p1), 0))
 }
 
 // Cross emits the GLSL.std.450 instruction Cross.
 func (g GLSL) Cross(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 68, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 68, uint32(x), uint32(y), 0))
 }
 
 // Normalize emits the GLSL.std.450 instruction Normalize.
 func (g GLSL) Normalize(resultType Type, x Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 69, uint32(x)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 69, uint32(x), 0, 0))
 }
 
 // FaceForward emits the GLSL.std.450 instruction FaceForward.
 func (g GLSL) FaceForward(resultType Type, n Value, i Value, nref Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 70, uint32(n), uint32(i), uint32(nref)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 70, uint32(n), uint32(i), uint32(nref)))
 }
 
 // Reflect emits the GLSL.std.450 instruction Reflect.
 func (g GLSL) Reflect(resultType Type, i Value, n Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 71, uint32(i), uint32(n)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 71, uint32(i), uint32(n), 0))
 }
 
 // Refract emits the GLSL.std.450 instruction Refract.
 func (g GLSL) Refract(resultType Type, i Value, n Value, eta Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 72, uint32(i), uint32(n), uint32(eta)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 72, uint32(i), uint32(n), uint32(eta)))
 }
 
 // FindILsb emits the GLSL.std.450 instruction FindILsb.
 func (g GLSL) FindILsb(resultType Type, value Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 73, uint32(value)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 73, uint32(value), 0, 0))
 }
 
 // FindSMsb emits the GLSL.std.450 instruction FindSMsb.
 func (g GLSL) FindSMsb(resultType Type, value Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 74, uint32(value)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 74, uint32(value), 0, 0))
 }
 
 // FindUMsb emits the GLSL.std.450 instruction FindUMsb.
 func (g GLSL) FindUMsb(resultType Type, value Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 75, uint32(value)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 75, uint32(value), 0, 0))
 }
 
 // InterpolateAtCentroid emits the GLSL.std.450 instruction InterpolateAtCentroid. It needs capability InterpolationFunction.
 func (g GLSL) InterpolateAtCentroid(resultType Type, interpolant Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 76, uint32(interpolant)))
+	return Value(g.b.compute(6<<16|uint32(OpExtInst), uint32(resultType), g.set(), 76, uint32(interpolant), 0, 0))
 }
 
 // InterpolateAtSample emits the GLSL.std.450 instruction InterpolateAtSample. It needs capability InterpolationFunction.
 func (g GLSL) InterpolateAtSample(resultType Type, interpolant Value, sample Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 77, uint32(interpolant), uint32(sample)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 77, uint32(interpolant), uint32(sample), 0))
 }
 
 // InterpolateAtOffset emits the GLSL.std.450 instruction InterpolateAtOffset. It needs capability InterpolationFunction.
 func (g GLSL) InterpolateAtOffset(resultType Type, interpolant Value, offset Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 78, uint32(interpolant), uint32(offset)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 78, uint32(interpolant), uint32(offset), 0))
 }
 
 // NMin emits the GLSL.std.450 instruction NMin.
 func (g GLSL) NMin(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 79, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 79, uint32(x), uint32(y), 0))
 }
 
 // NMax emits the GLSL.std.450 instruction NMax.
 func (g GLSL) NMax(resultType Type, x Value, y Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 80, uint32(x), uint32(y)))
+	return Value(g.b.compute(7<<16|uint32(OpExtInst), uint32(resultType), g.set(), 80, uint32(x), uint32(y), 0))
 }
 
 // NClamp emits the GLSL.std.450 instruction NClamp.
 func (g GLSL) NClamp(resultType Type, x Value, minVal Value, maxVal Value) Value {
-	return Value(g.b.emit(OpExtInst, uint32(resultType), 0, g.set(), 81, uint32(x), uint32(minVal), uint32(maxVal)))
+	return Value(g.b.compute(8<<16|uint32(OpExtInst), uint32(resultType), g.set(), 81, uint32(x), uint32(minVal), uint32(maxVal)))
 }

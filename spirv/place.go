@@ -1,30 +1,35 @@
 package spirv
 
+// compute is emit for most instructions: those that have a result type and a few operands, and go to the end of the
+// open function. All its arguments fit in registers. The first word says how many of them count.
+func (b Builder) compute(first, typ, w3, w4, w5, w6, w7 uint32) uint32 {
+	m := b.m
+	f, id := m.current, len(m.defs)
+	if f == nil || b.into != 0 || cap(f.body)-len(f.body) < 8 || id == cap(m.defs) {
+		return b.place(Op(first), &shapes[shapeIndex[Op(first)]], []uint32{typ, 0, w3, w4, w5, w6, w7}[:first>>16-1])
+	}
+	at := len(f.body)
+	w := (*[8]uint32)(f.body[at : at+8])
+	w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7] = first, typ, uint32(id), w3, w4, w5, w6, w7
+	f.body, m.defs = f.body[:at+int(first>>16)], m.defs[:id+1]
+	m.defs[id] = def{op: Op(first), typ: typ}
+	return uint32(id)
+}
+
 // emit adds an instruction and returns its result ID, if it has one. The
 // operands hold a zero in that ID's place.
 func (b Builder) emit(op Op, operands ...uint32) uint32 {
-	m, sh := b.m, &shapes[shapeIndex[op]]
-	f := m.current
-	if f == nil || b.into != 0 || sh.section != sectionBody && sh.section != sectionAnywhere || sh.flags&(hasType|hasResult) == hasResult {
-		return b.place(op, sh, operands)
-	}
-	// Most instructions go to the end of the open function, and compute a new value or none.
-	at, id := len(f.body), len(m.defs)
-	if len(operands) >= min(cap(f.body)-at, maxWords) || id == cap(m.defs) {
-		return b.place(op, sh, operands)
-	}
-	f.body = f.body[:at+1+len(operands)]
-	f.body[at] = uint32(len(operands)+1)<<16 | uint32(op)
-	inst := f.body[at+1:][:len(operands)]
-	for i := 0; i != len(operands); i++ { // so few words are quicker to copy one by one
-		inst[i] = operands[i]
-	}
-	if sh.flags&hasResult == 0 {
+	f, sh := b.m.current, &shapes[shapeIndex[op]]
+	switch first := uint32(len(operands)+1)<<16 | uint32(op); {
+	case f == nil || sh.section != sectionBody || len(operands) > 7:
+	case sh.flags&hasResult == 0 && b.into == 0:
+		f.body = append(append(f.body, first), operands...)
 		return 0
+	case sh.flags&hasType != 0 && cap(operands) >= 7:
+		w := operands[:7]
+		return b.compute(first, w[0], w[2], w[3], w[4], w[5], w[6])
 	}
-	m.defs = m.defs[:id+1]
-	m.defs[id], inst[1] = def{op: op, typ: inst[0]}, uint32(id)
-	return uint32(id)
+	return b.place(op, sh, operands)
 }
 
 // place is emit for any instruction.

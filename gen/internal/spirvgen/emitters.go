@@ -58,6 +58,9 @@ func (g *grammar) writeEmitter(f *jen.File, in *instruction) {
 
 	call := jen.Id("b").Dot("emit").Call(append([]jen.Code{jen.Id(in.Name)}, e.fixed...)...)
 	var body []jen.Code
+	if in.section == "" && in.has("IdResultType") && in.has("IdResult") && len(e.fixed) <= 2+maxComputed {
+		call = jen.Id("b").Dot("compute").Call(computed(in.Name, e.fixed[0], e.fixed[2:])...)
+	}
 	if len(e.body) > 0 {
 		body = append([]jen.Code{jen.Id("w").Op(":=").Id("b").Dot("m").Dot("start").Call(e.fixed...)}, e.body...)
 		call = jen.Id("b").Dot("emitScratch").Call(jen.Id(in.Name), jen.Id("w"))
@@ -70,6 +73,15 @@ func (g *grammar) writeEmitter(f *jen.File, in *instruction) {
 		call = jen.Return(jen.Id(result).Call(call))
 	}
 	method.Block(append(body, call)...)
+}
+
+// maxComputed is the number of operands that Builder.compute takes.
+const maxComputed = 5
+
+// computed returns the arguments of Builder.compute.
+func computed(op string, resultType jen.Code, operands []jen.Code) []jen.Code {
+	first := jen.Lit(3+len(operands)).Op("<<").Lit(16).Op("|").Uint32().Call(jen.Id(op))
+	return slices.Concat([]jen.Code{first, resultType}, operands, slices.Repeat([]jen.Code{jen.Lit(0)}, maxComputed-len(operands)))
 }
 
 // encode is the statement that appends one value of p's type to w.
@@ -134,14 +146,13 @@ func (e *emitter) addVariadic(params []param, k *kind) {
 func (g *grammar) writeGLSL(f *jen.File) {
 	for _, in := range g.glsl {
 		signature := []jen.Code{jen.Id("resultType").Id("Type")}
-		words := []jen.Code{jen.Id("OpExtInst"), word(jen.Id("resultType")), jen.Lit(0),
-			jen.Id("g").Dot("set").Call(), number(in.Opcode)}
+		words := []jen.Code{jen.Id("g").Dot("set").Call(), number(in.Opcode)}
 		for _, p := range g.params(in.Operands) {
 			signature = append(signature, jen.Id(p.id).Id(p.goType))
 			words = append(words, p.word(jen.Id(p.id)))
 		}
 		f.Commentf("%s emits the GLSL.std.450 instruction %s.%s", in.Name, in.Name, in.needs())
 		f.Func().Params(jen.Id("g").Id("GLSL")).Id(in.Name).Params(signature...).Id("Value").Block(
-			jen.Return(jen.Id("Value").Call(jen.Id("g").Dot("b").Dot("emit").Call(words...))))
+			jen.Return(jen.Id("Value").Call(jen.Id("g").Dot("b").Dot("compute").Call(computed("OpExtInst", word(jen.Id("resultType")), words)...))))
 	}
 }

@@ -10,6 +10,8 @@ import (
 type valueState struct {
 	defs  []definition
 	types [ir.NumTypes]spirv.Type
+	// choices lists the phis and selects.
+	choices []ir.Value
 	// open says of each scope whether its code dominates the present point.
 	// Scope 0 is the function.
 	open   []bool
@@ -26,6 +28,8 @@ type definition struct {
 	typ, otherType ir.Type
 	// fragile marks a phi or a select that may give a constant whose bits a float need not keep.
 	fragile bool
+	// isWord marks a word of a vector.
+	isWord bool
 }
 
 func (e *emitter) startValues() {
@@ -40,32 +44,43 @@ func (e *emitter) startValues() {
 // chooseTypes gives a phi or a select a float type if its operands have one, and a vector's word
 // if it is taken for one, which saves casts. The second round carries that over back edges.
 func (e *emitter) chooseTypes() {
-	for round, again := 0, true; round < 2 && again; round++ {
-		again = false
-		for v, home := range e.schedule.Home {
-			if home == ir.NoBlock {
-				continue
-			}
-			in := &e.f.Insts[v]
-			e.defs[v].typ = in.Type
-			switch in.Op {
-			case ir.Phi:
-				again = again || e.f.IsHeader(home)
-				e.chooseCommonType(&e.defs[v], e.f.Args(ir.Value(v)))
-			case ir.Select, ir.Masked:
-				e.chooseCommonType(&e.defs[v], in.Args[1:3])
-			case ir.FAdd, ir.FSub, ir.FMul, ir.FMA:
-				for _, a := range in.Args[:3] {
-					if in.Type == ir.F32 && e.f.Op(a) == ir.Word {
-						e.defs[a].typ = ir.F32
-					}
-				}
-			}
+	homes := e.schedule.Home
+	all, defs := e.f.Insts[:len(homes)], e.defs[:len(homes)]
+	e.choices = e.choices[:0]
+	again := false
+	for v := range all {
+		in := &all[v]
+		switch defs[v].typ = in.Type; {
+		case homes[v] == ir.NoBlock:
+		case in.Op == ir.Phi, in.Op == ir.Select, in.Op == ir.Masked:
+			again = again || in.Op == ir.Phi && e.f.IsHeader(in.Block)
+			e.choices = append(e.choices, ir.Value(v))
+			e.chooseCommonType(ir.Value(v))
+		case in.Op == ir.Word:
+			defs[v].isWord = true
+		case in.Type == ir.F32 && (in.Op == ir.FAdd || in.Op == ir.FSub || in.Op == ir.FMul || in.Op == ir.FMA):
+			defs[in.Args[0]].takeForFloat()
+			defs[in.Args[1]].takeForFloat()
+			defs[in.Args[2]].takeForFloat()
 		}
+	}
+	for i := 0; again && i < len(e.choices); i++ {
+		e.chooseCommonType(e.choices[i])
 	}
 }
 
-func (e *emitter) chooseCommonType(d *definition, choices []ir.Value) {
+func (d *definition) takeForFloat() {
+	if d.isWord {
+		d.typ = ir.F32
+	}
+}
+
+func (e *emitter) chooseCommonType(v ir.Value) {
+	d, choices := &e.defs[v], e.f.Args(v)
+	if e.f.Op(v) != ir.Phi {
+		choices = choices[1:]
+	}
+	d.typ = e.f.Type(v)
 	common := d.typ
 	for _, c := range choices {
 		switch in, t := e.f.At(c), e.defs[c].typ; {
@@ -262,7 +277,8 @@ func (e *emitter) value(v ir.Value) {
 		e.comesFrom(e.f.At(v).Site)
 	}
 	var id spirv.Value
-	switch in := e.f.At(v); {
+	in := e.f.At(v)
+	switch {
 	case in.Op.IsFloat():
 		id = e.float(in)
 	case in.Op == ir.Call:
@@ -285,7 +301,7 @@ func (e *emitter) value(v ir.Value) {
 	default:
 		id = e.machine(in)
 	}
-	budget.CheckID(uint32(id), e.f.At(v).Site)
+	budget.CheckID(uint32(id), in.Site)
 	e.defs[v].id = id
 	e.nameValue(id)
 }

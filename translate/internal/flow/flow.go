@@ -88,9 +88,10 @@ type Block struct {
 	// Loop is the header of the innermost loop around the block. A header's
 	// Outer is that of the next loop out, and Last is its loop's last block.
 	Loop, Outer, Last ir.BlockID
-	// Writes holds the registers that the instructions name as results. For
-	// a loop header it covers the loop.
+	// Writes holds, for a loop header, the registers that the loop's instructions name as results.
 	Writes Registers
+	// count is the number of instructions.
+	count int32
 }
 
 // Targets returns the successors.

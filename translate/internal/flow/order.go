@@ -62,12 +62,11 @@ func (g *Graph) order() bool {
 	}
 	for b := range slices.Backward(g.Blocks) {
 		block := &g.Blocks[b]
-		around := block.Loop
-		if around == ir.BlockID(b) {
-			around = block.Outer
+		if block.Loop == ir.NoBlock {
+			continue
 		}
-		if around != ir.NoBlock {
-			g.Blocks[around].Writes.AddAll(&block.Writes)
+		if g.addWrites(&g.Blocks[block.Loop].Writes, block); block.Loop == ir.BlockID(b) && block.Outer != ir.NoBlock {
+			g.Blocks[block.Outer].Writes.AddAll(&block.Writes)
 		}
 	}
 	return true

@@ -244,18 +244,38 @@ func Traps(u *unit.Unit, inst *isa.Inst) bool {
 }
 
 // straight returns the block of instructions that starts at a leader, its last step, and their number.
+// One scan has found them all, so their steps lie side by side.
 func (g *Graph) straight(offset uint32) (block Block, last *step, count int) {
-	block = Block{Start: offset, Succs: [2]ir.BlockID{ir.NoBlock, ir.NoBlock}}
-	for s := g.stepAt(offset); ; s = g.stepAt(s.next()) {
+	steps := g.steps[g.index[offset/4]-1:]
+	for count = 1; steps[count-1].ending == goesOn && count < len(steps) && !steps[count].leader; {
 		count++
+	}
+	last = &steps[count-1]
+	return Block{Start: offset, End: last.next(), Succs: [2]ir.BlockID{ir.NoBlock, ir.NoBlock}, count: int32(count)}, last, count
+}
+
+// addWrites adds the registers that a block's instructions name as results.
+func (g *Graph) addWrites(to *Registers, block *Block) {
+	if block.count == 0 {
+		return
+	}
+	for _, s := range g.steps[g.index[block.Start/4]-1:][:block.count] {
 		for _, w := range s.writes {
 			for i := range int(w.count) {
-				block.Writes.Add(int(w.first) + i)
+				to.Add(int(w.first) + i)
 			}
 		}
-		if s.ending != goesOn || s.onward == nowhere || g.stepAt(s.onward).leader {
-			block.End = s.next()
-			return block, s, count
-		}
 	}
+}
+
+// Decoded returns a block's instructions, and false if it lies beyond those that are kept. An invalid one has no Op.
+func (g *Graph) Decoded(block *Block) ([]isa.Inst, bool) {
+	if block.count == 0 {
+		return nil, true
+	}
+	first := int(g.index[block.Start/4]) - 1
+	if end := first + int(block.count); end <= len(g.decoded) {
+		return g.decoded[first:end], true
+	}
+	return nil, false
 }

@@ -136,12 +136,14 @@ func (f *Func) add(in *Inst) Value {
 // Const returns the constant with the given bits, cut to the type. Its type is t.Bits().
 func (f *Func) Const(t Type, value uint64) Value {
 	t, value = t.Bits(), value&t.Ones()
-	if v := *f.constantSlot(t, value); v != None {
-		return v
+	slot := f.constantSlot(t, value)
+	if *slot != None {
+		return *slot
 	}
+	v := f.Next()
 	*f.extend() = Inst{Op: Const, Type: t, Max: value, Align: uint8(bits.TrailingZeros64(value)), Site: f.Site}
-	f.enterHashed(f.Next() - 1)
-	return f.Next() - 1
+	f.fill(slot, v)
+	return v
 }
 
 // U32 returns a 32-bit constant.

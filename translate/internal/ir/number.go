@@ -54,14 +54,15 @@ func (f *Func) enter(v, owner Value) {
 	switch owner {
 	case unlisted:
 	case None:
-		f.enterHashed(v)
+		f.fill(f.slot(&f.Insts[v]), v)
 	default:
 		f.Insts[v].nextUser, f.Insts[owner].user = f.Insts[owner].user, v
 	}
 }
 
-func (f *Func) enterHashed(v Value) {
-	*f.slot(&f.Insts[v]) = v
+// fill puts a value in its empty entry of the table.
+func (f *Func) fill(slot *Value, v Value) {
+	*slot = v
 	if f.hashed = append(f.hashed, v); 2*len(f.hashed) > len(f.table) {
 		f.table = Cleared(f.table, 4*len(f.table))
 		for _, w := range f.hashed {

@@ -95,7 +95,7 @@ func (s *Schedule) findHomes(f *Func) {
 			}
 			if homes[a] == NoBlock {
 				homes[a] = home
-			} else if homes[a] != home {
+			} else if homes[a] != home && homes[a] != 0 { // nothing comes before the entry
 				s.move(f, a, home)
 			}
 		}

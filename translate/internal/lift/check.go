@@ -1,14 +1,13 @@
 package lift
 
 import (
-	"slices"
-
 	"errors"
-	"github.com/wavelift/wavelift/translate/internal/unit"
+	"slices"
 
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 

@@ -208,10 +208,12 @@ func (l *lifter) scanBlock(b ir.BlockID) bool {
 	}
 	// last is the instruction before a branch that set SCC, unless another has written a scalar register since.
 	var last, inst *isa.Inst
-	for offset := block.Start; offset < block.End; offset += uint32(inst.Size) {
-		if inst = l.graph.Inst(l.u, offset, &l.spare); inst == nil || inst == &l.spare {
-			return false // a program of many thousands of instructions is not decoded a third time
-		}
+	insts, kept := l.graph.Decoded(block)
+	if !kept {
+		return false // a program of many thousands of instructions is not decoded a third time
+	}
+	for i, offset := 0, block.Start; i < len(insts); i, offset = i+1, offset+uint32(inst.Size) {
+		inst = &insts[i]
 		if l.chip.ParameterLoads && l.u.Stage.Quads {
 			if l.scanParameters(inst); l.onlyWidensLoads(inst, offset+uint32(inst.Size)) {
 				continue

@@ -102,9 +102,11 @@ func (w *idleWalk) arrive(targets []ir.BlockID, next ir.BlockID) (ir.BlockID, bo
 // cross takes the lane through a block, and reports whether it stays idle.
 func (w *idleWalk) cross(b ir.BlockID) bool {
 	block := &w.graph.Blocks[b]
-	for offset := block.Start; offset < block.End; w.idioms.steps++ {
-		inst := w.graph.Inst(w.u, offset, &w.spare)
-		if offset += uint32(inst.Size); w.onlyWidensLoads(inst, offset) {
+	insts, _ := w.graph.Decoded(block)
+	w.idioms.steps += len(insts)
+	for i, offset := 0, block.Start; i < len(insts); i++ {
+		inst := &insts[i]
+		if offset += uint32(inst.Size); w.chip.ParameterLoads && w.onlyWidensLoads(inst, offset) {
 			continue
 		}
 		if inst.Op == isa.LdsParamLoad && !w.dropped {

@@ -143,10 +143,15 @@ func (l *lifter) attempt() bool {
 }
 
 func (l *lifter) run(block *flow.Block) {
-	for offset := block.Start; offset < block.End; offset += uint32(l.inst.Size) {
-		l.Site = offset
-		inst := l.graph.Inst(l.u, offset, &l.spare)
-		if inst == nil {
+	insts, _ := l.graph.Decoded(block)
+	for i, offset := 0, block.Start; offset < block.End; i, offset = i+1, offset+uint32(l.inst.Size) {
+		var inst *isa.Inst
+		if l.Site = offset; i < len(insts) {
+			inst = &insts[i]
+		} else {
+			inst = l.graph.Inst(l.u, offset, &l.spare)
+		}
+		if inst == nil || inst.Op == 0 {
 			return // the graph has reported it
 		}
 		l.inst = inst
@@ -156,9 +161,9 @@ func (l *lifter) run(block *flow.Block) {
 		case !l.checkEncoding():
 		case inst.Encoding == isa.VOPD:
 			l.dual(lift)
-		case l.lacksLDS():
+		case (inst.Encoding == isa.DS || inst.LDS || inst.Args[isa.Src0].Kind == isa.Special) && l.lacksLDS():
 			l.refuse(reasonLDS)
-		case l.writesSharedVGPR():
+		case l.u.Context.SharedVGPRs != 0 && l.writesSharedVGPR():
 			l.inHalves(lift)
 		case l.regs[regSkip] != ir.Zero && isVector(inst.Op):
 			l.unlessSkipped(lift)

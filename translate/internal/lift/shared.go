@@ -15,7 +15,7 @@ func (l *lifter) isShared(r isa.Reg) bool {
 }
 
 func (l *lifter) writesSharedVGPR() bool {
-	if l.u.Context.SharedVGPRs == 0 || l.u.Wave != 64 {
+	if l.u.Wave != 64 {
 		return false
 	}
 	dst := l.arg(isa.Dst)
