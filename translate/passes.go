@@ -55,6 +55,8 @@ var analysisPasses = []pass{
 	// The lifter keeps most masks as booleans. Only with the dead values gone does it show whether any is an integer.
 	{"prune", (*pipeline).needsProof, (*pipeline).prune, ir.Lifted},
 	{"masks", (*pipeline).hasMasks, (*pipeline).recoverMasks, ir.Lifted},
+	// A waterfall shows in the booleans, and would keep the lanes in step.
+	{"waterfalls", (*pipeline).hasWaterfalls, (*pipeline).collapseWaterfalls, ir.Lifted},
 	// A copy after the model would renumber the accesses that it has found to race.
 	{"relax", (*pipeline).mayRelax, (*pipeline).relax, ir.Lifted | ir.Modelled},
 	// The proof needs to know which loop phis are uniform.
@@ -148,6 +150,14 @@ func (p *pipeline) recoverMasks() {
 	p.simplifier.Prune(to)
 }
 
+func (p *pipeline) hasWaterfalls() bool { return p.needsProof() && p.collapser.Find(&p.unit, p.f) }
+
+func (p *pipeline) collapseWaterfalls() {
+	from, to := p.advance()
+	p.waterfalls = p.collapser.Collapse(&p.unit, from, to)
+	p.simplifier.Prune(to)
+}
+
 func (p *pipeline) refineBounds() { p.refiner.Refine(p.f) }
 
 func (p *pipeline) chooseModel() {
@@ -198,7 +208,10 @@ func (p *pipeline) relax() {
 func (p *pipeline) lanesRunAlone() bool { return p.choice.Layout.Sharers == 0 }
 func (p *pipeline) shortenExits()       { p.exits.Shorten(p.f) }
 
-func (p *pipeline) bindResources() { p.bound = p.binder.Bind(&p.unit, p.f, &p.report) }
+func (p *pipeline) bindResources() {
+	p.bound = p.binder.Bind(&p.unit, p.f, &p.report)
+	p.waterfalls.Confirm(p.f, &p.report)
+}
 
 func (p *pipeline) hasNoRaces() bool { return !p.choice.Races.Found() }
 

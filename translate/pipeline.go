@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/spirv"
@@ -23,6 +24,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/structure"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/internal/verify"
+	"github.com/wavelift/wavelift/translate/internal/waterfall"
 	"github.com/wavelift/wavelift/translate/internal/waves"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -49,9 +51,10 @@ type results struct {
 	// idiomatic says that the program was lifted for a lane alone, and integerMasks that it uses some mask as an integer.
 	idiomatic, integerMasks bool
 
-	choice   waves.Choice
-	varyings interpolate.Result
-	barrier  flow.SharedBarrier
+	waterfalls waterfall.Result
+	choice     waves.Choice
+	varyings   interpolate.Result
+	barrier    flow.SharedBarrier
 	// privateLDS is the bytes of LDS that follow each lane's scratch memory.
 	privateLDS uint32
 	relaxed    []reflection.Relaxation
@@ -68,6 +71,7 @@ type storage struct {
 	graph      flow.Graph
 	lifter     lift.Lifter
 	simplifier simplify.Simplifier
+	collapser  waterfall.Collapser
 	refiner    ir.Refiner
 	chooser    waves.Chooser
 	unroller   solo.Unroller
@@ -162,7 +166,7 @@ func (p *pipeline) describe() reflection.Reflection {
 	out := reflection.Reflection{
 		EntryPoint: emit.EntryPoint, Arch: u.Context.Arch.String(), Stage: string(u.Stage.Name), Instructions: p.graph.Instructions,
 		GuestGroupSize: u.Group, GroupSize: layout.Group, PartialGroups: u.Partial, Addressing: reflection.Direct,
-		Wave: p.choice.Wave, Relaxed: p.relaxed, Bindings: p.bound.Bindings, Trace: p.bound.Trace,
+		Wave: p.choice.Wave, Features: slices.Clone(p.waterfalls.Features), Relaxed: p.relaxed, Bindings: p.bound.Bindings, Trace: p.bound.Trace,
 		Buffers: u.Buffers, HasRanges: u.ListRanges, Ranges: p.bound.Ranges, Unlisted: p.bound.Unlisted, Key: p.bound.Key, Unbound: p.bound.Unbound,
 		Warnings: make([]reflection.Warning, len(p.report.Warnings)),
 	}

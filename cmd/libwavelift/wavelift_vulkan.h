@@ -48,7 +48,7 @@ static inline void wavelift_vk_add_properties(wavelift_vk_device *out, const VkP
 #define WAVELIFT_CONTROL(name) wavelift_vk_add_feature(out, v12->name, #name)
 #define WAVELIFT_CONTROLS(name) WAVELIFT_CONTROL(name##Float16), WAVELIFT_CONTROL(name##Float32), WAVELIFT_CONTROL(name##Float64)
     WAVELIFT_CONTROLS(shaderSignedZeroInfNanPreserve), WAVELIFT_CONTROLS(shaderDenormPreserve), WAVELIFT_CONTROLS(shaderDenormFlushToZero);
-    WAVELIFT_CONTROLS(shaderRoundingModeRTE), WAVELIFT_CONTROLS(shaderRoundingModeRTZ);
+    WAVELIFT_CONTROLS(shaderRoundingModeRTE), WAVELIFT_CONTROLS(shaderRoundingModeRTZ), WAVELIFT_CONTROL(quadDivergentImplicitLod);
 #undef WAVELIFT_OPERATION
 #undef WAVELIFT_CONTROL
 #undef WAVELIFT_CONTROLS

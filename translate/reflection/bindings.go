@@ -229,6 +229,9 @@ const (
 	// RobustImageAccess2 is used only if the device is known to have it. It
 	// saves the module from checking coordinates itself.
 	RobustImageAccess2 Feature = "robustImageAccess2"
+	// QuadDivergentImplicitLod is a property, and is used only if the device is known to have it. It
+	// saves the module from taking gradients itself where the pixels of a quad may pick different descriptors.
+	QuadDivergentImplicitLod Feature = "quadDivergentImplicitLod"
 )
 
 // WarnImage says that an image instruction asks for something that Vulkan's samplers can only approach.

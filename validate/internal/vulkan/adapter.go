@@ -152,7 +152,7 @@ func (a *Adapter) queryProperties(offered []vk.ExtensionProperties) {
 	}
 	// The float controls are the properties that are named for a width of float.
 	for _, b := range v12.Booleans() {
-		if *b.Value != 0 && strings.Contains(b.Name, "Float") {
+		if *b.Value != 0 && (strings.Contains(b.Name, "Float") || b.Value == &v12.QuadDivergentImplicitLod) {
 			a.Features = append(a.Features, b.Name)
 		}
 	}
