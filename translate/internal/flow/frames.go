@@ -20,6 +20,9 @@ type frame struct {
 	returns []destination
 	// exits lists the jumps that are offered every one of the returns.
 	exits []*site
+	// guesses says that it, or a callee, has a call whose target must be guessed. Such a call may lead
+	// back to the function, so each further copy would bring copies of all the others: it gets none.
+	guesses bool
 }
 
 type location struct {
@@ -79,7 +82,7 @@ func (g *Graph) frameToShare(caller int32, start uint32) int32 {
 			return f
 		}
 	}
-	if f > 0 || g.copies > len(g.steps)+copyBudget {
+	if f > 0 || g.frames[latest].guesses || g.copies > len(g.steps)+copyBudget {
 		return latest
 	}
 	return 0

@@ -178,6 +178,9 @@ func (g *Graph) chooseGuesses(s *site, doubts doubt, knowsSome bool) {
 	}
 	if wanted[escaped] && !s.guessesFrom[escaped] {
 		g.guessing = append(g.guessing, s)
+		for f := s.frame; s.step.ending == calls && f > 0 && !g.frames[f].guesses; f = g.frames[f].parent {
+			g.frames[f].guesses = true
+		}
 	}
 	for list, more := range wanted {
 		s.guessesFrom[list] = s.guessesFrom[list] || more
@@ -209,14 +212,19 @@ func (g *Graph) offer(s *site, d destination) {
 	}
 }
 
-// offerGuesses gives the sites that must guess what they have not had yet.
+// offerGuesses gives the sites that must guess what they have not had yet. It stops at a call
+// with new callees, so that the next one knows which of those guess in turn.
 func (g *Graph) offerGuesses() {
 	for _, s := range g.guessing {
+		frames := len(g.frames)
 		for list := range numGuesses {
 			offsets, seen := g.guesses[list].offsets, &s.guessed[list]
 			for g.effort++; s.guessesFrom[list] && *seen < len(offsets) && !g.isSpent(); *seen++ {
 				g.follow(s, address(offsets[*seen]))
 			}
+		}
+		if len(g.frames) > frames {
+			return
 		}
 	}
 }

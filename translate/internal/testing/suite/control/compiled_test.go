@@ -14,11 +14,25 @@ import (
 	"github.com/wavelift/wavelift/validate/runner"
 )
 
-const callsSource = `
+const macros = `
 #define FUNCTION __attribute__((noinline)) unsigned
 #define KERNEL(name, result) __attribute__((amdgpu_kernel)) void name(__attribute__((address_space(1))) unsigned *out) { \
 	unsigned x = __builtin_amdgcn_workitem_id_x(); out[x] = (result); }
+`
 
+func compile(t *testing.T, source string) []byte {
+	t.Helper()
+	c := exec.CommandContext(t.Context(), testenv.Tool(t, "clang-22", "clang"),
+		"-x", "c", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib", "-O2", "-c", "-o", "-", "-")
+	c.Stdin = strings.NewReader(macros + source)
+	object, err := c.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+const callsSource = `
 FUNCTION triple(unsigned x) { return 3 * x; }
 FUNCTION pair(unsigned x) { return triple(x) + triple(x + 1); }
 FUNCTION four(unsigned x) { return pair(x) ^ pair(x + 2); }
@@ -38,13 +52,7 @@ KERNEL(variable, (x = repoint(x), __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agen
 func TestCompiledCalls(t *testing.T) {
 	t.Parallel()
 	pair := func(x uint32) uint32 { return 6*x + 3 }
-	compile := exec.CommandContext(t.Context(), testenv.Tool(t, "clang-22", "clang"),
-		"-x", "c", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib", "-O2", "-c", "-o", "-", "-")
-	compile.Stdin = strings.NewReader(callsSource)
-	object, err := compile.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	object := compile(t, callsSource)
 	for name, c := range map[string]struct {
 		want    func(x uint32) uint32
 		guesses bool
@@ -71,5 +79,28 @@ func TestCompiledCalls(t *testing.T) {
 		if got := outcome.Buffers["out"]; !slices.Equal(got, want) || warns(&outcome.Reflection, reflection.WarnCodeAddress) != c.guesses {
 			t.Errorf("%s: got %v, want %v; the warnings are %v", name, got, want, outcome.Reflection.Warnings)
 		}
+	}
+}
+
+// TestCallsThatMayLeadToEachOther has functions that call through a pointer, as virtual ones do. Any may
+// call any other, so a copy for each call would mean one for each order of them.
+func TestCallsThatMayLeadToEachOther(t *testing.T) {
+	t.Parallel()
+	e, err := load.One(load.Bytes("", compile(t, `
+unsigned (*table[5])(unsigned, unsigned);
+#define STEP(n) FUNCTION step##n(unsigned x, unsigned left) { return left ? table[x % 5](x + 1, left - 1) * 10 + n : n; }
+STEP(1) STEP(2) STEP(3) STEP(4) STEP(5)
+unsigned (*table[])(unsigned, unsigned) = {step1, step2, step3, step4, step5};
+KERNEL(chain, table[x % 5](x + 1, 2))
+`), load.Options{}), "chain", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := kit.Validate(t, e.Program, translate.Options{GroupSize: [3]uint32{32, 1, 1}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if words, instructions := len(result.Words), result.Reflection.Instructions; words > 100*instructions {
+		t.Errorf("%d words for %d instructions", words, instructions)
 	}
 }
