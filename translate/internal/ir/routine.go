@@ -65,6 +65,8 @@ const (
 	FrexpExponent
 	Sine   // of turns; a subnormal is the host's to treat
 	Cosine // of turns
+	// Logarithm is FLog2 with a small relative error near 1 too.
+	Logarithm
 	TrigPreop
 	DivScale // (x, denominator, numerator)
 	DivFlag  // (denominator, numerator): whether DivScale scales the quotient
@@ -120,7 +122,7 @@ var floatRoutines = [numRoutineKinds]struct {
 	ToSigned: {"to_signed", 1, Void}, ToUnsigned: {"to_unsigned", 1, Void},
 	HalfTowardZero: {"half_toward_zero", 1, Void}, CutToHalf: {"cut_to_half", 1, Void}, WidenColor: {"widen_color", 1, Void},
 	Ldexp: {"ldexp", 1, I32}, FrexpMantissa: {"frexp_mantissa", 1, Void}, FrexpExponent: {"frexp_exponent", 1, Void},
-	Sine: {"sine", 1, Void}, Cosine: {"cosine", 1, Void}, TrigPreop: {"trig_preop", 1, I32},
+	Sine: {"sine", 1, Void}, Cosine: {"cosine", 1, Void}, Logarithm: {"logarithm", 1, Void}, TrigPreop: {"trig_preop", 1, I32},
 	DivScale: {"div_scale", 3, Void}, DivFlag: {"div_flag", 2, Void}, DivFMAS: {"div_fmas", 3, Bool},
 	DivFixup: {"div_fixup", 3, Void}, Divide: {"divide", 2, Void},
 	Dot: {"dot", 2, I32}, SparseDot: {"sparse_dot", 2, I32},

@@ -49,7 +49,7 @@ func vFunction(l *lifter, x, _, _ ir.Value) ir.Value {
 			x = l.Select(l.isNaN(t, x), l.OrK(x, t.QuietBit()), x)
 		}
 		if !l.mindsSubnormals(t) {
-			return l.Float(l.op, t, x)
+			return l.function(l.op, t, x)
 		}
 		small, undo := l.IsSubnormal(t, x), t.Power(rescue/2)
 		if l.op == ir.FSqrt {
@@ -58,6 +58,14 @@ func vFunction(l *lifter, x, _, _ ir.Value) ir.Value {
 		v := l.Float(l.op, t, l.scaled(t, x, l.Select(small, l.U32(rescue), ir.Zero)))
 		return l.Select(small, l.Float(ir.FMul, t, v, l.Const(t, undo)), v)
 	})
+}
+
+// function gives a code object the logarithm that its math library counts on: logf is little more than v_log_f32.
+func (l *lifter) function(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	if op == ir.FLog2 && l.ft == ir.F32 && l.u.Program.Kernel != nil {
+		return l.CallPlain(ir.Logarithm, t, x)
+	}
+	return l.Float(op, t, x)
 }
 
 // The clamp forms give the largest finite number in place of infinity, and the legacy forms zero.

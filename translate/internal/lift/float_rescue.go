@@ -43,6 +43,9 @@ func (l *lifter) scaledBy(v ir.Value, op ir.Op, neutral float64, test ir.Value) 
 func (l *lifter) unscaled(op ir.Op, x, y ir.Value) ir.Value {
 	const t = ir.F32
 	function := *l.At(x)
+	if l.Calls(x, ir.Logarithm) {
+		function.Op = ir.FLog2
+	}
 	if function.Type != t || function.Op < ir.FSqrt || function.Op > ir.FLog2 || l.treatment(t) != native {
 		return ir.None
 	}
@@ -67,5 +70,5 @@ func (l *lifter) unscaled(op ir.Op, x, y ir.Value) ir.Value {
 	if !ok {
 		return ir.None
 	}
-	return l.Float(function.Op, t, undo.of)
+	return l.function(function.Op, t, undo.of)
 }

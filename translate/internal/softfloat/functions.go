@@ -112,6 +112,20 @@ func (f builder) cosine(x ir.Value) ir.Value {
 	return f.quarterSine(f.Float(ir.FSub, ir.F32, f.FloatConst(ir.F32, 0.25), f.Float(ir.FAbs, ir.F32, f.partTurn(x))))
 }
 
+// logSeries interpolates log2(1+d)/d at Chebyshev's nodes, for 1+d within an octave around 1. The highest power comes first.
+var logSeries = [...]float64{0.107852578, -0.197503075, 0.217457607, -0.240284503, 0.287887543, -0.360650808, 0.480910242, -0.721347868, 1.44269502}
+
+// logarithm keeps the relative accuracy of results near zero, where hosts bound only the absolute error.
+func (f builder) logarithm(x ir.Value) ir.Value {
+	const t, least = ir.F32, 0.71875
+	d, sum := f.Float(ir.FSub, t, x, f.FloatConst(t, 1)), f.FloatConst(t, logSeries[0])
+	for _, c := range logSeries[1:] {
+		sum = f.Float(ir.FMA, t, sum, d, f.FloatConst(t, c))
+	}
+	near := f.Within(x, uint64(math.Float32bits(least)), uint64(math.Float32bits(2*least)))
+	return f.Select(near, f.Float(ir.FMul, t, sum, d), f.Float(ir.FLog2, t, x))
+}
+
 // twoOverPi holds the 1,201 bits of 2/π that the hardware has, from the binary point on.
 var twoOverPi = [...]uint64{
 	0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,

@@ -71,6 +71,8 @@ func Expand(in *ir.Func, r ir.FloatRoutine, args [4]ir.Value) ir.Value {
 		return f.sine(x)
 	case ir.Cosine:
 		return f.cosine(x)
+	case ir.Logarithm:
+		return f.logarithm(x)
 	case ir.TrigPreop:
 		return f.trigPreop(x, y)
 	case ir.DivScale:
