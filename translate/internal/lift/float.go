@@ -40,7 +40,7 @@ func (l *lifter) withSign(t ir.Type, v ir.Value, abs, neg bool) ir.Value {
 	return v
 }
 
-// floatResult finishes a result: its conversion, its flush, omod, overflow and clamp.
+// floatResult finishes a result: its conversion, its flush, omod, overflow and clamp. Packed results ignore omod.
 func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 	t := floatType(l.result)
 	if l.is(mixed) && t != l.ft {
@@ -50,7 +50,7 @@ func (l *lifter) floatResult(v ir.Value, in [3]ir.Value) ir.Value {
 		v = l.flushedResult(t, v)
 	}
 	v = l.limited(t, v, in)
-	if l.inst.OMod != isa.OModNone && !l.is(paired) && l.scalesOutput(t) {
+	if l.inst.OMod != isa.OModNone && !l.is(paired) && !hasHalves(l.arg(isa.Dst).Type) && l.scalesOutput(t) {
 		l.traits &^= coarse
 		power := [...]int32{isa.OModMul2: 1, isa.OModMul4: 2, isa.OModDiv2: -1}[l.inst.OMod]
 		scaled := l.flushedResult(t, l.fmul(t, l.flushedResult(t, v), l.Const(t, t.Power(power))))

@@ -181,6 +181,9 @@ func (l *lane) source(n int, k kind) uint64 {
 		if x = x >> offset & ones(size); o.Sext {
 			x = uint64(extend(x, size))
 		}
+		if l.shape == packed {
+			x >>= 16 * l.part
+		}
 	case k.bits != 16:
 	case l.shape == packed && l.part == 1:
 		if !chooses || inst.OpSelHi>>n&1 != 0 {
