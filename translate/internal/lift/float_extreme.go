@@ -3,6 +3,7 @@ package lift
 import (
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/quirk"
 )
 
 // Minima, maxima and medians of floats.
@@ -43,6 +44,13 @@ func (l *lifter) extreme(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
 		if l.flushesSources(t) {
 			v = l.CallPlain(ir.Flush, t, x)
 		}
+	case op == ir.FMax && (l.IsConst(x, t.SignBit()) || l.IsConst(y, t.SignBit())) && l.u.Device.Quirks.Has(quirk.NegativeZeroMax):
+		other := x
+		if l.IsConst(x, t.SignBit()) {
+			other = y
+		}
+		// Above the bits of +Inf lie the NaNs and all that is negative.
+		v = l.Select(l.ULt(l.Const(t, t.Inf()), other), l.Const(t, t.SignBit()), l.extreme(op, t, other, l.Const(t, 0)))
 	case l.treatment(t) != emulated:
 		v = l.Float(op, t, x, y)
 	case op == ir.FMin:

@@ -24,6 +24,7 @@ const (
 	HelperLoops
 	RoughRounding
 	NarrowClock
+	NegativeZeroMax
 	Count
 )
 
@@ -123,6 +124,11 @@ var Table = [Count]Row{
 		"narrow-clock", Lavapipe, "26.2", [2]uint32{1, 16},
 		"gives only the low word of its clock, which wraps every four seconds, so that a wait for time to pass may never end",
 		"counts the wraps between an invocation's readings",
+	},
+	NegativeZeroMax: {
+		"negative-zero-max", Lavapipe, "26.2", [2]uint32{1, 16},
+		"takes a constant -0 in a maximum for +0",
+		"picks that zero by the other operand's sign",
 	},
 	UnclippedMeshLines: {
 		"unclipped-mesh-lines", Lavapipe, "26.2", [2]uint32{1, 16},

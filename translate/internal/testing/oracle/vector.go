@@ -239,6 +239,11 @@ func (l *lane) result() pattern {
 		for l.part = range 2 {
 			l.place(&p, l.finish(l.compute(l)), 16*l.part)
 		}
+		if l.inst.SDWA.DstSel != isa.SelDword {
+			// Some of the bits of a NaN can be anything.
+			l.open = l.open || !p.isExact()
+			p = pattern{words: [4]uint32{l.selected(uint64(p.words[0]))}}
+		}
 	case l.inst.Encoding == isa.SDWA:
 		l.placeSelected(&p, l.finish(l.compute(l)))
 	case l.dst.bits == 16:
@@ -300,18 +305,23 @@ func (l *lane) place(p *pattern, v value, offset int) {
 	}
 }
 
+// selected returns the register with the low bits of a result where SDWA puts them.
+func (l *lane) selected(x uint64) uint32 {
+	offset, size := selection(l.inst.SDWA.DstSel)
+	switch x &= ones(size); l.inst.SDWA.DstUnused {
+	case isa.UnusedSext:
+		return uint32(extend(x, size) << offset)
+	case isa.UnusedPreserve:
+		return l.old()&^uint32(ones(size)<<offset) | uint32(x<<offset)
+	default:
+		return uint32(x << offset)
+	}
+}
+
 func (l *lane) placeSelected(p *pattern, v value) {
 	offset, size := selection(l.inst.SDWA.DstSel)
-	x, field := l.bitsOf(v)&ones(size), uint32(ones(size)<<offset)
 	signExtends := l.inst.SDWA.DstUnused == isa.UnusedSext && offset+size < 32
-	switch {
-	case signExtends:
-		p.words[0] = uint32(extend(x, size) << offset)
-	case l.inst.SDWA.DstUnused == isa.UnusedPreserve:
-		p.words[0] = l.old()&^field | uint32(x<<offset)
-	default:
-		p.words[0] = uint32(x << offset)
-	}
+	p.words[0] = l.selected(l.bitsOf(v))
 	// No manual says which rule wins when a 16-bit result selects the whole dword.
 	if size > l.dst.bits && l.keepsOtherHalf() && l.either() {
 		p.words[0] |= l.old() &^ 0xffff

@@ -10,9 +10,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/probe"
 	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -210,4 +212,13 @@ func TestMovedConstantsStayIntegers(t *testing.T) {
 			}
 		}
 	}
+}
+
+// TestPackedResultsIgnoreOMod has the only packed result that can encode the modifier and is no conversion.
+func TestPackedResultsIgnoreOMod(t *testing.T) {
+	t.Parallel()
+	form, _ := isa.VPkFmacF16.Form(isa.GFX942, isa.Wave64, isa.VOP3)
+	c := probe.Plain(form)
+	c.Inst.OMod = isa.OModMul2
+	probe.Trial{Target: kit.GFX942, Mode: shaderMode, Rows: 128}.Run(t, []probe.Case{c}, new(probe.Tally))
 }
