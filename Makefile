@@ -7,10 +7,11 @@ PACKAGES ?= ./...
 TESTFLAGS ?=
 FUZZTIME ?= 30s
 
-# The seeds of `make sequences`, and the models that each runs under. With no models, each gets one.
+# The seeds of `make sequences`, the models that each runs under, and what runs them: executor or device.
 FIRST ?= 1000
 COUNT ?= 10000
 MODELS ?= auto,split,whole
+ON ?= executor
 
 # Where `make lib` and `make dist` write, and what the latter builds for.
 PREFIX ?= dist/libwavelift
@@ -70,9 +71,9 @@ cross:
 generate:
 	go generate ./...
 
-# Compares the values of random instruction sequences with an interpreter's. About a hundred are part of `make test`.
+# Compares the values of random instruction sequences with an interpreter's. A few hundred are part of `make test`.
 sequences:
-	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/random -run '^TestRandomSequences$$' \
+	.ci/with-tools test go test -timeout 0 ./translate/internal/testing/suite/random -run '^$(if $(filter device,$(ON)),TestRandomSequences,TestExecutedSequences)$$' \
 		-sequences.first $(FIRST) -sequences.count $(COUNT) -sequences.models '$(MODELS)' $(TESTFLAGS)
 
 # Holds random accesses through traced descriptors to the hardware's rules, for each target and way to reach a buffer.

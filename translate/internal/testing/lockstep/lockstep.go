@@ -48,6 +48,9 @@ type Region struct {
 // imageAddress is where the program lies in memory.
 const imageAddress = 1 << 32
 
+// ldsBlock is the unit in which LDS is allocated. What a group gets beyond its own size is in range.
+const ldsBlock = 512
+
 // A Group is one workgroup of a dispatch along x.
 type Group struct {
 	Program   *program.Program
@@ -75,7 +78,7 @@ type run struct {
 // Run runs the group to its end. The error is a [*StopError].
 func (g *Group) Run() error {
 	c := &g.Program.Context
-	r := &run{Group: g, epoch: 1, lds: g.blankSpace(c.LDSBytes)}
+	r := &run{Group: g, epoch: 1, lds: g.blankSpace((c.LDSBytes + ldsBlock - 1) &^ (ldsBlock - 1))}
 	for _, region := range g.Memory {
 		s := g.newSpace(region)
 		s.lanesRace = g.Lanes > uint32(c.Wave)

@@ -23,6 +23,8 @@ type Trial struct {
 	// Constant sets the inputs from literals, so that the translator can work
 	// the results out. Each case then gets one row.
 	Constant bool
+	// Host, if set, takes the place of the device.
+	Host kit.Host
 }
 
 // A Tally counts what trials compared.
@@ -138,7 +140,7 @@ func (tr Trial) dispatch(t *testing.T, p *Program, inputs []row, rows int) (*kit
 	}
 	options := tr.Options
 	options.Addressing = cmp.Or(options.Addressing, reflection.Direct)
-	return kit.Try(t, code, kit.Job{
+	return cmp.Or[kit.Host](tr.Host, kit.Vulkan{}).Try(t, code, kit.Job{
 		Buffers: []kit.Buffer{{Name: "in", Words: words}, {Name: "out", Words: make([]uint32, rows*outputWords)}},
 		Grid:    [3]uint32{uint32(rows), 1, 1},
 		Options: options,

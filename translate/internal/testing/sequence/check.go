@@ -67,9 +67,9 @@ func byIndependence(all []*Sequence) (independent, others []*Sequence) {
 
 // Check runs sequences of one shape under each of the models, and fails the
 // test for each that goes wrong, with the fewest of its instructions that do.
-func Check(t *testing.T, all []*Sequence, models []reflection.WaveModel) Tally {
+func Check(t *testing.T, host kit.Host, all []*Sequence, models []reflection.WaveModel) Tally {
 	t.Helper()
-	c := checker{t: t, done: map[*Sequence][]reflection.WaveModel{}}
+	c := checker{t: t, host: host, done: map[*Sequence][]reflection.WaveModel{}}
 	for _, model := range models {
 		if model != reflection.Auto {
 			c.check(all, model)
@@ -84,9 +84,9 @@ func Check(t *testing.T, all []*Sequence, models []reflection.WaveModel) Tally {
 
 // CheckOnce is like [Check] with one model for each sequence: auto if its lanes
 // are independent, and otherwise split or whole, half and half.
-func CheckOnce(t *testing.T, all []*Sequence) Tally {
+func CheckOnce(t *testing.T, host kit.Host, all []*Sequence) Tally {
 	t.Helper()
-	c := checker{t: t, done: map[*Sequence][]reflection.WaveModel{}}
+	c := checker{t: t, host: host, done: map[*Sequence][]reflection.WaveModel{}}
 	independent, others := byIndependence(all)
 	c.check(independent, reflection.Auto)
 	c.check(others[len(others)/2:], reflection.Split)
@@ -95,7 +95,8 @@ func CheckOnce(t *testing.T, all []*Sequence) Tally {
 }
 
 type checker struct {
-	t *testing.T
+	t    *testing.T
+	host kit.Host
 	// done has the models that each sequence has run under, or all of them once it has failed.
 	done  map[*Sequence][]reflection.WaveModel
 	tally Tally
@@ -109,10 +110,10 @@ func (c *checker) check(batch []*Sequence, model reflection.WaveModel) {
 		return
 	}
 	// A driver that crashes takes the process with it, and with -v this line then says where to look.
-	c.t.Logf("%d sequences from seed %d on, model %v", len(batch), batch[0].Seed, model)
-	outcome, err := run(c.t, batch, model)
+	c.t.Logf("%d sequences from seed %d on, model %v, with %v", len(batch), batch[0].Seed, model, c.host)
+	outcome, err := c.run(batch, model)
 	if err != nil {
-		failed := blame(c.t, batch, model, err)
+		failed := c.blame(batch, model, err)
 		for _, s := range failed {
 			c.done[s] = kit.Models()
 		}
@@ -129,50 +130,57 @@ func (c *checker) check(batch []*Sequence, model reflection.WaveModel) {
 }
 
 // blame reports the sequences of a failed module that fail alone too, and returns them.
-func blame(t *testing.T, batch []*Sequence, model reflection.WaveModel, err error) (failed []*Sequence) {
+func (c *checker) blame(batch []*Sequence, model reflection.WaveModel, err error) (failed []*Sequence) {
+	t := c.t
 	t.Helper()
 	if errors.Is(err, runner.ErrTimeout) {
 		t.Fatalf("model %v: %v\n%v", model, err, batch)
 	}
 	for _, s := range batch {
 		try := func(s *Sequence) error {
-			_, err := run(t, []*Sequence{s}, model)
+			_, err := c.run([]*Sequence{s}, model)
 			return err
 		}
 		if err := try(s); err != nil {
 			small, err := s.Shrink(err, try)
-			t.Errorf("seed %d, model %v: %v\n%v", s.Seed, model, err, small)
+			t.Errorf("seed %d, model %v, on %v: %v\n%v", s.Seed, model, c.host, err, small)
 			failed = append(failed, s)
 		}
 	}
 	if len(failed) == 0 {
-		t.Errorf("model %v: %d sequences from seed %d on fail only in one module: %v", model, len(batch), batch[0].Seed, err)
+		t.Errorf("model %v, on %v: %d sequences from seed %d on fail only in one module: %v", model, c.host, len(batch), batch[0].Seed, err)
 	}
 	return failed
 }
 
-// run dispatches sequences in one module, and compares all of their memory.
-func run(t *testing.T, batch []*Sequence, model reflection.WaveModel) (*kit.Outcome, error) {
-	t.Helper()
+const memoryName = "memory"
+
+func jobOf(batch []*Sequence, model reflection.WaveModel) kit.Job {
 	shape := batch[0].Shape
-	p, _, err := link(shape, batch)
-	if err != nil {
-		return nil, err
-	}
-	var memory []byte
+	memory := make([]byte, 0, len(batch)*len(batch[0].input))
 	for _, s := range batch {
 		memory = append(memory, s.input...)
 	}
-	outcome, err := kit.Dispatch(t, p, &runner.Job{
-		Grid: [3]uint32{uint32(len(batch)) * groups * shape.Lanes}, Group: [3]uint32{shape.Lanes},
-		Buffers: []runner.Buffer{{Name: "memory", Data: memory}}, Args: []runner.Arg{{Buffer: "memory"}},
-	}, shape.options(model))
+	return kit.Job{
+		Grid:    [3]uint32{uint32(len(batch)) * groups * shape.Lanes},
+		Buffers: []kit.Buffer{{Name: memoryName, Words: kit.Words(memory)}}, Options: shape.options(model),
+	}
+}
+
+// run dispatches sequences in one module, and compares all of their memory.
+func (c *checker) run(batch []*Sequence, model reflection.WaveModel) (*kit.Outcome, error) {
+	c.t.Helper()
+	p, _, err := link(batch[0].Shape, batch)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := c.host.Try(c.t, p, jobOf(batch, model))
 	if err != nil {
 		return nil, err
 	}
 	for i, s := range batch {
 		words := len(s.want) / 4
-		if err := s.compare(outcome.Buffers["memory"][i*words:][:words]); err != nil {
+		if err := s.compare(outcome.Buffers[memoryName][i*words:][:words]); err != nil {
 			return nil, fmt.Errorf("as %v, %w", outcome.Reflection.Wave.Model, err)
 		}
 	}

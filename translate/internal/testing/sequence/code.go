@@ -23,6 +23,8 @@ type line struct {
 	// distance to the target from itself, which suits one that follows s_getpc_b64.
 	target label
 	piece  pieceID
+	// code, if set, is the instruction's encoding.
+	code []byte
 }
 
 // assemble returns the machine code of lines, and the offset of each and of their end.
@@ -33,6 +35,10 @@ func assemble(lines []line) ([]byte, []int, error) {
 		l := &lines[i]
 		if starts = append(starts, len(code)); l.label != 0 {
 			places[l.label] = len(code)
+			continue
+		}
+		if l.code != nil {
+			code = append(code, l.code...)
 			continue
 		}
 		var err error

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"sync/atomic"
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
@@ -116,8 +117,16 @@ func inputs(s Shape, seed uint64) []byte {
 // link makes a program in which each sequence has its groups. They share the code
 // that fills and stores the pools and memories. It also returns the offsets of the last sequence's lines.
 func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
-	w := &writer{Shape: shape}
-	w.prologue()
+	f, err := frameOf(shape)
+	if err != nil {
+		return nil, nil, err
+	}
+	const linesBetween = 5
+	size := len(f.prologue) + 1 + len(f.epilogue)
+	for _, s := range all {
+		size += len(s.lines) + linesBetween
+	}
+	w := &writer{Shape: shape, lines: append(make([]line, 0, size), f.prologue...)}
 	end, first, count := w.newLabel(), 0, 0
 	for i, s := range all {
 		next := w.newLabel()
@@ -139,19 +148,7 @@ func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
 		w.place(next)
 	}
 	w.place(end)
-	w.moveMask(isa.ExecLo, sgpr(entryExec))
-	if w.LDS {
-		w.meet()
-		w.wholeLDSRow(isa.DsReadB128)
-	}
-	if w.Scratch {
-		w.wholeScratch(isa.BufferLoadDwordx4, isa.ScratchLoadDwordx4)
-	}
-	w.separate()
-	w.transferRow(isa.GlobalStoreDwordx4, isa.FlatStoreDwordx4, isa.Data)
-	w.do(isa.SEndpgm, none)
-
-	code, starts, err := assemble(w.lines)
+	code, starts, err := assemble(append(w.lines, f.epilogue...))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -166,6 +163,50 @@ func link(shape Shape, all []*Sequence) (*program.Program, []int, error) {
 		p.Context.LDSBytes = shape.Lanes * ldsRowBytes
 	}
 	return p, starts[first:][:count+1], nil
+}
+
+// A frame is the code before and after the sequences of a shape, encoded.
+type frame struct {
+	shape              Shape
+	prologue, epilogue []line
+}
+
+// lastFrame serves the many programs that a block's sequences are tried in.
+var lastFrame atomic.Pointer[frame]
+
+func frameOf(shape Shape) (*frame, error) {
+	if f := lastFrame.Load(); f != nil && f.shape == shape {
+		return f, nil
+	}
+	w := &writer{Shape: shape}
+	w.prologue()
+	n := len(w.lines)
+	w.epilogue()
+	code, starts, err := assemble(w.lines)
+	if err != nil {
+		return nil, err
+	}
+	for i := range w.lines {
+		w.lines[i].code = code[starts[i]:starts[i+1]]
+	}
+	f := &frame{shape, w.lines[:n], w.lines[n:]}
+	lastFrame.Store(f)
+	return f, nil
+}
+
+// epilogue brings the pool and the memories into the thread's row.
+func (w *writer) epilogue() {
+	w.moveMask(isa.ExecLo, sgpr(entryExec))
+	if w.LDS {
+		w.meet()
+		w.wholeLDSRow(isa.DsReadB128)
+	}
+	if w.Scratch {
+		w.wholeScratch(isa.BufferLoadDwordx4, isa.ScratchLoadDwordx4)
+	}
+	w.separate()
+	w.transferRow(isa.GlobalStoreDwordx4, isa.FlatStoreDwordx4, isa.Data)
+	w.do(isa.SEndpgm, none)
 }
 
 // prologue gives a value to every register and byte that a sequence may read.

@@ -8,6 +8,7 @@ import (
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
 	"github.com/wavelift/wavelift/translate/internal/testing/oracle"
+	"github.com/wavelift/wavelift/translate/internal/testing/probe"
 )
 
 // ComputeOps returns the translated operations that a compute program can have, images and matrices aside.
@@ -89,7 +90,14 @@ var opsByClass = sync.OnceValue(func() map[isa.Arch]*[classes][]isa.Op {
 	return all
 })
 
-func (w *writer) opOf(c class) isa.Op { return pick(w.Rand, opsByClass()[w.Arch][c]...) }
+// opOf picks an operation that has a form at the wave's size: some exist only in a dual instruction, which needs 32 lanes.
+func (w *writer) opOf(c class) isa.Op {
+	for {
+		if op := pick(w.Rand, opsByClass()[w.Arch][c]...); len(probe.Forms(w.Target, op)) > 0 {
+			return op
+		}
+	}
+}
 
 // program writes a whole sequence: a body, and then what brings some of the scalars and masks into the pool.
 func (w *writer) program(body func()) {

@@ -129,11 +129,11 @@ func (s *Sequence) interpret() (int, error) {
 		return -1, err
 	}
 	// A sequence keeps addresses to itself, so that any will do.
-	const address = 7 << 32
+	address := 7<<32 - uint64(s.Shape.carry(s.Seed))
 	s.want = slices.Clone(s.input)
 	for id, size := uint32(0), s.Shape.slabBytes(); id < groups; id++ {
 		g := lockstep.Group{
-			Program: p, ID: id, Lanes: s.Shape.Lanes, UserData: []uint32{0, address >> 32},
+			Program: p, ID: id, Lanes: s.Shape.Lanes, UserData: []uint32{uint32(address), uint32(address >> 32)},
 			Memory:   []lockstep.Region{{Address: address + uint64(id*size), Data: s.want[id*size:][:size]}},
 			MaxSteps: maxSteps, Unique: true, OpenSubnormals: !s.Shape.Exact,
 		}

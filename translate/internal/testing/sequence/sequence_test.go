@@ -6,9 +6,13 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate/internal/testing/executor"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/internal/testing/lockstep"
+	"github.com/wavelift/wavelift/translate/internal/testing/probe"
+	"github.com/wavelift/wavelift/translate/profile"
 )
 
 func TestInterpreterKnowsEveryComputeOperation(t *testing.T) {
@@ -38,6 +42,39 @@ func TestEveryOperationCanBeInASequence(t *testing.T) {
 	for op, ok := range written {
 		if !ok {
 			t.Errorf("no sequence has %v", op)
+		}
+	}
+}
+
+// On RDNA3 and later, some operations exist only in dual instructions, which a wave of 64 lacks.
+func TestOperationsArePickedForTheWave(t *testing.T) {
+	w := newWriter(Shape{Target: kit.GFX1150W64}, 1)
+	for range 10000 {
+		if op := w.opOf(vectorALU); len(probe.Forms(w.Target, op)) == 0 {
+			t.Fatalf("%v has no form on %v", op, w.Target)
+		}
+	}
+}
+
+func TestExecutorAgreesWithTheDevice(t *testing.T) {
+	device := testdevice.Runner(t).Info().Device
+	host := kit.Executor{Device: executor.Device{SubgroupSize: device.SubgroupSize}, Profile: profile.Profile{Device: device}}
+	for i, model := range slices.Repeat(kit.Models(), 3) {
+		s, err := New(uint64(i) * Block)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, _, err := link(s.Shape, []*Sequence{s})
+		if err != nil {
+			t.Fatal(err)
+		}
+		job := jobOf([]*Sequence{s}, model)
+		got, err := host.Try(t, p, job)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if want := kit.Run(t, p, job); !slices.Equal(got.Buffers[memoryName], want.Buffers[memoryName]) {
+			t.Errorf("as %v, the executor and the device differ over\n%v", model, s)
 		}
 	}
 }

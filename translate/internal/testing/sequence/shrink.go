@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testing/executor"
 )
 
 // Shrink takes pieces and then instructions out of a sequence for which try
@@ -47,10 +48,11 @@ func (s *Sequence) Shrink(err error, try func(*Sequence) error) (*Sequence, erro
 	return s, err
 }
 
-// isAlike keeps a wrong value from shrinking into a refusal, or the reverse.
+// isAlike keeps one kind of failure from shrinking into another, such as a wrong value into a refusal.
 func isAlike(a, b error) bool {
 	var refusal *translate.RefusedError
-	return errors.Is(a, ErrMismatch) == errors.Is(b, ErrMismatch) && errors.As(a, &refusal) == errors.As(b, &refusal)
+	both := func(kind error) bool { return errors.Is(a, kind) == errors.Is(b, kind) }
+	return both(ErrMismatch) && both(executor.ErrUndefined) && errors.As(a, &refusal) == errors.As(b, &refusal)
 }
 
 // pieces lists those that still have instructions, the last first.
