@@ -36,6 +36,10 @@ func settleDevice(d *Device) unit.Device {
 		settled.UnstorableFormats = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.UnsampledFormats, d.UnstorableFormats))))
 	}
 	settled.Quirks = quirk.Of(quirk.Driver(d.Driver), settled.Subgroup)
+	if d.Driver == 0 && !settled.Allows(reflection.ShaderInt64) {
+		// The workaround needs 64-bit integers, and the driver with the fault has them.
+		settled.Quirks &^= 1 << quirk.JoinedWords
+	}
 	settled.GathersAtAnyOffset = settled.Allows(reflection.ShaderImageGatherExtended) &&
 		d.GatherOffsets[0] <= minGuestOffset && d.GatherOffsets[1] >= maxGuestOffset
 	return settled

@@ -13,6 +13,7 @@ import (
 	"github.com/wavelift/wavelift/translate/internal/quirk"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/internal/testing/suite"
+	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -233,5 +234,18 @@ func TestWorkaroundsComputeTheSame(t *testing.T) {
 				t.Errorf("%s, driver %d: got %x, want %x", row.Name, driver, got, want)
 			}
 		}
+	}
+}
+
+// Such a device is not the one with the fault, whose workaround it could not run.
+func TestAnUnnamedDriverWithoutInt64IsNotRefused(t *testing.T) {
+	minimal, err := profile.Named("minimal")
+	if err != nil {
+		t.Fatal(err)
+	}
+	minimal.Device.SubgroupSize = 16
+	p := kit.GFX1030W32.Assemble(t, "global_store_dword v0, v0, s[0:1]\n s_endpgm")
+	if _, err := kit.Validate(t, p, translate.Options{Device: minimal.Device}); err != nil {
+		t.Error(err)
 	}
 }
