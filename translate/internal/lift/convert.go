@@ -112,7 +112,7 @@ func vToNearest(l *lifter, x, _, _ ir.Value) ir.Value {
 func vToNorm(l *lifter, x, _, _ ir.Value) ir.Value {
 	const t = ir.F32
 	if l.ft == ir.F16 {
-		x = l.FloatTo(ir.FConvert, t, ir.F16, x)
+		x = l.convert(t, ir.F16, x)
 	}
 	scale, bias := l.FloatConst(t, 1<<16-1), l.FloatConst(t, 3<<22)
 	if isSigned(l.result) {

@@ -188,11 +188,11 @@ func vMulLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
 }
 
 func vMadLegacy(l *lifter, x, y, z ir.Value) ir.Value {
-	return l.Select(l.eitherZero(x, y), z, vMadF(l, x, y, z))
+	return l.Select(l.eitherZero(x, y), l.passed(l.ft, z), vMadF(l, x, y, z))
 }
 
 func vFmaLegacy(l *lifter, x, y, z ir.Value) ir.Value {
-	return l.Select(l.eitherZero(x, y), z, l.fma(l.ft, x, y, z))
+	return l.Select(l.eitherZero(x, y), l.passed(l.ft, z), l.fma(l.ft, x, y, z))
 }
 
 func vMulLit(l *lifter, x, y, z ir.Value) ir.Value {
@@ -301,11 +301,11 @@ func vCubeID(l *lifter, x, y, z ir.Value) ir.Value {
 }
 
 func vCubeS(l *lifter, x, y, z ir.Value) ir.Value {
-	return l.byMajorAxis(x, y, z, l.bySign(x, z, l.negated(z)), x, l.bySign(z, l.negated(x), x))
+	return l.passed(ir.F32, l.byMajorAxis(x, y, z, l.bySign(x, z, l.negated(z)), x, l.bySign(z, l.negated(x), x)))
 }
 
 func vCubeT(l *lifter, x, y, z ir.Value) ir.Value {
-	return l.byMajorAxis(x, y, z, l.negated(y), l.bySign(y, l.negated(z), z), l.negated(y))
+	return l.passed(ir.F32, l.byMajorAxis(x, y, z, l.negated(y), l.bySign(y, l.negated(z), z), l.negated(y)))
 }
 
 func vCubeMajor(l *lifter, x, y, z ir.Value) ir.Value {

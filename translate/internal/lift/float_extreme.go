@@ -114,11 +114,11 @@ func vBothStrict(l *lifter, x, y, z ir.Value) ir.Value {
 }
 
 func vMinLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
-	return l.Select(l.compareFloats(less, l.ft, x, y), x, y)
+	return l.passed(l.ft, l.Select(l.compareFloats(less, l.ft, x, y), x, y))
 }
 
 func vMaxLegacy(l *lifter, x, y, _ ir.Value) ir.Value {
-	return l.Select(l.compareFloats(atLeast, l.ft, x, y), x, y)
+	return l.passed(l.ft, l.Select(l.compareFloats(atLeast, l.ft, x, y), x, y))
 }
 
 // vMedianF gives the least operand if any is NaN.

@@ -243,6 +243,14 @@ func (l *lifter) flushedResult(t ir.Type, v ir.Value) ir.Value {
 	return l.flushed(t, v, program.KeepOutputDenormals)
 }
 
+// passed flushes a source that becomes a result with no arithmetic, where flushing is left to the host's arithmetic.
+func (l *lifter) passed(t ir.Type, v ir.Value) ir.Value {
+	if l.host(t).Denormals != ir.Flushed || l.denormals(t) != program.FlushDenormals || l.Op(v).IsFloat() && l.At(v).Type == t {
+		return v
+	}
+	return l.Float(ir.FMul, t, v, l.Const(t, t.Power(0)))
+}
+
 // scalesOutput reports whether omod takes effect.
 func (l *lifter) scalesOutput(t ir.Type) bool {
 	return l.chip.UnconditionalOMod || !l.mode.has(guest.ModeIEEE) && l.denormals(t)&program.KeepOutputDenormals == 0

@@ -13,9 +13,11 @@ import (
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testing/executor"
 	"github.com/wavelift/wavelift/translate/internal/testing/kit"
 	"github.com/wavelift/wavelift/translate/internal/testing/oracle"
 	"github.com/wavelift/wavelift/translate/internal/testing/probe"
+	"github.com/wavelift/wavelift/translate/profile"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -227,6 +229,33 @@ func TestValuesUnderModes(t *testing.T) {
 		{"keep outputs", probe.Trial{Mode: oracle.Mode{Floats: 0xa0, FP16Overflow: true}, Options: exact, Rows: 512}},
 	} {
 		t.Run(test.name, func(t *testing.T) { tryValues(t, test.trial, floatValues) })
+	}
+}
+
+// TestValuesUnderFloatControls tries the float operations on the executor, as devices that differ in what they
+// can be told. It flushes or keeps the subnormals that a module leaves to it, whichever the guest does not.
+func TestValuesUnderFloatControls(t *testing.T) {
+	t.Parallel()
+	type setting struct {
+		profile string
+		mode    oracle.Mode
+		exact   bool
+	}
+	settings := []setting{{"steamdeck", oracle.Mode{}, true}, {"adreno", kernelMode, true}}
+	if testenv.Exhaustive() {
+		settings = append(settings, setting{"steamdeck", shaderMode, false}, setting{"steamdeck", kernelMode, false}, setting{"adreno", shaderMode, true})
+	}
+	for _, s := range settings {
+		device, err := profile.Named(s.profile)
+		if err != nil {
+			t.Fatal(err)
+		}
+		host := kit.Executor{Device: executor.Device{SubgroupSize: 64, Flushes: s.mode.Floats != 0}, Profile: device}
+		trial := probe.Trial{
+			Mode: s.mode, Options: translate.Options{ExactDenormals: s.exact}, Rows: testenv.Count(512, probe.AllRows),
+			Host: host.With(reflection.ShaderFloat64, reflection.ShaderInt64),
+		}
+		t.Run(fmt.Sprintf("%s in mode %#x", s.profile, uint8(s.mode.Floats)), func(t *testing.T) { tryValues(t, trial, floatValues) })
 	}
 }
 
