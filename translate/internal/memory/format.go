@@ -34,7 +34,7 @@ func (b *builder) layout(format ir.Value) ir.Value {
 	return b.Make(ir.Call, ir.I32, uint32(ir.FindLayout.For(0)), format)
 }
 
-// layoutOf finds the run of values in which a format lies. Each data format has one, with its number formats in order.
+// layoutOf finds the run of values in which a format lies. A run has one data format, and number formats in order with none left out.
 func (b *builder) layoutOf(format ir.Value) ir.Value {
 	chip := b.chip()
 	field, layout := descriptor.Field(b.Func, format, chip.Buffer.WholeFormat()), ir.Zero
@@ -50,7 +50,7 @@ func (b *builder) layoutOf(format ir.Value) ir.Value {
 	var end uint32
 	if formats := chip.Formats; formats != nil {
 		for end = 1; formats.At(end).Data != 0; end++ {
-			if formats[end].Data != formats[end-1].Data {
+			if next := formats[end-1].Num + 1; formats[end].Data != formats[end-1].Data || formats[end].Num != next && next != guest.NumSnormOGL {
 				addRun(end, formats[end])
 			}
 		}

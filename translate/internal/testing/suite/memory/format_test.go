@@ -34,6 +34,9 @@ func bufferFormats(generation int) (all []bufferFormat) {
 			if narrowest == 32 && n != 4 && n != 5 && n != 7 || number == "FLOAT" && narrowest < 10 || n == 6 && generation >= 10 {
 				continue
 			}
+			if generation >= 11 && (strings.Contains(data, "11") && number != "FLOAT" || data == "10_10_10_2" && strings.HasSuffix(number, "SCALED")) {
+				continue
+			}
 			all = append(all, f)
 		}
 	}
@@ -293,6 +296,7 @@ func TestBufferFormats(t *testing.T) {
 	}{
 		{kit.GFX700, "xyzw"}, {kit.GFX803, "d16_xyz"}, {kit.GFX900, "d16_xyzw"}, {kit.GFX900, "d16_hi_x"},
 		{kit.GFX1030W32, "xyzw"}, {kit.GFX1030W32, "xy"}, {kit.GFX1030W64, "d16_xyz"}, {kit.GFX1013W64, "d16_x"},
+		{kit.GFX1100W32, "xyzw"},
 	} {
 		t.Run(fmt.Sprint(c.Target, " ", c.access), func(t *testing.T) {
 			var uses []formatUse
