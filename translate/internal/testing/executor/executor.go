@@ -110,6 +110,7 @@ func run(words []uint32, device Device, groups uint32, mem memory) (err error) {
 	}
 	defer catch(&err)
 	d := dispatch{module: load(parsed, device), memory: mem, groups: groups}
+	d.workgroup = make([]cell, d.workgroupCells)
 	cells := storage.Get().(*[]cell)
 	defer storage.Put(cells)
 	*cells = slices.Grow((*cells)[:0], d.invocations()*(int(d.slots)+d.privateCells))
@@ -120,11 +121,6 @@ func run(words []uint32, device Device, groups uint32, mem memory) (err error) {
 }
 
 func (d *dispatch) runGroup(free []cell) {
-	// Workgroup memory starts as anything, but holds still: a loop that swaps one byte into a fresh word ends.
-	d.workgroup = make([]cell, d.workgroupCells)
-	for i := range d.workgroup {
-		d.workgroup[i].bits = uint64(uint32(i+1) * 0x9e3779b9)
-	}
 	var turns []func() (position, bool)
 	for first, size := 0, int(d.SubgroupSize); first < d.invocations(); first += size {
 		s := &subgroup{dispatch: d, id: first / size, width: min(size, d.invocations()-first)}

@@ -94,7 +94,6 @@ func TestFailures(t *testing.T) {
 		"a barrier for all":          {nil, func(s shader) spirv.Value { return s.when(s.below(testLanes), s.barrier) }},
 		"a barrier for some lanes":   {ErrUndefined, func(s shader) spirv.Value { return s.when(s.below(200), s.barrier) }},
 		"a barrier for one subgroup": {ErrUndefined, func(s shader) spirv.Value { return s.when(s.below(128), s.barrier) }},
-		"a variable that is not set": {ErrUndefined, func(s shader) spirv.Value { return s.Load(s.u32, s.Variable(s.TypePointer(private, s.u32), private)) }},
 		"an operation that it lacks": {ErrUnsupported, func(s shader) spirv.Value { return s.SDiv(s.u32, s.index, s.index) }},
 		"a conversion past its range": {ErrUndefined, func(s shader) spirv.Value {
 			return s.ConvertFToU(s.u32, s.Constant(s.TypeFloat(32), uint64(math.Float32bits(-1))))

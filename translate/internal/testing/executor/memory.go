@@ -16,16 +16,16 @@ func (t *typ) isExplicit() bool {
 	return t.class == spirv.StorageClassPhysicalStorageBuffer || t.class == spirv.StorageClassPushConstant
 }
 
+// variable fills one that has no initializer with junk. A module may compute with that, as long as it keeps no result.
 func (in *instruction) variable() step {
 	o := in.result()
-	size, first := len(o.members[0].scalars), in.privateCells
+	scalars := o.members[0].scalars
+	size, first := len(scalars), in.privateCells
 	switch o.class {
 	case spirv.StorageClassPushConstant:
 		return fill(o, pushAddress)
 	case spirv.StorageClassWorkgroup:
-		if first, in.workgroupCells = in.workgroupCells, in.workgroupCells+size; len(in.Operands) == 1 {
-			return fill(o, uint64(first))
-		}
+		first, in.workgroupCells = in.workgroupCells, in.workgroupCells+size
 	case spirv.StorageClassFunction, spirv.StorageClassPrivate, spirv.StorageClassInput:
 		in.privateCells += size
 	default:
@@ -34,9 +34,10 @@ func (in *instruction) variable() step {
 	point, class := fill(o, uint64(first)), o.class
 	return func(s *subgroup) {
 		point(s)
-		for i := range size {
+		for i, part := range scalars {
+			junk := cell{bits: uint64(first+i+1) * 0x9e3779b97f4a7c15 >> (64 - part.width)}
 			for _, l := range s.active {
-				c := cell{origin: in.at}
+				c := junk
 				if class == spirv.StorageClassInput {
 					c = cell{bits: uint64(in.input(s, l)[i])}
 				} else if len(in.Operands) > 1 {
