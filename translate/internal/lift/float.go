@@ -111,8 +111,8 @@ func (l *lifter) clamp(t ir.Type, v ir.Value) ir.Value {
 	var clamped ir.Value
 	if l.treatment(t) == emulated {
 		clamped = l.CallPlain(ir.SoftMin, t, l.CallPlain(ir.SoftMax, t, v, l.Const(t, 0)), l.Const(t, t.Power(0)))
-	} else {
-		clamped = l.Float(ir.FSaturate, t, v)
+	} else if clamped = l.Float(ir.FSaturate, t, v); l.u.Device.Quirks.Has(quirk.NegativeZero) && l.mayClampToNegativeZero(t, v) {
+		clamped = l.AndK(clamped, t.SignBit()-1)
 	}
 	if !l.mode.has(guest.ModeDX10Clamp) {
 		return l.Select(l.isNaN(t, v), v, clamped)

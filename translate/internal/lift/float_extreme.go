@@ -44,13 +44,10 @@ func (l *lifter) extreme(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
 		if l.flushesSources(t) {
 			v = l.CallPlain(ir.Flush, t, x)
 		}
-	case op == ir.FMax && (l.IsConst(x, t.SignBit()) || l.IsConst(y, t.SignBit())) && l.u.Device.Quirks.Has(quirk.NegativeZeroMax):
-		other := x
-		if l.IsConst(x, t.SignBit()) {
-			other = y
-		}
-		// Above the bits of +Inf lie the NaNs and all that is negative.
-		v = l.Select(l.ULt(l.Const(t, t.Inf()), other), l.Const(t, t.SignBit()), l.extreme(op, t, other, l.Const(t, 0)))
+	case l.IsConst(x, t.SignBit()) && l.u.Device.Quirks.Has(quirk.NegativeZero):
+		v = l.extremeWithNegativeZero(op, t, y)
+	case l.IsConst(y, t.SignBit()) && l.u.Device.Quirks.Has(quirk.NegativeZero):
+		v = l.extremeWithNegativeZero(op, t, x)
 	case l.treatment(t) != emulated:
 		v = l.Float(op, t, x, y)
 	case op == ir.FMin:
@@ -65,6 +62,22 @@ func (l *lifter) extreme(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
 		v = l.CallPlain(ir.Signal, t, x, v)
 	}
 	return v
+}
+
+// extremeWithNegativeZero shows the driver no such constant.
+func (l *lifter) extremeWithNegativeZero(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	v := l.extreme(op, t, x, l.Const(t, 0))
+	if op == ir.FMin {
+		return l.OrK(v, t.SignBit())
+	}
+	// Above the bits of +Inf lie the NaNs and all that is negative.
+	return l.Select(l.ULt(l.Const(t, t.Inf()), x), l.Const(t, t.SignBit()), v)
+}
+
+// mayClampToNegativeZero reports whether v is a minimum with a constant, or may be the constant -0.
+func (l *lifter) mayClampToNegativeZero(t ir.Type, v ir.Value) bool {
+	in := l.At(v)
+	return in.Op == ir.FMin && l.Op(in.Args[1]) == ir.Const || in.Op == ir.Select && l.IsConst(in.Args[1], t.SignBit())
 }
 
 func vExtreme(l *lifter, x, y, _ ir.Value) ir.Value { return l.extreme(l.op, l.ft, x, y) }

@@ -24,7 +24,7 @@ const (
 	HelperLoops
 	RoughRounding
 	NarrowClock
-	NegativeZeroMax
+	NegativeZero
 	Count
 )
 
@@ -125,10 +125,10 @@ var Table = [Count]Row{
 		"gives only the low word of its clock, which wraps every four seconds, so that a wait for time to pass may never end",
 		"counts the wraps between an invocation's readings",
 	},
-	NegativeZeroMax: {
-		"negative-zero-max", Lavapipe, "26.2", [2]uint32{1, 16},
-		"takes a constant -0 in a maximum for +0",
-		"picks that zero by the other operand's sign",
+	NegativeZero: {
+		"negative-zero", Lavapipe, "26.2", [2]uint32{1, 16},
+		"takes a constant -0 in a minimum or a maximum for +0, and lets -0 through a clamp of a minimum with a constant",
+		"sets or clears the sign of those results by integer operations",
 	},
 	UnclippedMeshLines: {
 		"unclipped-mesh-lines", Lavapipe, "26.2", [2]uint32{1, 16},

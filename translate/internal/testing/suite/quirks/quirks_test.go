@@ -110,10 +110,13 @@ var proofs = [quirk.Count]proof{
 		sign: "OpIsNan", input: []uint64{0, 0x7fc00000, 0xffc00000, 0xbf800000, 0x7f800000},
 		want: func(x uint64, _ int) uint64 { return truth(!math.IsNaN(float64(math.Float32frombits(uint32(x))))) },
 	},
-	quirk.NegativeZeroMax: {
-		text: "v_max_f32 v4, 0x80000000, v2",
+	quirk.NegativeZero: {
+		text: "v_max_f32 v4, 0x80000000, v2\n v_min_f32_e64 v5, v2, 0.5 clamp",
 		sign: "OpConstant .* 2139095040", input: []uint64{0, 0x80000000, 0xc0000000, 0x3f800000, 0xff800000},
-		want: func(x uint64, _ int) uint64 { return min(x, 0x80000000) },
+		want: func(x uint64, _ int) uint64 {
+			clamped := min(max(math.Float32frombits(uint32(x)), 0), 0.5)
+			return min(x, 0x80000000) | uint64(math.Float32bits(clamped))<<32
+		},
 	},
 	quirk.LowWordNaN: {
 		text: "v_rsq_f64 v[2:3], v[2:3]\n v_cmp_u_f64 vcc_lo, v[2:3], v[2:3]\n v_cndmask_b32 v4, 0, 1, vcc_lo",
