@@ -24,6 +24,7 @@ func (c *Checker) Check(u *unit.Unit, g *flow.Graph, f *ir.Func) flow.SharedBarr
 	}
 	polls := append(c.ordering.Polls(f), g.Waits...)
 	slices.Sort(polls)
+	polls = withoutHostWaits(u, g, f, polls)
 	return flow.SharedBarrier{Wanted: len(polls) > 0 || g.HasBarrier && (u.Partial || wavesCanPart(f)), Polls: polls}
 }
 
