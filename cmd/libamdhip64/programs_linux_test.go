@@ -98,8 +98,11 @@ func TestPrintingLeavesTheLanesAlone(t *testing.T) {
 func TestKernelsAllocate(t *testing.T) {
 	t.Parallel()
 	run(t, program(t, 5), "malloc").want(t, "", "warning: malloc returns null in a kernel")
-	out := run(t, compile(t, "constants", "constants.hip", "--offload-arch=gfx1030", "-lamdhip64"))
-	out.want(t, "hipSuccess\nhipErrorAssert\n", `kernel checks.*: an assertion failed: \S*constants.hip:\d+: .* failed. \(hipErrorAssert\)`)
+	for _, variant := range []string{"ONLY", "SECOND"} {
+		out := run(t, compile(t, variant, "constants.hip", "-D"+variant, "--offload-arch=gfx1030", "-lamdhip64"))
+		out.want(t, "hipSuccess\nhipErrorAssert\n",
+			`kernel checks.*: an assertion failed: \S*constants.hip:13: void checks\(int \*\*, int\): Device-side assertion .blocks.* \+ first' failed. \(hipErrorAssert\)`)
+	}
 }
 
 func TestKernelsAreKeptOnDisk(t *testing.T) {

@@ -100,7 +100,7 @@ func (k *Kernel) compile(ctx context.Context, key variantKey) (*variant, error) 
 		v.Cached = found && json.Unmarshal(data, &kept) == nil
 	}
 	if !v.Cached {
-		translated, err := k.translate(o)
+		translated, err := translate.Translate(k.Program, o)
 		if err != nil {
 			return nil, err
 		}

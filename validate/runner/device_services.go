@@ -179,15 +179,16 @@ func (d *Device) openCalls(waves uint64) error {
 // serve answers kernels for as long as they keep calling, and says how soon to look again.
 func serve(servers []*hostcall.Server) time.Duration {
 	const eager, pause = 50 * time.Microsecond, 200 * time.Microsecond
-	for last := time.Now(); time.Since(last) < eager; {
+	for last := (time.Time{}); ; runtime.Gosched() {
 		for _, s := range servers {
 			if s.Serve() {
 				last = time.Now()
 			}
 		}
-		runtime.Gosched()
+		if time.Since(last) > eager {
+			return pause
+		}
 	}
-	return pause
 }
 
 // openArena sets the heap aside before the launch: Vulkan does not promise that a running kernel can reach new memory.

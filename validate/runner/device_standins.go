@@ -6,7 +6,6 @@ import (
 
 	"github.com/wavelift/wavelift/isa"
 	"github.com/wavelift/wavelift/isa/program"
-	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/validate/internal/hostcall"
 	"github.com/wavelift/wavelift/validate/internal/standin"
 	"github.com/wavelift/wavelift/validate/internal/vulkan"
@@ -70,18 +69,6 @@ func (k *Kernel) takeStandIns() {
 	k.hostcall, k.malloc = !patch.Hostcall, k.malloc && !patch.Hostcall && !patch.Malloc
 }
 
-// translate does without an assertion's text where that would be packed in loops over the lanes, which take a driver far longer to compile.
-func (k *Kernel) translate(o translate.Options) (*translate.Result, error) {
-	const mostWrittenOut = 2
-	full, err := translate.Translate(k.Program, o)
-	if err != nil || k.patch == nil || k.patch.Brief == nil || full.Reflection.Wave.LanesPerInvocation <= mostWrittenOut {
-		return full, err
-	}
-	brief := *k.Program
-	brief.Image = k.patch.Brief
-	return translate.Translate(&brief, o)
-}
-
 // provideStandIns makes what a kernel's stand-ins use, and tells them where it is.
 func (d *Device) provideStandIns(k *Kernel) (err error) {
 	if _, err := d.zeroed(&d.counts, standin.StateBytes); err != nil {
@@ -107,10 +94,11 @@ func (d *Device) provideStandIns(k *Kernel) (err error) {
 		d.timeline.Fill(d.ownHeap.block.buffer, d.ownHeap.offset, standin.BookBytes, 0)
 		d.table.Heap, d.table.HeapSize = d.ownHeap.Address, size
 	}
-	if c := k.code; c.table != d.table {
-		c.table, d.images[c.image] = d.table, c
+	c, table := k.code, d.table
+	if table.Image = c.image.Address; c.table != table {
+		c.table, d.images[c.image] = table, c
 		for _, offset := range k.patch.Tables {
-			d.timeline.Update(c.image.block.buffer, c.image.offset+uint64(offset), d.table.Bytes())
+			d.timeline.Update(c.image.block.buffer, c.image.offset+uint64(offset), table.Bytes())
 		}
 	}
 	return nil

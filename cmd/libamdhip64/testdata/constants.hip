@@ -11,6 +11,10 @@ __global__ void keeps_one_size(int **blocks) {
 
 __global__ void checks(int **blocks, int first) {
     assert(blocks[threadIdx.x][0] + blocks[threadIdx.x][SIZE / 4 - 1] == 2 * threadIdx.x + first);
+#ifdef SECOND
+    // Now only the file and the function are built in.
+    assert(first >= 0);
+#endif
     free(blocks[threadIdx.x]);
 }
 

@@ -81,13 +81,13 @@ const (
 	NoText = "its text is not known"
 )
 
-// AssertionText gives the message as HIP words it.
-func AssertionText(file string, line uint32, function, condition string) string {
-	return fmt.Sprintf("%s:%d: %s: %s `%s' failed.", file, line, function, AssertionMark, condition)
-}
-
+// assertion words the message as HIP does. A line that is not known is zero.
 func (l *Log) assertion(args []byte) {
-	text := AssertionText(l.Text(le.Uint64(args[8:])), le.Uint32(args[16:]), l.Text(le.Uint64(args[20:])), l.Text(le.Uint64(args)))
+	place := l.Text(le.Uint64(args[8:]))
+	if line := le.Uint32(args[16:]); line != 0 {
+		place += fmt.Sprint(":", line)
+	}
+	text := fmt.Sprintf("%s: %s: %s `%s' failed.", place, l.Text(le.Uint64(args[20:])), AssertionMark, l.Text(le.Uint64(args)))
 	l.Host.Asserted(text)
 	fmt.Fprintln(l.Host.Stderr, text)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,28 +16,82 @@ import (
 // builtIn is what the compiler has built into __assert_fail, because it is the same in every call.
 type builtIn struct {
 	// texts are some of the file's name, the function's and the condition, in that order.
-	texts []string
-	// line is zero unless it is built in.
+	texts []constant
+	// line is zero unless it is built in, and was found.
 	line uint32
 }
 
-// whole reports whether all is known, as it is in a code object with one assertion.
-func (b builtIn) whole() bool { return len(b.texts) == 3 && b.line != 0 }
+// A constant is a string in the image.
+type constant struct {
+	offset uint32
+	text   string
+}
 
 func (b builtIn) String() string {
-	switch {
-	case b.whole():
-		return hostcall.AssertionText(b.texts[0], b.line, b.texts[1], b.texts[2])
-	case len(b.texts) > 0:
-		return fmt.Sprintf("of its text, only %q is known", b.texts)
+	var texts []string
+	for _, c := range b.texts {
+		texts = append(texts, c.text)
 	}
-	return ""
+	if texts == nil {
+		return ""
+	}
+	return fmt.Sprintf("of its text, only %q is known", texts)
+}
+
+// signature matches the start of a function's name as the compiler gives it, with the type of the result.
+var signature = regexp.MustCompile(`^[^=!()]* [*&]*[\w:]+[(<]`)
+
+// standIn gives a routine that logs the whole assertion, for a __assert_fail that is still passed
+// some words. It gives nil if those and the built-in parts do not add up.
+func (b builtIn) standIn(passed int) func(*assembler) {
+	const texts = 3
+	linePassed := passed%2 == 1
+	if passed/2+len(b.texts) != texts {
+		return nil
+	}
+	// Assertions that share anything share their file. On different lines they may share a function, and in a template they share the condition.
+	var file, function, condition *constant
+	switch {
+	case len(b.texts) == texts:
+		file, function, condition = &b.texts[0], &b.texts[1], &b.texts[2]
+	case len(b.texts) == 2 && (linePassed || signature.MatchString(b.texts[1].text)):
+		file, function = &b.texts[0], &b.texts[1]
+	case len(b.texts) == 2:
+		file, condition = &b.texts[0], &b.texts[1]
+	case len(b.texts) == 1:
+		file = &b.texts[0]
+	}
+	return func(a *assembler) {
+		var words []isa.Operand
+		rest, scratch := firstVGPRs(passed), a.word()
+		take := func(n int) { words, rest = append(words, rest[:n]...), rest[n:] }
+		text := func(c *constant) {
+			if c == nil {
+				take(2)
+				return
+			}
+			at := a.pair()
+			a.indexed(at, imageEntry, a.constant(scratch, c.offset), 1)
+			words = append(words, at, high(at))
+		}
+		text(condition)
+		text(file)
+		if linePassed {
+			take(1)
+		} else {
+			words = append(words, literal(b.line))
+		}
+		text(function)
+		a.record(hostcall.Assertion, words)
+		a.abort()
+	}
 }
 
 // readAssertion finds the strings whose addresses __assert_fail takes, and the one number that it hands to the
 // hostcall after the row that begins the message. The hostcall's arguments are as [routine.arguments] gives them, or nil.
 func readAssertion(m *load.Module, r routine, call []isa.Operand) (b builtIn) {
 	const firstOfRow = 5
+	var found []constant
 	held, next, calls := registers{}, m.Symbols[assertRoutine].Offset, 0
 	for inst := range r.instructions() {
 		next += uint32(inst.Size)
@@ -48,9 +103,12 @@ func readAssertion(m *load.Module, r routine, call []isa.Operand) (b builtIn) {
 			held[to] = literal(next)
 		case inst.Op == isa.SAddU32 && xKnown && yKnown:
 			held[to] = literal(x.Value + y.Value)
-			if text := stringAt(m, x.Value+y.Value); text != "" && !strings.Contains(text, hostcall.AssertionMark) && !slices.Contains(b.texts, text) {
-				b.texts = append(b.texts, text)
+			if text := stringAt(m, x.Value+y.Value); text != "" && !strings.Contains(text, hostcall.AssertionMark) {
+				found = append(found, constant{x.Value + y.Value, text})
 			}
+		case (inst.Op == isa.SSubI32 || inst.Op == isa.SSubU32) && xKnown && yKnown && len(found) > 0 && found[len(found)-1].offset == x.Value:
+			// That was the end of a string, for its length, and only happens to be the start of the next.
+			found = found[:len(found)-1]
 		case inst.Op == isa.SSwappcB64:
 			if call != nil && xKnown && x.Value == m.Symbols[hostcallRoutine].Offset {
 				if calls++; calls > 1 && b.line == 0 {
@@ -58,6 +116,11 @@ func readAssertion(m *load.Module, r routine, call []isa.Operand) (b builtIn) {
 				}
 			}
 			maps.DeleteFunc(held, func(reg, _ isa.Operand) bool { return reg.Kind == isa.Vector })
+		}
+	}
+	for _, c := range found {
+		if !slices.Contains(b.texts, c) {
+			b.texts = append(b.texts, c)
 		}
 	}
 	return b

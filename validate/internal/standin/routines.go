@@ -47,12 +47,6 @@ func logCall(a *assembler, words []isa.Operand) {
 	a.leave()
 }
 
-// logAssertion stands in for __assert_fail.
-func logAssertion(a *assembler) {
-	a.record(hostcall.Assertion, firstVGPRs(assertionWords))
-	a.abort()
-}
-
 // logFailure stands in for a __assert_fail whose arguments are not known.
 func logFailure(a *assembler) {
 	a.record(hostcall.Failure, nil)

@@ -23,15 +23,14 @@ const (
 	freeRoutine     = "__ockl_dm_dealloc"
 )
 
-// The library's assertion calls this routine. Both read only their own frames and the program's strings.
-const assertTextRoutine = "__ockl_fprintf_append_string_n"
-
 // Table is what the stand-ins need to know of the device's memory. Each has a copy after its code.
 type Table struct {
 	// State is the address of StateBytes zeros, and Log that of a log for package hostcall.
 	State, Log uint64
 	// Heap is the address of [HeapBytes], of which the first [BookBytes] start as zeros.
 	Heap, HeapSize uint64
+	// Image is the address of the code object.
+	Image uint64
 }
 
 // The words of the state, by offset. The count of the log is at 0.
@@ -73,6 +72,7 @@ const (
 	// blocksEntry is the address of unit 0, which stands for no block.
 	blocksEntry
 	unitsEntry
+	imageEntry
 	tableBytes = 8 * iota
 )
 
@@ -80,7 +80,7 @@ const (
 func (t Table) Bytes() (data []byte) {
 	for _, entry := range [...]uint64{
 		stateEntry: t.State, logEntry: t.Log, listsEntry: t.Heap, classesEntry: t.Heap + BookBytes,
-		blocksEntry: t.Heap + BookBytes + classBytes(t.HeapSize), unitsEntry: t.HeapSize >> unitBits,
+		blocksEntry: t.Heap + BookBytes + classBytes(t.HeapSize), unitsEntry: t.HeapSize >> unitBits, imageEntry: t.Image,
 	} {
 		data = binary.LittleEndian.AppendUint64(data, entry)
 	}
@@ -92,8 +92,6 @@ type Patch struct {
 	// Image is for the translator. The device's copy needs only the tables, at these offsets.
 	Image  []byte
 	Tables []uint32
-	// Brief, unless it is nil, is Image with an assertion that does not give its text, and is far less code.
-	Brief []byte
 	// Assertion is what the code says of an assertion that fails without giving its text. It may be empty.
 	Assertion string
 	// Independent lists the constants, and the code in which each lane acts alone.
@@ -122,11 +120,17 @@ func choose(m *load.Module, arch isa.Arch, wave isa.Wave) (chosen map[string]fun
 	if assertion = readAssertion(m, body(assertRoutine), words); words != nil {
 		chosen[hostcallRoutine] = func(a *assembler) { logCall(a, words) }
 	}
-	switch {
-	case takes(assertRoutine, assertionWords-1):
-		chosen[assertRoutine] = logAssertion
-	case m.Symbols[assertRoutine].Function && (words == nil || assertion.whole()):
-		chosen[assertRoutine] = logFailure
+	if m.Symbols[assertRoutine].Function {
+		passed := assertionWords
+		for passed > 0 && !takes(assertRoutine, isa.Reg(passed-1)) {
+			passed--
+		}
+		if passed == assertionWords {
+			assertion = builtIn{}
+		}
+		if chosen[assertRoutine] = assertion.standIn(passed); chosen[assertRoutine] == nil {
+			chosen[assertRoutine] = logFailure
+		}
 	}
 	switch {
 	case takes(mallocRoutine, 0):
@@ -172,21 +176,10 @@ func New(m *load.Module, arch isa.Arch, wave isa.Wave, firstFree isa.Reg) *Patch
 	p := &Patch{Image: slices.Clone(m.Image), Hostcall: outOfLine, Assertion: assertion.String()}
 	for name, r := range fitted {
 		copy(p.Image[r.Offset:], r.code)
+		p.Independent = append(p.Independent, program.Span{Start: r.Offset, End: r.Offset + r.Size})
 		p.Tables, p.Malloc = append(p.Tables, r.Offset+uint32(len(r.code))-tableBytes), p.Malloc || name == mallocRoutine || name == freeRoutine
 	}
-	for _, name := range []string{hostcallRoutine, assertRoutine, assertTextRoutine, mallocRoutine, freeRoutine} {
-		_, replaced := fitted[name]
-		if s := m.Symbols[name]; replaced || outOfLine && s.Function && (name == assertRoutine || name == assertTextRoutine) {
-			p.Independent = append(p.Independent, program.Span{Start: s.Offset, End: s.Offset + s.Size})
-		}
-	}
 	p.Independent = append(p.Independent, constants(m))
-	if s := m.Symbols[assertRoutine]; s.Function && fitted[assertRoutine].code == nil {
-		if code, err := assemble(logFailure, arch, wave, firstFree, s.Offset); err == nil && uint64(len(code)) <= uint64(s.Size) {
-			p.Brief, p.Tables = slices.Clone(p.Image), append(p.Tables, s.Offset+uint32(len(code))-tableBytes)
-			copy(p.Brief[s.Offset:], code)
-		}
-	}
 	return p
 }
 

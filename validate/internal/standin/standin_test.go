@@ -11,7 +11,8 @@ func TestEveryArchitectureHasTheRoutines(t *testing.T) {
 	const firstFree = 40
 	routines := map[string]func(*assembler){
 		"call":      func(a *assembler) { logCall(a, append(firstVGPRs(callWords-1), literal(1<<20))) },
-		"assertion": logAssertion, "failure": logFailure, "malloc": mallocSmall, "free": free,
+		"assertion": builtIn{}.standIn(assertionWords), "built-in assertion": builtIn{texts: make([]constant, 3), line: 1000}.standIn(0),
+		"failure": logFailure, "malloc": mallocSmall, "free": free,
 	}
 	for _, arch := range isa.Archs() {
 		for name, write := range routines {

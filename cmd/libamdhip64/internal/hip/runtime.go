@@ -114,6 +114,9 @@ func (r *Runtime) compiled(kernel string, c *runner.Compiled) {
 	}
 	ref := &c.Reflection
 	r.note("kernel %s: %s, for %s, groups of %v, the %s model and %s addressing", kernel, how, ref.Arch, ref.GuestGroupSize, ref.Wave.Model, ref.Addressing)
+	if site := ref.Wave.ForcedBy; site != nil {
+		r.note("kernel %s: offset %#x: %s: %s", kernel, site.Offset, site.Text, ref.Wave.Reason)
+	}
 	for _, w := range ref.Warnings {
 		if w.Kind == reflection.WarnDenormals {
 			w.Message += ", with " + prefix + "EXACT_DENORMALS=1"
