@@ -224,6 +224,8 @@ func (w *writer) call(op isa.Op) {
 	})
 	w.do(isa.SSetpcB64, none, w.saved())
 	w.place(end)
+	// A jump into a later construct would take the address for its saved mask.
+	w.do(isa.SMovB64, w.saved(), constant(0))
 }
 
 // control writes a piece around an operation that steers the wave or works on its state.

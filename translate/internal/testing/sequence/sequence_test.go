@@ -56,6 +56,27 @@ func TestOperationsArePickedForTheWave(t *testing.T) {
 	}
 }
 
+// A sequence shares a module with others, so its outcome must not depend on where its code lies.
+func TestACallLeavesNoAddressBehind(t *testing.T) {
+	var outcomes [2][]byte
+	for padding := range outcomes {
+		w := newWriter(Shape{Target: kit.GFX900, Lanes: 64}, 1)
+		for range padding {
+			w.do(isa.SNop, none)
+		}
+		w.nest(func() { w.call(isa.SCallB64) })
+		w.nest(func() { w.observeMask(w.saved()) })
+		s, err := w.settle()
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcomes[padding] = s.want
+	}
+	if !slices.Equal(outcomes[0], outcomes[1]) {
+		t.Error("the return address reaches memory")
+	}
+}
+
 func TestExecutorAgreesWithTheDevice(t *testing.T) {
 	device := testdevice.Runner(t).Info().Device
 	host := kit.Executor{Device: executor.Device{SubgroupSize: device.SubgroupSize}, Profile: profile.Profile{Device: device}}
