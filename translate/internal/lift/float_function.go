@@ -15,7 +15,14 @@ func (l *lifter) inSingle(x ir.Value, function func(t ir.Type, x ir.Value) ir.Va
 	if l.ft != ir.F16 {
 		return function(l.ft, x)
 	}
-	return l.convert(ir.F16, ir.F32, function(ir.F32, l.convert(ir.F32, ir.F16, x)))
+	v := function(ir.F32, l.convert(ir.F32, ir.F16, x))
+	if l.guestRounding(ir.F16) == ir.Nearest {
+		return l.convert(ir.F16, ir.F32, v)
+	}
+	// The manuals promise 0.51 ULP in any mode, which directed rounding would not keep.
+	v = l.Call(ir.FloatRoutine{Kind: ir.SoftConvert, From: ir.F32, To: ir.F16, Rounding: ir.Nearest}, v)
+	l.traits |= bitwise
+	return v
 }
 
 // mindsSubnormals reports whether a function of type t must handle subnormals itself.

@@ -1,6 +1,8 @@
 package lift
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/internal/guest"
 	"github.com/wavelift/wavelift/isa/program"
 	"github.com/wavelift/wavelift/translate/internal/ir"
@@ -198,7 +200,7 @@ func (l *lifter) treatment(t ir.Type) treatment {
 	switch {
 	case host == ir.Preserved:
 		return guarded
-	case host == ir.Flushed && want == program.FlushDenormals:
+	case host == ir.Flushed && want == program.FlushDenormals && !l.emulatesRounding():
 		return native
 	case l.u.ExactDenormals:
 		return emulated
@@ -208,6 +210,11 @@ func (l *lifter) treatment(t ir.Type) treatment {
 		l.fallShort(t, cannotKeep)
 	}
 	return native
+}
+
+// emulatesRounding reports whether routines round some type's results. The host's flushing does not reach into those.
+func (l *lifter) emulatesRounding() bool {
+	return l.u.ExactDenormals && slices.ContainsFunc(floatTypes[:], func(t ir.Type) bool { return l.guestRounding(t) != l.Floats.Of(t).Rounding })
 }
 
 // rounding returns the mode in which a result of type t is rounded, and whether the host's own serves.

@@ -232,6 +232,15 @@ func TestValuesUnderModes(t *testing.T) {
 	}
 }
 
+func executorAs(t *testing.T, name string, flushes bool) kit.Executor {
+	device, err := profile.Named(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	host := kit.Executor{Device: executor.Device{SubgroupSize: 64, Flushes: flushes}, Profile: device}
+	return host.With(reflection.ShaderFloat64, reflection.ShaderInt64)
+}
+
 // TestValuesUnderFloatControls tries the float operations on the executor, as devices that differ in what they
 // can be told. It flushes or keeps the subnormals that a module leaves to it, whichever the guest does not.
 func TestValuesUnderFloatControls(t *testing.T) {
@@ -246,14 +255,9 @@ func TestValuesUnderFloatControls(t *testing.T) {
 		settings = append(settings, setting{"steamdeck", shaderMode, false}, setting{"steamdeck", kernelMode, false}, setting{"adreno", shaderMode, true})
 	}
 	for _, s := range settings {
-		device, err := profile.Named(s.profile)
-		if err != nil {
-			t.Fatal(err)
-		}
-		host := kit.Executor{Device: executor.Device{SubgroupSize: 64, Flushes: s.mode.Floats != 0}, Profile: device}
 		trial := probe.Trial{
 			Mode: s.mode, Options: translate.Options{ExactDenormals: s.exact}, Rows: testenv.Count(512, probe.AllRows),
-			Host: host.With(reflection.ShaderFloat64, reflection.ShaderInt64),
+			Host: executorAs(t, s.profile, s.mode.Floats != 0),
 		}
 		t.Run(fmt.Sprintf("%s in mode %#x", s.profile, uint8(s.mode.Floats)), func(t *testing.T) { tryValues(t, trial, floatValues) })
 	}
@@ -263,20 +267,27 @@ func TestValuesUnderFloatControls(t *testing.T) {
 // mode, emulated. Each width gets another mode, so that mixing them up shows.
 func TestValuesUnderRounding(t *testing.T) {
 	t.Parallel()
-	rounds := regexp.MustCompile(`^v_((pk_)?(add|sub|mul|fma|mad|ldexp|fract|div_fmas)_f|fma_mix|cvt_(f16_|f32_(f64|[iu]32)|pk_u8|pkrtz))`)
 	modes := []program.Rounding{program.RoundUp, program.RoundDown, program.RoundTowardZero}
 	for i, name := range []string{"up and down", "down and toward zero", "toward zero and up"} {
 		t.Run(name, func(t *testing.T) {
 			mode := oracle.Mode{Floats: kernelMode.Floats | program.FloatMode(modes[i]|modes[(i+1)%len(modes)]<<2)}
-			trial := probe.Trial{Mode: mode, Options: translate.Options{ExactDenormals: true}, Rows: probe.AllRows}
-			tryValues(t, trial, func(form isa.Form, r *rand.Rand) []probe.Case {
-				if !rounds.MatchString(form.Template.Op.String()) {
-					return nil
-				}
-				return plainValues(form, r)
-			})
+			tryValues(t, probe.Trial{Mode: mode, Options: translate.Options{ExactDenormals: true}, Rows: probe.AllRows}, roundingValues)
 		})
 	}
+	t.Run("up on a host that flushes", func(t *testing.T) {
+		mode := oracle.Mode{Floats: program.FloatMode(program.RoundUp | program.RoundUp<<2)}
+		trial := probe.Trial{Mode: mode, Options: translate.Options{ExactDenormals: true}, Rows: 512, Host: executorAs(t, "steamdeck", false)}
+		tryValues(t, trial, roundingValues)
+	})
+}
+
+var rounds = regexp.MustCompile(`^v_((pk_)?(add|sub|mul|fma|mad|ldexp|fract|div_fmas)_f|(rcp|rsq|sqrt|exp|log|sin|cos)_f16|fma_mix|cvt_(f16_|f32_(f64|[iu]32)|pk_u8|pkrtz))`)
+
+func roundingValues(form isa.Form, r *rand.Rand) []probe.Case {
+	if !rounds.MatchString(form.Template.Op.String()) {
+		return nil
+	}
+	return plainValues(form, r)
 }
 
 // TestValuesOfConstants holds the constant folder to the oracle.
