@@ -28,7 +28,7 @@ func (l *lifter) withSign(t ir.Type, v ir.Value, abs, neg bool) ir.Value {
 	switch {
 	case !abs && !neg:
 		return v
-	case l.is(bitwise), l.u.ExactDenormals, l.Op(v) == ir.Call, l.is(selects) && l.maySignal(t, v):
+	case l.is(bitwise), l.u.ExactDenormals, l.Op(v) == ir.Call && !l.Calls(v, ir.Sine) && !l.Calls(v, ir.Cosine), l.is(selects) && l.maySignal(t, v):
 		return l.withSignBit(t, v, abs, neg)
 	}
 	if abs {

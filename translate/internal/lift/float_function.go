@@ -96,7 +96,11 @@ func vLogClamp(l *lifter, x, y, z ir.Value) ir.Value {
 }
 
 // inDomain gives sine and cosine their range where it is limited: past 256 turns, an angle counts as zero.
+// A compiler therefore takes the fraction first, which the routines do themselves. Only its +0 for -0 is left of it.
 func (l *lifter) inDomain(x ir.Value) ir.Value {
+	if l.IsFraction(x) && !l.mindsSubnormals(ir.F32) {
+		return l.withoutNegativeZero(ir.F32, l.Arg(l.Arg(x, 2), 0))
+	}
 	if l.chip.FullRangeTrig || l.IsFraction(x) {
 		return x
 	}

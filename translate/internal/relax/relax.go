@@ -110,8 +110,13 @@ func (r *Relaxer) trigonometric(op ir.Op, turns ir.Value) ir.Value {
 	const t = ir.F32
 	r.note(reflection.RelaxedSines)
 	f, x := r.To, r.Get(turns)
-	if f.IsFraction(x) {
+	switch in := f.At(x); {
+	case f.IsFraction(x):
 		x = f.Arg(f.Arg(x, 2), 0)
+	case in.Op == ir.FAdd && in.Args[1] == ir.Zero: // what the lifter leaves of a fraction
+		x = in.Args[0]
+	case in.Op == ir.Select && in.Args[1] == ir.Zero && f.Op(in.Args[0]) == ir.FEq && f.Arg(in.Args[0], 0) == in.Args[2] && f.Arg(in.Args[0], 1) == ir.Zero:
+		x = in.Args[2]
 	}
 	if in := f.At(x); in.Op == ir.FMul && in.Type == t && f.IsConst(in.Args[1], uint64(math.Float32bits(1/(2*math.Pi)))) {
 		return f.Float(op, t, in.Args[0])

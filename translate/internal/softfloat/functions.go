@@ -28,10 +28,9 @@ func (f builder) class(t ir.Type, x ir.Value) ir.Value {
 
 func (f builder) toSigned(t ir.Type, x ir.Value) ir.Value {
 	limit := f.Const(t, t.Power(31))
-	fits := f.FloatTest(ir.FLt, t, f.Float(ir.FAbs, t, x), limit)
-	v := f.FloatTo(ir.FToS, ir.I32, t, f.Select(fits, x, f.Const(t, 0)))
-	v = f.Select(f.FloatTest(ir.FLe, t, limit, x), f.U32(math.MaxInt32), v)
-	return f.Select(f.FloatTest(ir.FLe, t, x, f.XorK(limit, t.SignBit())), f.i32(math.MinInt32), v)
+	raised := f.Float(ir.FMax, t, x, f.XorK(limit, t.SignBit()))
+	v := f.FloatTo(ir.FToS, ir.I32, t, f.Select(f.FloatTest(ir.FLt, t, x, limit), raised, f.Const(t, 0)))
+	return f.Select(f.FloatTest(ir.FLe, t, limit, x), f.U32(math.MaxInt32), v)
 }
 
 func (f builder) toUnsigned(t ir.Type, x ir.Value) ir.Value {
@@ -82,8 +81,10 @@ func (f builder) halfFMA(x, y, z ir.Value) ir.Value {
 // Whole turns come off exactly, and symmetry leaves the host a quarter turn on
 // either side of zero. The zeros of both functions are then exact.
 
+// partTurn is the same for both, so that a driver computes it once for an angle.
 func (f builder) partTurn(x ir.Value) ir.Value {
-	return f.Float(ir.FSub, ir.F32, x, f.Float(ir.FRoundEven, ir.F32, x))
+	// Adding zero to the whole turns makes a -0 of them +0, and so leaves x its own sign of zero.
+	return f.Float(ir.FSub, ir.F32, x, f.Float(ir.FAdd, ir.F32, f.Float(ir.FRoundEven, ir.F32, x), ir.Zero))
 }
 
 func (f builder) radians(turns ir.Value) ir.Value {
@@ -102,8 +103,7 @@ func (f builder) quarterSine(turns ir.Value) ir.Value {
 
 func (f builder) sine(x ir.Value) ir.Value {
 	const t = ir.F32
-	// Adding zero to the whole turns makes a -0 of them +0, and so leaves x its own sign of zero.
-	part := f.Float(ir.FSub, t, x, f.Float(ir.FAdd, t, f.Float(ir.FRoundEven, t, x), ir.Zero))
+	part := f.partTurn(x)
 	mirrored := func(around float64) ir.Value { return f.Float(ir.FSub, t, f.FloatConst(t, 2*around), part) }
 	return f.quarterSine(f.Float(ir.FMax, t, f.Float(ir.FMin, t, part, mirrored(0.25)), mirrored(-0.25)))
 }

@@ -222,3 +222,27 @@ func TestPackedResultsIgnoreOMod(t *testing.T) {
 	c.Inst.OMod = isa.OModMul2
 	probe.Trial{Target: kit.GFX942, Mode: shaderMode, Rows: 128}.Run(t, []probe.Case{c}, new(probe.Tally))
 }
+
+func TestSineOfFraction(t *testing.T) {
+	t.Parallel()
+	turns := []float32{0, float32(math.Copysign(0, -1)), -1, 3, 0.25, -0.25, 0.1, -0.1, -1e-9, 300.3, -70000.7, 1 << 30}
+	rows := make([]uint32, 4*32)
+	for i, x := range turns {
+		rows[4*i] = math.Float32bits(x)
+	}
+	p := floatProgram(t, "v_fract_f32 v6, v4\nv_sin_f32 v4, v6\nv_cos_f32 v5, v6")
+	if text, _ := suite.ModuleText(t, p, translate.Options{}); strings.Contains(text, "Floor") {
+		t.Error("the module takes the fraction, as its sine does again")
+	}
+	got := kit.Run(t, p, kit.Job{Buffers: []kit.Buffer{{Name: "rows", Words: rows}}}).Buffers["rows"]
+	for i, x := range turns {
+		fraction := float64(x) - math.Floor(float64(x))
+		sine, cosine := math.Sincos(2 * math.Pi * fraction)
+		for j, want := range []float64{sine, cosine} {
+			// The bound is Vulkan's, and a zero is exact with its sign.
+			if have := float64(math.Float32frombits(got[4*i+j])); !(math.Abs(have-want) <= 0x1p-11) || want == 0 && got[4*i+j] != 0 {
+				t.Errorf("function %d of %v turns is %v, want %v", j, x, have, want)
+			}
+		}
+	}
+}
