@@ -66,6 +66,9 @@ type Options struct {
 	// It binds at any alignment, on any device. UniformBufferBytes is maxUniformBufferRange; zero means 16384.
 	Buffers            reflection.BufferMode
 	UniformBufferBytes uint32
+	// WideBuffers promises that each offset buffer's range lies in its binding as it does in guest memory, modulo 16 bytes.
+	// The module then moves up to 16 bytes at once, and its key says whether a buffer starts and ends at such multiples.
+	WideBuffers bool
 	// ListRanges gives the reflection its ranges and its key, as Buffers does. The module stays the same.
 	ListRanges bool
 	// MarkPages says what the module is to write down in a [reflection.PageMarks] binding.

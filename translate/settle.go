@@ -126,7 +126,7 @@ const leastUniformBytes, mostUniformBytes = 16 << 10, 64 << 10
 
 func settleMemory(u *unit.Unit, o *Options) error {
 	u.Buffers, u.ListRanges, u.MarkPages = o.Buffers, o.ListRanges || o.Buffers != "", o.MarkPages
-	u.BindBuffers, u.MarkOnce = o.BindBuffers && o.Buffers == "", o.MarkOnce
+	u.BindBuffers, u.WideBuffers, u.MarkOnce = o.BindBuffers && o.Buffers == "", o.WideBuffers, o.MarkOnce
 	u.UniformBytes = min(cmp.Or(o.UniformBufferBytes, leastUniformBytes), mostUniformBytes) &^ 15
 	switch {
 	case o.Buffers != "" && o.Buffers != reflection.Specialized && o.Buffers != reflection.Storage && o.Buffers != reflection.Uniform:

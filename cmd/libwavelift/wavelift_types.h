@@ -825,7 +825,11 @@ struct wavelift_options {
      * past the device's limit. The module adds the parameter WAVELIFT_SOURCE_FIRST_GROUP to the
      * host's workgroup ids. */
     bool grid_in_parts;
-    uint8_t reserved[5];
+    /* wide_buffers promises that each offset buffer's range lies in its binding as it does in
+     * guest memory, modulo 16 bytes. The module then moves up to 16 bytes at once, and its key
+     * says whether a buffer starts and ends at such multiples. */
+    bool wide_buffers;
+    uint8_t reserved[4];
 };
 
 /* wavelift_site names a guest instruction. */

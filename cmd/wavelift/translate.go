@@ -51,6 +51,7 @@ func translateCommand() *cobra.Command {
 	c.Flags().StringVar(&f.html, "html", "", "write the assembly, the IR and the SPIR-V side by side to `FILE`")
 	c.Flags().StringVar(&f.snapshot, "snapshot", "", "read the descriptors that instructions will find from `FILE`")
 	c.Flags().BoolVar(&f.options.ReportMisses, "report-misses", false, "make the module note the descriptors that its table lacks")
+	c.Flags().BoolVar(&f.options.WideBuffers, "wide-buffers", false, "with --buffers, move up to 16 bytes at once, for a host that keeps the guest's alignment")
 	c.Flags().BoolVar(&f.options.ListRanges, "ranges", false, "list in the reflection the guest memory that the module reaches, and its key")
 	c.Flags().BoolVar(&f.options.Debug, "debug", false, "put the guest's assembly into the module, for a debugger")
 	c.Flags().BoolVar(&f.validate, "validate", false, "check the module with spirv-val before writing it")

@@ -929,7 +929,8 @@ type cTranslateOptions struct {
 	Lines                bool
 	Mark_once            bool
 	Grid_in_parts        bool
-	reserved             [5]uint8
+	Wide_buffers         bool
+	reserved             [4]uint8
 }
 
 // TranslateOptions writes a wavelift_options.
@@ -971,6 +972,7 @@ func (w *Writer) TranslateOptions(g *translate.Options) Address {
 	c.Lines = g.Lines
 	c.Mark_once = g.MarkOnce
 	c.Grid_in_parts = g.GridInParts
+	c.Wide_buffers = g.WideBuffers
 	return at
 }
 
@@ -1009,6 +1011,7 @@ func (at Address) TranslateOptions() (g translate.Options) {
 	g.Lines = c.Lines
 	g.MarkOnce = c.Mark_once
 	g.GridInParts = c.Grid_in_parts
+	g.WideBuffers = c.Wide_buffers
 	checkUnused(c.reserved[:], "wavelift_options")
 	return g
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Options completes o for running a job on this device. It fills only what is
-// zero: the device, paged addressing, reports of missed descriptors, and what follows from the job.
+// zero: the device, paged addressing, reports of missed descriptors, wide buffers, and what follows from the job.
 func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (translate.Options, error) {
 	l, err := newLaunch(p, job)
 	if err != nil {
@@ -27,6 +27,7 @@ func (r *Runner) Options(p *program.Program, job *Job, o translate.Options) (tra
 
 func (r *Runner) deviceOptions(o translate.Options) translate.Options {
 	o.Addressing, o.ReportMisses, o.Snapshot = cmp.Or(o.Addressing, reflection.Paged), true, slices.Clone(o.Snapshot)
+	o.WideBuffers = o.WideBuffers || o.Binds() && o.Buffers != "" // a region has the same place in a page on both sides
 	o.UniformBufferBytes = cmp.Or(o.UniformBufferBytes, r.adapter.Limits.MaxUniformBufferRange)
 	d, own := &o.Device, r.Info().Device
 	d.SubgroupSize = cmp.Or(d.SubgroupSize, own.SubgroupSize)

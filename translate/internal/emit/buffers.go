@@ -10,8 +10,8 @@ import (
 type bufferState struct {
 	// firstBuffer is the place of buffer 1 among the bindings, and buffer that of the memory access being written.
 	firstBuffer, buffer int
-	// bufferBlock is the type of all storage buffers.
-	bufferBlock  spirv.Type
+	// bufferBlocks has the types of storage buffers, by half the words of an element.
+	bufferBlocks [3]spirv.Type
 	writesGlobal bool
 	marker       spirv.Func
 	pendingMark  [3]spirv.Value
@@ -40,34 +40,37 @@ func (e *emitter) blockOf(array spirv.Type, stride uint32) spirv.Type {
 	return block
 }
 
-func (e *emitter) wordsBlock() spirv.Type {
-	if e.bufferBlock == 0 {
-		e.bufferBlock = e.blockOf(e.TypeRuntimeArray(e.typeOf(ir.I32)), 4)
+func (e *emitter) wordsBlock() spirv.Type { return e.elementsBlock(ir.I32) }
+
+func (e *emitter) elementsBlock(element ir.Type) spirv.Type {
+	block := &e.bufferBlocks[element.Len()/2]
+	if *block == 0 {
+		*block = e.blockOf(e.TypeRuntimeArray(e.typeOf(element)), uint32(4*element.Len()))
 	}
-	return e.bufferBlock
+	return *block
 }
 
-// bufferAt declares a storage buffer, which is an array of words, when it is first used.
-func (e *emitter) bufferAt(n int) spirv.Value {
-	r, binding := &e.resources[e.firstBuffer+n-1], &e.out.Bindings[e.firstBuffer+n-1]
-	if r.variable != 0 {
-		return r.variable
+// bufferAt declares a storage buffer, as an array of words, pairs or rows, when it is first used so.
+func (e *emitter) bufferAt(n int, element ir.Type) spirv.Value {
+	variable, binding := &e.resources[e.firstBuffer+n-1].arrays[element.Len()/2], &e.out.Bindings[e.firstBuffer+n-1]
+	if *variable != 0 {
+		return *variable
 	}
 	if binding.Kind == reflection.StorageBuffer || e.u.Device.MayHave(reflection.RobustBufferAccess2) {
 		e.need(reflection.RobustBufferAccess2)
 	}
-	r.variable = e.bindingVariable(binding, spirv.StorageClassStorageBuffer, e.wordsBlock())
+	*variable = e.bindingVariable(binding, spirv.StorageClassStorageBuffer, e.elementsBlock(element))
 	if !binding.Written {
-		e.Decorate(r.variable, spirv.DecorationNonWritable())
+		e.Decorate(*variable, spirv.DecorationNonWritable())
 	}
 	if e.writesGlobal {
-		e.Decorate(r.variable, spirv.DecorationAliased())
+		e.Decorate(*variable, spirv.DecorationAliased())
 	}
-	return r.variable
+	return *variable
 }
 
-func (e *emitter) bufferWord(n int, index ir.Value) spirv.Value {
-	return e.AccessChain(e.TypePointer(spirv.StorageClassStorageBuffer, e.typeOf(ir.I32)), e.bufferAt(n), e.ConstU32(0), e.bits(index))
+func (e *emitter) bufferElement(n int, element ir.Type, index ir.Value) spirv.Value {
+	return e.AccessChain(e.TypePointer(spirv.StorageClassStorageBuffer, e.typeOf(element)), e.bufferAt(n, element), e.ConstU32(0), e.bits(index))
 }
 
 // uniformRow reads a uniform buffer, which is an array of rows of four words.

@@ -12,7 +12,7 @@ import (
 type imageState struct {
 	resources     []resource
 	storageImages int
-	lookup        spirv.Func
+	lookupState
 	bufferState
 	// floatTexels has, for an access that gives floats, its result before the cast to words.
 	floatTexels []spirv.Value
@@ -27,6 +27,7 @@ func (e *emitter) startImages() {
 		return
 	}
 	e.floatTexels = ir.Cleared(e.floatTexels, len(e.f.Insts))
+	e.startLookups()
 	e.firstBuffer = slices.IndexFunc(e.out.Bindings, isBuffer)
 	for i := range e.out.Bindings {
 		e.storageImages += int(flag(e.out.Bindings[i].Kind == reflection.StorageImage))
@@ -38,6 +39,9 @@ func (e *emitter) startImages() {
 		}
 		if e.noteBufferWrites(in); !in.Op.IsImageAccess() {
 			continue
+		}
+		if in.Op.IsTexelAccess() && e.f.Blocks[in.Block].Loop != ir.NoBlock {
+			e.countLayers(in)
 		}
 		if image, _ := in.ImageAccess().Bindings(); e.out.Bindings[image].Kind == reflection.StorageImage {
 			e.writesImages = e.writesImages || in.Op != ir.ImageLoad
@@ -61,14 +65,14 @@ func (e *emitter) image(v ir.Value, in *ir.Inst) spirv.Value {
 	case ir.ImageLookup:
 		return e.lookUp(in)
 	case ir.BufferWords:
-		return e.ArrayLength(e.typeOf(ir.I32), e.bufferAt(int(in.Imm)), 0)
+		return e.ArrayLength(e.typeOf(ir.I32), e.bufferAt(int(in.Imm), ir.I32), 0)
 	case ir.UniformRow:
 		return e.uniformRow(in)
 	case ir.MarkPage:
 		return e.markPage(in)
 	case ir.Component:
 		return e.component(in)
-	case ir.ImageLoad:
+	case ir.ImageLoad, ir.ImageFetch:
 		return e.loadTexel(v, in)
 	case ir.ImageStore:
 		e.storeTexel(v, in)
@@ -93,7 +97,7 @@ func (e *emitter) texelWords(v ir.Value, texel spirv.Value, number spirv.Type) s
 		return texel
 	}
 	// Under a predicate the floats do not dominate their uses.
-	if number == e.typeOf(ir.F32) && e.f.Args(v)[0] == ir.True {
+	if number == e.typeOf(ir.F32) && (e.f.Op(v) == ir.ImageFetch || e.f.Args(v)[0] == ir.True) {
 		e.floatTexels[v] = texel
 	}
 	return e.Bitcast(e.typeOf(e.f.Type(v)), texel)

@@ -16,6 +16,10 @@ type resource struct {
 	// object is the type of the image or the sampler, and number that of a texel's component.
 	object, number spirv.Type
 	shape          ir.Shape
+	// layers is the number of a layered image's, if that was asked for at the entry.
+	layers spirv.Value
+	// arrays has the variables of a storage buffer instead, by half the words of an element.
+	arrays [3]spirv.Value
 }
 
 var imageDims = [...]spirv.Dim{
@@ -121,119 +125,6 @@ func (e *emitter) elementOf(r *resource, element ir.Value, level spirv.Value) (p
 func (e *emitter) loadResource(r *resource, element ir.Value, level spirv.Value) (object spirv.Value, indexed bool) {
 	pointer, indexed := e.elementOf(r, element, level)
 	return e.nonUniform(e.Load(r.object, pointer), indexed), indexed
-}
-
-// lookUp finds a descriptor in the host's table.
-func (e *emitter) lookUp(in *ir.Inst) spirv.Value {
-	binding := &e.out.Bindings[in.Imm]
-	if e.lookup == 0 {
-		e.lookup = e.NewFunc()
-	}
-	// A sampler's last four words are zero, so any mask will do for them.
-	const imageMask, samplerMask = 1, 3
-	mask := uint32(imageMask)
-	if binding.Kind == reflection.Sampler {
-		mask = samplerMask
-	}
-	return e.FunctionCall(e.typeOf(ir.I32), e.lookup,
-		e.ConstU32(binding.Binding), e.ConstU32(in.Site), e.ConstU32(mask), e.bits(in.Args[0]), e.bits(in.Args[1]))
-}
-
-// tableRows reaches the table as rows of four words.
-type tableRows struct {
-	*emitter
-	variable spirv.Value
-}
-
-const (
-	headerRows = reflection.TableHeaderWords / 4
-	slotRows   = reflection.TableSlotWords / 4
-)
-
-func (t tableRows) pointer(to ir.Type, indexes ...spirv.Value) spirv.Value {
-	all := [3]spirv.Value{t.ConstU32(0)}
-	n := copy(all[1:], indexes)
-	return t.AccessChain(t.TypePointer(spirv.StorageClassStorageBuffer, t.typeOf(to)), t.variable, all[:1+n]...)
-}
-
-func (t tableRows) row(i spirv.Value) spirv.Value {
-	return t.Load(t.typeOf(ir.Vec4), t.pointer(ir.Vec4, i))
-}
-
-func (t tableRows) plus(x spirv.Value, k uint32) spirv.Value {
-	return t.IAdd(t.typeOf(ir.I32), x, t.ConstU32(k))
-}
-
-// slot returns the first row of a slot.
-func (t tableRows) slot(i spirv.Value) spirv.Value {
-	return t.plus(t.IMul(t.typeOf(ir.I32), i, t.ConstU32(slotRows)), headerRows)
-}
-
-func (e *emitter) declareTable() tableRows {
-	rows := e.TypeRuntimeArray(e.typeOf(ir.Vec4))
-	e.Decorate(rows, spirv.DecorationArrayStride(16))
-	block := e.TypeStruct(rows)
-	e.Decorate(block, spirv.DecorationBlock())
-	e.MemberDecorate(block, 0, spirv.DecorationOffset(0))
-	variable := e.bindingVariable(&e.out.Bindings[len(e.out.Bindings)-1], spirv.StorageClassStorageBuffer, block)
-	if !e.u.ReportMisses {
-		e.Decorate(variable, spirv.DecorationNonWritable())
-	}
-	return tableRows{e, variable}
-}
-
-// finishImages writes the search that [reflection.Table] describes. It ends even in a table that is full.
-func (e *emitter) finishImages() {
-	if e.lookup == 0 {
-		return
-	}
-	word, vector, truth, table := e.typeOf(ir.I32), e.typeOf(ir.Vec4), e.typeOf(ir.Bool), e.declareTable()
-	e.Into(e.lookup).Function(word, spirv.FunctionControlNone, e.TypeFunction(word, word, word, word, vector, vector))
-	binding, site, mask := e.FunctionParameter(word), e.FunctionParameter(word), e.FunctionParameter(word)
-	key := [2]spirv.Value{e.FunctionParameter(vector), e.FunctionParameter(vector)}
-	entry, zero := e.Label(), e.ConstU32(0)
-	key[0], key[1] = e.BitwiseAnd(vector, key[0], table.row(mask)), e.BitwiseAnd(vector, key[1], table.row(e.ConstU32(2)))
-	hash := binding
-	for i := range uint32(8) {
-		hash = e.IMul(word, e.BitwiseXor(word, hash, e.CompositeExtract(word, key[i/4], i%4)), e.ConstU32(reflection.TableHashFactor))
-	}
-	hash = e.BitwiseXor(word, hash, e.ShiftRightLogical(word, hash, e.ConstU32(16)))
-	header := table.row(zero)
-	last := e.CompositeExtract(word, header, 0)
-
-	loop, latch, done, next := e.NewLabel(), e.NewLabel(), e.NewLabel(), e.NewValue()
-	e.Branch(loop)
-	e.begin(loop)
-	probes := e.Phi(word, spirv.Incoming{Value: zero, Parent: entry}, spirv.Incoming{Value: next, Parent: latch})
-	at := table.slot(e.BitwiseAnd(word, e.IAdd(word, hash, probes), last))
-	head := table.row(at)
-	owner := e.CompositeExtract(word, head, 0)
-	found := e.IEqual(truth, owner, binding)
-	for i, half := range key {
-		found = e.LogicalAnd(truth, found, e.All(truth, e.IEqual(e.TypeVector(truth, 4), half, table.row(table.plus(at, uint32(1+i))))))
-	}
-	stop := e.LogicalOr(truth, found, e.LogicalOr(truth, e.IEqual(truth, owner, zero), e.IEqual(truth, probes, last)))
-	e.LoopMerge(done, latch, spirv.LoopControl{}.DontUnroll())
-	e.BranchConditional(stop, done, latch)
-	e.begin(latch)
-	e.Into(next).IAdd(word, probes, e.ConstU32(1))
-	e.Branch(loop)
-	e.begin(done)
-
-	if e.u.ReportMisses {
-		e.onlyIf(e.LogicalNot(truth, found), func() {
-			at := table.slot(e.IAdd(word, table.plus(last, 1), e.BitwiseAnd(word, hash, e.CompositeExtract(word, header, 1))))
-			owner := e.AtomicCompareExchange(word, table.pointer(ir.I32, at, zero), e.ConstScope(spirv.ScopeQueueFamily), zero, zero, binding, zero)
-			e.onlyIf(e.IEqual(truth, owner, zero), func() {
-				e.Store(table.pointer(ir.I32, at, e.ConstU32(1)), site)
-				e.Store(table.pointer(ir.Vec4, table.plus(at, 1)), key[0])
-				e.Store(table.pointer(ir.Vec4, table.plus(at, 2)), key[1])
-			})
-		})
-		e.needStores()
-	}
-	e.ReturnValue(e.Select(word, found, e.CompositeExtract(word, head, 1), zero))
-	e.FunctionEnd()
 }
 
 // onlyIf puts code under a branch, and returns the last block of that code and the block that skips it.

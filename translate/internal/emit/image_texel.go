@@ -32,46 +32,69 @@ func (e *emitter) keepLevelBelow(t *texel, end spirv.Value) {
 	e.require(t, exists)
 }
 
+// placeOf returns the element, the coordinates and the level of a load, a store or an atomic.
+func (e *emitter) placeOf(v ir.Value, in *ir.Inst) (element ir.Value, at []ir.Value, level ir.Value) {
+	if in.Op == ir.ImageFetch {
+		return ir.Zero, in.Args[:3], in.Args[3]
+	}
+	args := e.f.Args(v)
+	return args[ir.ImageImage], args[ir.ImageCoordinates:], args[ir.ImageLevel]
+}
+
+func (e *emitter) imageSize(r *resource, image, level spirv.Value) spirv.Value {
+	t := e.vectorOf(e.typeOf(ir.I32), r.coordinates())
+	if r.isStorage() || r.shape.Multisampled() {
+		return e.ImageQuerySize(t, image)
+	}
+	return e.ImageQuerySizeLod(t, image, level)
+}
+
+func (e *emitter) layersOf(r *resource, image spirv.Value) spirv.Value {
+	if r.layers != 0 {
+		return r.layers
+	}
+	return e.CompositeExtract(e.typeOf(ir.I32), e.imageSize(r, image, e.ConstU32(0)), uint32(r.coordinates()-1))
+}
+
+// countLayers asks once for what each iteration of a loop would. A query costs as much as a fetch.
+func (e *emitter) countLayers(in *ir.Inst) {
+	i, _ := in.ImageAccess().Bindings()
+	if r := e.resourceAt(i); r.layers == 0 && r.shape.Layered() && r.Traced() && !r.View.PerLevel && e.u.Device.Has(reflection.RobustImageAccess2) {
+		r.layers = e.layersOf(r, e.Load(r.object, r.variable))
+	}
+}
+
 // findTexel checks coordinates as the hardware does. A device with robustImageAccess2
 // does the same, so there only the layer is left, which some drivers clamp.
 func (e *emitter) findTexel(v ir.Value, in *ir.Inst) texel {
-	args, word, truth := e.f.Args(v), e.typeOf(ir.I32), e.typeOf(ir.Bool)
+	word, truth := e.typeOf(ir.I32), e.typeOf(ir.Bool)
+	element, at, level := e.placeOf(v, in)
 	i, _ := in.ImageAccess().Bindings()
-	t := texel{resource: e.resourceAt(i), level: e.bits(args[ir.ImageLevel])}
+	t := texel{resource: e.resourceAt(i), level: e.bits(level)}
 	if t.View.PerLevel {
 		e.keepLevelBelow(&t, e.ConstU32(reflection.MaxLevels))
 	}
-	t.pointer, t.indexed = e.elementOf(t.resource, args[ir.ImageImage], t.level)
+	t.pointer, t.indexed = e.elementOf(t.resource, element, t.level)
 	t.image = e.nonUniform(e.Load(t.object, t.pointer), t.indexed)
 	n := t.coordinates()
-	t.at = e.gatherAs(ir.I32, args[ir.ImageCoordinates:][:n])
+	t.at = e.gatherAs(ir.I32, at[:n])
 
-	robust := e.u.Device.Has(reflection.RobustImageAccess2)
-	if robust {
-		if e.need(reflection.RobustImageAccess2); !t.shape.Layered() {
-			return t
+	if e.u.Device.Has(reflection.RobustImageAccess2) {
+		if e.need(reflection.RobustImageAccess2); t.shape.Layered() {
+			e.require(&t, e.ULessThan(truth, e.bits(at[n-1]), e.layersOf(t.resource, t.image)))
 		}
+		return t
 	}
-	hasLevels := !t.isStorage() && !t.shape.Multisampled()
 	switch {
-	case args[ir.ImageLevel] == ir.Zero:
+	case level == ir.Zero:
 	case t.shape.Multisampled():
 		e.keepLevelBelow(&t, e.ImageQuerySamples(word, t.image))
-	case hasLevels:
+	case !t.isStorage():
 		e.keepLevelBelow(&t, e.ImageQueryLevels(word, t.image))
 	}
-	var size spirv.Value
-	if hasLevels {
-		size = e.ImageQuerySizeLod(e.vectorOf(word, n), t.image, t.level)
-	} else {
-		size = e.ImageQuerySize(e.vectorOf(word, n), t.image)
-	}
-	switch {
-	case robust:
-		e.require(&t, e.ULessThan(truth, e.bits(args[ir.ImageCoordinates+n-1]), e.CompositeExtract(word, size, uint32(n-1))))
-	case n == 1:
+	if size := e.imageSize(t.resource, t.image, t.level); n == 1 {
 		e.require(&t, e.ULessThan(truth, t.at, size))
-	default:
+	} else {
 		e.require(&t, e.All(truth, e.ULessThan(e.vectorOf(truth, n), t.at, size)))
 	}
 	return t

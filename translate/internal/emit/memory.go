@@ -75,7 +75,7 @@ func (e *emitter) pointer(a ir.Access, t spirv.Type, address ir.Value) spirv.Val
 	array, words := &e.lds, (e.u.LDSBytes+3)/4
 	switch {
 	case e.buffer != 0:
-		return e.bufferWord(e.buffer, address)
+		return e.bufferElement(e.buffer, a.Type(), address)
 	case a.Space() == ir.Global:
 		return e.devicePointer(t, e.bits(address))
 	case a.Space() == ir.Scratch:

@@ -33,6 +33,8 @@ const (
 	BufferWords
 	// UniformRow (row) is 16 bytes of bound buffer Imm, a uniform one. Given (row, word), it is that word of them.
 	UniformRow
+	// ImageFetch (x, y, z, level) is an ImageLoad of a sampled image that is traced. It floats, and so can leave a loop.
+	ImageFetch
 	// MarkPage (predicate, low word, high word, marks) tells the host what has happened to the page of a guest address.
 	MarkPage
 )
@@ -67,6 +69,7 @@ var imageOps = [256]opInfo{
 	ReadsStorage:    {"reads_storage", 0, gives(boolean, word), noImmediate, untilBound},
 	BufferWords:     {"buffer_words", 0, leaf, aNumber, fromLowered},
 	UniformRow:      {"uniform_row", 0, gives(texel, word, word).orFewer(1), aNumber, fromLowered},
+	ImageFetch:      {"image_fetch", 0, gives(vec4, word, word, word, word), anImageAccess, fromLowered},
 	MarkPage:        {"mark_page", Pinned | Predicated | Effect, gives(nothing, boolean, word, word, word), noImmediate, fromLowered | InRoutine},
 }
 
@@ -124,6 +127,8 @@ const (
 	ImageHasGradients
 	// ImageFlushes says that a float atomic takes subnormals for zero.
 	ImageFlushes
+	// ImageRepeats is that flag in a load, where it marks one that gives the same in every iteration of its loop.
+	ImageRepeats = ImageFlushes
 )
 
 const (
@@ -231,7 +236,7 @@ func (u Use) Has(flags Use) bool { return u&flags != 0 }
 const MaxBuffers = 1<<(32-AccessBits) - 1
 
 // Buffer returns the bound buffer of a memory access, counted from 1, or 0. A
-// host's Load, Store or Atomic that has one takes the index of a word in it for an address.
+// host's Load, Store or Atomic that has one takes for an address the index of an element of its own size.
 func (in *Inst) Buffer() int { return int(in.Imm >> AccessBits) }
 
 // SetBuffer gives a memory access a bound buffer.

@@ -34,6 +34,8 @@ const (
 	OpenWindow     // (descriptor): the device address of the buffer's start, and the bytes that lie in a row from there
 	ReadWindow     // (window, descriptor, offset, index, scalar offset); the scalar unit has only the first three
 	ReadPastWindow // the same, for what the window does not hold
+	ReadTable      // (window, offset, address): several words of a table, which the window at its start may hold
+	ReadPastTable  // the same, where it does not
 
 	firstFloatRoutine RoutineKind = 1 << (32 - AccessBits)
 )
@@ -81,7 +83,10 @@ const (
 	numRoutineKinds
 )
 
-var readsWindow = gives(moved, vec4, vec4, word, integer, word, wide).orFewer(2)
+var (
+	readsWindow = gives(moved, vec4, vec4, word, integer, word, wide).orFewer(2)
+	readsTable  = gives(moved, vec4, word, wide, wide)
+)
 
 var memoryRoutines = [firstFloatRoutine]struct {
 	name      string
@@ -107,6 +112,8 @@ var memoryRoutines = [firstFloatRoutine]struct {
 	OpenWindow:     {"open_window", gives(vec4, vec4, wide)},
 	ReadWindow:     {"read_window", readsWindow},
 	ReadPastWindow: {"read_past_window", readsWindow},
+	ReadTable:      {"read_table", readsTable},
+	ReadPastTable:  {"read_past_table", readsTable},
 }
 
 var floatRoutines = [numRoutineKinds]struct {

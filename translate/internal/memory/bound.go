@@ -124,6 +124,8 @@ func (b *builder) moveBound(a ir.Access, when ir.Value, p place, data ir.Value) 
 func (b *builder) transferBound(a ir.Access, when ir.Value, buffer *resources.Buffer, at, data ir.Value) (loaded ir.Value) {
 	if b.within = buffer; data == ir.None {
 		loaded = b.load(plain(a), when, at)
+	} else if buffer.Wide {
+		b.storeWide(a, when, at, data)
 	} else {
 		var indexes, words [4]ir.Value
 		for i := range a.Type().Len() {
@@ -147,15 +149,23 @@ func (b *builder) boundIndex(at ir.Value, i int) ir.Value {
 	return b.AddK(index, int64(i))
 }
 
+// boundAccess returns the immediate of an access to an element of 1, 2 or 4 words in a storage buffer.
+func (b *builder) boundAccess(a ir.Access, words int) uint32 {
+	in := ir.Inst{Imm: uint32(plain(a).Sized(uint32(4 * words)).Aligned(uint8(elementShift(words))))}
+	in.SetBuffer(b.within.Number)
+	return in.Imm
+}
+
 // boundWord makes a Load, a Store or an Atomic of a word of a storage buffer.
 func (b *builder) boundWord(op ir.Op, t ir.Type, a ir.Access, operands ...ir.Value) ir.Value {
-	in := ir.Inst{Imm: uint32(plain(a).Sized(4).Aligned(2))}
-	in.SetBuffer(b.within.Number)
-	return b.Make(op, t, in.Imm, operands...)
+	return b.Make(op, t, b.boundAccess(a, 1), operands...)
 }
 
 // loadBound is loadWords for a bound buffer. It reads a storage buffer a word at a time, since only then must the device check each.
 func (b *builder) loadBound(a ir.Access, when, at ir.Value) ir.Value {
+	if b.within.Wide {
+		return b.loadWide(a, when, at)
+	}
 	var words [4]ir.Value
 	n := a.Type().Len()
 	for i := range n {

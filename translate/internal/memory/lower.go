@@ -91,7 +91,10 @@ func (l *Lowerer) Lower(in Input, r *ir.Rewriter, rest func(ir.Value) ir.Value) 
 				continue
 			}
 			if old.Op.Is(ir.Pinned) {
-				l.ordering.Pass(old)
+				if l.ordering.Pass(old); old.Op == ir.ImageLoad && old.ImageAccess().Has(ir.ImageRepeats) {
+					r.Set(v, l.fetch(v))
+					continue
+				}
 			}
 			r.Set(v, rest(v))
 		}
@@ -159,6 +162,14 @@ func (l *Lowerer) lower(v ir.Value) ir.Value {
 		}
 	}
 	return result
+}
+
+// fetch lets a load float. What a lane gets where the predicate fails is never written to a register.
+func (l *Lowerer) fetch(load ir.Value) ir.Value {
+	r := l.rewriter
+	args, access := r.From.Args(load), r.From.At(load).ImageAccess()&^ir.ImageRepeats
+	at := args[ir.ImageCoordinates:]
+	return l.Make(ir.ImageFetch, ir.Vec4, uint32(access), r.Get(at[0]), r.Get(at[1]), r.Get(at[2]), r.Get(args[ir.ImageLevel]))
 }
 
 // access makes a guest's Load, Store or Atomic in one space.

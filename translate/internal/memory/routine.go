@@ -80,6 +80,8 @@ func (body *routineBody) write(kind ir.RoutineKind, a ir.Access) {
 		body.writeBufferAccess(kind, a)
 	case ir.ReadPage, ir.ReadPages:
 		body.writePageRead(kind, a)
+	case ir.ReadTable, ir.ReadPastTable:
+		body.writeTableRead(kind, a)
 	case ir.OpenWindow:
 		body.writeOpenWindow(a)
 	case ir.ReadWindow, ir.ReadPastWindow:

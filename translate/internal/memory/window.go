@@ -61,15 +61,64 @@ func (b *builder) readWindow(a ir.Access, when ir.Value, p place) ir.Value {
 }
 
 // loadNearPointer makes a scalar load at a small, constant distance from a pointer that no loop changes, through a window.
+// So it does one from a table, of which each lane may pick another entry: all share the window at its start.
 func (b *builder) loadNearPointer(a ir.Access, when, address ir.Value) (ir.Value, bool) {
 	root, offset := b.SplitOffset(address)
 	if b.directory == ir.None || a&(ir.Scalar|ir.Supplied) != ir.Scalar || a.Space() != ir.Global || offset >= pageBytes-16 || offset%4 != 0 ||
-		!b.isAligned(root, 4) || b.isAligned(root, 16) || b.Blocks[b.At(root).Block].Loop != ir.NoBlock {
+		!b.isAligned(root, 4) || b.isAligned(root, 16) {
 		return ir.None, false
 	}
+	if table, entry := b.splitTable(root); table != ir.None {
+		return b.readTable(a, when, table, entry, offset), true
+	}
+	if b.Blocks[b.At(root).Block].Loop != ir.NoBlock {
+		return ir.None, false
+	}
+	return b.readWindow(a, when, place{descriptor: b.everythingFrom(root), index: ir.Zero, offset: b.U32(uint32(offset)), scalarOffset: ir.Zero}), true
+}
+
+// everythingFrom returns the descriptor of a buffer that starts at a pointer.
+func (b *builder) everythingFrom(pointer ir.Value) ir.Value {
 	_, high := b.chip().Buffer.BaseAddress.Split()
-	all := b.Vector(b.Lo(root), b.AndK(b.Hi(root), uint64(high.Mask())), b.U32(math.MaxUint32), ir.Zero)
-	return b.readWindow(a, when, place{descriptor: all, index: ir.Zero, offset: b.U32(uint32(offset)), scalarOffset: ir.Zero}), true
+	return b.Vector(b.Lo(pointer), b.AndK(b.Hi(pointer), uint64(high.Mask())), b.U32(math.MaxUint32), ir.Zero)
+}
+
+// splitTable takes apart a sum of a pointer that is the same in all lanes and iterations, and a word that is not. Otherwise it gives None.
+func (b *builder) splitTable(address ir.Value) (table, entry ir.Value) {
+	isFixed := func(v ir.Value) bool { return !b.At(v).Varying && b.Blocks[b.At(v).Block].Loop == ir.NoBlock }
+	for i := 0; i < 2 && b.Op(address) == ir.Add; i++ {
+		table, rest := b.Arg(address, i), b.At(b.Arg(address, 1-i))
+		if rest.Op == ir.Pack && rest.Args[1] == ir.Zero && isFixed(table) && !isFixed(rest.Args[0]) && b.isAligned(table, 4) {
+			return table, rest.Args[0]
+		}
+	}
+	return ir.None, ir.None
+}
+
+// readTable loads at a pointer plus a word plus a constant.
+func (b *builder) readTable(a ir.Access, when, table, entry ir.Value, offset uint64) ir.Value {
+	window := b.Make(ir.Call, ir.Vec4, uint32(ir.OpenWindow.For(ir.Scalar)), b.everythingFrom(table), b.directory)
+	align := uint8(2)
+	if b.isAligned(entry, 16) && offset%16 == 0 {
+		align = 4
+	}
+	// The cap keeps an entry past the window, and the sum from wrapping.
+	within := b.AddK(b.capped(entry, 2*pageBytes), int64(offset))
+	return b.call(ir.CallLoad, ir.ReadTable.For(plain(a).Aligned(align)), a.Type(), when, window, within, b.AddK(b.advance(table, entry), int64(offset)))
+}
+
+// writeTableRead writes ReadTable, and ReadPastTable for what its window does not hold.
+func (body *routineBody) writeTableRead(kind ir.RoutineKind, a ir.Access) {
+	b, window, offset, address := &body.builder, body.Argument(ir.Vec4), body.Argument(ir.I32), body.Argument(ir.I64)
+	if body.takeDirectory(a); kind == ir.ReadPastTable {
+		body.Result = b.loadWords(a, ir.True, address)
+		return
+	}
+	low := b.Word(window, windowLow)
+	holds := b.And(b.ULe(b.AddK(offset, int64(a.Bytes())), b.Word(window, windowBytes)), b.EqK(b.AndK(low, 1<<a.Align()-1), 0))
+	at := b.advance(b.Pack(low, b.Word(window, windowHigh)), offset)
+	body.Exact, body.Fallback = holds, ir.ReadPastTable.For(a.Aligned(2))
+	body.Result = b.Make(ir.Load, a.Type(), uint32(a), ir.True, b.Select(holds, at, b.harmless()))
 }
 
 func (body *routineBody) writeOpenWindow(a ir.Access) {

@@ -181,6 +181,7 @@ func (p *planner) bindRange(d *traced, reason reflection.Reason) (step, reflecti
 	whole := !d.isVector() || d.shared || p.keyWholeWords(d)
 	static := d.reach() <= uint64(p.u.UniformBytes)
 	uniform := p.u.Buffers == reflection.Uniform && p.holdsConstants(d) && (static || p.robust && !d.shared && p.keyFits(d, p.u.UniformBytes))
+	wide := p.mayWiden(d) && p.keyWholeRows(d)
 	if reason != "" {
 		return lost, reason
 	}
@@ -194,6 +195,7 @@ func (p *planner) bindRange(d *traced, reason reflection.Reason) (step, reflecti
 	if !checks && p.overhang(d) >= reflection.MaxBufferBytes/4 {
 		return lost, reflection.ReasonTooLarge
 	}
+	d.Wide = wide && checks && !uniform
 	p.bind(&d.Buffer, binding, d.all)
 	p.routeAll(d, func(x *access) Way {
 		if checks {
@@ -205,6 +207,12 @@ func (p *planner) bindRange(d *traced, reason reflection.Reason) (step, reflecti
 		return p.checkedSize(d), ""
 	}
 	return lost, ""
+}
+
+// mayWiden reports, from the code alone, whether a storage buffer would gain by moving several words at once.
+func (p *planner) mayWiden(d *traced) bool {
+	return p.u.WideBuffers && p.robust && !d.shared && (p.u.Buffers != reflection.Uniform || !p.holdsConstants(d)) &&
+		slices.ContainsFunc(d.all, func(x access) bool { return !x.op.IsAtomic() && (x.Bytes() > 4 || x.Has(ir.Formatted)) })
 }
 
 // holdsConstants reports whether a copy of the buffer would serve. The scalar cache need not see the program's own stores.

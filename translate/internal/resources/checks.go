@@ -160,7 +160,11 @@ func (p *planner) size(d *traced, word1 step) step {
 
 // checkedSize returns the size of a binding whose end is the range check.
 func (p *planner) checkedSize(d *traced) step {
-	size := p.opK(reflection.StepMin, p.size(d, d.steps[1]), saturated(d.reach()))
+	reach := d.reach()
+	if d.Wide {
+		reach = (reach + 15) &^ 15 // three words are loaded as four
+	}
+	size := p.opK(reflection.StepMin, p.size(d, d.steps[1]), saturated(reach))
 	if d.isVector() {
 		return size // the key holds it to whole words
 	}

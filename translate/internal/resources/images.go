@@ -83,3 +83,14 @@ func (b *Binder) keyTreatments(f *ir.Func, out *Result) {
 		add(how, word)
 	}
 }
+
+// repeats reports whether an access loads one texel in every iteration of a loop, as those from FMASK do in a loop over the samples.
+// Nothing writes a sampled image, and a load from one cannot fault, so it may be made before the loop.
+func (b *Binder) repeats(v ir.Value, image slot) bool {
+	f := b.f
+	loop := f.Blocks[f.At(v).Block].Loop
+	if f.Op(v) != ir.ImageLoad || loop == ir.NoBlock || image.path == untraced || image.use.Has(ir.UseStorage) {
+		return false
+	}
+	return !slices.ContainsFunc(f.Args(v)[ir.ImageCoordinates:ir.ImageLevel+1], func(x ir.Value) bool { return f.At(x).Block >= loop })
+}

@@ -113,6 +113,11 @@ func (p *planner) keyWholeWords(d *traced) bool {
 	return p.keyTest(p.isClear(p.size(d, d.steps[1]), 3), p.seenSize(d)%4 == 0)
 }
 
+// keyWholeRows reports whether the descriptor's address and size are multiples of 16.
+func (p *planner) keyWholeRows(d *traced) bool {
+	return p.keyTest(p.isClear(p.op(reflection.StepOr, d.steps[0], p.size(d, d.steps[1])), 15), (d.seen[0]|p.seenSize(d))%16 == 0)
+}
+
 // keyWhole says in the key what [reflection.Binding.Fits] tests of a StorageBuffer.
 func (p *planner) keyWhole(d *traced) {
 	size := d.steps[2]

@@ -65,6 +65,8 @@ type Buffer struct {
 	Word1, Word3 uint32
 	// Aligned says that the address is known to be a multiple of 4.
 	Aligned bool
+	// Wide says that its range starts and ends at multiples of 16 bytes in its binding, whose end is the range check.
+	Wide bool
 }
 
 // An Operand is a word that is known before the module runs.

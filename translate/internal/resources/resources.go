@@ -139,7 +139,9 @@ func (b *Binder) bindImages(f *ir.Func) []reflection.Binding {
 			b.report.Refuse(in.Site, fmt.Sprintf("the program needs more than %d bindings, the limit", ir.MaxBindings))
 			break
 		}
-		in.Imm = uint32(in.ImageAccess().Bound(image, sampler))
+		if in.Imm = uint32(in.ImageAccess().Bound(image, sampler)); b.repeats(v, b.slots[image]) {
+			in.Imm |= uint32(ir.ImageRepeats)
+		}
 	}
 	return b.describe()
 }

@@ -56,6 +56,7 @@ type Unit struct {
 	Buffers reflection.BufferMode
 	// UniformBytes is the size of the largest uniform buffer, a multiple of 16.
 	UniformBytes uint32
+	WideBuffers  bool
 	ListRanges   bool
 	MarkPages    reflection.Marks
 	MarkOnce     bool

@@ -136,7 +136,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		"wave_model": "split", "addressing": "paged", "group_size": [8, 4, 2], "partial_groups": true, "grid_in_parts": true, "dynamic_lds": 512,
 		"dynamic_stack": 64, "pointer_alignment": 16, "exact_denormals": true, "colors": ["", "uint"],
 		"varyings": [{"location": 1, "param": 2, "part": "low", "interpolation": "flat"}], "push_offset": 32, "set": 3, "points": true, "lines": true,
-		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true,
+		"snapshot": [{"offset": 8, "image": ["0x10"]}, {"offset": 4}], "bind_buffers": true, "wide_buffers": true,
 		"buffers": "storage", "uniform_buffer_bytes": 4096, "list_ranges": true, "pixel_lds": "private", "precision": "relaxed", "mark_pages": "missed,written", "mark_once": true, "report_misses": true, "debug": true,
 		"device": {"subgroup_size": 64, "push_constant_bytes": 256, "workgroup_bytes": 49152, "workgroup_invocations": 128,
 			"features": [], "independent_denormals": "32_bit_only", "independent_rounding": "all", "driver_id": 13,
@@ -152,7 +152,7 @@ func TestEveryOptionCanBeGivenAndIsDocumented(t *testing.T) {
 		Varyings:   []reflection.Varying{{Location: 1, Param: 2, Part: reflection.LowHalf, Interpolation: reflection.Flat}},
 		PushOffset: 32, Set: 3, Snapshot: reflection.Snapshot{{Offset: 4}, {Offset: 8, Image: []uint32{16}}},
 		Buffers: reflection.Storage, UniformBufferBytes: 4096, ListRanges: true, MarkPages: reflection.MarkMissed | reflection.MarkWritten, MarkOnce: true,
-		BindBuffers: true, ReportMisses: true, Debug: true, Points: true, Lines: true, PixelLDS: translate.PrivateLDS, Precision: reflection.Relaxed,
+		BindBuffers: true, WideBuffers: true, ReportMisses: true, Debug: true, Points: true, Lines: true, PixelLDS: translate.PrivateLDS, Precision: reflection.Relaxed,
 		Device: translate.Device{
 			SubgroupSize: 64, PushConstantBytes: 256, WorkgroupBytes: 49152, WorkgroupInvocations: 128, Features: []reflection.Feature{},
 			IndependentDenormals: translate.Independent32Only, IndependentRounding: translate.IndependentAll, Driver: translate.DriverLavapipe,

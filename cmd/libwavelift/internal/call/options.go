@@ -38,6 +38,7 @@ type options struct {
 	BindBuffers        bool                     `json:"bind_buffers"`
 	Buffers            reflection.BufferMode    `json:"buffers"`
 	UniformBufferBytes uint32                   `json:"uniform_buffer_bytes"`
+	WideBuffers        bool                     `json:"wide_buffers"`
 	ListRanges         bool                     `json:"list_ranges"`
 	MarkPages          reflection.Marks         `json:"mark_pages"`
 	MarkOnce           bool                     `json:"mark_once"`
@@ -107,7 +108,7 @@ func parseOptions(text string) (translate.Options, error) {
 		Model: o.Model, Addressing: o.Addressing, GroupSize: o.GroupSize, PartialGroups: o.PartialGroups, GridInParts: o.GridInParts,
 		DynamicLDS: o.DynamicLDS, DynamicStack: o.DynamicStack, PointerAlignment: o.PointerAlignment,
 		ExactDenormals: o.ExactDenormals, Varyings: o.Varyings, Points: o.Points, Lines: o.Lines, PushOffset: o.PushOffset, Set: o.Set,
-		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
+		Snapshot: o.Snapshot, BindBuffers: o.BindBuffers, WideBuffers: o.WideBuffers, ReportMisses: o.ReportMisses, Debug: o.Debug,
 		Buffers: o.Buffers, UniformBufferBytes: o.UniformBufferBytes, ListRanges: o.ListRanges, MarkPages: o.MarkPages, MarkOnce: o.MarkOnce, PixelLDS: o.PixelLDS,
 		Precision: o.Precision,
 		Device: translate.Device{

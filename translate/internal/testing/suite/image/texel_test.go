@@ -4,9 +4,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/wavelift/wavelift/internal/testdevice"
 	"github.com/wavelift/wavelift/isa"
+	"github.com/wavelift/wavelift/translate"
+	"github.com/wavelift/wavelift/translate/internal/testing/kit"
+	"github.com/wavelift/wavelift/translate/internal/testing/suite"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
 
@@ -181,7 +186,7 @@ func TestImagePacked(t *testing.T) {
 
 func TestImageMultisample(t *testing.T) {
 	t.Parallel()
-	m := texImage{dim: isa.Dim2DMSAAArray, format: texFloat4, width: 4, height: 2, depth: 2, levels: 1, sample: 4}
+	m := texSamples
 	eachTexWay(t, 7, func(t *testing.T, w texWay) {
 		w.run(t, texRun{image: m, code: "image_load v[16:19], vA4, IMAGE dmask:0xf unorm DIM", lane: func(n int) texLane {
 			return texLane{address: texInts(n%5, n/32, n%3, n%4)}
@@ -298,4 +303,51 @@ func TestImageStoreThenLoad(t *testing.T) {
 			return texLane{texGrid(n).address, [4]uint32{uint32(900 + n)}}
 		}}).want(t, func(n int) [4]uint32 { return [4]uint32{uint32(900 + (n ^ 48))} })
 	})
+}
+
+// One of the two loads is the same in each iteration. Some lanes ask for a layer or a sample that does not exist.
+const loadInLoop = `
+	s_mov_b32 s32, 0
+	v_mov_b32 v16, 0
+	v_mov_b32 v17, 0
+	v_mov_b32 v20, v4
+	v_mov_b32 v21, v5
+	v_mov_b32 v22, v6
+	v_mov_b32 v23, v7
+again:
+	v_mov_b32 v7, s32
+	image_load v24, v[20:23], IMAGE dmask:0x1 unorm DIM
+	image_load v25, v[4:7], IMAGE dmask:0x1 unorm DIM
+	s_waitcnt 0
+	v_add_f32 v16, v16, v24
+	v_add_f32 v17, v17, v25
+	s_add_u32 s32, s32, 1
+	s_cmp_lt_u32 s32, 5
+	s_cbranch_scc1 again`
+
+var texSamples = texImage{dim: isa.Dim2DMSAAArray, format: texFloat4, width: 4, height: 2, depth: 2, levels: 1, sample: 4}
+
+func TestImageLoadInLoop(t *testing.T) {
+	t.Parallel()
+	number := func(n, sample int) float64 {
+		return float64(math.Float32frombits(texSamples.texel(0, n%5, n/32, n%3*4+sample)[0]))
+	}
+	for _, w := range []texWay{{Target: kit.GFX1030W64}, {Target: kit.GFX700, checks: true, model: reflection.Split}} {
+		w.run(t, texRun{image: texSamples, code: loadInLoop, lane: func(n int) texLane {
+			return texLane{address: texInts(n%5, n/32, n%3, n%4)}
+		}}).want(t, func(n int) [4]uint32 {
+			return [4]uint32(texFloats(5*number(n, n%4), number(n, 0)+number(n, 1)+number(n, 2)+number(n, 3), 0, 0))
+		})
+	}
+}
+
+func TestLoopKeepsOnlyTheLoadThatChanges(t *testing.T) {
+	t.Parallel()
+	w := texWay{Target: kit.GFX1030W64}
+	p := w.Assemble(t, w.assembly(&texRun{image: texSamples, code: loadInLoop}), kit.Group(2*texLanes, 1, 1))
+	text, _ := suite.ModuleText(t, p, translate.Options{Device: testdevice.Robust(t).Info().Device, Buffers: reflection.Storage})
+	_, loop, _ := strings.Cut(text, "OpPhi")
+	if strings.Count(text, "OpImageFetch") != 2 || strings.Count(loop, "OpImageFetch") != 1 || strings.Contains(loop, "OpImageQuery") {
+		t.Errorf("the loop should have one fetch and no query:\n%s", text)
+	}
 }
