@@ -143,6 +143,9 @@ func vMedianF(l *lifter, x, y, z ir.Value) ir.Value {
 		lo, knownLo := l.Constant(order[1])
 		hi, knownHi := l.Constant(order[2])
 		if knownLo && knownHi && t.Number(lo) < t.Number(hi) && t.Number(hi) != 0 && !l.maySignal(t, order[0]) {
+			if lo == 0 && hi == t.Power(0) && l.treatment(t) != emulated {
+				return l.Float(ir.FSaturate, t, order[0])
+			}
 			return least(greatest(order[0], order[1]), order[2])
 		}
 	}

@@ -31,6 +31,8 @@ type planner struct {
 	sources  []source
 	numbers  map[source]int32
 	fixed    []fixedWord
+	// work has, for a value that follows from descriptors alone, one more than the operations that it takes.
+	work []uint8
 }
 
 // A source is what accesses go through: the words of a descriptor, or a pointer and a [pointerGroup].
@@ -66,7 +68,8 @@ func plansMemory(u *unit.Unit) bool { return u.ListRanges || u.BindBuffers }
 func (p *planner) plan(u *unit.Unit, t *tracer, liveness *ir.Liveness, out *Result) {
 	p.tracer, p.u, p.chip, p.out, p.robust = t, u, guest.Of(u.Context.Arch), out, u.Device.MayHave(reflection.RobustBufferAccess2)
 	p.buffers, p.routes, p.fixed = p.buffers[:0], ir.Cleared(p.routes, len(t.f.Insts)), p.fixed[:0]
-	p.bound, p.uniform = 0, 0
+	p.bound, p.uniform, p.fields = 0, 0, p.fields[:0]
+	images := len(out.Bindings) > 0
 	if p.numbers == nil {
 		p.numbers = map[source]int32{}
 	}
@@ -75,9 +78,13 @@ func (p *planner) plan(u *unit.Unit, t *tracer, liveness *ir.Liveness, out *Resu
 	p.findComponents(liveness)
 	p.eachSource(p.planDescriptor)
 	p.fixWords()
+	if u.Buffers != "" && images {
+		p.giveFields()
+	}
 	if u.ListRanges {
 		// The loads of descriptors that the host now gives have died.
 		liveness.Find(t.f)
+		p.fields = slices.DeleteFunc(p.fields, func(x field) bool { return !liveness.Live(x.value) })
 		p.gather(liveness, p.findPointer)
 		p.detachConstants(liveness)
 		p.eachSource(p.planPointer)

@@ -10,6 +10,7 @@ type Plan struct {
 	buffers []Buffer
 	// routes is indexed by value, and is empty if no access has one.
 	routes []Route
+	fields []field
 }
 
 // Route returns the way of an access, and its buffer. That is nil for one that is to be made as it stands.

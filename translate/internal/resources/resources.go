@@ -111,6 +111,7 @@ func (b *Binder) Bind(u *unit.Unit, f *ir.Func, to *report.Report) (out Result) 
 	}
 	if traces {
 		out.Trace = b.finish(&out)
+		out.Buffers.nameFields(f)
 	}
 	return out
 }

@@ -235,6 +235,9 @@ func (r *Result) eachStep(visit func(*uint32)) {
 	for i := range r.Key {
 		visit(&r.Key[i].Step)
 	}
+	for i := range r.Buffers.fields {
+		visit(&r.Buffers.fields[i].step)
+	}
 	for i := range r.Buffers.buffers {
 		b := &r.Buffers.buffers[i]
 		for _, o := range [...]*Operand{&b.Words[0], &b.Words[1], &b.Words[2], &b.Words[3], &b.Size} {

@@ -106,6 +106,7 @@ func TestCommonFloatsAreOneInstruction(t *testing.T) {
 	for _, inst := range []string{
 		"v_add_f32 v4, v4, v5", "v_mul_f32 v4, v4, v5", "v_fma_f32 v4, v4, v5, v6", "v_min_f32 v4, v4, v5",
 		"v_rcp_f32 v4, v4", "v_rsq_f32 v4, v4", "v_sqrt_f32 v4, v4", "v_exp_f32 v4, v4", "v_log_f32 v4, v4", "v_floor_f32 v4, v4",
+		"v_med3_f32 v4, v4, 0, 1.0",
 	} {
 		if more := count(inst+"\n"+inst) - count(inst); more != 1 {
 			t.Errorf("%s takes %d instructions", inst, more)

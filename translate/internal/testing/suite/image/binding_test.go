@@ -197,3 +197,35 @@ func TestImageOffsetsBehindMask(t *testing.T) {
 		}
 	}
 }
+
+// The size is the descriptor's by the manual's table, and the module reads no memory for it.
+func TestFieldsComeFromTheHost(t *testing.T) {
+	t.Parallel()
+	p := kit.GFX900.Assemble(t, `
+		s_load_dwordx8 s[20:27], s[0:1], 0
+		s_waitcnt 0
+		s_bfe_u32 s28, s22, 14 | 14 << 16
+		s_add_u32 s28, s28, 1
+		s_bfe_u32 s29, s23, 12 | 4 << 16
+		s_lshr_b32 s28, s28, s29
+		v_xor_b32 v4, s28, v0
+		image_store v4, v[0:1], s[20:27] dmask:0x1 unorm
+		s_endpgm`, kit.Group(128, 1, 1))
+	result, err := kit.Validate(t, p, translate.Options{Buffers: reflection.Specialized, Addressing: reflection.Paged})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, words := &result.Reflection, tex2DArray.descriptor(isa.GFX900)
+	values := r.Evaluate(func(reflection.Parameter) uint32 { return 0 }, func(address uint64) uint32 { return words[address/4] })
+	var given []uint32
+	for _, word := range r.Parameters.Words {
+		if word.Source != reflection.TraceValue {
+			t.Fatalf("the module has the parameter %+v", word)
+		}
+		given = append(given, values[word.Index])
+	}
+	_, height, _ := tex2DArray.size(tex2DArray.baseLevel)
+	if want := []uint32{words[3], uint32(height)}; !slices.Equal(given, want) || len(r.Ranges) > 0 {
+		t.Errorf("the parameters are %#x, want %#x; the ranges are %+v", given, want, r.Ranges)
+	}
+}
