@@ -142,6 +142,9 @@ func (g *Graph) visit(n *node) {
 		if op == isa.SCbranchScc0 || op == isa.SCbranchScc1 {
 			taken, onward = m.after(op == isa.SCbranchScc1), m.after(op == isa.SCbranchScc0)
 		}
+		if op == isa.SCbranchJoin {
+			onward = m.afterJoin(inst)
+		}
 		if s.ending.hasTarget() {
 			g.reach(location{n.frame, s.target}, taken)
 		}
@@ -153,6 +156,16 @@ func (g *Graph) visit(n *node) {
 		}
 		return
 	}
+}
+
+// afterJoin returns the holdings of a wave that goes past a join. Past one that waits for depth 0, the branch stack is empty.
+func (m *machine) afterJoin(inst *isa.Inst) holdings {
+	if depth, known := m.readWord(&inst.Args[isa.Src0], 0).number(); !known || depth != 0 {
+		return m.holdings
+	}
+	emptied := slices.Clone(m.holdings)
+	emptied.set(forked, unknown)
+	return emptied
 }
 
 // pointer returns where an instruction goes, if it is a call or a computed jump.
