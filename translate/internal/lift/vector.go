@@ -182,6 +182,8 @@ func (l *lifter) sources() (in [3]ir.Value) {
 			half := *o
 			half.Type = isa.F16
 			v = l.U32(uint32(half.Bits()))
+		} else if o.Kind == isa.InlineFloat && o.Type == isa.F16 && !l.chip.HalfConstants {
+			v = l.U32(o.Value)
 		}
 		if inst.Encoding == isa.SDWA && i < len(inst.SDWA.SrcSel) {
 			offset, width := partOf(inst.SDWA.SrcSel[i])

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -51,6 +53,27 @@ func TestExecutedSequences(t *testing.T) {
 		host.Validates = *sequencesValid != 0 && seed/sequence.Block%*sequencesValid == 0
 		return host
 	})
+}
+
+// TestKeptSequences runs those in testdata, each of which once went wrong.
+func TestKeptSequences(t *testing.T) {
+	t.Parallel()
+	files, err := filepath.Glob("testdata/*.s")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no sequences in testdata: %v", err)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := sequence.Parse(t, text)
+			host := sequence.ExecutorOf(s.Seed)
+			host.Validates = true
+			sequence.Check(t, host, []*sequence.Sequence{s}, kit.Models())
+		})
+	}
 }
 
 func checkSequences(t *testing.T, blocks [][2]uint64, modelNames string, hostOf func(seed uint64) kit.Host) {
