@@ -154,7 +154,7 @@ func (e *emitter) writeSearch(search spirv.Func, rows int) {
 			owner := e.AtomicCompareExchange(word, table.pointer(ir.I32, at, zero), e.ConstScope(spirv.ScopeQueueFamily), zero, zero, binding, zero)
 			e.onlyIf(e.IEqual(truth, owner, zero), func() {
 				e.Store(table.pointer(ir.I32, at, e.ConstU32(1)), site)
-				for i, row := range append(key, e.ConstantNull(vector))[:slotRows-1] {
+				for i, row := range slices.Concat(key, []spirv.Value{e.ConstantNull(vector)})[:slotRows-1] {
 					e.Store(table.pointer(ir.Vec4, table.plus(at, uint32(1+i))), row)
 				}
 			})

@@ -53,13 +53,19 @@ func (f builder) halfTowardZero(x ir.Value) ir.Value {
 // cutToHalf drops the bits that a normal half lacks, and then those below the last place of a subnormal one.
 func (f builder) cutToHalf(x ir.Value) ir.Value {
 	const t = ir.F32
-	drop, lastPlace := t.Fraction()-ir.F16.Fraction(), 1-ir.F16.Bias()-int32(ir.F16.Fraction())
-	largest := ir.F16.Number(ir.F16.Inf() - 1)
-	limited := f.Float(ir.FMin, t, f.Float(ir.FMax, t, x, f.FloatConst(t, -largest)), f.FloatConst(t, largest))
+	drop, lastPlace := t.Fraction()-ir.F16.Fraction(), ir.F16.Number(1)
+	size := f.Float(ir.FAbs, t, x)
+	limited := f.Float(ir.FMin, t, size, f.FloatConst(t, ir.F16.Number(ir.F16.Inf()-1)))
 	// This brings an infinity or a NaN back. What it adds to a number lies within the bits that are dropped.
-	limited = f.Float(ir.FMA, t, x, f.Const(t, t.MinNormal()), limited)
-	units := f.Float(ir.FTrunc, t, f.Float(ir.FMul, t, f.AndK(limited, ^uint64(0)<<drop), f.Const(t, t.Power(-lastPlace))))
-	return f.Float(ir.FMul, t, units, f.Const(t, t.Power(lastPlace)))
+	cut := f.AndK(f.Float(ir.FMA, t, size, f.Const(t, t.MinNormal()), limited), ^uint64(0)<<drop)
+	if f.Floats.Of(t).Rounding != ir.Nearest {
+		units := f.Float(ir.FTrunc, t, f.Float(ir.FMul, t, cut, f.FloatConst(t, 1/lastPlace)))
+		return f.Xor(f.Float(ir.FMul, t, units, f.FloatConst(t, lastPlace)), f.SignOf(t, x))
+	}
+	// A sum with 0.75 has that last place, and rounds down once almost half a place has come off. Devices
+	// make sums faster than Trunc, which some leave to the unit for transcendental functions.
+	lowered, grid := f.Float(ir.FSub, t, cut, f.FloatConst(t, lastPlace/2*(1-0x1p-11))), f.FloatConst(t, 0.75)
+	return f.Xor(f.Float(ir.FSub, t, f.Float(ir.FAdd, t, lowered, grid), grid), f.SignOf(t, x))
 }
 
 // halfFMA works in 32 bits, where the product is exact. It rounds the sum to

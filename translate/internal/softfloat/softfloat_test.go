@@ -87,3 +87,18 @@ func TestSoftArithmeticRoundsAsMathBig(t *testing.T) {
 		}
 	}
 }
+
+// Only a number's first eleven bits count, so this tries each of those at each exponent from far below the halves to past them.
+func TestCutToHalfRoundsAsMathBig(t *testing.T) {
+	f := ir.Func{Expand: Expand}
+	for exponent := uint64(127 - 40); exponent < 127+18; exponent++ {
+		for fraction := range uint64(1 << 10) {
+			x := fraction%2<<31 | exponent<<23 | fraction<<13 | fraction/2%2*0x1fff
+			f.Reset(0)
+			bits, folded := f.Constant(f.CallPlain(ir.CutToHalf, ir.F32, f.Const(ir.F32, x)))
+			if want := roundBig(ir.F16, exactly(ir.F32, x), ir.TowardZero); !folded || bits != uint64(math.Float32bits(float32(want))) {
+				t.Fatalf("%#x is cut to %#x (folded: %t), want %x", x, bits, folded, want)
+			}
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (p *prover) quadAgrees(v ir.Value) bool {
 	p.visited = append(p.visited[:0], v)
 	// In an outer loop, the lanes that enter now are not those of an earlier iteration.
 	unmasks, goesBack := false, false
-	for i := 0; i < len(p.visited); i++ { //nolint:intrange // The list grows on the way.
+	for i := 0; i < len(p.visited); i++ { // the list grows on the way
 		w := p.visited[i]
 		in, args := f.At(w), f.Args(w)
 		switch {
