@@ -155,7 +155,6 @@ func (p *pipeline) hasWaterfalls() bool { return p.needsProof() && p.collapser.F
 func (p *pipeline) collapseWaterfalls() {
 	from, to := p.advance()
 	p.waterfalls = p.collapser.Collapse(&p.unit, from, to)
-	p.simplifier.Prune(to)
 }
 
 func (p *pipeline) refineBounds() { p.refiner.Refine(p.f) }

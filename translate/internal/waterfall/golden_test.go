@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/wavelift/wavelift/translate/internal/ir"
-	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/testing/passtest"
 	"github.com/wavelift/wavelift/translate/internal/waterfall"
 )
@@ -19,7 +18,6 @@ func TestGolden(t *testing.T) {
 		}
 		c.Rewrite(ir.Lifted, func(from, to *ir.Func) {
 			c.Printf("verdict", "features: %v", collapser.Collapse(c.Unit, from, to).Features)
-			new(simplify.Simplifier).Prune(to)
 		})
 		c.PrintIR("after")
 	})

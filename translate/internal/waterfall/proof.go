@@ -124,6 +124,10 @@ func (p *prover) evaluate(v ir.Value) ir.Value {
 		return ir.False
 	case p.notes[v].test && p.progress == served:
 		return ir.True
+	case in.Op == ir.Eq: // of a flag in a VGPR
+		if x, y := p.f.At(p.get(in.Args[0])), p.f.At(p.get(in.Args[1])); x.Op == ir.Const && y.Op == ir.Const {
+			return ir.Truth(x.Max == y.Max)
+		}
 	case in.Op == ir.Select || in.Op == ir.Masked:
 		switch c, x, y := p.get(in.Args[0]), p.get(in.Args[1]), p.get(in.Args[2]); {
 		case c == ir.True || x == y:
@@ -228,7 +232,7 @@ func (p *prover) idles(progress progress, failed ir.Value) bool {
 	}
 	for v := p.first; v < p.last; v++ {
 		switch op := f.Op(v); {
-		case p.isCarried(v) && p.get(p.along(v, p.back)) != p.get(v):
+		case p.isCarried(v) && p.get(p.along(v, p.back)) != p.get(v) && (progress != waiting || !p.isScratch(v)):
 			return false
 		case op == ir.Phi && progress == absent && !p.agrees(v):
 			return false
@@ -244,6 +248,24 @@ func (p *prover) idles(progress progress, failed ir.Value) bool {
 		}
 	}
 	return p.keepsSlopes() && (progress == waiting || p.leavesAlike())
+}
+
+// isScratch reports whether a waiting lane, and a served one, overwrites the register behind a phi before it is read.
+func (p *prover) isScratch(phi ir.Value) bool {
+	f := p.f
+	for v := p.first; v < p.last; v++ {
+		in := f.At(v)
+		overwrites := in.Op == ir.Masked && in.Args[0] != phi && in.Args[1] != phi && p.get(in.Args[0]) == ir.True && p.whenServed(in.Args[0]) == ir.True
+		if !overwrites && slices.Contains(f.Args(v), phi) {
+			return false
+		}
+	}
+	for after := range f.Phis(f.Blocks[p.latch].Succs[1]) {
+		if p.along(after, p.latch) == phi {
+			return false
+		}
+	}
+	return true
 }
 
 // agrees reports whether a phi gives the same past a guard as on the way that was walked, to a wave that has no lane to serve.

@@ -9,7 +9,10 @@
 package waterfall
 
 import (
+	"slices"
+
 	"github.com/wavelift/wavelift/translate/internal/ir"
+	"github.com/wavelift/wavelift/translate/internal/simplify"
 	"github.com/wavelift/wavelift/translate/internal/unit"
 	"github.com/wavelift/wavelift/translate/reflection"
 )
@@ -23,6 +26,9 @@ type Collapser struct {
 	branches []branch
 	args     []ir.Value
 	result   Result
+	// sloped has the offsets of the samples that are to be given their gradients.
+	sloped []uint32
+	pruner simplify.Simplifier
 }
 
 // Result is what the collapsed loops rely on.
@@ -39,8 +45,6 @@ type edit struct {
 	instead ir.Value
 	// only has the lanes to which a load is narrowed, since the others have no key.
 	only ir.Value
-	// slopes has the lanes that make a sample which is to be given its gradients.
-	slopes ir.Value
 }
 
 type branch struct {
@@ -50,7 +54,13 @@ type branch struct {
 
 // Find reports whether a pruned function has loops to collapse.
 func (c *Collapser) Find(u *unit.Unit, f *ir.Func) bool {
-	c.branches, c.result = c.branches[:0], Result{}
+	c.result, c.sloped = Result{}, c.sloped[:0]
+	return c.find(u, f)
+}
+
+// find plans the collapse of the innermost loops.
+func (c *Collapser) find(u *unit.Unit, f *ir.Func) bool {
+	c.branches = c.branches[:0]
 	tried := ir.NoBlock
 	for _, v := range f.Pinned {
 		in := f.At(v)
@@ -97,13 +107,38 @@ func (c *Collapser) plan() {
 		case c.u.Device.Has(reflection.QuadDivergentImplicitLod):
 			c.result.Features = []reflection.Feature{reflection.QuadDivergentImplicitLod}
 		default:
-			e.slopes = c.entered
+			c.sloped = append(c.sloped, in.Site)
 		}
 	}
 }
 
-// Collapse copies from, for which Find was true, into to.
+// maxNesting bounds the copies. LLVM gives each descriptor of an instruction a loop of its own.
+const maxNesting = 4
+
+// Collapse leaves in to, pruned, what becomes of from, for which Find was true. It uses from up.
 func (c *Collapser) Collapse(u *unit.Unit, from, to *ir.Func) Result {
+	c.copyEdited(from, to)
+	for depth := 1; depth < maxNesting && c.find(u, to); depth++ {
+		*from, *to = *to, *from
+		c.copyEdited(from, to)
+	}
+	// Gradients come last, since they would keep an outer loop from collapsing.
+	if r := &c.rewriter; len(c.sloped) > 0 {
+		*from, *to = *to, *from
+		r.Start(from, to)
+		r.MarkLive(nil)
+		for v := range r.All() {
+			if in := from.At(v); in.Op == ir.ImageSampleQuad && slices.Contains(c.sloped, in.Site) {
+				r.Set(v, c.withGradients(u, v))
+			} else {
+				r.Set(v, r.Copy(v))
+			}
+		}
+	}
+	return c.result
+}
+
+func (c *Collapser) copyEdited(from, to *ir.Func) {
 	r := &c.rewriter
 	r.Start(from, to)
 	r.MarkLive(nil)
@@ -116,18 +151,16 @@ func (c *Collapser) Collapse(u *unit.Unit, from, to *ir.Func) Result {
 			r.Set(v, r.Get(e.instead))
 		case e.only != ir.None:
 			r.Set(v, r.CopyUnder(v, e.only))
-		case e.slopes != ir.None:
-			r.Set(v, c.withGradients(u, v, e.slopes))
 		default:
 			r.Set(v, r.Copy(v))
 		}
 	}
-	return c.result
+	c.pruner.Prune(to)
 }
 
 // withGradients copies a sample with the differences across its quad, for a host
 // that takes an implicit level only where a quad has one image and one sampler.
-func (c *Collapser) withGradients(u *unit.Unit, sample, when ir.Value) ir.Value {
+func (c *Collapser) withGradients(u *unit.Unit, sample ir.Value) ir.Value {
 	r, f := &c.rewriter, c.rewriter.To
 	in := r.From.At(sample)
 	c.args = c.args[:0]
@@ -152,6 +185,6 @@ func (c *Collapser) withGradients(u *unit.Unit, sample, when ir.Value) ir.Value 
 			args[ir.ImageGradients+3*way+i] = slope
 		}
 	}
-	args[0], args[ir.ImageLevel] = r.Get(when), ir.Zero
+	args[ir.ImageLevel] = ir.Zero
 	return f.MakeListed(ir.ImageSample, in.Type, uint32(access&^ir.ImageHasLevel|ir.ImageHasGradients), args)
 }

@@ -111,6 +111,24 @@ var waterfalls = []struct {
 		s_or_{b} {other}, {other}, {exec}
 		s_andn2_{b} {exec}, {saved}, {other}
 		s_cbranch_execnz again`},
+	{name: "a loop for each key", want: byTwoKeys, loop: pickByKey + `
+		s_mov_{b} {inner}, {exec}
+	again:
+		v_readfirstlane_b32 s21, v3
+		v_cmp_eq_u32 {vcc}, s21, v3
+		s_and_saveexec_{b} {other}, {vcc}
+		s_add_u32 s23, s20, s21
+		` + strings.Replace(serveKey, "s20", "s23", 1) + `
+		s_xor_{b} {exec}, {exec}, {other}
+		s_cbranch_execnz again
+		s_mov_{b} {exec}, {inner}
+		` + untilNoneAre},
+	{name: "flag in a VGPR", want: byOneKey, loop: "v_mov_b32 v9, 0\n" + pickByKey + "s_cbranch_execz next\nv_mov_b32 v9, 1\n" + serveKey + `
+	next:
+		s_or_{b} {exec}, {exec}, {rest}
+		v_cmp_ne_u32 {vcc}, 0, v9
+		s_andn2_{b} {exec}, {exec}, {vcc}
+		s_cbranch_execnz top`},
 	{name: "search of a mask", want: byOneKey, loop: `
 		s_mov_{b} {other}, {exec}
 	again:
@@ -127,6 +145,10 @@ var waterfalls = []struct {
 	{
 		name: "work while waiting", stays: true, loop: "v_lshlrev_b32 v5, 1, v5\n" + pickByKey + untilNoneAre,
 		want: func(n, wave int) uint32 { return 7 << turnOf(n, wave) },
+	},
+	{
+		name: "a write while waiting is read", stays: true, loop: "v_mov_b32 v9, v5\nv_mov_b32 v5, 9\n" + pickByKey + "v_mov_b32 v5, v9\n" + untilNoneAre,
+		want: func(n, wave int) uint32 { return min(5+2*turnOf(n, wave), 9) },
 	},
 	{
 		name: "the last key is kept", stays: true, loop: pickByKey + untilNoneAre + "s_mov_{b} {exec}, {saved}\nv_mov_b32 v5, s20",
@@ -163,9 +185,9 @@ func TestWaterfalls(t *testing.T) {
 	for i, c := range waterfalls {
 		for _, tg := range []kit.Target{kit.GFX700, kit.GFX1030W32, kit.GFX1100W64}[i%2:][:2] {
 			t.Run(c.name+"/"+tg.String(), func(t *testing.T) {
-				masks := strings.NewReplacer("{rest}", "s[42:43]", "{other}", "s[44:45]")
+				masks := strings.NewReplacer("{rest}", "s[42:43]", "{other}", "s[44:45]", "{inner}", "s[46:47]")
 				if tg.Wave == isa.Wave32 {
-					masks = strings.NewReplacer("{rest}", "s42", "{other}", "s44")
+					masks = strings.NewReplacer("{rest}", "s42", "{other}", "s44", "{inner}", "s46")
 				}
 				p := tg.Assemble(t, suite.Spelled(tg, masks.Replace(strings.Replace(waterfallFrame, "LOOP", c.loop, 1))), kit.Group(lanes, 1, 1))
 				want := make([]uint32, lanes)
