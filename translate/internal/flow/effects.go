@@ -114,6 +114,7 @@ func (m *machine) applyUnnamed(inst *isa.Inst, s *step) {
 func (m *machine) moveRelative(inst *isa.Inst) bool {
 	const sgprs = uint32(isa.VCCLo)
 	index, known := m.get(place(isa.M0)).number()
+	_, furthest := m.get(place(isa.M0)).bounds(false)
 	var from, to uint32
 	switch inst.Op {
 	case isa.SMovrelsB32, isa.SMovrelsB64:
@@ -122,6 +123,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 		to = index
 	case isa.SMovrelsd2B32:
 		from, to = guest.SplitIndexSource.In(index), guest.SplitIndexDestination.In(index)
+		furthest >>= guest.SplitIndexDestination.Shift()
 	default:
 		return false
 	}
@@ -151,7 +153,7 @@ func (m *machine) moveRelative(inst *isa.Inst) bool {
 			m.write(isa.Reg(first+to), v)
 		default:
 			m.g.note(escaped, v)
-			m.mayWrite(place(first), place(sgprs), v)
+			m.mayWrite(place(first), min(place(first)+place(furthest)+1, place(sgprs)), v)
 			m.relations = relations{}
 		}
 	}

@@ -78,6 +78,8 @@ func TestPointerIsOverwritten(t *testing.T) {
 		"at a known index":         {"s_mov_b32 m0, 2\ns_movreld_b32 s18, s22", 2, true},
 		"from a known index":       {"s_mov_b32 m0, 2\ns_movrels_b32 s20, s20", 2, true},
 		"at any index":             {index + "s_movreld_b32 s20, s22", 2, true},
+		"at an index with a bound": {"s_and_b32 m0, s4, 3\ns_movreld_b32 s17, s22", 2, true},
+		"not, past that bound":     {"s_and_b32 m0, s4, 3\ns_movreld_b32 s16, s5", 1, true},
 		"from any index":           {index + "s_movrels_b32 s20, s22", 2, false},
 		"through a VGPR":           {"v_mov_b32 v2, s22\nv_readfirstlane_b32 s20, v2", 2, false},
 		"in its lane":              {spill + "v_writelane_b32 v2, s22, 5" + reload, 2, true},
