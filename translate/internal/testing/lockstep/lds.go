@@ -61,8 +61,12 @@ func (w *wave) inLDS(address uint32, bytes int) place {
 
 // byLaneInLDS returns a lane's dword in the row that M0 and the instruction's offset point at.
 func (w *wave) byLaneInLDS(inst *isa.Inst, lane int) place {
-	address := w.Scalars[isa.M0]&0xffff + uint32(inst.Offset) + 4*uint32(lane)
-	w.openIf(address%4 != 0, "the row is not aligned")
+	row := w.Scalars[isa.M0] & 0xffff
+	if family := inst.Op.Family(); family == isa.FamilyGlobal || family == isa.FamilyScratch {
+		row &^= 3 // The CDNA manuals take whole dwords from M0 for these.
+	}
+	address := row + uint32(inst.Offset) + 4*uint32(lane)
+	w.openIf((row|address)%4 != 0, "the row is not aligned")
 	return w.below(w.lds, noLimit, address, 4)
 }
 

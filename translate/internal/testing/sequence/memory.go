@@ -243,8 +243,8 @@ func (w *writer) accessFlat(op isa.Op) {
 		}
 	}
 	if named(op, "_load_lds_") {
-		// The offset counts in LDS too, where the row must be aligned.
-		w.do(isa.SMovB32, sgpr(isa.M0), constant(uint32(max(-inst.Offset, -inst.Offset&3))))
+		// The offset counts in LDS too.
+		w.do(isa.SMovB32, sgpr(isa.M0), constant(uint32(max(-inst.Offset, 0))))
 	}
 	if op == isa.GlobalLoadDword && w.generation() < 11 && w.Arch != isa.GFX942 && w.LDS && w.oneIn(2) && inst.Offset >= 0 {
 		w.intoLDS(&inst)
