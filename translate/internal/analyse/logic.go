@@ -144,9 +144,22 @@ func (a *Analysis) findPath(b ir.BlockID) {
 	for _, p := range f.Blocks[b].Preds {
 		if p < b {
 			a.path[b] = a.or(a.path[b], a.edge(p, b, a.path, a.value))
-			a.soloPath[b] = a.or(a.soloPath[b], a.edge(p, b, a.soloPath, a.solo))
+			a.soloPath[b] = a.or(a.soloPath[b], a.or(a.edge(p, b, a.soloPath, a.solo), a.draggedOut(p, b)))
 		}
 	}
+}
+
+// draggedOut is the condition under which a lane takes an edge out of a loop with its wave. After the loop, its atoms stand
+// for the wave's last iteration, so what held in the last one of a lane alone is not all that they can be.
+func (a *Analysis) draggedOut(from, to ir.BlockID) cond {
+	before := from
+	for loop := a.f.Blocks[before].Loop; !a.f.Encloses(loop, to); loop = a.f.Blocks[before].Loop {
+		before = a.f.Blocks[loop].Preds[0]
+	}
+	if before == from {
+		return never
+	}
+	return a.and(a.soloPath[before], a.edge(from, to, a.path, a.value))
 }
 
 func (a *Analysis) evaluate(v ir.Value) (value, solo cond) {
