@@ -80,7 +80,7 @@ const maxComputed = 5
 
 // computed returns the arguments of Builder.compute.
 func computed(op string, resultType jen.Code, operands []jen.Code) []jen.Code {
-	first := jen.Lit(3+len(operands)).Op("<<").Lit(16).Op("|").Uint32().Call(jen.Id(op))
+	first := jen.Lit(3 + len(operands)).Op("<<").Lit(16).Op("|").Uint32().Call(jen.Id(op))
 	return slices.Concat([]jen.Code{first, resultType}, operands, slices.Repeat([]jen.Code{jen.Lit(0)}, maxComputed-len(operands)))
 }
 
