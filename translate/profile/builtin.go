@@ -2,6 +2,7 @@ package profile
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/wavelift/wavelift/translate"
 	"github.com/wavelift/wavelift/translate/reflection"
@@ -72,12 +73,16 @@ const reports = "the device reports in Khronos' Vulkan-Profiles: "
 // All returns the built-in profiles, from the most able to the least.
 func All() []Profile {
 	all := builtIn()
+	sampled, stored := lackedFormats()
 	for i := range all {
 		d := &all[i].Device
-		d.UnsampledFormats, d.UnstorableFormats = formatsLike(unsampled), formatsLike(unstorable)
+		d.UnsampledFormats, d.UnstorableFormats = slices.Clone(sampled), slices.Clone(stored)
 	}
 	return all
 }
+
+// lackedFormats matches the patterns once, since that takes longer than a translation.
+var lackedFormats = sync.OnceValues(func() (_, _ []reflection.Format) { return formatsLike(unsampled), formatsLike(unstorable) })
 
 func builtIn() []Profile {
 	sixBits, fourBits := [2]int32{-32, 31}, [2]int32{-8, 7}
