@@ -28,7 +28,9 @@ func Decode(arch Arch, wave Wave, code []byte, inst *Inst) error {
 		return &DecodeError{Err: ErrTruncated, Arch: arch, detail: fmt.Sprintf("%d bytes are left of at least 4", len(code))}
 	}
 	first := firstDwords(code)
-	for _, c := range candidates[archPrefixes[arch][uint32(first)>>prefixShift]] {
+	possible := candidates[archPrefixes[arch][uint32(first)>>prefixShift]]
+	for i := range possible {
+		c := &possible[i]
 		if first&c.mask != c.match {
 			continue
 		}
@@ -65,6 +67,12 @@ type decoder struct {
 
 const memoryEncodings uint64 = 1<<(EXP+1) - 1<<DS | 1<<SMEM | 1<<SMRD
 
+// bareEncodings have no modifiers, on the instruction or on its sources.
+const bareEncodings uint64 = 1<<SOP1 | 1<<SOP2 | 1<<SOPC | 1<<VOP1 | 1<<VOP2 | 1<<VOPC
+
+// placed has the flags of the operands that placeVectors must see.
+const placed = AllowHalf | AllowAcc | onlyAcc | doubled
+
 // decode returns the reason for a DecodeError, or nil.
 func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 	l := d.layout
@@ -75,7 +83,8 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 	if l.size > 8 {
 		d.word[1] = uint64(binary.LittleEndian.Uint32(d.code[8:]))
 	}
-	opcode := d.get(fieldOp)
+	first := d.word[0]
+	opcode := l.fields[fieldOp].get(first)
 	if int(opcode) >= len(byOpcode) || byOpcode[opcode] == 0 {
 		inst.Size = d.unknownSize()
 		return ErrUnknownOpcode
@@ -83,8 +92,11 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 	f := &forms[byOpcode[opcode]]
 	inst.Op = f.op
 	d.start(f)
-	d.modifiers(inst)
-	inst.Size += 4 * inst.Image.NSA
+	bare := bareEncodings>>(l.encoding%64)&1 != 0
+	if !bare {
+		d.modifiers(inst)
+		inst.Size += 4 * inst.Image.NSA
+	}
 
 	var problem error
 	memory := memoryEncodings>>l.encoding&1 != 0
@@ -94,8 +106,16 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 		if spec.syntax != syntaxOperand {
 			continue
 		}
-		code, width := d.get(spec.field), spec.width
+		field := &l.fields[spec.field]
+		code, width := field.get(first), spec.width
+		if field.half() != 0 {
+			code = field.get(d.word[1])
+		}
 		switch {
+		case bare && code >= firstVGPR && code < firstVGPR+numVGPRs && width == 1 && spec.flags&AllowVector != 0:
+			o := &inst.Args[spec.role] // as most operands are
+			o.Kind, o.Type, o.Width, o.Reg = Vector, spec.typ, 1, Reg(code-firstVGPR)
+			continue
 		case memory:
 			if code, width = d.memoryOperand(spec, code, inst); width == 0 {
 				continue
@@ -110,7 +130,7 @@ func (d *decoder) decode(byOpcode []uint16, inst *Inst) error {
 			problem = d.invalid(spec.field, code)
 		}
 	}
-	if problem == nil {
+	if problem == nil && (!bare || d.shape.flags&placed != 0) {
 		problem = d.finish(inst)
 	}
 	if int(inst.Size) > len(d.code) {
@@ -171,7 +191,7 @@ func (d *decoder) literal(inst *Inst) uint32 {
 
 // finish does what needs both the operands and the modifiers.
 func (d *decoder) finish(inst *Inst) error {
-	if d.shape.flags&(AllowHalf|AllowAcc|onlyAcc|doubled) != 0 {
+	if d.shape.flags&placed != 0 {
 		if err := d.placeVectors(inst); err != nil {
 			return err
 		}
